@@ -1,0 +1,8 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]

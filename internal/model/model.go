@@ -1,0 +1,154 @@
+// Package model is the contract between a program and the searches over it.
+//
+// A Go program (package sim) and an asyncio file (package asyncio) each
+// implement [Program]. Package explore drives them and knows nothing else about
+// them. The package is internal so that this contract can change between
+// releases.
+package model
+
+import "errors"
+
+// A Program is set-up plus tasks, with named parameters.
+type Program interface {
+	// Open checks the parameters and readies the program for one search.
+	Open(Settings) (Model, error)
+}
+
+// Settings say how a program runs.
+type Settings struct {
+	Params    map[string]string // as the user typed them; see [Bind]
+	FIFO      bool              // only the longest runnable task may go next
+	AnyTimers bool              // any pending timer may fire at any step
+	Clocked   bool              // absolute time counts in every state's id; see [ErrClock]
+	Check     bool              // fill in State.Holds
+	Live      bool              // take no shortcut: run the user's code for every step
+	Lines     bool              // fill in Step.Where and Task.Where; implies Live
+}
+
+// ErrClock is returned by a machine whose program reads the clock while
+// Settings.Clocked is off. The search must start again with it on.
+var ErrClock = errors.New("the program reads the clock")
+
+// ErrIrreducible is returned by Expand when it finds that partial-order
+// reduction is not sound for this program. The search must start again without.
+var ErrIrreducible = errors.New("the program cannot be reduced")
+
+// A Model is an opened program. Its methods are safe for concurrent use.
+type Model interface {
+	Info() Info
+	// NewMachine returns a machine for one worker.
+	NewMachine() (Machine, error)
+	// Stuck is polled while machines work. It returns an error that names a task
+	// once that task has run for too long without a scheduling point. The machine
+	// that runs it is then abandoned.
+	Stuck() error
+	// Close releases every machine. It may be called while one is still working,
+	// and does not wait for it.
+	Close()
+}
+
+// Info describes an opened program.
+type Info struct {
+	Name       string     // "fib2", or the path of a file as given
+	Args       []Arg      // every parameter, in declared order
+	Isolated   bool       // equal states have equal futures: machines implement Expander
+	Serial     bool       // only one machine may work at a time
+	MustEnd    bool       // a state from which no end can be reached is a liveness failure
+	Properties []Property // at most 64
+	Assumes    []string   // what a proof rests on, each completing "assuming that ..."
+}
+
+// A Property is a named condition on states.
+type Property struct {
+	Kind PropertyKind
+	Name string
+}
+
+// PropertyKind says in which states a property must hold.
+type PropertyKind uint8
+
+// The kinds of property.
+const (
+	Always     PropertyKind = iota // in every state
+	AtEnd                          // in every state where a run has returned
+	Sometimes                      // in some reachable state
+	Eventually                     // in some state of every weakly fair run
+)
+
+// A State is what a search knows of the point between two steps.
+//
+// A move is the first choice of a step: which task, rule or timer goes next.
+// The moves of a state are numbered from 0. Their order may depend on the
+// schedule that led there, but on nothing else.
+type State struct {
+	ID    uint64 // a hash of the content
+	Moves int    // open moves; 0 at an end
+	Held  bool   // a timer waits for the runnable tasks; on a cycle it is move number Moves
+	Idle  bool   // only rules can move, so this is an end if none changes anything
+	Holds uint64 // bit i is set if Properties[i] is true here
+}
+
+// A Machine runs one schedule at a time. It is used by one goroutine at a time.
+// An error means that the program cannot be explored; a task that fails is an
+// [Outcome].
+type Machine interface {
+	// Reset ends any run in progress and runs the set-up, which counts as the last step.
+	Reset() error
+	// State returns the current state. It is valid until the next Reset or Step.
+	State() *State
+	// Actor returns who makes the given move. See [Choice].
+	Actor(move int) string
+	// Step makes a move, asking pick for each further choice within the step.
+	Step(move int, pick Picker) error
+	// Key is a hash of what Describe would return, and cheaper to get.
+	Key() uint64
+	// Describe returns the last step.
+	Describe() Step
+	// Outcome says how the run ends here. The state has no moves, or is Idle.
+	Outcome() (Outcome, error)
+	// Now returns the time in ticks.
+	Now() int64
+}
+
+// A Picker makes the choices within a step.
+type Picker interface {
+	// Pick answers a question, whose Value is not set.
+	Pick(question Pick) int64
+}
+
+// An Expander can jump to any state of an isolated program and list every
+// transition from it. A snapshot stands for a state, in words that only the
+// model understands; any of its machines can use it. Reset must be called
+// before a machine that has expanded is used for Step again.
+type Expander interface {
+	// Start returns the snapshot of the initial state.
+	Start() ([]uint32, error)
+	// Apply appends to dst the snapshot that a transition's delta makes of its source's.
+	Apply(dst, snapshot, delta []uint32) []uint32
+	// Peek returns a snapshot's Moves, Held and Idle. It is quick, as a search
+	// that is cut short asks it of every state it has not expanded.
+	Peek(snapshot []uint32) (State, error)
+	// Expand calls visit for each transition from a snapshot, in an order that
+	// depends only on the state. During that call, the machine's Key and Describe
+	// are those of the transition. Afterwards State and Outcome are those of the
+	// snapshot. A wide draw takes a single value.
+	Expand(snapshot []uint32, scope Scope, visit func(*Transition)) error
+}
+
+// Scope says which transitions Expand lists.
+type Scope uint8
+
+// The scopes.
+const (
+	AllMoves     Scope = iota // every open move
+	ReducedMoves              // a subset that keeps every verdict and outcome, or all
+	HeldMove                  // only the timer that State.Held tells of
+)
+
+// A Transition is valid only during the call that it is passed to.
+type Transition struct {
+	To     uint64   // the next state's id
+	Delta  []uint32 // for Apply
+	Chance float64  // the product of the chances of its picks: 1 if it has none
+	Caveat string   // as in Step
+}

@@ -1,0 +1,103 @@
+package model
+
+// A Choice is the choices of one step.
+type Choice struct {
+	// Actor tells the moves of a state apart, and is the same in every schedule.
+	// For a task it is its place in the spawn tree: "1" is the root, and "1.2"
+	// the root's second child.
+	Actor string `json:"actor"`
+	Picks []Pick `json:"picks,omitempty"`
+}
+
+// A Pick is one choice within a step: a value from 0 to Of-1.
+type Pick struct {
+	Value int64   `json:"value"`
+	Of    int64   `json:"of"`
+	Wide  bool    `json:"wide,omitempty"`  // a random draw with too many values to try them all
+	Fault float64 `json:"fault,omitempty"` // if not 0, then Of is 2, and value 1 is a fault with this probability
+}
+
+// MaxChoices is the widest random draw that is still tried value by value.
+const MaxChoices = 16
+
+// Chance returns the probability of this value under random scheduling.
+func (p Pick) Chance() float64 {
+	switch {
+	case p.Fault == 0:
+		return 1 / float64(p.Of)
+	case p.Value == 1:
+		return p.Fault
+	}
+	return 1 - p.Fault
+}
+
+// A Step describes a transition to people. It depends only on the source state
+// and the choices, so it never holds an absolute time that the state does not.
+// Its strings are the user's, unescaped.
+type Step struct {
+	Choice
+	Kind   ActorKind `json:"kind"`
+	Name   string    `json:"name"`             // the actor as people see it: "fib1(3)"
+	Text   string    `json:"text"`             // what it did: "awaits fib1(2)"
+	Where  string    `json:"where,omitempty"`  // the "file:line" at which the step ended
+	Tasks  []Task    `json:"tasks,omitempty"`  // each task that was born or changed, as it is afterwards
+	Vars   []Var     `json:"vars,omitempty"`   // each variable that was made or changed, as it is afterwards
+	Caveat string    `json:"caveat,omitempty"` // why a search that takes this step is not complete, with the line
+}
+
+// ActorKind says what takes a step.
+type ActorKind string
+
+// The kinds of actor.
+const (
+	SetupActor ActorKind = "setup"
+	TaskActor  ActorKind = "task"
+	RuleActor  ActorKind = "rule" // also a plain callback of an event loop
+	ClockActor ActorKind = "clock"
+)
+
+// A Task is one task's part of a state. Applying the Tasks of the steps along
+// any path gives the tasks of the state that it leads to.
+type Task struct {
+	Place  string `json:"place"`
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Born   bool   `json:"born,omitempty"`   // in this step
+	Daemon bool   `json:"daemon,omitempty"` // may stay blocked at the end
+	Detail string `json:"detail,omitempty"` // blocked: "awaits fib1(2)"; done: "returned 2"
+	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
+}
+
+// Status is what a task can do.
+type Status string
+
+// The statuses. A task is listed as Done in one step of a run only.
+const (
+	Runnable Status = "runnable"
+	Blocked  Status = "blocked"
+	Done     Status = "done"
+)
+
+// A Var is a shared variable's part of a state.
+type Var struct {
+	Key   string `json:"key"` // tells variables apart, as names may repeat
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// An Outcome is how a run ended.
+type Outcome struct {
+	Kind  OutcomeKind `json:"kind"`
+	Value string      `json:"value"`
+}
+
+// OutcomeKind is the way in which a run ended.
+type OutcomeKind string
+
+// The kinds of outcome.
+const (
+	Returned OutcomeKind = "returned"
+	Failed   OutcomeKind = "failed"
+	Deadlock OutcomeKind = "deadlock"
+	Limit    OutcomeKind = "limit"
+)

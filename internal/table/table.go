@@ -1,0 +1,104 @@
+// Package table holds a state graph as plain arrays.
+//
+// Package explore fills a table, package graph wraps it for users, and the
+// pictures read it. It is internal so that the layout can change between
+// releases.
+package table
+
+import "github.com/ravel/ravel/internal/model"
+
+// A Table is a state graph. State 0 is the initial one, and every state can be
+// reached from it. The same search always gives the same numbering.
+type Table struct {
+	Origin
+	Setup    model.Step      // gives the tasks and variables of state 0
+	Steps    []model.Step    // the distinct steps that edges name
+	Outcomes []model.Outcome // the distinct outcomes that states name
+
+	States []State
+	First  []uint32 // the edges from state s are Edges[First[s]:First[s+1]]
+	Edges  []Edge
+	Runs   []uint64 // if sampled: for each edge, how many times runs took it
+	Holds  []uint64 // if checked: for each state, its model.State.Holds
+	Ended  []uint64 // if sampled: for each outcome, how many runs had it
+	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
+	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
+	Tree   *Tree    // if the program is not isolated and all its schedules were run
+}
+
+// A State is a node of the graph.
+type State struct {
+	ID    uint64
+	Moves uint32 // open moves, without a held timer
+	End   uint32 // 1 + the index of its outcome, or 0 if no run ends here
+	Held  bool   // it has one more move if it lies on a cycle in which the clock stands still
+}
+
+// An Edge is a transition.
+type Edge struct{ To, Step uint32 }
+
+// Out returns the edges from a state.
+func (t *Table) Out(state uint32) []Edge { return t.Edges[t.First[state]:t.First[state+1]] }
+
+// A Path is the run of one seed, as indexes into Table.Edges.
+type Path struct {
+	Seed  uint64
+	Edges []uint32
+}
+
+// A seed's path is kept if it is among the first PathSeeds of Origin.Plan and
+// has at most PathSteps steps. The rule looks at no other seed, so that shards
+// keep just what one run would.
+const (
+	PathSeeds = 1000
+	PathSteps = 1000
+)
+
+// A Tree holds what only the tree of schedules can tell of a program that is not
+// isolated, as its graph may join runs that differ.
+type Tree struct {
+	Schedules     uint64
+	Probabilities []float64 // for each outcome
+}
+
+// Origin says which search made a graph.
+type Origin struct {
+	Name      string
+	Args      []model.Arg
+	Isolated  bool
+	FIFO      bool
+	AnyTimers bool
+	Clocked   bool
+	MaxSteps  int
+
+	Exhaustive bool
+	Plan       Seeds   // if sampled: the seeds asked for, over all shards
+	Shards     int     // if sampled: into how many shards Plan was split, or 1
+	Seeds      []Seeds // if sampled: those that were run, sorted, with no two touching
+	Limit      Limit   // what ended the search early, if anything
+}
+
+// Seeds are the seeds from First to First+Count-1.
+type Seeds struct{ First, Count uint64 }
+
+// Shard returns the i-th of n nearly equal parts.
+func (s Seeds) Shard(i, n int) Seeds {
+	size, extra := s.Count/uint64(n), s.Count%uint64(n)
+	part := Seeds{s.First + uint64(i)*size + min(uint64(i), extra), size}
+	if uint64(i) < extra {
+		part.Count++
+	}
+	return part
+}
+
+// A Limit is something that ends a search early. It is spelled as the flag that sets it.
+type Limit string
+
+// The limits.
+const (
+	MaxSteps  Limit = "max-steps" // ends a search early only if it is exhaustive
+	MaxStates Limit = "max-states"
+	MaxMemory Limit = "max-memory"
+	Timeout   Limit = "timeout"
+	Interrupt Limit = "interrupt"
+)

@@ -1,0 +1,62 @@
+// Package text words things for people, and keeps users' text harmless.
+package text
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/dustin/go-humanize"
+	"github.com/mattn/go-runewidth"
+)
+
+// Plain returns s as one line of visible characters. Control characters, which
+// would steer a terminal or break XML, are spelled as in Go: \n, \x1b.
+func Plain(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+			continue
+		}
+		quoted := strconv.QuoteRune(r)
+		b.WriteString(quoted[1 : len(quoted)-1])
+	}
+	return b.String()
+}
+
+// columns ignores the locale, so that output is the same everywhere.
+var columns = &runewidth.Condition{StrictEmojiNeutral: true}
+
+// Width returns the number of terminal columns that s fills.
+func Width(s string) int { return columns.StringWidth(s) }
+
+// Clip returns Plain(s), cut to the given number of columns.
+func Clip(s string, width int) string { return columns.Truncate(Plain(s), width, "…") }
+
+// Count returns "1 state" or "2,162 states".
+func Count[N ~int | ~int64 | ~uint32 | ~uint64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// Suggest returns the end of a message about an unknown word: the nearest of
+// the known ones, or else all of them.
+func Suggest(word string, known []string) string {
+	best, nearest := "", len(word)/3+2
+	for _, k := range known {
+		if d := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(k)); d < nearest {
+			best, nearest = k, d
+		}
+	}
+	switch {
+	case best != "":
+		return "; did you mean " + strconv.Quote(best) + "?"
+	case len(known) == 0:
+		return ""
+	}
+	return "; choose from " + strings.Join(known, ", ")
+}
