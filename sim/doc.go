@@ -1,0 +1,29 @@
+// Package sim is a deterministic simulator for concurrent programs.
+//
+// A program is a set-up function that makes tasks. Only one task runs at a time,
+// from where it stopped to its next scheduling point: [Async], [Future.Await],
+// [Task.Yield], [Task.Sleep], [Task.Suspend], a call on a lock or channel, or its
+// return. That is one step. Which task takes the next step is a choice, and so is
+// every value from [Scheduler.Choose]. A run depends on nothing but those choices.
+//
+// There are two ways in. [New] returns a [Scheduler] that makes the choices from a
+// seed, for use on its own. A [Program] is for package explore, which tries many
+// schedules or all of them.
+//
+// # Sharing state
+//
+// Tasks share state through a [Var] or an object built on Vars. Values are copied
+// on their way into and out of Vars, channels and results, so they may hold
+// pointers, slices, maps and the simulator's own handles, but no functions, Go
+// channels or cycles. Errors are not copied, and must not be changed.
+//
+// Tasks may also share plain Go variables, unless the program declares itself
+// [Program.Isolated]. They must never use real goroutines, time or randomness.
+//
+// # Building your own objects
+//
+// [Task.Suspend] and [Scheduler.MakeRunnable] block and wake a task, and Vars hold
+// the object's state. A Var with an empty name stays out of traces, [Task.Before]
+// and [Scheduler.Note] say what happened in the object's own words, and [Abstract]
+// keeps its insides out of the caller's history.
+package sim

@@ -1,0 +1,175 @@
+package kernel
+
+import (
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/sim/internal/value"
+)
+
+// A Ref is a task or Var, with the name that people see.
+type Ref struct {
+	Place *Place
+	Name  string
+}
+
+// NoValue is the result of a task that has none.
+type NoValue struct{}
+
+func (th *thread) capture(x any) *value.Value {
+	if x == (NoValue{}) {
+		return nil
+	}
+	v, err := value.Of(x)
+	if err != nil {
+		th.abort("passes on %v", err)
+	}
+	return v
+}
+
+// returning makes an actor's body of a function that returns a Go value.
+func (e *Engine) returning(f func() any) func() *value.Value {
+	return func() *value.Value {
+		result := f()
+		return e.caller("return").capture(result)
+	}
+}
+
+func plain(f func()) func() *value.Value {
+	return func() *value.Value {
+		f()
+		return nil
+	}
+}
+
+// target returns the place of a ref that user code has supplied.
+func (th *thread) target(r Ref, call string) *Place {
+	if r.Place == nil {
+		th.abort("calls %s on a zero value, which names nothing", call)
+	}
+	return r.Place
+}
+
+// guess returns the thread's next child of a kind, unless that is taken.
+func (th *thread) guess(kind placeKind) *Place {
+	if last := th.hints[kind]; last != nil {
+		return last.nextSibling()
+	}
+	return th.actor.place.firstChild(kind)
+}
+
+func (th *thread) allocate(kind placeKind) *Place {
+	th.hints[kind] = th.call(&op{kind: opAllocate, target: th.guess(kind)}).place
+	return th.hints[kind]
+}
+
+// Spawn makes a runnable task.
+func (e *Engine) Spawn(name string, daemon bool, body func() any) Ref {
+	th := e.writer("Spawn")
+	child := actor{kind: taskActor, daemon: daemon, place: th.allocate(taskPlace), name: name}
+	th.call(&op{kind: opSpawn, child: newStart(child, th.history, e.returning(body))})
+	return Ref{child.place, name}
+}
+
+// Current returns the running task, or the zero Ref if other code is running.
+func (e *Engine) Current() Ref {
+	if a := e.caller("CurrentTask").actor; a.kind == taskActor {
+		return Ref{a.place, a.name}
+	}
+	return Ref{}
+}
+
+// NewVar makes a Var.
+func (e *Engine) NewVar(name string, x any) Ref {
+	th := e.writer("NewVar")
+	place := th.allocate(varPlace)
+	th.call(&op{kind: opWrite, target: place, noun: name, value: th.capture(x)})
+	return Ref{place, name}
+}
+
+// Read returns a copy of a Var's value.
+func (e *Engine) Read(v Ref) any {
+	th := e.caller("Var.Get")
+	return th.call(&op{kind: opRead, target: v.Place, noun: v.Name}).value.Get()
+}
+
+// Write stores a copy of x in a Var.
+func (e *Engine) Write(v Ref, x any) {
+	th := e.writer("Var.Set")
+	th.call(&op{kind: opWrite, target: v.Place, verb: "sets", noun: v.Name, value: th.capture(x)})
+}
+
+// Result returns what a task returned, and false if it was cancelled or killed.
+// The caller has seen that the task is done.
+func (e *Engine) Result(task Ref) (result any, returned bool) {
+	a := e.caller("Await").call(&op{kind: opResult, target: task.Place})
+	if a.value != nil {
+		result = a.value.Get()
+	}
+	return result, a.key != 0
+}
+
+// Done reports whether a task is done.
+func (e *Engine) Done(task Ref) bool { return e.caller("Done").tell(opPoll, "Done", task) }
+
+// Wake makes a suspended task runnable, and reports whether it was suspended.
+func (e *Engine) Wake(task Ref) bool {
+	return e.writer("MakeRunnable").tell(opWake, "MakeRunnable", task)
+}
+
+// Cancel asks a task to stop.
+func (e *Engine) Cancel(task Ref) { e.writer("Cancel").tell(opCancel, "Cancel", task) }
+
+// Kill ends a task and all below it in the spawn tree at once.
+func (e *Engine) Kill(task Ref) {
+	th := e.writer("Kill")
+	if killedSelf := th.tell(opKill, "Kill", task); killedSelf {
+		th.end(&op{kind: opKilled})
+	}
+}
+
+func (th *thread) tell(kind opKind, call string, task Ref) bool {
+	return th.call(&op{kind: kind, target: th.target(task, call), noun: task.Name}).key != 0
+}
+
+// Pick makes a choice. A question with a name shows in the step's text.
+func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
+	th := e.writer(call)
+	switch {
+	case question.Of < 1:
+		th.abort("calls %s with %d values to choose from", call, question.Of)
+	case th.actor.kind == setupActor && th.goid.Load() != anyGoroutine:
+		th.abort("calls %s, but there is only one initial state: choose in a task", call)
+	case question.Of == 1:
+		return 0
+	}
+	o := &op{kind: opPick, number: question.Of, verb: verb, rare: &rare{pick: question}}
+	if question.Wide {
+		o.noun = callSite().short()
+	}
+	return int64(th.call(o).key)
+}
+
+// Now returns the time.
+func (e *Engine) Now() int64 { return int64(e.caller("Now").call(&op{kind: opNow}).key) }
+
+// After sets a timer that runs an action.
+func (e *Engine) After(ticks int64, action func()) {
+	th := e.writer("CallAfter")
+	a := *th.actor
+	if a.kind != actionActor {
+		a = actor{kind: actionActor, place: a.place.firstChild(actionPlace), name: a.String()}
+	}
+	th.call(&op{kind: opAfter, number: max(ticks, 0), child: newStart(a, th.history, plain(action))})
+}
+
+// Note adds a phrase to the step's text.
+func (e *Engine) Note(text string) { e.writer("Note").call(&op{kind: opNote, verb: text}) }
+
+// Fail ends the run. It does not return.
+func (e *Engine) Fail(message string) { e.caller("Failf").end(&op{kind: opFail, noun: message}) }
+
+// Misuse reports that the running actor breaks a rule of the simulator, in words
+// that follow its name. It does not return.
+func (e *Engine) Misuse(complaint string) { e.caller("the simulator").abort("%s", complaint) }
+
+// Guard panics, naming the call, if it comes from a goroutine that the scheduler does not run.
+func (e *Engine) Guard(call string) { e.caller(call) }

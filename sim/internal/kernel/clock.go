@@ -1,0 +1,142 @@
+package kernel
+
+import (
+	"cmp"
+	"container/heap"
+	"math"
+	"slices"
+
+	"github.com/ravel/ravel/internal/hash"
+)
+
+// A timer ends a task's wait, or starts an action.
+type timer struct {
+	op       *op // the wait, or the action's start
+	deadline int64
+	turn     uint64 // in which it was set
+	item     uint64 // what it adds to the clock's hash
+	index    int    // in the heap
+}
+
+func (t *timer) isAction() bool { return t.op.kind == opStart }
+
+func compareTimers(a, b *timer) int {
+	return cmp.Or(cmp.Compare(a.deadline, b.deadline), cmp.Compare(a.turn, b.turn))
+}
+
+// A clock holds the time and the pending timers.
+type clock struct {
+	now      int64
+	timers   timerHeap
+	turns    uint64
+	sleepers map[int32]*timer // by the slot of their task
+	actions  map[int64]uint64 // how many are due at each deadline
+	hash     series           // of the timers by their time left, while none is overdue
+}
+
+func (c *clock) clear() {
+	for len(c.timers) > 0 {
+		c.remove(c.timers[len(c.timers)-1])
+	}
+	c.now, c.hash = 0, 0
+}
+
+// deadlineIn saturates rather than overflows.
+func (c *clock) deadlineIn(ticks int64) int64 { return c.now + min(ticks, math.MaxInt64-c.now) }
+
+func (c *clock) set(o *op, deadline int64) {
+	if c.sleepers == nil {
+		c.sleepers, c.actions = map[int32]*timer{}, map[int64]uint64{}
+	}
+	c.turns++
+	t := &timer{op: o, deadline: deadline, turn: c.turns, item: o.actor.place.hash}
+	if t.isAction() {
+		c.actions[deadline]++
+		t.item = hash.Join(o.hash, c.actions[deadline])
+	} else {
+		c.sleepers[o.slot] = t
+	}
+	c.hash.add(t.item, deadline-c.now)
+	heap.Push(&c.timers, t)
+}
+
+func (c *clock) remove(t *timer) {
+	heap.Remove(&c.timers, t.index)
+	c.hash.remove(t.item, t.deadline-c.now)
+	if !t.isAction() {
+		delete(c.sleepers, t.op.slot)
+	} else if c.actions[t.deadline]--; c.actions[t.deadline] == 0 {
+		delete(c.actions, t.deadline)
+	}
+}
+
+// advance moves the clock up to a deadline, and returns by how much.
+func (c *clock) advance(to int64) int64 {
+	ticks := max(to-c.now, 0)
+	c.hash.advance(ticks)
+	c.now += ticks
+	return ticks
+}
+
+// takeDue removes and returns the timers that are due, in the order they were set.
+func (c *clock) takeDue() []*timer {
+	var due []*timer
+	for len(c.timers) > 0 && c.timers[0].deadline == c.now {
+		due = append(due, c.timers[0])
+		c.remove(c.timers[0])
+	}
+	return due
+}
+
+func (c *clock) sorted() []*timer { return slices.SortedFunc(slices.Values(c.timers), compareTimers) }
+
+// A front is a timer that may fire when any may: a sleeper, or the first of the
+// actions that share a deadline. Its hash covers those behind it.
+type front struct {
+	*timer
+	hash uint64
+}
+
+// fronts returns the timers that may fire, in an order that depends only on the
+// state. Time left still counts, as it decides which actions will share a
+// deadline. How long a timer is overdue does not, or no graph would be finite.
+func (c *clock) fronts() []front {
+	var fronts []front
+	lastAction := -1
+	for _, t := range c.sorted() {
+		left := uint64(max(t.deadline-c.now, -1))
+		switch {
+		case !t.isAction():
+			fronts = append(fronts, front{t, hash.Join(t.item, uint64(max(int64(left), 0)))})
+		case lastAction >= 0 && fronts[lastAction].deadline == t.deadline:
+			fronts[lastAction].hash = hash.Join(fronts[lastAction].hash, t.op.hash)
+		default:
+			lastAction = len(fronts)
+			fronts = append(fronts, front{t, hash.Join(t.op.hash, left)})
+		}
+	}
+	slices.SortStableFunc(fronts, func(a, b front) int { return cmp.Compare(a.hash, b.hash) })
+	return fronts
+}
+
+type timerHeap []*timer
+
+func (h timerHeap) Len() int           { return len(h) }
+func (h timerHeap) Less(i, j int) bool { return compareTimers(h[i], h[j]) < 0 }
+
+func (h timerHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = i, j
+}
+
+func (h *timerHeap) Push(x any) {
+	t := x.(*timer)
+	t.index = len(*h)
+	*h = append(*h, t)
+}
+
+func (h *timerHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

@@ -1,0 +1,66 @@
+package kernel
+
+import "github.com/ravel/ravel/internal/model"
+
+// The extent of the cross-check.
+const (
+	crossCheckSeeds = 8
+	crossCheckSteps = 1000
+)
+
+// crossCheck runs a few seeds live and memoised. They differ only if the program
+// is not as isolated as it declares.
+func crossCheck(live, memoised *machine) error {
+	for seed := range uint64(crossCheckSeeds) {
+		want, err := observe(live, seed)
+		if err != nil {
+			return err
+		}
+		got, err := observe(memoised, seed)
+		if err != nil {
+			return err
+		}
+		for i := range min(len(want), len(got)) {
+			if want[i] != got[i] {
+				return notIsolated(want[i].blame(got[i]))
+			}
+		}
+	}
+	return nil
+}
+
+// An observation is what one step of a run came to, or its end.
+type observation struct {
+	actor   string
+	key     uint64
+	state   model.State
+	outcome model.Outcome
+}
+
+func (a observation) blame(b observation) string {
+	if a.key != b.key || a.state.ID != b.state.ID {
+		return a.actor
+	}
+	return "a guard, a property or the result function"
+}
+
+func observe(m *machine, seed uint64) ([]observation, error) {
+	var random model.Random
+	random.Seed(seed)
+	run := model.Run{Machine: m}
+	var seen []observation
+	err := run.Reset()
+	for ; err == nil; err = run.Step(random.Move(&run), &random) {
+		step := observation{actor: "a CallAfter action", key: m.Key(), state: m.state}
+		if m.last.actor != nil {
+			step.actor = m.last.actor.String()
+		}
+		if run.Open() == 0 {
+			step.outcome, err = m.Outcome()
+		}
+		if seen = append(seen, step); run.Open() == 0 || run.Steps == crossCheckSteps {
+			break
+		}
+	}
+	return seen, err
+}

@@ -1,0 +1,224 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// A record is what a step did. With the store's journal it gives the step's
+// description, which is put into words only on demand.
+type record struct {
+	actor  *actor // nil for the clock
+	timer  string // the model's name for the clock's move
+	ticks  int64  // that passed
+	calls  []call
+	traits traits // of all ops since a search last cleared it
+}
+
+type call struct {
+	op     *op
+	answer answer
+}
+
+func (r *record) add(o *op, a answer) {
+	r.calls = append(r.calls, call{o, a})
+	r.traits |= o.traits
+}
+
+// Key implements [model.Machine].
+func (m *machine) Key() uint64 {
+	var key uint64
+	if m.last.actor != nil {
+		key = m.last.actor.hash
+	} else {
+		key = hash.Join(hash.String(m.last.timer), uint64(m.last.ticks))
+	}
+	for i := range m.last.calls {
+		c := &m.last.calls[i]
+		key = (key+c.op.label)*0x9e3779b97f4a7c15 + c.answer.key
+	}
+	// The journal's order depends on the path, so its entries are added up.
+	for _, c := range m.journal {
+		now := &m.slots[c.slot]
+		key += now.op.label * (uint64(now.flags)<<3 | uint64(c.effect(now))<<1 | 1)
+	}
+	return hash.Join(key, 0)
+}
+
+type effect uint8
+
+const (
+	unchanged effect = iota
+	changed
+	made
+)
+
+func (c change) effect(now *slot) effect {
+	switch {
+	case c.op == nil:
+		return made
+	case c.op.kind == opWrite && c.op.share == now.share:
+		return unchanged
+	}
+	return changed
+}
+
+// Describe implements [model.Machine].
+func (m *machine) Describe() model.Step {
+	step := model.Step{Kind: model.ClockActor, Name: "clock"}
+	step.Actor = m.last.timer
+	if by := m.last.actor; by != nil {
+		step.Actor, step.Name = by.place.String(), by.name
+		step.Kind = map[actorKind]model.ActorKind{
+			setupActor: model.SetupActor, taskActor: model.TaskActor, ruleActor: model.RuleActor,
+		}[by.kind]
+	}
+	m.describeChanges(&step)
+	phrases := m.clockPhrases(step.Tasks)
+	for _, c := range m.last.calls {
+		if phrase := c.phrase(); phrase != "" {
+			phrases = append(phrases, phrase)
+		}
+		step.Where = cmp.Or(c.op.where(), step.Where)
+		if c.op.kind == opPick {
+			pick := c.op.rare.pick
+			pick.Value = int64(c.answer.key)
+			step.Picks = append(step.Picks, pick)
+		}
+	}
+	step.Text, step.Caveat = sentence(phrases, step.Kind), m.caveat()
+	return step
+}
+
+// maxPhrases keeps the text of a step short. The last phrase says how it ended.
+const maxPhrases = 8
+
+func sentence(phrases []string, by model.ActorKind) string {
+	if len(phrases) > maxPhrases {
+		phrases = slices.Replace(phrases, maxPhrases-2, len(phrases)-1, "…")
+	}
+	switch {
+	case len(phrases) > 0:
+		return strings.Join(phrases, ", ")
+	case by == model.TaskActor:
+		return "runs"
+	}
+	return "fires"
+}
+
+func (m *machine) caveat() string {
+	for _, c := range m.last.calls {
+		if c.op.kind == opPick && c.op.rare.pick.Wide {
+			return fmt.Sprintf("%s draws a random number among %s; only draws among at most %d are all tried",
+				c.op.noun, text.Count(c.op.number, "value"), model.MaxChoices)
+		}
+	}
+	return ""
+}
+
+func (m *machine) clockPhrases(changed []model.Task) (phrases []string) {
+	if m.last.actor != nil {
+		return nil
+	}
+	if m.last.ticks > 0 {
+		phrases = append(phrases, "advances "+text.Count(m.last.ticks, "tick"))
+	}
+	for _, task := range changed {
+		if task.Status == model.Runnable && !task.Born {
+			phrases = append(phrases, "wakes "+task.Name)
+		}
+	}
+	return phrases
+}
+
+func (m *machine) describeChanges(step *model.Step) {
+	seen := map[int32]bool{}
+	for _, c := range m.journal {
+		if seen[c.slot] {
+			continue
+		}
+		seen[c.slot] = true
+		switch now := &m.slots[c.slot]; {
+		case now.op.kind == opWrite:
+			if now.op.noun != "" && c.effect(now) != unchanged {
+				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.String()})
+			}
+		case now.op.actor.kind == taskActor && !m.superseded(c.slot):
+			task := describeTask(now)
+			task.Born = c.op == nil && c.slot != failureSlot
+			step.Tasks = append(step.Tasks, task)
+		}
+	}
+	slices.SortFunc(step.Tasks, func(a, b model.Task) int { return model.ComparePlaces(a.Place, b.Place) })
+}
+
+// superseded reports whether the slot is that of a task that has failed, which the failure slot describes.
+func (m *machine) superseded(slot int32) bool {
+	return slot != failureSlot && m.failure() != nil && m.failure().actor.place.slot == slot
+}
+
+func describeTask(s *slot) model.Task {
+	by := s.op.actor
+	task := model.Task{Place: by.place.String(), Name: by.name, Daemon: by.daemon, Status: model.Done}
+	switch {
+	case s.flags&killed != 0:
+		task.Detail = "killed"
+	case s.flags&blocked != 0:
+		task.Status, task.Detail, task.Where = model.Blocked, words(s.op.verb, s.op.noun), s.op.where()
+	case s.op.kind == opReturn:
+		task.Detail = words("returned", s.op.value.String())
+	case s.op.kind == opCancelled:
+		task.Detail = "cancelled"
+	case s.op.kind == opFail:
+		task.Detail = "failed: " + s.op.noun
+	default:
+		task.Status = model.Runnable
+	}
+	return task
+}
+
+func words(verb, noun string) string {
+	if verb == "" || noun == "" {
+		return verb
+	}
+	return verb + " " + noun
+}
+
+// phrase words a call, or returns "" for one that people need not see.
+func (c call) phrase() string {
+	switch o := c.op; o.kind {
+	case opSpawn:
+		return "starts " + o.child.actor.name
+	case opRead:
+		if o.noun != "" {
+			return fmt.Sprintf("reads %s = %v", o.noun, c.answer.value)
+		}
+	case opWrite:
+		if o.noun != "" && o.verb != "" {
+			return fmt.Sprintf("sets %s = %v", o.noun, o.value)
+		}
+	case opCancel:
+		return "cancels " + o.noun
+	case opKill:
+		return "kills " + o.noun
+	case opPick:
+		if o.verb != "" {
+			return fmt.Sprintf("%s %d", o.verb, c.answer.key)
+		}
+	case opNote, opYield, opAwait, opSuspend:
+		return words(o.verb, o.noun)
+	case opReturn:
+		return words("returns", o.value.String())
+	case opCancelled:
+		return "is cancelled"
+	case opFail:
+		return "fails: " + o.noun
+	}
+	return ""
+}

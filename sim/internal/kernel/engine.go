@@ -1,0 +1,89 @@
+package kernel
+
+import (
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/petermattis/goid"
+)
+
+// An Engine is what user code holds to reach the simulator. It runs one thread
+// at a time, and knows which.
+type Engine struct {
+	lines   bool // ops note their source line
+	current atomic.Pointer[thread]
+	beats   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
+
+	// The watchdog's notes.
+	lastBeats uint64
+	lastPoll  time.Time
+	silence   time.Duration
+}
+
+// HandleHash lets values hold handles, which hold the engine.
+func (*Engine) HandleHash() uint64 { return 1 }
+
+// String keeps a printed value from showing the engine's insides.
+func (*Engine) String() string { return "sim" }
+
+func (e *Engine) enter(th *thread) {
+	e.current.Store(th)
+	e.beats.Add(1)
+}
+
+func (e *Engine) leave() { e.beats.Add(1) }
+
+func (e *Engine) busy() bool { return e.beats.Load()%2 == 1 }
+
+// caller returns the thread that makes the named call.
+func (e *Engine) caller(call string) *thread {
+	th := e.current.Load()
+	if th == nil || th.goid.Load() != goid.Get() && th.goid.Load() != anyGoroutine {
+		panic(fmt.Sprintf("sim: %s was called from a goroutine that the scheduler does not run; "+
+			"start tasks with Spawn or Async, not with go", call))
+	}
+	if th.over {
+		if th.next == nil {
+			panic(fmt.Sprintf("sim: %s was called after %v had ended", call, th.actor))
+		}
+		runtime.Goexit()
+	}
+	return th
+}
+
+// writer is caller for a call that changes the state.
+func (e *Engine) writer(call string) *thread {
+	th := e.caller(call)
+	if th.actor.kind == queryActor {
+		th.abort("calls %s, but may only read", call)
+	}
+	return th
+}
+
+// task is caller for a call that only a task can make.
+func (e *Engine) task(call string) *thread {
+	th := e.caller(call)
+	if th.actor.kind != taskActor {
+		th.abort("calls %s, but only a task can wait", call)
+	}
+	return th
+}
+
+// stuck reports a thread that has not left user code for the given time. It
+// counts at most a second a poll, so that a suspended process raises no alarm.
+func (e *Engine) stuck(patience time.Duration) error {
+	beats, now := e.beats.Load(), time.Now()
+	if beats%2 == 1 && beats == e.lastBeats {
+		e.silence += min(now.Sub(e.lastPoll), time.Second)
+	} else {
+		e.silence = 0
+	}
+	e.lastBeats, e.lastPoll = beats, now
+	if e.silence < patience {
+		return nil
+	}
+	return fmt.Errorf("%v has run for %v without a scheduling point, and was abandoned: "+
+		"it is in an endless loop or a real blocking call", e.current.Load().actor, patience)
+}

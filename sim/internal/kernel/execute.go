@@ -1,0 +1,99 @@
+package kernel
+
+import (
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// execute carries out an op that does not end the step.
+func (m *machine) execute(o *op) (a answer) {
+	switch o.kind {
+	case opAllocate:
+		a.place = o.target
+		for m.at(a.place.slot).op != nil {
+			a.place = a.place.nextSibling()
+		}
+		a.key = a.place.hash
+	case opSpawn:
+		m.ready(o.child.slot, o.child, 0)
+	case opRead:
+		a.value = m.slots[o.target.slot].op.value
+		a.key = a.value.Hash
+	case opWrite:
+		m.set(o.slot, o, 0)
+	case opResult:
+		a = m.resultOf(o.target)
+	case opPoll:
+		a = truth(m.isDone(o.target))
+	case opWake:
+		a = truth(m.unsuspend(o.target.slot))
+	case opCancel:
+		m.cancel(o.target.slot)
+	case opKill:
+		m.kill(o.target)
+		a = truth(o.actor.kind == taskActor && m.isDone(o.actor.place))
+	case opPick:
+		a.key = uint64(m.pick.Pick(o.rare.pick))
+	case opNow:
+		a.key = uint64(m.clock.now)
+		if !m.settings.Clocked {
+			m.err = model.ErrClock
+		}
+	case opAfter:
+		m.clock.set(o.child, m.clock.deadlineIn(o.number))
+	case opDeclare:
+		m.declarations.add(o.rare.probe)
+	}
+	m.last.add(o, a)
+	return a
+}
+
+// resultOf answers with key 0 if the task did not return.
+func (m *machine) resultOf(task *Place) answer {
+	last := m.slots[task.slot].op
+	switch {
+	case last.kind != opReturn:
+		return answer{}
+	case last.value == nil:
+		return answer{key: 1}
+	}
+	return answer{key: hash.Join(1, last.value.Hash) | 2, value: last.value}
+}
+
+func (m *machine) unsuspend(task int32) bool {
+	at := &m.slots[task]
+	suspended := at.flags&blocked != 0 && at.op.kind == opSuspend
+	if suspended {
+		m.wake(task, woken)
+	}
+	return suspended
+}
+
+func (m *machine) cancel(task int32) {
+	switch at := &m.slots[task]; {
+	case at.done():
+	case at.flags&blocked != 0 && !at.op.shield:
+		m.wake(task, cancelling)
+	default:
+		m.set(task, at.op, at.flags|cancelling)
+	}
+}
+
+// kill ends a task and all below it, also those that its actions have spawned.
+func (m *machine) kill(top *Place) {
+	for below := []*Place{top}; len(below) > 0; below = below[1:] {
+		p := below[0]
+		if p.kind == taskPlace && !m.isDone(p) {
+			m.stopTimer(p.slot)
+			m.queue.remove(p)
+			m.set(p.slot, m.slots[p.slot].op, killed)
+			m.release(p.slot)
+		}
+		for c := p.first[taskPlace].Load(); c != nil && m.at(c.slot).op != nil; c = c.next.Load() {
+			below = append(below, c)
+		}
+		if actions := p.first[actionPlace].Load(); actions != nil {
+			below = append(below, actions)
+		}
+	}
+}

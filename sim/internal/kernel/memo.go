@@ -1,0 +1,222 @@
+package kernel
+
+import (
+	"container/list"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ravel/ravel/internal/hash"
+)
+
+// A memo remembers which op follows each op and answer. That is sound for an
+// isolated program, whose every actor is a function of its own history. Ops with
+// equal histories are one, so a checkpoint closes a loop in the table.
+//
+// Machines read it without a lock. User code runs under the lock.
+type memo struct {
+	ops atomic.Pointer[[]*op] // by id
+
+	mutex   sync.Mutex
+	engine  *Engine
+	known   map[uint64]*op // by history
+	crowded map[uint64]*op // the branches that no list has room for
+	parked  list.List      // the ops at which a thread waits, oldest first
+}
+
+// A branch is one entry in an op's list of what follows it.
+type branch struct {
+	key  uint64
+	to   *op
+	rest *branch
+}
+
+// An origin is the first way in which an op was reached. For a start, from is the op that made it.
+type origin struct {
+	from *op
+	by   answer
+}
+
+const (
+	maxBranches = 8
+	// A parked thread saves running its actor again from the start, but holds a stack.
+	maxParked = 1 << 14
+)
+
+func newMemo(e *Engine) *memo {
+	m := &memo{engine: e, known: map[uint64]*op{}, crowded: map[uint64]*op{}}
+	m.ops.Store(&[]*op{})
+	return m
+}
+
+func (o *op) follow(key uint64) *op {
+	for b := o.branches.Load(); b != nil; b = b.rest {
+		if b.key == key {
+			return b.to
+		}
+	}
+	return nil
+}
+
+// learn finds what follows an op and answer that follow did not know.
+func (m *memo) learn(at *op, a answer) *op {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if next := at.follow(a.key); next != nil {
+		return next
+	}
+	if next := m.crowded[hash.Join(at.hash, a.key)]; next != nil {
+		return next
+	}
+	th, err := m.threadAt(at)
+	if err != nil {
+		return abortOp(err)
+	}
+	next := th.resume(a)
+	if next.kind == opAbort {
+		th.unwind()
+		return next
+	}
+	if known := m.known[next.hash]; known != nil {
+		th.unwind()
+		next = known
+	} else {
+		m.add(next, &origin{at, a})
+		m.park(th, next)
+	}
+	m.link(at, a.key, next)
+	return next
+}
+
+func (m *memo) add(o *op, from *origin) {
+	ops := *m.ops.Load()
+	o.id, o.origin, m.known[o.hash] = uint32(len(ops)), from, o
+	ops = append(ops, o)
+	m.ops.Store(&ops)
+	if o.child != nil {
+		m.add(o.child, &origin{from: o})
+	}
+}
+
+func (m *memo) link(from *op, key uint64, to *op) {
+	listed := 0
+	for b := from.branches.Load(); b != nil; b = b.rest {
+		listed++
+	}
+	if listed < maxBranches {
+		from.branches.Store(&branch{key, to, from.branches.Load()})
+	} else {
+		m.crowded[hash.Join(from.hash, key)] = to
+	}
+}
+
+func (m *memo) park(th *thread, at *op) {
+	if at.endsActor() {
+		th.unwind()
+		return
+	}
+	at.thread, th.parked = th, m.parked.PushBack(at)
+	if m.parked.Len() > maxParked {
+		m.unpark(m.parked.Front().Value.(*op)).unwind()
+	}
+}
+
+func (m *memo) unpark(at *op) *thread {
+	th := at.thread
+	at.thread = nil
+	m.parked.Remove(th.parked)
+	return th
+}
+
+// threadAt returns a thread that waits for the answer to an op. Unless one is
+// parked there, it runs the actor again, and feeds it the answers it once got.
+func (m *memo) threadAt(at *op) (*thread, error) {
+	if at.thread != nil {
+		return m.unpark(at), nil
+	}
+	var path []*op
+	for ; at.kind != opStart; at = at.origin.from {
+		path = append(path, at)
+	}
+	th, err := m.start(at)
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range slices.Backward(path) {
+		if err := repeat(th, o.origin.by, o); err != nil {
+			return nil, err
+		}
+	}
+	return th, nil
+}
+
+// repeat resumes a thread, which must come to the same op as before.
+func repeat(th *thread, a answer, want *op) error {
+	got := th.resume(a)
+	if got.hash != want.hash {
+		th.unwind()
+		return notIsolated(th.actor.String())
+	}
+	if want.child != nil {
+		want.child.body = got.child.body
+	}
+	return nil
+}
+
+// start returns a new thread. A task or action may change the variables that its
+// closure captured, so each closure runs once, and its maker runs again for another.
+func (m *memo) start(at *op) (*thread, error) {
+	if at.body == nil {
+		if err := m.remake(at.origin.from); err != nil {
+			return nil, err
+		}
+	}
+	th := m.engine.newThread(at, nil)
+	if at.origin != nil {
+		at.body = nil
+	}
+	return th, nil
+}
+
+// remake runs an actor past the op that makes a child, and on to the end of that
+// step: a closure may use a handle that its maker assigns a few lines later.
+func (m *memo) remake(at *op) error {
+	if at.thread != nil {
+		m.unpark(at).unwind()
+	}
+	th, err := m.threadAt(at)
+	if err != nil {
+		return err
+	}
+	defer th.unwind()
+	for !at.endsStep() {
+		b := at.branches.Load()
+		for b != nil && (b.to.origin.from != at || b.to.origin.by.key != b.key) {
+			b = b.rest
+		}
+		if b == nil {
+			break
+		}
+		at = b.to
+		if err := repeat(th, at.origin.by, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// close unwinds the parked threads.
+func (m *memo) close() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for m.parked.Len() > 0 {
+		m.unpark(m.parked.Front().Value.(*op)).unwind()
+	}
+}
+
+func notIsolated(who string) error {
+	return fmt.Errorf("%s did something else on the same history, but the program is declared isolated: "+
+		"look for a shared plain variable, a range over a map, real time or randomness, "+
+		"or a Checkpoint key that leaves something out", who)
+}

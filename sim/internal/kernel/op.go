@@ -1,0 +1,239 @@
+package kernel
+
+import (
+	"math"
+	"sync/atomic"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/sim/internal/value"
+)
+
+// An op is one simulator call, at one point in an actor's history. It does not
+// change once its thread has sealed it, but for the fields that the memo owns.
+type op struct {
+	kind   opKind
+	traits traits
+	shield bool   // a cancellation does not interrupt it
+	slot   int32  // the slot that can hold it
+	id     uint32 // its number in the memo
+	share  uint64 // what it adds to the id of a state while it is in that slot
+
+	branches atomic.Pointer[branch] // the memo's: what follows each answer
+
+	target *Place       // the Var or task that it concerns
+	value  *value.Value // written or returned
+	child  *op          // where a new task or action starts
+	actor  *actor
+	label  uint64 // a hash of the call
+	hash   uint64 // a hash of the actor's history, up to and with the call
+	number int64  // ticks to wait, or values to pick from
+	verb   string
+	noun   string
+	rare   *rare
+	origin *origin // the memo's: how to bring user code to this op
+	thread *thread // the thread that waits here for its answer, if any
+	body   func() *value.Value
+}
+
+// rare holds what few ops need, to keep the rest small.
+type rare struct {
+	others []*Place // further tasks to wait for
+	pick   model.Pick
+	probe  *probe
+	err    error
+	where  string
+}
+
+type opKind uint8
+
+// The numbers of these kinds go into the ids of states: add new ones last in their group.
+const (
+	opAllocate opKind = iota + 1 // answers with the first free place from target on
+	opSpawn
+	opRead
+	opWrite
+	opResult // of a task that is known to be done
+	opPoll   // whether a task is done
+	opWake
+	opCancel
+	opKill
+	opPick
+	opNow
+	opAfter
+	opNote
+	opLoop // a checkpoint
+	opDeclare
+)
+
+// These end a step.
+const (
+	opStart opKind = iota + 32
+	opYield
+	opAwait   // blocks until one of its tasks is done, or its ticks have passed
+	opSuspend // the same, or until it is woken
+	opReturn
+	opCancelled
+	opFail
+	opKilled // the actor has killed itself
+	opAbort  // the program cannot be explored
+)
+
+// Forever is the number of ticks of a wait that has no timer.
+const Forever = -1
+
+func (o *op) endsStep() bool { return o.kind >= opStart }
+
+func (o *op) endsActor() bool { return o.kind >= opReturn }
+
+// traits are what partial-order reduction must know of an op.
+type traits uint8
+
+const (
+	shared  traits = 1 << iota // other actors can see it, or change its answer
+	looping                    // it can close a cycle
+	meddles                    // it sees or changes how far another task has come
+)
+
+func (o *op) findTraits() traits {
+	switch o.kind {
+	case opAllocate, opSpawn, opResult, opPick, opNote, opStart, opYield, opReturn:
+		return 0
+	case opLoop:
+		return shared | looping
+	case opPoll, opCancel, opKill:
+		return shared | meddles
+	case opAwait, opSuspend:
+		if o.target == nil {
+			return shared
+		}
+		if o.kind == opAwait && o.number == Forever && len(o.others()) == 0 {
+			return 0
+		}
+		return shared | meddles
+	}
+	return shared
+}
+
+func (o *op) others() []*Place {
+	if o.rare == nil {
+		return nil
+	}
+	return o.rare.others
+}
+
+func (o *op) where() string {
+	if o.rare == nil {
+		return ""
+	}
+	return o.rare.where
+}
+
+// seal computes the hashes of an op that follows the given history.
+func (o *op) seal(by *actor, history uint64) {
+	o.actor, o.traits = by, o.findTraits()
+	o.label = o.findLabel()
+	o.hash = hash.Join(history, o.label)
+	switch o.kind {
+	case opWrite:
+		o.slot, o.share = o.target.slot, hash.Join(o.target.hash, o.value.Hash)
+	case opFail:
+		o.slot, o.share = failureSlot, o.hash
+	default:
+		o.slot, o.share = by.place.slot, o.hash
+	}
+}
+
+func (o *op) findLabel() uint64 {
+	label := hash.Join(o.actor.hash+uint64(o.kind), uint64(o.number))
+	if o.verb != "" || o.noun != "" {
+		label = hash.Join(label+hash.String(o.verb), hash.String(o.noun))
+	}
+	// An allocation's target is only a hint of where to look.
+	if o.target != nil && o.kind != opAllocate {
+		label = hash.Join(label, o.target.hash)
+	}
+	if o.value != nil {
+		label = hash.Join(label, o.value.Hash)
+	}
+	if o.child != nil {
+		label = hash.Join(label, o.child.label)
+	}
+	for _, other := range o.others() {
+		label = hash.Join(label, other.hash)
+	}
+	if o.kind == opPick {
+		label = hash.Join(label, math.Float64bits(o.rare.pick.Fault))
+	}
+	return label
+}
+
+// An answer is what the machine tells an actor. Its key alone tells answers apart.
+type answer struct {
+	key   uint64
+	value *value.Value
+	place *Place
+}
+
+// The keys of the answer with which a task resumes.
+const (
+	resumed = iota
+	resumedByTimer
+	resumedByCancel
+)
+
+func truth(b bool) answer {
+	if b {
+		return answer{key: 1}
+	}
+	return answer{}
+}
+
+// An actor is a piece of user code.
+type actor struct {
+	kind   actorKind
+	daemon bool
+	place  *Place
+	name   string
+	hash   uint64
+}
+
+type actorKind uint8
+
+const (
+	setupActor actorKind = iota
+	taskActor
+	actionActor
+	ruleActor
+	queryActor // a guard, a property or the result function, which may only read
+)
+
+func (a *actor) String() string {
+	switch a.kind {
+	case setupActor:
+		return "the set-up"
+	case taskActor:
+		return "task " + a.name
+	case actionActor:
+		return "a CallAfter action of " + a.name
+	case ruleActor:
+		return "rule " + a.name
+	}
+	return a.name
+}
+
+// newStart returns the op at which an actor starts. A closure may have captured
+// anything that its maker knew, so its history starts from the maker's.
+func newStart(a actor, history uint64, body func() *value.Value) *op {
+	a.hash = hash.Join(a.place.hash+uint64(a.kind), hash.String(a.name)+truth(a.daemon).key)
+	start := &op{kind: opStart, body: body}
+	start.seal(&a, history)
+	return start
+}
+
+// A probe is what the set-up declares: a rule, a property or the result function.
+type probe struct {
+	query    *op
+	action   *op             // if it is a rule
+	property *model.Property // if it is a property
+}

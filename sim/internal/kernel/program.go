@@ -1,0 +1,143 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// Patience is how long user code may run without a scheduling point.
+const Patience = 10 * time.Second
+
+// A Config describes a Go program with its parameters bound.
+type Config struct {
+	Name     string
+	Args     []model.Arg
+	Isolated bool
+	Setup    func(*Engine)
+	Patience time.Duration
+}
+
+// A program is an opened Go program. It implements [model.Model].
+type program struct {
+	config    Config
+	settings  model.Settings
+	isolated  bool
+	reducible bool
+	tree      *Place
+	info      model.Info
+
+	shared *memo // nil if the program runs live
+	start  *op   // of the set-up, in the memo
+
+	mutex    sync.Mutex
+	engines  []*Engine
+	machines []*machine
+}
+
+func newProgram(c Config, s model.Settings) *program {
+	return &program{config: c, settings: s, isolated: c.Isolated, tree: newTree()}
+}
+
+// Open runs a program's set-up, and cross-checks one that will run memoised.
+func Open(c Config, s model.Settings) (model.Model, error) {
+	p := newProgram(c, s)
+	if c.Isolated && !s.Live && !s.Lines {
+		p.shared = newMemo(p.newEngine())
+		p.start = p.newSetup(p.shared.engine)
+	}
+	if err := model.Watch(p.Stuck, p.inspect); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *program) inspect() error {
+	live := p.newMachine(nil)
+	defer live.clear()
+	if err := live.Reset(); err != nil {
+		return err
+	}
+	if len(live.properties) > maxProperties {
+		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.properties), maxProperties)
+	}
+	p.info = model.Info{Name: p.config.Name, Args: p.config.Args, Isolated: p.isolated, Serial: !p.isolated}
+	for _, probe := range live.properties {
+		p.info.Properties = append(p.info.Properties, *probe.property)
+	}
+	if p.isolated {
+		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
+	}
+	p.reducible = !p.settings.FIFO &&
+		!slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
+	if p.shared == nil {
+		return nil
+	}
+	return crossCheck(live, p.newMachine(p.shared))
+}
+
+func (p *program) newEngine() *Engine {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	e := &Engine{lines: p.settings.Lines}
+	p.engines = append(p.engines, e)
+	return e
+}
+
+func (p *program) newSetup(e *Engine) *op {
+	return newStart(actor{kind: setupActor, place: p.tree, name: "set-up"}, 0, plain(func() { p.config.Setup(e) }))
+}
+
+func (p *program) newMachine(shared *memo) *machine {
+	m := &machine{program: p, memo: shared}
+	if shared == nil {
+		m.engine = p.newEngine()
+	}
+	return m
+}
+
+// Info implements [model.Model].
+func (p *program) Info() model.Info { return p.info }
+
+// NewMachine implements [model.Model].
+func (p *program) NewMachine() (model.Machine, error) {
+	m := p.newMachine(p.shared)
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.machines = append(p.machines, m)
+	return m, nil
+}
+
+// Stuck implements [model.Model].
+func (p *program) Stuck() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, e := range p.engines {
+		if err := e.stuck(p.config.Patience); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close implements [model.Model]. Unwinding runs deferred calls, which can get
+// stuck like any user code; they are then abandoned.
+func (p *program) Close() {
+	if slices.ContainsFunc(p.engines, (*Engine).busy) {
+		return
+	}
+	_ = model.Watch(p.Stuck, func() error {
+		if p.shared != nil {
+			p.shared.close()
+			return nil
+		}
+		for _, m := range p.machines {
+			m.clear()
+		}
+		return nil
+	})
+}

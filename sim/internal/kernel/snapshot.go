@@ -1,0 +1,156 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A snapshot is one word for each filled slot, by rising slot; then a tail with
+// the clock and the run queue, which is empty for a program that uses neither;
+// then the length of the tail. A word is an op's id and the slot's flags.
+// A delta has the same form, with only the slots that changed, in any order.
+
+func split(snapshot []uint32) (words, tail []uint32) {
+	end := len(snapshot) - 1
+	n := end - int(snapshot[end])
+	return snapshot[:n], snapshot[n:end]
+}
+
+func (s *slot) word() uint32 { return s.op.id<<flagBits | uint32(s.flags) }
+
+// appendDelta appends the changes of the last step.
+func (m *machine) appendDelta(delta []uint32) []uint32 {
+	for _, c := range m.journal {
+		delta = append(delta, m.slots[c.slot].word())
+	}
+	words := len(delta)
+	if m.hasTail() {
+		delta = m.appendTail(delta)
+	}
+	return append(delta, uint32(len(delta)-words))
+}
+
+func (m *machine) hasTail() bool {
+	return m.clock.now > 0 || len(m.clock.timers) > 0 || len(m.queue.tasks) > 0
+}
+
+func appendTime(words []uint32, time int64) []uint32 {
+	return append(words, uint32(time), uint32(time>>32))
+}
+
+func timeAt(words []uint32) int64 { return int64(words[0]) | int64(words[1])<<32 }
+
+func (m *machine) appendTail(tail []uint32) []uint32 {
+	tail = append(appendTime(tail, m.clock.now), uint32(len(m.queue.tasks)))
+	for _, task := range m.queue.tasks {
+		tail = append(tail, m.slots[task.slot].op.id)
+	}
+	for _, t := range m.clock.sorted() {
+		tail = append(appendTime(tail, t.deadline), t.op.id)
+	}
+	return tail
+}
+
+func (m *machine) loadTail(tail []uint32) {
+	if len(tail) == 0 && !m.hasTail() {
+		return
+	}
+	m.clock.clear()
+	m.queue = queue{}
+	if len(tail) == 0 {
+		return
+	}
+	ops := *m.memo.ops.Load()
+	m.clock.now = timeAt(tail)
+	queued, timers := tail[3:3+tail[2]], tail[3+tail[2]:]
+	for _, id := range queued {
+		m.queue.push(ops[id].actor.place)
+	}
+	for t := range slices.Chunk(timers, 3) {
+		m.clock.set(ops[t[2]], timeAt(t))
+	}
+}
+
+// Start implements [model.Expander].
+func (m *machine) Start() ([]uint32, error) {
+	if err := m.Reset(); err != nil {
+		return nil, err
+	}
+	return m.Apply(nil, []uint32{0}, m.appendDelta(nil)), nil
+}
+
+// Apply implements [model.Expander].
+func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
+	ops := *m.memo.ops.Load()
+	words, _ := split(snapshot)
+	changes, _ := split(delta)
+	start := len(dst)
+	dst = append(dst, words...)
+	for _, word := range changes {
+		slot := ops[word>>flagBits].slot
+		i, found := slices.BinarySearchFunc(dst[start:], slot, func(w uint32, slot int32) int {
+			return int(ops[w>>flagBits].slot - slot)
+		})
+		if found {
+			dst[start+i] = word
+		} else {
+			dst = slices.Insert(dst, start+i, word)
+		}
+	}
+	return append(dst, delta[len(changes):]...)
+}
+
+// load brings the machine to a snapshot.
+func (m *machine) load(snapshot []uint32) error {
+	if !m.expanding {
+		// The set-up declares the rules, which no snapshot holds.
+		if err := m.Reset(); err != nil {
+			return err
+		}
+		m.store.clear()
+		m.expanding = true
+	}
+	words, tail := split(snapshot)
+	m.loadWords(words)
+	m.loadTail(tail)
+	return m.settle()
+}
+
+// loadWords puts only the slots that differ. A search expands like states in a row, so those are few.
+func (m *machine) loadWords(words []uint32) {
+	ops := *m.memo.ops.Load()
+	old, next := m.loaded, words
+	for len(old) > 0 || len(next) > 0 {
+		same := 0
+		for same < len(old) && same < len(next) && old[same] == next[same] {
+			same++
+		}
+		old, next = old[same:], next[same:]
+		if len(old) > 0 && (len(next) == 0 || ops[old[0]>>flagBits].slot < ops[next[0]>>flagBits].slot) {
+			m.put(ops[old[0]>>flagBits].slot, nil, 0)
+			old = old[1:]
+		} else if len(next) > 0 {
+			o := ops[next[0]>>flagBits]
+			if m.at(o.slot).op != nil {
+				old = old[1:]
+			}
+			m.put(o.slot, o, flags(next[0]&(1<<flagBits-1)))
+			next = next[1:]
+		}
+	}
+	m.loaded = append(m.loaded[:0], words...)
+}
+
+func (m *machine) unload() {
+	if m.expanding {
+		m.loadWords(nil)
+		m.expanding = false
+	}
+}
+
+// Peek implements [model.Expander].
+func (m *machine) Peek(snapshot []uint32) (model.State, error) {
+	err := m.load(snapshot)
+	return m.state, err
+}

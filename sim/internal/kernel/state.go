@@ -1,0 +1,177 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/hash"
+)
+
+// A slot is one task's or Var's part of the state.
+type slot struct {
+	op    *op // nil until it is born
+	share uint64
+	flags flags
+	index int32 // of a runnable task, in store.runnable
+}
+
+// flags are what a task's state has besides its history.
+type flags uint32
+
+const (
+	blocked    flags = 1 << iota
+	woken            // by Wake, and has not resumed yet
+	timedOut         // by its timer, and has not resumed yet
+	cancelling       // a cancellation waits to be delivered
+	killed
+	flagBits = iota
+)
+
+func (s *slot) done() bool { return s.flags&killed != 0 || s.op.endsActor() }
+
+func runnable(o *op, f flags) bool {
+	return o != nil && o.kind >= opStart && o.kind < opReturn && f&(blocked|killed) == 0
+}
+
+// A store holds the slots, and all that can be derived from them. Every change
+// goes through put, so undoing one or loading another state is just more puts.
+type store struct {
+	slots    []slot
+	sum      uint64    // of all shares
+	runnable []int32   // slots of runnable tasks
+	waiters  [][]int32 // for each task, the slots of those blocked on it
+	stalled  int       // blocked tasks that are not daemons
+	journal  []change  // since the step began
+	born     []int32   // slots filled since the run began
+}
+
+// A change holds what a slot had before.
+type change struct {
+	op    *op
+	slot  int32
+	flags flags
+}
+
+// at returns a slot, which is empty if the store has never grown to it.
+func (s *store) at(i int32) *slot {
+	if int(i) >= len(s.slots) {
+		s.grow(i)
+	}
+	return &s.slots[i]
+}
+
+func (s *store) grow(to int32) {
+	more := int(to) + 1 - len(s.slots)
+	s.slots = append(s.slots, make([]slot, more)...)
+	s.waiters = append(s.waiters, make([][]int32, more)...)
+}
+
+// set is put for a change that a step makes.
+func (s *store) set(i int32, o *op, f flags) {
+	old := s.at(i)
+	s.journal = append(s.journal, change{old.op, i, old.flags})
+	if old.op == nil {
+		s.born = append(s.born, i)
+	}
+	s.put(i, o, f)
+}
+
+func (s *store) put(i int32, o *op, f flags) {
+	at := &s.slots[i]
+	old, oldFlags := at.op, at.flags
+	share := shareOf(o, f)
+	s.sum += share - at.share
+	at.op, at.flags, at.share = o, f, share
+
+	switch was, is := runnable(old, oldFlags), runnable(o, f); {
+	case is && !was:
+		at.index = int32(len(s.runnable))
+		s.runnable = append(s.runnable, i)
+	case was && !is:
+		last := s.runnable[len(s.runnable)-1]
+		s.runnable[at.index], s.slots[last].index = last, at.index
+		s.runnable = s.runnable[:len(s.runnable)-1]
+	}
+	if oldFlags&blocked != 0 {
+		s.unblock(old)
+	}
+	if f&blocked != 0 {
+		s.block(o)
+	}
+}
+
+func shareOf(o *op, f flags) uint64 {
+	switch {
+	case o == nil:
+		return 0
+	case f == 0:
+		return o.share
+	case f&killed != 0: // how far it had come no longer matters
+		return hash.Join(o.actor.hash, uint64(killed))
+	}
+	return hash.Join(o.share, uint64(f))
+}
+
+func (s *store) block(wait *op) {
+	if !wait.actor.daemon {
+		s.stalled++
+	}
+	if wait.target != nil {
+		s.watch(wait.target.slot, wait.slot)
+	}
+	for _, other := range wait.others() {
+		s.watch(other.slot, wait.slot)
+	}
+}
+
+func (s *store) unblock(wait *op) {
+	if !wait.actor.daemon {
+		s.stalled--
+	}
+	if wait.target != nil {
+		s.unwatch(wait.target.slot, wait.slot)
+	}
+	for _, other := range wait.others() {
+		s.unwatch(other.slot, wait.slot)
+	}
+}
+
+func (s *store) watch(task, waiter int32) {
+	s.at(task)
+	s.waiters[task] = append(s.waiters[task], waiter)
+}
+
+// unwatch looks from the end, which is where a finished task wakes its waiters from.
+func (s *store) unwatch(task, waiter int32) {
+	list := s.waiters[task]
+	last := len(list) - 1
+	i := last
+	for list[i] != waiter {
+		i--
+	}
+	list[i] = list[last]
+	s.waiters[task] = list[:last]
+}
+
+// undo takes back the changes in the journal.
+func (s *store) undo() {
+	for _, c := range slices.Backward(s.journal) {
+		s.put(c.slot, c.op, c.flags)
+	}
+	s.journal, s.born = s.journal[:0], s.born[:0]
+}
+
+// clear empties the slots of a run.
+func (s *store) clear() {
+	for _, i := range s.born {
+		s.slots[i], s.waiters[i] = slot{}, s.waiters[i][:0]
+	}
+	s.sum, s.stalled = 0, 0
+	s.runnable, s.journal, s.born = s.runnable[:0], s.journal[:0], s.born[:0]
+}
+
+func (s *store) placeOf(i int32) *Place { return s.slots[i].op.actor.place }
+
+// sortByPlace puts slots of tasks in the order of the spawn tree.
+func (s *store) sortByPlace(tasks []int32) {
+	slices.SortFunc(tasks, func(a, b int32) int { return comparePlaces(s.placeOf(a), s.placeOf(b)) })
+}

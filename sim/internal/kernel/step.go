@@ -1,0 +1,210 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// begin starts the record of a step. A nil actor is the clock.
+func (m *machine) begin(by *actor, pick model.Picker) {
+	m.pick, m.journal = pick, m.journal[:0]
+	last := &m.last
+	last.actor, last.timer, last.ticks, last.calls = by, "", 0, last.calls[:0]
+}
+
+func (m *machine) stepTask(task int32, pick model.Picker) {
+	at := &m.slots[task]
+	from := at.op
+	m.begin(from.actor, pick)
+	if m.settings.FIFO {
+		m.queue.pop()
+	}
+	var why answer
+	if at.flags != 0 {
+		why.key = m.deliver(task)
+	}
+	m.finish(task, m.run(from, why))
+}
+
+// deliver tells a task why it resumes. A task that was woken resumes as such
+// even if it was cancelled since, as its waker may have handed it a lock or a value.
+func (m *machine) deliver(task int32) (why uint64) {
+	at := &m.slots[task]
+	kept := at.flags & cancelling
+	switch {
+	case kept != 0 && at.flags&woken == 0 && !at.op.shield:
+		why, kept = resumedByCancel, 0
+	case at.flags&timedOut != 0:
+		why = resumedByTimer
+	}
+	m.set(task, at.op, kept)
+	return why
+}
+
+// finish executes the op that ends a task's step.
+func (m *machine) finish(task int32, last *op) {
+	m.last.add(last, answer{})
+	pending := m.slots[task].flags & cancelling
+	switch last.kind {
+	case opAwait, opSuspend:
+		if (pending == 0 || last.shield) && !m.anyDone(last) {
+			m.set(task, last, pending|blocked)
+			if last.number != Forever {
+				m.clock.set(last, m.clock.deadlineIn(last.number))
+			}
+			return
+		}
+		fallthrough
+	case opYield:
+		m.ready(task, last, pending)
+	case opReturn, opCancelled:
+		m.set(task, last, 0)
+		m.release(task)
+	case opFail:
+		m.set(failureSlot, last, 0)
+	case opAbort:
+		m.refuse(last)
+	}
+}
+
+func (m *machine) anyDone(wait *op) bool {
+	return wait.target != nil && m.isDone(wait.target) || slices.ContainsFunc(wait.others(), m.isDone)
+}
+
+func (m *machine) isDone(task *Place) bool { return m.slots[task.slot].done() }
+
+// ready makes a task runnable, as the newest that is.
+func (m *machine) ready(task int32, at *op, f flags) {
+	m.set(task, at, f)
+	if m.settings.FIFO {
+		m.queue.push(at.actor.place)
+	}
+}
+
+// wake ends a task's wait.
+func (m *machine) wake(task int32, why flags) {
+	at := &m.slots[task]
+	m.stopTimer(task)
+	m.ready(task, at.op, at.flags&^blocked|why)
+}
+
+func (m *machine) stopTimer(task int32) {
+	if len(m.clock.timers) > 0 && m.clock.sleepers[task] != nil {
+		m.clock.remove(m.clock.sleepers[task])
+	}
+}
+
+// release wakes all who await a task that is done. Under fifo they go in the
+// order of the spawn tree, so a state need not say who came first.
+func (m *machine) release(task int32) {
+	if m.settings.FIFO {
+		m.sortByPlace(m.waiters[task])
+		slices.Reverse(m.waiters[task])
+	}
+	for len(m.waiters[task]) > 0 {
+		m.wake(m.waiters[task][len(m.waiters[task])-1], 0)
+	}
+}
+
+func (m *machine) stepRule(rule *probe, pick model.Picker) {
+	m.begin(rule.action.actor, pick)
+	m.last.traits |= looping
+	m.perform(rule.action)
+}
+
+// perform runs an actor that never waits: the set-up, a rule or an action.
+func (m *machine) perform(start *op) {
+	switch last := m.run(start, answer{}); {
+	case last.kind == opFail && start.actor.kind != setupActor:
+		m.last.add(last, answer{})
+		m.set(failureSlot, last, 0)
+	case last.kind != opReturn:
+		m.refuse(last)
+	}
+}
+
+// tick moves the clock to the earliest deadline, and fires every timer that is due.
+func (m *machine) tick(pick model.Picker) {
+	m.begin(nil, pick)
+	m.last.timer = clockActor
+	m.last.ticks = m.clock.advance(m.clock.timers[0].deadline)
+	due := m.clock.takeDue()
+	var sleepers []int32
+	for _, t := range due {
+		if !t.isAction() {
+			sleepers = append(sleepers, t.op.slot)
+		}
+	}
+	m.sortByPlace(sleepers)
+	for _, task := range sleepers {
+		m.wake(task, timedOut)
+	}
+	for _, t := range due {
+		if t.isAction() && m.failure() == nil {
+			m.perform(t.op)
+		}
+	}
+}
+
+// fire fires one timer, when any may.
+func (m *machine) fire(front int, pick model.Picker) {
+	m.begin(nil, pick)
+	t := m.fronts[front].timer
+	m.last.timer = m.frontActor(front)
+	m.last.ticks = m.clock.advance(t.deadline)
+	m.clock.remove(t)
+	if t.isAction() {
+		m.perform(t.op)
+	} else {
+		m.wake(t.op.slot, timedOut)
+	}
+}
+
+// run answers the op at which an actor stands, and executes those that follow up
+// to one that ends the step, which it returns.
+func (m *machine) run(at *op, a answer) *op {
+	if m.memo == nil {
+		return m.runLive(at, a)
+	}
+	for {
+		next := at.follow(a.key)
+		if next == nil {
+			next = m.memo.learn(at, a)
+		}
+		if at = next; at.endsStep() {
+			return at
+		}
+		if m.runaway() {
+			return runawayOp(at.actor)
+		}
+		a = m.execute(at)
+	}
+}
+
+func (m *machine) runLive(at *op, a answer) *op {
+	th := at.thread
+	if th == nil {
+		th = m.engine.newThread(at, m)
+		if at.actor.kind != taskActor {
+			return th.runDirect()
+		}
+		m.threads = append(m.threads, th)
+	}
+	next := th.resume(a)
+	next.thread = th
+	return next
+}
+
+// maxCalls stops a loop that spins on a Var before its record fills the memory.
+const maxCalls = 1_000_000
+
+func (m *machine) runaway() bool { return len(m.last.calls) >= maxCalls }
+
+func runawayOp(by *actor) *op {
+	o := abortOp(fmt.Errorf("%v made a million simulator calls without a scheduling point, and was abandoned: "+
+		"a loop that waits for another task must yield", by))
+	o.actor = by
+	return o
+}

@@ -1,0 +1,190 @@
+package kernel
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"iter"
+	"runtime"
+	"sync/atomic"
+
+	"github.com/petermattis/goid"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/sim/internal/value"
+)
+
+// ErrCancelled is the value with which a cancelled task panics, so that its
+// deferred calls run.
+var ErrCancelled = errors.New("task cancelled")
+
+// A thread is one execution of an actor's code.
+type thread struct {
+	engine  *Engine
+	machine *machine // executes its ops; nil if it runs for the memo
+	actor   *actor
+	goid    atomic.Int64 // the goroutine that may use it
+	body    func() *value.Value
+
+	history uint64
+	base    uint64             // the history that a checkpoint keeps
+	hints   [placeKinds]*Place // its last child of each kind
+	shields uint64             // how many reasons it has to put off a cancellation
+
+	// A thread that runs as a coroutine has these.
+	next   func() (*op, bool)
+	stop   func()
+	yield  func(*op) bool
+	answer answer
+	final  *op
+	parked *list.Element // its entry among the memo's waiting threads
+
+	over bool // it has finished, or is being unwound
+}
+
+// anyGoroutine is the goid of the code around a [Solo], between its runs.
+const anyGoroutine = -1
+
+func (e *Engine) newThread(start *op, m *machine) *thread {
+	return &thread{engine: e, machine: m, actor: start.actor, body: start.body, history: start.hash, base: start.actor.hash}
+}
+
+// call makes a simulator call, and adds it and its answer to the history.
+func (th *thread) call(o *op) answer {
+	th.seal(o)
+	var a answer
+	if th.machine != nil && !o.endsStep() {
+		if th.machine.runaway() && th.goid.Load() != anyGoroutine {
+			th.end(runawayOp(th.actor))
+		}
+		a = th.machine.execute(o)
+	} else {
+		if !th.yield(o) {
+			runtime.Goexit()
+		}
+		a = th.answer
+	}
+	th.history = hash.Join(o.hash, a.key)
+	return a
+}
+
+func (th *thread) seal(o *op) {
+	if th.engine.lines && o.where() == "" {
+		if o.rare == nil {
+			o.rare = new(rare)
+		}
+		o.rare.where = callSite().short()
+	}
+	o.shield = o.shield || th.shields > 0
+	o.seal(th.actor, th.history+th.shields)
+}
+
+// end makes o the thread's last op. A task stops dead, without its deferred
+// calls, which could wait and so put off the end. It does not return.
+func (th *thread) end(o *op) {
+	if th.actor.kind == taskActor {
+		th.call(o)
+	}
+	th.seal(o)
+	panic(ending{o})
+}
+
+// ending is the panic that ends an actor that is not a task.
+type ending struct{ last *op }
+
+// Error words the panic for code that runs outside any run, where nothing recovers it.
+func (e ending) Error() string {
+	if e.last.kind == opAbort {
+		return "sim: " + e.last.rare.err.Error()
+	}
+	return "sim: " + e.last.noun
+}
+
+// abort ends the thread because the program cannot be explored. It does not return.
+func (th *thread) abort(format string, args ...any) {
+	th.end(abortOp(fmt.Errorf("%s: %v %s", callSite().short(), th.actor, fmt.Sprintf(format, args...))))
+}
+
+func abortOp(err error) *op { return &op{kind: opAbort, rare: &rare{err: err}} }
+
+// run runs the body on the calling goroutine and returns the last op.
+func (th *thread) run() (last *op) {
+	th.goid.Store(goid.Get())
+	defer func() {
+		if last == nil {
+			last = th.afterPanic(recover())
+		}
+		th.over = true
+	}()
+	if th.answer.key == resumedByCancel {
+		panic(ErrCancelled)
+	}
+	last = &op{kind: opReturn, value: th.body()}
+	th.seal(last)
+	return last
+}
+
+// afterPanic is called while the stack of the panic can still be read.
+func (th *thread) afterPanic(reason any) *op {
+	if e, ok := reason.(ending); ok {
+		return e.last
+	}
+	last := &op{kind: opCancelled}
+	if err, _ := reason.(error); !errors.Is(err, ErrCancelled) || th.actor.kind != taskActor {
+		last = &op{kind: opFail, noun: "panic: " + panicText(reason)}
+	}
+	th.seal(last)
+	return last
+}
+
+func panicText(reason any) string {
+	if _, isError := reason.(error); !isError {
+		if v, err := value.Of(reason); err == nil {
+			return v.String()
+		}
+	}
+	return fmt.Sprint(reason)
+}
+
+// runDirect runs an actor that never waits, with no coroutine.
+func (th *thread) runDirect() *op {
+	th.engine.enter(th)
+	defer th.engine.leave()
+	return th.run()
+}
+
+// resume gives the thread its answer, and returns the next op that it hands over.
+func (th *thread) resume(a answer) *op {
+	if th.next == nil {
+		th.next, th.stop = iter.Pull(func(yield func(*op) bool) {
+			th.yield = yield
+			th.final = th.run()
+		})
+	}
+	th.answer = a
+	th.engine.enter(th)
+	o, waiting := th.next()
+	th.engine.leave()
+	if !waiting {
+		return th.final
+	}
+	return o
+}
+
+// unwind ends a coroutine. Its deferred calls run, and each stops at its first
+// simulator call. It leaves by Goexit, as user code could recover from a panic
+// and loop. iter.Pull passes that on to its caller, hence the second goroutine.
+func (th *thread) unwind() {
+	if th.over {
+		return
+	}
+	th.over = true
+	th.engine.enter(th)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		th.stop()
+	}()
+	<-done
+	th.engine.leave()
+}

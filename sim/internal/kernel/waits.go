@@ -1,0 +1,91 @@
+package kernel
+
+import "github.com/ravel/ravel/internal/hash"
+
+// Yield ends the step, which the text describes. The task stays runnable.
+func (e *Engine) Yield(call, text string) { e.task(call).pause(&op{kind: opYield, verb: text}) }
+
+// A Wait ends a step and blocks the task until the first of the things it lists.
+type Wait struct {
+	Call       string // the name of the public call, for errors
+	Verb, Noun string // "awaits", "fib(2)"
+	Tasks      []Ref  // one of these is done
+	Ticks      int64  // so much time has passed, or Forever
+	Wakeable   bool   // Wake is called
+}
+
+// Wait blocks the running task, and reports whether its timer ended the wait.
+func (e *Engine) Wait(w Wait) (timedOut bool) {
+	th := e.task(w.Call)
+	o := &op{kind: opAwait, verb: w.Verb, noun: w.Noun, number: w.Ticks}
+	if w.Wakeable {
+		o.kind = opSuspend
+	}
+	if len(w.Tasks) > 0 {
+		o.target = th.target(w.Tasks[0], w.Call)
+	}
+	if len(w.Tasks) > 1 {
+		o.rare = new(rare)
+		for _, task := range w.Tasks[1:] {
+			o.rare.others = append(o.rare.others, th.target(task, w.Call))
+		}
+	}
+	return th.pause(o) == resumedByTimer
+}
+
+// cancelledShield keeps a second cancellation from interrupting the clean-up after the first.
+const cancelledShield = 1 << 32
+
+func (th *thread) pause(o *op) uint64 {
+	why := th.call(o).key
+	if why == resumedByCancel {
+		th.shields += cancelledShield
+		panic(ErrCancelled)
+	}
+	return why
+}
+
+// Shield runs body, and puts off any cancellation of the running task until after it.
+func (e *Engine) Shield(body func()) {
+	th := e.task("Shield")
+	th.shields++
+	defer func() { th.shields-- }()
+	body()
+}
+
+// Checkpoint replaces the history, as far back as the innermost Abstract, with
+// the call site and key.
+func (e *Engine) Checkpoint(key any) {
+	th := e.writer("Checkpoint")
+	site := callSite()
+	kept := hash.Join(hash.String(site.Function), hash.String(site.short()))
+	th.call(&op{kind: opLoop})
+	th.rewrite(hash.Join(hash.Join(th.base, kept), th.hashOf(key)), [placeKinds]*Place{})
+}
+
+// Abstract runs body, and keeps only its result in the history.
+func (e *Engine) Abstract(body func() any) {
+	th := e.caller("Abstract")
+	before, outer, hints := th.history, th.base, th.hints
+	th.base = before
+	defer func() { th.base = outer }()
+	result := th.hashOf(body())
+	th.rewrite(hash.Join(^before, result), hints)
+}
+
+func (th *thread) hashOf(x any) uint64 {
+	if v := th.capture(x); v != nil {
+		return v.Hash
+	}
+	return 0
+}
+
+// rewrite gives the thread a history that other runs may reach with fewer
+// children made. The memo shares the next ops with those runs, so its hints must
+// hold for them too.
+func (th *thread) rewrite(history uint64, hints [placeKinds]*Place) {
+	th.history = history
+	if th.machine == nil {
+		th.hints = hints
+	}
+}

@@ -1,0 +1,166 @@
+// Package value holds the values that pass between tasks. It hashes them by
+// content, copies them so that tasks share no memory, and prints them without
+// addresses.
+package value
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/ravel/ravel/internal/hash"
+)
+
+// A Value is an immutable copy of a Go value.
+type Value struct {
+	Hash    uint64
+	data    any
+	mutable bool // data refers to memory that a reader could change
+}
+
+// A Handle is a pointer to a part of the simulator. It is passed on as it is,
+// and gives its own hash.
+type Handle interface{ HandleHash() uint64 }
+
+// maxDepth tells a value that contains itself from one that is merely deep.
+const maxDepth = 10_000
+
+// Of returns a copy of x. It refuses what has no content to compare.
+func Of(x any) (*Value, error) {
+	var h hasher
+	v := &Value{Hash: h.root(x), data: x, mutable: h.mutable}
+	if h.err != nil {
+		return nil, fmt.Errorf("a value of type %T %w", x, h.err)
+	}
+	v.data = v.Get()
+	return v, nil
+}
+
+// Get returns a copy that the caller may change.
+func (v *Value) Get() any {
+	if !v.mutable {
+		return v.data
+	}
+	return clone(reflect.ValueOf(v.data)).Interface()
+}
+
+// opaque reports whether v is never copied. Errors are not, so that a sentinel
+// still equals itself after it has passed through a Var.
+func opaque(v reflect.Value) bool {
+	if v.Kind() != reflect.Pointer {
+		return false
+	}
+	switch v.Interface().(type) {
+	case Handle, error, *time.Location:
+		return true
+	}
+	return false
+}
+
+// field returns the i-th field of an addressable struct, even if it is unexported.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem()
+}
+
+// addressable returns v, or a shallow copy that has an address.
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	c := reflect.New(v.Type()).Elem()
+	c.Set(v)
+	return c
+}
+
+type hasher struct {
+	mutable bool
+	err     error
+}
+
+func (h *hasher) root(x any) uint64 {
+	switch x := x.(type) {
+	case nil:
+		return 0
+	case int: // by far the most common, and worth a way round reflection
+		return hash.Join(1, uint64(x))
+	}
+	return h.typed(reflect.ValueOf(x), 0)
+}
+
+func (h *hasher) typed(v reflect.Value, depth int) uint64 {
+	return hash.Join(hash.String(v.Type().String()), h.content(v, depth))
+}
+
+func (h *hasher) content(v reflect.Value, depth int) uint64 {
+	if depth > maxDepth {
+		h.err = errors.New("contains itself, or is nested more than 10,000 deep")
+	}
+	switch {
+	case h.err != nil:
+		return 0
+	case v.CanInt():
+		return uint64(v.Int())
+	case v.CanUint():
+		return v.Uint()
+	case v.CanFloat():
+		return floatBits(v.Float())
+	case v.CanComplex():
+		return hash.Join(floatBits(real(v.Complex())), floatBits(imag(v.Complex())))
+	case v.IsZero():
+		return 0
+	}
+	return h.composite(v, depth+1)
+}
+
+// floatBits gives every NaN one spelling, as processors differ in theirs.
+func floatBits(f float64) uint64 {
+	if math.IsNaN(f) {
+		f = math.NaN()
+	}
+	return math.Float64bits(f)
+}
+
+func (h *hasher) composite(v reflect.Value, depth int) uint64 {
+	sum := uint64(1)
+	switch v.Kind() {
+	case reflect.Bool:
+	case reflect.String:
+		return hash.String(v.String())
+	case reflect.Interface:
+		return h.typed(v.Elem(), depth)
+	case reflect.Pointer:
+		return h.pointer(v, depth)
+	case reflect.Struct:
+		v = addressable(v)
+		for i := range v.NumField() {
+			sum = hash.Join(sum, h.content(field(v, i), depth))
+		}
+	case reflect.Slice, reflect.Array:
+		h.mutable = h.mutable || v.Kind() == reflect.Slice
+		for i := range v.Len() {
+			sum = hash.Join(sum, h.content(v.Index(i), depth))
+		}
+	case reflect.Map:
+		h.mutable = true
+		for key, element := range v.Seq2() {
+			sum += hash.Join(h.content(key, depth), h.content(element, depth))
+		}
+	default:
+		h.err = fmt.Errorf("holds a %s, which cannot be compared or copied", v.Kind())
+	}
+	return sum
+}
+
+func (h *hasher) pointer(v reflect.Value, depth int) uint64 {
+	switch p := v.Interface().(type) {
+	case Handle:
+		return p.HandleHash()
+	case *time.Location: // its content is filled in lazily
+		return hash.String(p.String())
+	}
+	h.mutable = h.mutable || !opaque(v)
+	return hash.Join(1, h.content(v.Elem(), depth))
+}

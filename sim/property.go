@@ -1,0 +1,28 @@
+package sim
+
+import "github.com/ravel/ravel/internal/model"
+
+// Always declares that a condition holds in every state.
+//
+// Properties are judged by a check, and ignored otherwise. Only the set-up may
+// declare them, up to 64. A condition may read Vars, and must change nothing.
+func (s *Scheduler) Always(name string, holds func() bool) {
+	s.engine.Property("Always", model.Property{Kind: model.Always, Name: name}, holds)
+}
+
+// AtEnd declares that a condition holds whenever a run has returned.
+func (s *Scheduler) AtEnd(name string, holds func() bool) {
+	s.engine.Property("AtEnd", model.Property{Kind: model.AtEnd, Name: name}, holds)
+}
+
+// Sometimes declares that some run reaches a state in which a condition holds.
+func (s *Scheduler) Sometimes(name string, holds func() bool) {
+	s.engine.Property("Sometimes", model.Property{Kind: model.Sometimes, Name: name}, holds)
+}
+
+// Eventually declares that every run reaches a state in which a condition holds.
+// An endless run counts only if it is weakly fair: no task, rule or timer can move
+// all the time and yet never does. Loops need [Task.Checkpoint] to be judged.
+func (s *Scheduler) Eventually(name string, holds func() bool) {
+	s.engine.Property("Eventually", model.Property{Kind: model.Eventually, Name: name}, holds)
+}
