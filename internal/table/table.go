@@ -24,6 +24,15 @@ type Table struct {
 	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
 	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
 	Tree   *Tree    // if the program is not isolated and all its schedules were run
+	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
+	Full   *Table   // if this is the tasks view: the graph that it is a view of
+}
+
+// A Mark is the run that shows a failure, as indexes into Table.Edges.
+type Mark struct {
+	Edges []uint32
+	Loop  int    // how many of the last edges repeat for ever
+	Note  string // what broke
 }
 
 // A State is a node of the graph.
@@ -37,7 +46,7 @@ type State struct {
 // An Edge is a transition.
 type Edge struct{ To, Step uint32 }
 
-// Out returns the edges from a state.
+// Out returns the edges from a state, in no promised order.
 func (t *Table) Out(state uint32) []Edge { return t.Edges[t.First[state]:t.First[state+1]] }
 
 // A Path is the run of one seed, as indexes into Table.Edges.
@@ -102,3 +111,12 @@ const (
 	Timeout   Limit = "timeout"
 	Interrupt Limit = "interrupt"
 )
+
+// A Handle is what package graph shows users of a table: nothing.
+type Handle = struct{ table *Table }
+
+// Of returns the table behind a *graph.Graph.
+func Of[G ~Handle](g *G) *Table { return Handle(*g).table }
+
+// As wraps a table as a *graph.Graph.
+func As[G ~Handle](t *Table) *G { return &G{t} }

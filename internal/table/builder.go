@@ -1,0 +1,162 @@
+package table
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A Builder makes a table of transitions that come in any order, and any number
+// of times. The table depends only on what was added, never on the order.
+type Builder struct {
+	Catalog
+	origin Origin
+	setup  model.Step
+
+	states    []State
+	stateByID hash.Index
+	edges     []builtEdge
+	runs      []uint64
+	edgeByKey hash.Index
+	ends      map[model.Outcome]uint64
+	outcomeAt map[uint32]model.Outcome
+	paths     []Path
+}
+
+type builtEdge struct {
+	from uint32
+	Edge
+}
+
+// NewBuilder starts a table with its initial state. Builders ignore State.End.
+func NewBuilder(origin Origin, setup model.Step, start State) *Builder {
+	b := &Builder{origin: origin, setup: setup, ends: map[model.Outcome]uint64{}, outcomeAt: map[uint32]model.Outcome{}}
+	b.addState(start)
+	return b
+}
+
+func (b *Builder) addState(s State) uint32 {
+	n, added := b.stateByID.Add(s.ID)
+	if added {
+		b.states = append(b.states, State{ID: s.ID})
+	}
+	// Plain variables can give one state of a program that is not isolated different moves.
+	known := &b.states[n]
+	known.Moves, known.Held = max(known.Moves, s.Moves), known.Held || s.Held
+	return n
+}
+
+// States returns how many states were added.
+func (b *Builder) States() int { return len(b.states) }
+
+// Has reports whether the state with this id was added.
+func (b *Builder) Has(id uint64) bool {
+	_, found := b.stateByID.Find(id)
+	return found
+}
+
+// EdgeKey names the transition between the states with these ids.
+func EdgeKey(from uint64, step uint32, to uint64) uint64 { return hash.Join(from+uint64(step), to) }
+
+// Touch starts to fetch what AddEdge will read for an [EdgeKey].
+func (b *Builder) Touch(key uint64) { b.edgeByKey.Touch(key) }
+
+// AddEdge adds a transition from a known state, by a step from [Catalog.AddStep],
+// that the given number of runs took. It returns a number for AddPath.
+func (b *Builder) AddEdge(from uint64, step uint32, to State, runs uint64) uint32 {
+	n, added := b.edgeByKey.Add(EdgeKey(from, step, to.ID))
+	if added {
+		source, _ := b.stateByID.Find(from)
+		b.edges, b.runs = append(b.edges, builtEdge{source, Edge{b.addState(to), step}}), append(b.runs, 0)
+	} else if !b.origin.Isolated {
+		b.addState(to)
+	}
+	b.runs[n] += runs
+	return n
+}
+
+// AddEnd notes that the given number of runs ended at a known state.
+func (b *Builder) AddEnd(id uint64, outcome model.Outcome, runs uint64) {
+	n, _ := b.stateByID.Find(id)
+	b.outcomeAt[n] = outcome
+	b.ends[outcome] += runs
+}
+
+// AddPath keeps the run of a seed, as numbers from AddEdge.
+func (b *Builder) AddPath(p Path) { b.paths = append(b.paths, p) }
+
+// Table returns the table, and spends the builder. States are numbered breadth
+// first, with each state's edges in the order of their choices.
+func (b *Builder) Table() *Table {
+	b.stateByID, b.edgeByKey = hash.Index{}, hash.Index{}
+	t := &Table{Origin: b.origin, Setup: b.setup}
+	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
+	t.Edges, t.Runs = make([]Edge, 0, len(b.edges)), make([]uint64, 0, len(b.edges))
+	first, bySource := b.groupEdges()
+	rank := b.ranks()
+	states, edges := newNumbering(len(b.states)), make([]uint32, len(b.edges))
+	states.of(0)
+	for i := 0; i < len(states.order); i++ {
+		s := states.order[i]
+		out := bySource[first[s]:first[s+1]]
+		slices.SortFunc(out, func(x, y uint32) int {
+			e, f := &b.edges[x], &b.edges[y]
+			if e.Step != f.Step {
+				return cmp.Compare(rank[e.Step], rank[f.Step])
+			}
+			return cmp.Compare(b.states[e.To].ID, b.states[f.To].ID)
+		})
+		for _, e := range out {
+			edges[e] = uint32(len(t.Edges))
+			t.Edges, t.Runs = append(t.Edges, Edge{states.of(b.edges[e].To), b.edges[e].Step}), append(t.Runs, b.runs[e])
+		}
+		t.States, t.First = append(t.States, b.states[s]), append(t.First, uint32(len(t.Edges)))
+	}
+	b.Fill(t)
+	b.fillEnds(t, states)
+	b.fillPaths(t, edges)
+	if t.Exhaustive {
+		t.Runs, t.Ended = nil, nil
+	}
+	return t
+}
+
+// groupEdges sorts the edges' numbers by their source.
+func (b *Builder) groupEdges() (first, bySource []uint32) {
+	first = make([]uint32, len(b.states)+2)
+	for _, e := range b.edges {
+		first[e.from+2]++
+	}
+	for s := 2; s < len(first); s++ {
+		first[s] += first[s-1]
+	}
+	bySource = make([]uint32, len(b.edges))
+	for n, e := range b.edges {
+		bySource[first[e.from+1]] = uint32(n)
+		first[e.from+1]++
+	}
+	return first, bySource
+}
+
+func (b *Builder) fillEnds(t *Table, states *numbering) {
+	ends := make(map[uint32]model.Outcome, len(b.outcomeAt))
+	for s, outcome := range b.outcomeAt {
+		ends[states.of(s)] = outcome
+	}
+	t.SetEnds(ends)
+	for _, outcome := range t.Outcomes {
+		t.Ended = append(t.Ended, b.ends[outcome])
+	}
+}
+
+func (b *Builder) fillPaths(t *Table, edges []uint32) {
+	t.Paths = b.paths
+	slices.SortFunc(t.Paths, func(p, q Path) int { return cmp.Compare(p.Seed, q.Seed) })
+	for _, p := range t.Paths {
+		for i, e := range p.Edges {
+			p.Edges[i] = edges[e]
+		}
+	}
+}

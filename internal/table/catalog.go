@@ -1,0 +1,76 @@
+package table
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A Catalog numbers distinct steps. It is safe for concurrent use.
+type Catalog struct {
+	mutex  sync.Mutex
+	byHash hash.Index
+	steps  []model.Step
+	hashes []uint64
+}
+
+// AddStep returns the number of a step, which equal steps share.
+func (c *Catalog) AddStep(step model.Step) uint32 {
+	encoded, _ := json.Marshal(step) // cannot fail, and spells nil and empty lists alike
+	h := hash.String(string(encoded))
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	n, added := c.byHash.Add(h)
+	if added {
+		c.steps, c.hashes = append(c.steps, step), append(c.hashes, h)
+	}
+	return n
+}
+
+// ranks orders the steps by their choices.
+func (c *Catalog) ranks() []int {
+	order := make([]int, len(c.steps))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
+	})
+	rank := make([]int, len(order))
+	for r, step := range order {
+		rank[step] = r
+	}
+	return rank
+}
+
+// Fill gives a table the steps that its edges name. It numbers them by first use,
+// as the order in which workers added them is not repeatable.
+func (c *Catalog) Fill(t *Table) {
+	steps := newNumbering(len(c.steps))
+	for i := range t.Edges {
+		t.Edges[i].Step = steps.of(t.Edges[i].Step)
+	}
+	for _, old := range steps.order {
+		t.Steps = append(t.Steps, c.steps[old])
+	}
+}
+
+// A numbering gives things new numbers in the order in which they are asked for.
+type numbering struct {
+	next  []uint32 // by old number: the new one plus one
+	order []uint32 // by new number: the old one
+}
+
+func newNumbering(n int) *numbering { return &numbering{next: make([]uint32, n)} }
+
+func (n *numbering) of(old uint32) uint32 {
+	if n.next[old] == 0 {
+		n.order = append(n.order, old)
+		n.next[old] = uint32(len(n.order))
+	}
+	return n.next[old] - 1
+}
