@@ -1,0 +1,96 @@
+// Package palette gives tasks and outcomes their colours, as "#rrggbb".
+package palette
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// Colours that belong to no task.
+const (
+	Clock = "#6b7280" // steps of the clock, and of an unknown actor
+	Mark  = "#e11d48" // a failing path
+	Open  = "#d97706" // choices that were never taken
+)
+
+// A Palette holds the colour of each task and rule, by its place.
+type Palette map[string]string
+
+// For colours the tasks and rules of some graphs. Places nearer the root come
+// first, so programs whose spawn trees begin alike have the same colours there.
+func For(tables ...*table.Table) Palette {
+	tasks, rules := map[string]bool{}, map[string]bool{}
+	for _, t := range tables {
+		if t.Full != nil {
+			t = t.Full
+		}
+		for _, task := range t.Setup.Tasks {
+			tasks[task.Place] = true
+		}
+		for _, step := range t.Steps {
+			for _, task := range step.Tasks {
+				tasks[task.Place] = true
+			}
+			if step.Kind != model.ClockActor {
+				rules[step.Actor] = true
+			}
+		}
+	}
+	p := Palette{}
+	for _, places := range []map[string]bool{tasks, rules} {
+		for _, place := range slices.SortedFunc(maps.Keys(places), byLevel) {
+			if p[place] == "" {
+				p[place] = Nth(len(p))
+			}
+		}
+	}
+	return p
+}
+
+func byLevel(a, b string) int {
+	return cmp.Or(cmp.Compare(strings.Count(a, "."), strings.Count(b, ".")), model.ComparePlaces(a, b), cmp.Compare(a, b))
+}
+
+// Of returns the colour of a task's place or a step's actor.
+func (p Palette) Of(place string) string { return cmp.Or(p[place], Clock) }
+
+// first begins with the colours of Okabe and Ito, which stay apart under the
+// common kinds of colour blindness. The pale ones are darkened to carry text.
+var first = [...]string{
+	"#0072b2", "#d55e00", "#009e73", "#c2599b", "#c99400",
+	"#3fa7dc", "#5b3fa8", "#882255", "#7a8a1e", "#7c5236",
+}
+
+// Nth returns the n-th of an endless series of colours, from 0.
+func Nth(n int) string {
+	if n < len(first) {
+		return first[n]
+	}
+	// Turning by the golden angle keeps neighbours in the series far apart.
+	hue, light := float64(n)*137.508, 0.36+0.08*float64(n%3)
+	channel := func(offset float64) int {
+		k := math.Mod(offset+hue/30, 12)
+		return int(255 * (light - 0.6*min(light, 1-light)*max(-1, min(k-3, 9-k, 1))))
+	}
+	return fmt.Sprintf("#%02x%02x%02x", channel(0), channel(8), channel(4))
+}
+
+// Outcome returns the colour of a kind of outcome. White text is legible on it.
+func Outcome(kind model.OutcomeKind) string {
+	switch kind {
+	case model.Returned:
+		return "#166534"
+	case model.Failed:
+		return "#b91c1c"
+	case model.Deadlock:
+		return "#6b21a8"
+	}
+	return "#57534e"
+}
