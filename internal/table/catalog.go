@@ -31,6 +31,18 @@ func (c *Catalog) AddStep(step model.Step) uint32 {
 	return n
 }
 
+// stepCopier returns a function that adds a table's step, as edit changes it, and
+// gives its number. It spares a step that is asked for again the hashing.
+func (c *Catalog) stepCopier(t *Table, edit func(model.Step) model.Step) func(step uint32) uint32 {
+	copies := make([]uint32, len(t.Steps)) // plus one
+	return func(step uint32) uint32 {
+		if copies[step] == 0 {
+			copies[step] = c.AddStep(edit(t.Steps[step])) + 1
+		}
+		return copies[step] - 1
+	}
+}
+
 // ranks orders the steps by their choices.
 func (c *Catalog) ranks() []int {
 	order := make([]int, len(c.steps))

@@ -26,6 +26,8 @@ type Table struct {
 	Tree   *Tree    // if the program is not isolated and all its schedules were run
 	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
 	Full   *Table   // if this is the tasks view: the graph that it is a view of
+
+	untaken []uint32 // if a view or an overlay, whose own edges cannot tell: see Untaken
 }
 
 // A Mark is the run that shows a failure, as indexes into Table.Edges.
@@ -48,6 +50,14 @@ type Edge struct{ To, Step uint32 }
 
 // Out returns the edges from a state, in no promised order.
 func (t *Table) Out(state uint32) []Edge { return t.Edges[t.First[state]:t.First[state+1]] }
+
+// runs returns how many times sampled runs took an edge.
+func (t *Table) runs(edge uint32) uint64 {
+	if t.Runs == nil {
+		return 0
+	}
+	return t.Runs[edge]
+}
 
 // A Path is the run of one seed, as indexes into Table.Edges.
 type Path struct {
@@ -112,11 +122,10 @@ const (
 	Interrupt Limit = "interrupt"
 )
 
-// A Handle is what package graph shows users of a table: nothing.
-type Handle = struct{ table *Table }
-
-// Of returns the table behind a *graph.Graph.
-func Of[G ~Handle](g *G) *Table { return Handle(*g).table }
-
-// As wraps a table as a *graph.Graph.
-func As[G ~Handle](t *Table) *G { return &G{t} }
+// SeedCount returns how many seeds were run.
+func (o *Origin) SeedCount() (n uint64) {
+	for _, seeds := range o.Seeds {
+		n += seeds.Count
+	}
+	return n
+}

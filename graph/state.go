@@ -1,0 +1,86 @@
+package graph
+
+import (
+	"strings"
+
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A State is all tasks and variables between two steps.
+type State struct {
+	Tasks   []Task // in the order of the spawn tree
+	Vars    []Var
+	Outcome *Outcome // the Kind and Value with which runs end here, or nil
+}
+
+// A Task is one task's part of a state.
+type Task struct {
+	Place  string // in the spawn tree: "1" is the root, and "1.2" its second child
+	Name   string
+	Status string // "runnable", "blocked" or "done"; in the tasks view, "live" or "done"
+	Detail string // "awaits fib1(2)", "returned 2"
+}
+
+// A Var is a shared variable's part of a state.
+type Var struct{ Name, Value string }
+
+// A Transition is one step from a state to the next.
+type Transition struct {
+	From int64  `json:"from"`
+	To   int64  `json:"to"`
+	Text string `json:"text"` // who did what: "fib1(3) awaits fib1(2)"
+	Runs uint64 `json:"runs"` // how many times sampled runs took it
+}
+
+// State returns the state of a node, or the zero State if there is no such node.
+func (g *Graph) State(id int64) State {
+	var state State
+	if !g.has(id) {
+		return state
+	}
+	t := table.Of(g)
+	tasks, vars := table.RoutesOf(g).Scene(uint32(id))
+	for _, task := range tasks {
+		state.Tasks = append(state.Tasks, Task{task.Place, task.Name, t.StatusWord(task.Status), task.Detail})
+	}
+	for _, v := range vars {
+		state.Vars = append(state.Vars, Var{v.Name, v.Value})
+	}
+	if end := t.States[id].End; end != 0 {
+		state.Outcome = &Outcome{Kind: string(t.Outcomes[end-1].Kind), Value: t.Outcomes[end-1].Value}
+	}
+	return state
+}
+
+// Transitions returns the transitions from a node. Several may lead to one state.
+func (g *Graph) Transitions(from int64) []Transition {
+	if !g.has(from) {
+		return nil
+	}
+	t := table.Of(g)
+	var all []Transition
+	for e := t.First[from]; e < t.First[from+1]; e++ {
+		all = append(all, transition(t, uint32(from), e))
+	}
+	return all
+}
+
+func transition(t *table.Table, from, edge uint32) Transition {
+	e := t.Edges[edge]
+	step := &t.Steps[e.Step]
+	result := Transition{From: int64(from), To: int64(e.To), Text: strings.TrimSpace(step.Name + " " + step.Text)}
+	if t.Runs != nil {
+		result.Runs = t.Runs[edge]
+	}
+	return result
+}
+
+// TasksView returns the graph that keeps of each state only which places in the
+// spawn tree are unborn, live or done, and of the transitions one for each pair
+// of states that differ in that. It is small, and comparable across programs.
+func (g *Graph) TasksView() *Graph {
+	if table.Of(g).Full != nil {
+		return g
+	}
+	return table.As[Graph](table.Of(g).TasksView())
+}

@@ -1,0 +1,131 @@
+package table
+
+import (
+	"math/big"
+	"slices"
+	"strconv"
+)
+
+// Figures are what the analyses of a table come to. See graph.Summary.
+type Figures struct {
+	Complete      bool
+	Unexplored    int
+	Caveats       []string
+	Cyclic        bool
+	Depth, Width  int
+	Schedules     *big.Int  // nil if not known exactly
+	Probabilities []float64 // for each outcome; nil whenever Schedules is
+}
+
+// Figures analyses the table. Those of a view differ from the full graph's only
+// in Depth and Width, so Probabilities go with Full.Outcomes.
+func (t *Table) Figures() Figures {
+	if t.Full != nil {
+		f := t.Full.Figures()
+		f.Depth, f.Width, _ = t.shape(nil)
+		return f
+	}
+	f := Figures{Caveats: t.caveats()}
+	for _, n := range t.Untaken() {
+		f.Unexplored += int(n)
+	}
+	f.Complete = len(f.Caveats) == 0 && (t.Tree != nil || t.Isolated && f.Unexplored == 0 && t.endsKnown())
+	var count *scheduleCount
+	if f.Complete && t.Tree == nil {
+		count = newScheduleCount(t)
+	}
+	f.Depth, f.Width, f.Cyclic = t.shape(count)
+	switch {
+	case f.Complete && t.Tree != nil:
+		f.Schedules, f.Probabilities = new(big.Int).SetUint64(t.Tree.Schedules), rounded(t.Tree.Probabilities)
+	case f.Complete && !f.Cyclic:
+		f.Schedules, f.Probabilities = &count.total, rounded(count.probabilities)
+	}
+	return f
+}
+
+func (t *Table) caveats() []string {
+	caveats := []string{t.Setup.Caveat}
+	for i := range t.Steps {
+		caveats = append(caveats, t.Steps[i].Caveat)
+	}
+	caveats = slices.DeleteFunc(caveats, func(c string) bool { return c == "" })
+	slices.Sort(caveats)
+	return append([]string(nil), slices.Compact(caveats)...)
+}
+
+// endsKnown is false if a search was cut short between finding an end and asking for its outcome.
+func (t *Table) endsKnown() bool {
+	return !slices.ContainsFunc(t.States, func(s State) bool { return s.Moves == 0 && s.End == 0 })
+}
+
+// shape measures the table, and feeds count unless that is nil.
+func (t *Table) shape(count *scheduleCount) (depth, width int, cyclic bool) {
+	distances := t.Distances()
+	levels := make([]uint32, slices.Max(distances)+1)
+	for _, d := range distances {
+		levels[d]++
+	}
+	depth, acyclic := t.sweep(count)
+	if !acyclic {
+		depth = len(levels) - 1
+	}
+	return depth, int(slices.Max(levels)), !acyclic
+}
+
+// onward returns the edges from a state, or none if a run only idles there at its end.
+func (t *Table) onward(state uint32) []Edge {
+	out := t.Out(state)
+	if t.States[state].End != 0 && !slices.ContainsFunc(out, func(e Edge) bool { return e.To != state }) {
+		return nil
+	}
+	return out
+}
+
+// sweep passes each state after all that lead to it, which a cycle prevents. It
+// goes in rounds, and so finds the steps on the longest path.
+func (t *Table) sweep(count *scheduleCount) (longest int, acyclic bool) {
+	waiting := make([]uint32, len(t.States))
+	for s := range uint32(len(t.States)) {
+		for _, e := range t.onward(s) {
+			waiting[e.To]++
+		}
+	}
+	if waiting[0] > 0 {
+		return 0, false
+	}
+	rounds, passed := 0, 0
+	for round, next := []uint32{0}, []uint32(nil); len(round) > 0; round, next = next, round[:0] {
+		rounds, passed = rounds+1, passed+len(round)
+		for _, s := range round {
+			out := t.onward(s)
+			if count != nil {
+				count.pass(s, out)
+			}
+			for _, e := range out {
+				if waiting[e.To]--; waiting[e.To] == 0 {
+					next = append(next, e.To)
+				}
+			}
+		}
+	}
+	return rounds - 1, passed == len(t.States)
+}
+
+// Round keeps 12 significant digits of a probability, so that it does not depend
+// on the order in which its parts were added up.
+func Round(p float64) float64 { return RoundTo(p, 12) }
+
+// RoundTo keeps the given number of significant digits.
+func RoundTo(p float64, digits int) float64 {
+	p, _ = strconv.ParseFloat(strconv.FormatFloat(p, 'e', digits-1, 64), 64) // reads what was just written
+	return p
+}
+
+func rounded(probabilities []float64) []float64 {
+	probabilities = slices.Clone(probabilities)
+	for i, p := range probabilities {
+		probabilities[i] = Round(p)
+	}
+	return probabilities
+}
