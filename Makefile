@@ -1,4 +1,34 @@
-.PHONY: test
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+TESTFLAGS ?=
 
+.PHONY: test test-slow lint bench dist
+
+# Ends by saying which tests were skipped, and why.
 test:
-	go test ./...
+	go run ./internal/testenv/gotest $(TESTFLAGS) ./...
+
+test-slow:
+	RAVEL_SLOW=1 go run ./internal/testenv/gotest -timeout 2h $(TESTFLAGS) ./...
+
+# Needs golangci-lint, ruff, mypy and Node.js; .ci/run installs them.
+lint:
+	golangci-lint run
+	for script in $(wildcard .ci/lint-*); do bash $$script || exit; done
+
+bench:
+	go run ./internal/bench
+
+# One archive for each platform, with the binary and the manual. Windows needs zip.
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=ravel-$(VERSION)-$$os-$$arch; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
+			-ldflags "-s -w -X $$(go list -m)/cmd.version=$(VERSION)" .; \
+		cp -R README.md docs dist/$$name/; \
+		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
+		else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
+		rm -r dist/$$name; \
+	done
+	ls dist
