@@ -38,7 +38,7 @@ func (t *Table) Figures() Figures {
 	switch {
 	case f.Complete && t.Tree != nil:
 		f.Schedules, f.Probabilities = new(big.Int).SetUint64(t.Tree.Schedules), rounded(t.Tree.Probabilities)
-	case f.Complete && !f.Cyclic:
+	case f.Complete && !f.Cyclic && count.exact():
 		f.Schedules, f.Probabilities = &count.total, rounded(count.probabilities)
 	}
 	return f

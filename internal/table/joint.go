@@ -26,6 +26,7 @@ func (j jointEnds) fill(view *Table) {
 		ends[state] = joinOutcomes(slices.SortedFunc(maps.Keys(outcomes), CompareOutcomes))
 	}
 	view.SetEnds(ends)
+	view.ends = j
 	if view.Exhaustive {
 		return
 	}

@@ -19,34 +19,71 @@ func Overlay(views ...*Table) (overlay *Table, stateIn, edgeIn []uint64) {
 	overlay = unite(views)
 	overlay.Full, overlay.untaken = views[0].Full, make([]uint32, len(overlay.States))
 	overlay.countMoves()
-	var ids hash.Index
-	for _, state := range overlay.States {
-		ids.Add(state.ID)
-	}
+	states, edges := overlay.index()
 	stateIn, edgeIn = make([]uint64, len(overlay.States)), make([]uint64, len(overlay.Edges))
 	ends := jointEnds{}
 	for i, view := range views {
-		number := func(s uint32) uint32 {
-			n, _ := ids.Find(view.States[s].ID)
-			return n
-		}
-		if start := number(0); start != 0 {
-			edgeIn[overlay.edgeBetween(0, start)] |= 1 << i
+		if e, found := edges.Find(hash.Join(overlay.States[0].ID, view.States[0].ID)); found {
+			edgeIn[e] |= 1 << i
 		}
 		for s, untaken := range view.Untaken() {
-			at := number(uint32(s))
+			at, _ := states.Find(view.States[s].ID)
 			stateIn[at] |= 1 << i
 			overlay.addUntaken(at, untaken)
-			if end := view.States[s].End; end != 0 {
-				ends.add(at, view.Outcomes[end-1], 0)
-			}
-			for _, e := range view.Out(uint32(s)) {
-				edgeIn[overlay.edgeBetween(at, number(e.To))] |= 1 << i
+			for outcome := range view.ends[uint32(s)] {
+				ends.add(at, outcome, 0)
 			}
 		}
+		view.eachPair(func(pair uint64) {
+			e, _ := edges.Find(pair)
+			edgeIn[e] |= 1 << i
+		})
 	}
 	ends.fill(overlay)
 	return overlay, stateIn, edgeIn
+}
+
+// Shared counts the states and edges that all of some tasks views have.
+func Shared(views ...*Table) (states, edges int) {
+	if len(views) == 0 {
+		return 0, 0
+	}
+	stateIndex, edgeIndex := views[0].index()
+	stateCounts, edgeCounts := make([]int32, stateIndex.Len()), make([]int32, edgeIndex.Len())
+	inAll := func(index *hash.Index, counts []int32, key uint64) int {
+		if n, found := index.Find(key); found {
+			if counts[n]++; int(counts[n]) == len(views) {
+				return 1
+			}
+		}
+		return 0
+	}
+	for _, view := range views {
+		for _, state := range view.States {
+			states += inAll(stateIndex, stateCounts, state.ID)
+		}
+		view.eachPair(func(pair uint64) { edges += inAll(edgeIndex, edgeCounts, pair) })
+	}
+	return states, edges
+}
+
+// eachPair visits, for each edge of a view in order, a hash of the ids of its states.
+func (t *Table) eachPair(visit func(pair uint64)) {
+	for s, from := range t.States {
+		for _, e := range t.Out(uint32(s)) {
+			visit(hash.Join(from.ID, t.States[e.To].ID))
+		}
+	}
+}
+
+// index finds a view's states by id, and its edges by the hashes of eachPair.
+func (t *Table) index() (states, edges *hash.Index) {
+	states, edges = &hash.Index{}, &hash.Index{}
+	for _, state := range t.States {
+		states.Add(state.ID)
+	}
+	t.eachPair(func(pair uint64) { edges.Add(pair) })
+	return states, edges
 }
 
 // unite returns the states and edges of all views.

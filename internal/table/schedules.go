@@ -1,6 +1,9 @@
 package table
 
-import "math/big"
+import (
+	"math"
+	"math/big"
+)
 
 // A scheduleCount carries the number of paths and their probability from the
 // start of an acyclic table to its ends. Only the states that have been reached
@@ -11,6 +14,7 @@ type scheduleCount struct {
 	tallyOf []uint32  // for each state, an index into tallies, or 0
 	tallies []tally
 	free    []uint32
+	room    int // for more words of big integers; below 0, the count has given up
 
 	total         big.Int
 	probabilities []float64 // for each outcome
@@ -21,10 +25,18 @@ type tally struct {
 	probability float64
 }
 
+// Tallies may hold this many words, and some more for each state. Only a graph
+// that is both vastly deep and wide needs more, as a forged file can be.
+const (
+	freeWords     = 8 << 20
+	wordsPerState = 8
+)
+
 func newScheduleCount(t *Table) *scheduleCount {
 	c := &scheduleCount{
 		table: t, chance: make([]float64, len(t.Steps)), tallyOf: make([]uint32, len(t.States)),
 		tallies: make([]tally, 1), probabilities: make([]float64, len(t.Outcomes)),
+		room: freeWords + wordsPerState*len(t.States),
 	}
 	for i := range t.Steps {
 		c.chance[i] = 1
@@ -52,6 +64,9 @@ func (c *scheduleCount) reach(state uint32) {
 
 // pass hands a state's tally on along its edges, or to its outcome.
 func (c *scheduleCount) pass(state uint32, out []Edge) {
+	if c.room < 0 {
+		return
+	}
 	for _, e := range out {
 		c.reach(e.To)
 	}
@@ -63,10 +78,23 @@ func (c *scheduleCount) pass(state uint32, out []Edge) {
 	share := from.probability / float64(max(s.Moves, 1))
 	for _, e := range out {
 		to := &c.tallies[c.tallyOf[e.To]]
+		c.room += cap(to.paths.Bits())
 		to.paths.Add(&to.paths, &from.paths)
+		if c.room -= cap(to.paths.Bits()); c.room < 0 {
+			return
+		}
 		to.probability += float64(share * c.chance[e.Step]) // not fused, so all platforms agree
 	}
 	from.paths.SetInt64(0)
 	from.probability = 0
 	c.free = append(c.free, c.tallyOf[state])
+}
+
+// exact reports whether the count went through, and its probabilities add up to 1.
+func (c *scheduleCount) exact() bool {
+	sum := 0.0
+	for _, p := range c.probabilities {
+		sum += p
+	}
+	return c.room >= 0 && math.Abs(sum-1) < 1e-6
 }

@@ -19,7 +19,7 @@ type Table struct {
 	First  []uint32 // the edges from state s are Edges[First[s]:First[s+1]]
 	Edges  []Edge
 	Runs   []uint64 // if sampled: for each edge, how many times runs took it
-	Holds  []uint64 // if checked: for each state, its model.State.Holds
+	Holds  []uint64 // if checked: for each state, its model.State.Holds; not saved
 	Ended  []uint64 // if sampled: for each outcome, how many runs had it
 	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
 	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
@@ -27,7 +27,8 @@ type Table struct {
 	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
 	Full   *Table   // if this is the tasks view: the graph that it is a view of
 
-	untaken []uint32 // if a view or an overlay, whose own edges cannot tell: see Untaken
+	untaken []uint32  // if a view or an overlay, whose own edges cannot tell: see Untaken
+	ends    jointEnds // if a view: the outcomes that each of its own stands for
 }
 
 // A Mark is the run that shows a failure, as indexes into Table.Edges.
@@ -121,11 +122,3 @@ const (
 	Timeout   Limit = "timeout"
 	Interrupt Limit = "interrupt"
 )
-
-// SeedCount returns how many seeds were run.
-func (o *Origin) SeedCount() (n uint64) {
-	for _, seeds := range o.Seeds {
-		n += seeds.Count
-	}
-	return n
-}

@@ -1,0 +1,168 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// Merge joins sampled tables. See graph.Merge.
+func Merge(tables []*Table) (*Table, error) {
+	if len(tables) == 0 {
+		return nil, errors.New("there are no graphs to merge")
+	}
+	for i, t := range tables {
+		if t.Exhaustive {
+			return nil, fmt.Errorf("graph %d is from an exhaustive search; only samples can be merged", i+1)
+		}
+		if err := sameSearch(tables[0], t); err != nil {
+			return nil, fmt.Errorf("graphs 1 and %d %w", i+1, err)
+		}
+	}
+	parts, repeats, err := sortOut(tables)
+	if err != nil {
+		return nil, err
+	}
+	origin, err := mergeOrigins(tables, parts)
+	if err != nil {
+		return nil, err
+	}
+	b, cut := NewBuilder(origin, parts[0].Setup, parts[0].States[0]), uint64(0)
+	for _, t := range parts {
+		b.addTable(t)
+		cut += t.Cut
+	}
+	if slices.ContainsFunc(repeats, b.lacks) {
+		return nil, changedProgram(tables[0], "the same seeds lead to different states")
+	}
+	merged := b.Table()
+	if merged.Cut = cut; merged.Isolated && merged.forks() {
+		return nil, changedProgram(merged, "the same choice leads to different states")
+	}
+	return merged, nil
+}
+
+func (o *Origin) title() string { return text.Plain(model.Title(o.Name, o.Args)) }
+
+func changedProgram(t *Table, how string) error {
+	return fmt.Errorf("the graphs are of different versions of %s: %s", t.title(), how)
+}
+
+// sameSearch returns what sets two tables apart, completing "graphs 1 and 2 ...".
+func sameSearch(a, b *Table) error {
+	switch {
+	case a.title() != b.title():
+		return fmt.Errorf("are of different programs: %s and %s", a.title(), b.title())
+	case a.FIFO != b.FIFO:
+		return errors.New("have different settings of --order")
+	case a.AnyTimers != b.AnyTimers:
+		return errors.New("have different settings of --timers")
+	case a.MaxSteps != b.MaxSteps:
+		return fmt.Errorf("have different settings of --max-steps: %d and %d", a.MaxSteps, b.MaxSteps)
+	case a.Clocked != b.Clocked:
+		return errors.New("name their states differently, as only one of the searches saw the program read the clock; use larger shards")
+	case !slices.Equal(a.Args, b.Args) || a.Isolated != b.Isolated || a.States[0].ID != b.States[0].ID:
+		return fmt.Errorf("are of different versions of %s: they do not start alike", a.title())
+	}
+	return nil
+}
+
+// sortOut returns tables that hold each seed once, and those that only repeat them.
+func sortOut(tables []*Table) (parts, repeats []*Table, err error) {
+	// The largest go first, so that a shard that was cut short gives way to its rerun.
+	sorted := slices.Clone(tables)
+	slices.SortStableFunc(sorted, func(a, b *Table) int {
+		return cmp.Or(cmp.Compare(b.SeedCount(), a.SeedCount()), cmp.Compare(a.Limit, b.Limit),
+			slices.CompareFunc(a.Seeds, b.Seeds, func(x, y Seeds) int { return cmp.Compare(x.First, y.First) }),
+			cmp.Compare(len(b.Edges), len(a.Edges)))
+	})
+	var covered []Seeds
+	for _, t := range sorted {
+		switch common := commonSeeds(covered, t.Seeds); {
+		case len(parts) > 0 && countSeeds(common) == t.SeedCount():
+			repeats = append(repeats, t)
+		case len(common) == 0:
+			parts, covered = append(parts, t), joinSeeds(covered, t.Seeds)
+		default:
+			other := slices.IndexFunc(parts, func(p *Table) bool { return len(commonSeeds(p.Seeds, t.Seeds)) > 0 })
+			i, j := slices.Index(tables, parts[other])+1, slices.Index(tables, t)+1
+			return nil, nil, fmt.Errorf("graphs %d and %d overlap in part: both ran %v, which would count twice",
+				min(i, j), max(i, j), commonSeeds(parts[other].Seeds, t.Seeds)[0])
+		}
+	}
+	return parts, repeats, nil
+}
+
+// mergeOrigins plans all seeds from the lowest to the highest that any table planned.
+func mergeOrigins(tables, parts []*Table) (Origin, error) {
+	o := tables[0].Origin
+	first, last := o.Plan.First, o.Plan.last()
+	for _, t := range tables {
+		first, last = min(first, t.Plan.First), max(last, t.Plan.last())
+		if t.Plan != o.Plan || t.Shards != o.Shards {
+			o.Shards = 1
+		}
+	}
+	o.Plan, o.Seeds, o.Limit = Seeds{first, last - first + 1}, nil, ""
+	if o.Plan.Count == 0 {
+		return o, errors.New("the graphs span more seeds than can be counted")
+	}
+	for _, t := range parts {
+		o.Seeds, o.Limit = joinSeeds(o.Seeds, t.Seeds), max(o.Limit, t.Limit)
+	}
+	if o.SeedCount() == o.Plan.Count {
+		o.Shards, o.Limit = 1, ""
+	}
+	return o, nil
+}
+
+// addTable adds all that a sampled table with the same start holds.
+func (b *Builder) addTable(t *Table) {
+	steps := b.stepCopier(t, func(step model.Step) model.Step { return step })
+	edges := make([]uint32, len(t.Edges))
+	b.addState(t.States[0])
+	t.eachState(func(s uint32) {
+		from := t.States[s]
+		for e := t.First[s]; e < t.First[s+1]; e++ {
+			edges[e] = b.AddEdge(from.ID, steps(t.Edges[e].Step), t.States[t.Edges[e].To], t.Runs[e])
+		}
+		if from.End != 0 {
+			b.AddEnd(from.ID, t.Outcomes[from.End-1], 0)
+		}
+	})
+	for i, outcome := range t.Outcomes {
+		b.ends[outcome] += t.Ended[i]
+	}
+	for _, p := range t.Paths {
+		if !b.origin.keepsPath(p.Seed) {
+			continue
+		}
+		p.Edges = slices.Clone(p.Edges)
+		for i, e := range p.Edges {
+			p.Edges[i] = edges[e]
+		}
+		b.AddPath(p)
+	}
+}
+
+// lacks reports whether a table has a state that was not added. One that was cut
+// short may have, from a run that it did not finish.
+func (b *Builder) lacks(t *Table) bool {
+	return t.Limit == "" && slices.ContainsFunc(t.States, func(s State) bool { return !b.Has(s.ID) })
+}
+
+// forks reports whether one choice leads to two states, in a table from a [Builder].
+func (t *Table) forks() bool {
+	for s := range uint32(len(t.States)) {
+		for out := t.Out(s); len(out) > 1; out = out[1:] {
+			if out[0].To != out[1].To && model.CompareChoices(t.Steps[out[0].Step].Choice, t.Steps[out[1].Step].Choice) == 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
