@@ -43,6 +43,13 @@ type Step struct {
 	Tasks  []Task    `json:"tasks,omitempty"`  // each task that was born or changed, as it is afterwards
 	Vars   []Var     `json:"vars,omitempty"`   // each variable that was made or changed, as it is afterwards
 	Caveat string    `json:"caveat,omitempty"` // why a search that takes this step is not complete, with the line
+
+	// Traceback is set on the step that ends a failed run, if the language has
+	// tracebacks: the user's own lines, outermost first, ready to print.
+	Traceback []string `json:"traceback,omitempty"`
+	// Apart names something in the next state that was not understood, such as "a
+	// weakref.ReferenceType". That state is merged with no other.
+	Apart string `json:"apart,omitempty"`
 }
 
 // ActorKind says what takes a step.

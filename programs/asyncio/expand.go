@@ -1,0 +1,86 @@
+package asyncio
+
+import "github.com/ravel/ravel/internal/model"
+
+// A snapshot, and so a delta, is a state's id: the memo knows how to get there.
+func snapshot(dst []uint32, n *node) []uint32 {
+	return append(dst, uint32(n.state.ID), uint32(n.state.ID>>32))
+}
+
+func (m *machine) load(snapshot []uint32) *node {
+	return m.memo.node(uint64(snapshot[0]) | uint64(snapshot[1])<<32)
+}
+
+// Start implements [model.Expander].
+func (m *machine) Start() ([]uint32, error) {
+	if err := m.Reset(); err != nil {
+		return nil, err
+	}
+	return snapshot(nil, m.at), nil
+}
+
+// Apply implements [model.Expander].
+func (m *machine) Apply(dst, _, delta []uint32) []uint32 { return append(dst, delta...) }
+
+// Peek implements [model.Expander].
+func (m *machine) Peek(snapshot []uint32) (model.State, error) { return m.load(snapshot).state, nil }
+
+// Expand implements [model.Expander].
+func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Transition)) error {
+	m.at = m.load(from)
+	first, end := 0, m.at.state.Moves
+	if scope == model.HeldMove {
+		first, end = end, end+1
+	}
+	picks := model.Odometer{Salt: m.at.state.ID}
+	var t model.Transition
+	for move := first; move < end; move++ {
+		for more := true; more; more = picks.Next() {
+			e, err := m.follow(move, &picks)
+			if err != nil {
+				return err
+			}
+			m.last = e
+			t = model.Transition{To: e.to.state.ID, Delta: snapshot(t.Delta[:0], e.to), Chance: picks.Chance(), Caveat: e.step.Caveat}
+			if visit != nil {
+				visit(&t)
+			}
+		}
+	}
+	if picks.Strayed {
+		return m.strayed()
+	}
+	return nil
+}
+
+func (m *machine) follow(move int, pick model.Picker) (*edge, error) {
+	e, picks, err := m.memo.recall(m.at, move, pick)
+	if e != nil || err != nil {
+		return e, err
+	}
+	if e, err = m.learn(m.at, move, picks, pick); err != nil {
+		return nil, err
+	}
+	return e, m.runAhead()
+}
+
+// runAhead carries the process's run on through moves that nobody has tried. The
+// search will ask for them later, when each would cost a replay of its own. An
+// error of such a step waits in the memo until then, as the search may stop first.
+func (m *machine) runAhead() error {
+	const atLeast = 32
+	for range max(atLeast, m.trail.len()) {
+		from := m.stands
+		move, ok := m.memo.claim(from)
+		if !ok {
+			break
+		}
+		if _, err := m.learn(from, move, nil, &model.Odometer{Salt: from.state.ID}); err != nil {
+			if m.process == nil {
+				break
+			}
+			return err // the process is well, so the program has strayed
+		}
+	}
+	return nil
+}

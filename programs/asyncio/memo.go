@@ -1,0 +1,226 @@
+package asyncio
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A memo holds every transition that any process has made, so that none is made
+// twice. It is safe for concurrent use.
+type memo struct {
+	mutex   sync.RWMutex
+	setup   *edge
+	nodes   map[uint64]*node
+	steps   map[uint64]*model.Step
+	checked int  // runs that were repeated to see whether they end alike
+	broken  bool // some step has ended in an error
+}
+
+// A node is a state. Only trail and moves change, under the memo's lock.
+type node struct {
+	state   model.State
+	actors  []string // of each move, and of the held one
+	outcome model.Outcome
+	trail   *trail   // the shortest run that is known to come here
+	moves   []branch // as actors
+}
+
+// A branch is what is known of a move after some of its picks: the next
+// question, the transition, an error, or nothing yet.
+type branch struct {
+	question model.Pick
+	answers  map[int64]*branch
+	edge     *edge
+	err      error
+	claimed  bool // some machine has set out to learn it
+}
+
+type edge struct {
+	to      *node
+	step    *model.Step
+	key     uint64
+	elapsed int64
+}
+
+// A trail is the choices of a run that was really made. The empty one is nil.
+type trail struct {
+	before *trail
+	last   choice
+	steps  int
+}
+
+func (t *trail) len() int {
+	if t == nil {
+		return 0
+	}
+	return t.steps
+}
+
+func (t *trail) then(actor string, picks []model.Pick) *trail {
+	return &trail{before: t, last: choice{actor, values(picks)}, steps: t.len() + 1}
+}
+
+func (t *trail) starting(args map[string]string) *starting {
+	s := &starting{Args: args, Actors: make([]string, t.len()), Picks: []int64{}}
+	for ; t != nil; t = t.before {
+		s.Actors[t.steps-1] = t.last.Actor
+		for _, pick := range slices.Backward(t.last.Picks) {
+			s.Picks = append(s.Picks, pick)
+		}
+	}
+	slices.Reverse(s.Picks)
+	return s
+}
+
+func values(picks []model.Pick) (values []int64) {
+	for _, pick := range picks {
+		values = append(values, pick.Value)
+	}
+	return values
+}
+
+func (m *memo) node(id uint64) *node {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.nodes[id]
+}
+
+func (m *memo) trailTo(n *node) *trail {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return n.trail
+}
+
+func (m *memo) start() *edge {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.setup
+}
+
+// recall follows a move as far as it is known, and returns the picks made on the way.
+func (m *memo) recall(from *node, move int, pick model.Picker) (*edge, []model.Pick, error) {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	var picks []model.Pick
+	b := &from.moves[move]
+	for b.answers != nil {
+		question := b.question
+		question.Value = pick.Pick(question)
+		picks = append(picks, question)
+		if b = b.answers[question.Value]; b == nil {
+			return nil, picks, nil
+		}
+	}
+	return b.edge, picks, b.err
+}
+
+// claim returns a move of a state that no machine has tried, unless there is
+// none or a step has ended in an error.
+func (m *memo) claim(n *node) (move int, ok bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	move = slices.IndexFunc(n.moves[:n.state.Moves], func(b branch) bool { return !b.claimed })
+	if move < 0 || m.broken {
+		return 0, false
+	}
+	n.moves[move].claimed = true
+	return move, true
+}
+
+// addSetup records the initial state. It returns nil if another was recorded before.
+func (m *memo) addSetup(r *reply) (*edge, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.setup == nil {
+		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
+		e, err := m.newEdge(r, nil, nil)
+		m.setup = e
+		return e, err
+	}
+	if m.setup.to.state.ID != r.ID {
+		return nil, nil
+	}
+	return m.setup, nil
+}
+
+// addEdge records a transition. It returns nil if the same choice once did something else.
+func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *trail) (*edge, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	b := from.branch(move, picks)
+	e, err := m.newEdge(r, picks, by)
+	if err != nil || b == nil || b.answers != nil || b.edge != nil && b.edge.to != e.to {
+		return nil, err
+	}
+	b.edge = e
+	return e, nil
+}
+
+// addError records that a choice cannot be explored.
+func (m *memo) addError(from *node, move int, picks []model.Pick, err error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.broken = true
+	if b := from.branch(move, picks); b != nil {
+		b.err = err
+	}
+}
+
+// branch makes the branch of a choice, or returns nil if other questions are on record.
+func (n *node) branch(move int, picks []model.Pick) *branch {
+	b := &n.moves[move]
+	b.claimed = true
+	for _, pick := range picks {
+		if b.edge != nil || b.answers != nil && b.question.Of != pick.Of {
+			return nil
+		}
+		if b.answers == nil {
+			b.question, b.answers = model.Pick{Of: pick.Of, Wide: pick.Wide}, map[int64]*branch{}
+		}
+		if b.answers[pick.Value] == nil {
+			b.answers[pick.Value] = &branch{}
+		}
+		b = b.answers[pick.Value]
+	}
+	return b
+}
+
+func (m *memo) newEdge(r *reply, picks []model.Pick, by *trail) (*edge, error) {
+	key := hash.String(string(r.Step))
+	for _, pick := range picks {
+		key = hash.Join(hash.Join(key, uint64(pick.Of)), uint64(pick.Value))
+	}
+	if m.steps[key] == nil {
+		step := &model.Step{}
+		if err := json.Unmarshal(r.Step, step); err != nil {
+			return nil, fmt.Errorf("the driver described a step badly: %w", err)
+		}
+		step.Picks, m.steps[key] = picks, step
+	}
+	to := m.nodes[r.ID]
+	if to == nil {
+		to = &node{state: model.State{ID: r.ID, Moves: len(r.Moves), Held: r.Held}, actors: r.Moves, outcome: r.Outcome, trail: by}
+		if r.Held {
+			to.actors = append(to.actors, heldActor)
+		}
+		to.moves, m.nodes[r.ID] = make([]branch, len(to.actors)), to
+	} else if by.len() < to.trail.len() {
+		to.trail = by
+	}
+	return &edge{to: to, step: m.steps[key], key: key, elapsed: r.Elapsed}, nil
+}
+
+// wantsCheck reports whether a run that has just ended should be made again.
+// Every replay checks the program, but one with a single schedule needs none.
+func (m *memo) wantsCheck() bool {
+	const checks = 2
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.checked++
+	return m.checked <= checks
+}

@@ -1,0 +1,79 @@
+package asyncio
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// protocolVersion is that of docs/protocol.md, which explains each field here.
+const protocolVersion = 1
+
+// A request has one of Open, Start, Step and Answer.
+type request struct {
+	Open   *opening  `json:"open,omitempty"`
+	Start  *starting `json:"start,omitempty"`
+	Step   *choice   `json:"step,omitempty"`
+	Answer *int64    `json:"answer,omitempty"`
+}
+
+type opening struct {
+	Version   int     `json:"version"`
+	Path      string  `json:"path"`
+	Entry     string  `json:"entry"`
+	FIFO      bool    `json:"fifo"`
+	AnyTimers bool    `json:"anyTimers"`
+	Clocked   bool    `json:"clocked"`
+	Lines     bool    `json:"lines"`
+	Merge     bool    `json:"merge"`
+	Patience  float64 `json:"patience"`
+}
+
+type starting struct {
+	Args   map[string]string `json:"args"`
+	Actors []string          `json:"actors"`
+	Picks  []int64           `json:"picks"`
+}
+
+type choice struct {
+	Actor string  `json:"actor"`
+	Picks []int64 `json:"picks,omitempty"`
+}
+
+// A reply is an error, an opened file, a question or a state.
+type reply struct {
+	Error string `json:"error"`
+	Clock bool   `json:"clock"`
+
+	Params  []parameter `json:"params"`
+	Assumes []string    `json:"assumes"`
+
+	Ask *model.Pick `json:"ask"`
+
+	ID      uint64          `json:"id"`
+	Moves   []string        `json:"moves"`
+	Held    bool            `json:"held"`
+	Outcome model.Outcome   `json:"outcome"`
+	Elapsed int64           `json:"elapsed"`
+	Step    json.RawMessage `json:"step"` // decoded once for all transitions that share it
+}
+
+type parameter struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Default string `json:"default"`
+}
+
+// heldActor makes the move that a state with a held timer has on a cycle.
+const heldActor = "clock"
+
+func (r *reply) err() error {
+	switch {
+	case r.Clock:
+		return model.ErrClock
+	case r.Error != "":
+		return errors.New(r.Error)
+	}
+	return nil
+}
