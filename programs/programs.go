@@ -13,5 +13,11 @@ func All() []sim.Program {
 		fibProgram("fib2-mixed", "fib2 at the root, with fib1 below it", fib2Mixed),
 		twoPhase(),
 		lostUpdate(),
+		philosophers(),
+		timeoutLeak(),
+		readReentry(),
+		sendAfterClose(),
+		livelock(),
+		peterson(),
 	}
 }

@@ -31,12 +31,28 @@ func (f Future[T]) Await(t *Task) T {
 	t.s.engine.Wait(kernel.Wait{
 		Call: "Await", Verb: "awaits", Noun: f.task.ref.Name, Tasks: []kernel.Ref{f.task.ref}, Ticks: kernel.Forever,
 	})
-	result, returned := t.s.engine.Result(f.task.ref)
-	if !returned {
-		t.Failf("%v awaited %v, which was cancelled", t.id, f)
-	}
-	return as[T](result)
+	return as[T](t.s.resultOf(f.task))
 }
+
+// Case is Await for [Select]. The result is stored unless its pointer is nil.
+func (f Future[T]) Case(result *T) Case {
+	return Case{awaits: f.String(), source: taskSource{f.task}, task: f.task, store: storeIn(result, nil)}
+}
+
+func (s *Scheduler) resultOf(done TaskID) any {
+	result, returned := s.engine.Result(done.ref)
+	if !returned {
+		s.Failf("%v awaited %v, which was cancelled", s.CurrentTask(), done)
+	}
+	return result
+}
+
+// A taskSource needs no queue, as the kernel wakes those who wait for a task.
+type taskSource struct{ task TaskID }
+
+func (f taskSource) ready(s *Scheduler) bool  { return s.engine.Done(f.task.ref) }
+func (f taskSource) take(s *Scheduler) taken  { return taken{value: s.resultOf(f.task)} }
+func (f taskSource) report(in Scope, _ taken) { tell(in, "selects %v", f.task) }
 
 // as is a type assertion that lets a nil interface through.
 func as[T any](x any) T {

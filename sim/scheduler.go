@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ravel/ravel/sim/internal/kernel"
+	"github.com/ravel/ravel/sim/internal/value"
 )
 
 // A Scheduler holds the tasks, objects and clock of a run.
@@ -83,8 +84,9 @@ func (s *Scheduler) Rule(name string, guard func() bool, action func()) {
 // result of the first task that the set-up made.
 func (s *Scheduler) Result(result func() any) { s.engine.ResultFunc(result) }
 
-// Note adds a phrase, such as "locks mu", to what traces and pictures say of this step.
-func (s *Scheduler) Note(format string, args ...any) { s.engine.Note(fmt.Sprintf(format, args...)) }
+// Note adds a phrase, such as "locks mu", to what traces and pictures say of
+// this step. The verb %v prints a value as traces do, without addresses.
+func (s *Scheduler) Note(format string, args ...any) { s.engine.Note(value.Sprintf(format, args...)) }
 
 // Failf ends the run as failed. It does not return.
 func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(fmt.Sprintf(format, args...)) }
@@ -92,6 +94,7 @@ func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(fmt.Sprint
 // Abstract runs body, and lets the caller's history keep only its result. Runs
 // that differ only in what body saw, such as whether a lock was free at once, then
 // meet in the same state. The caller must learn nothing from body but the result.
+// The text of the step leaves out the reads, writes and choices of body.
 func Abstract[T any](in Scope, body func() T) (result T) {
 	in.Scheduler().engine.Abstract(func() any {
 		result = body()

@@ -11,6 +11,12 @@ type Ref struct {
 	Name  string
 }
 
+// Precedes orders the tasks of a set that is woken all at once: by arrival under
+// fifo, and otherwise by place, so that a state need not say who came first.
+func (e *Engine) Precedes(newcomer, task Ref) bool {
+	return !e.fifo && comparePlaces(newcomer.Place, task.Place) < 0
+}
+
 // NoValue is the result of a task that has none.
 type NoValue struct{}
 
@@ -88,13 +94,13 @@ func (e *Engine) NewVar(name string, x any) Ref {
 // Read returns a copy of a Var's value.
 func (e *Engine) Read(v Ref) any {
 	th := e.caller("Var.Get")
-	return th.call(&op{kind: opRead, target: v.Place, noun: v.Name}).value.Get()
+	return th.call(&op{kind: opRead, target: v.Place, noun: th.aloud(v.Name)}).value.Get()
 }
 
 // Write stores a copy of x in a Var.
 func (e *Engine) Write(v Ref, x any) {
 	th := e.writer("Var.Set")
-	th.call(&op{kind: opWrite, target: v.Place, verb: "sets", noun: v.Name, value: th.capture(x)})
+	th.call(&op{kind: opWrite, target: v.Place, verb: th.aloud("sets"), noun: v.Name, value: th.capture(x)})
 }
 
 // Result returns what a task returned, and false if it was cancelled or killed.
@@ -109,6 +115,11 @@ func (e *Engine) Result(task Ref) (result any, returned bool) {
 
 // Done reports whether a task is done.
 func (e *Engine) Done(task Ref) bool { return e.caller("Done").tell(opPoll, "Done", task) }
+
+// Suspended reports whether Wake would wake a task.
+func (e *Engine) Suspended(task Ref) bool {
+	return e.caller("Suspended").tell(opSuspended, "Suspended", task)
+}
 
 // Wake makes a suspended task runnable, and reports whether it was suspended.
 func (e *Engine) Wake(task Ref) bool {
@@ -141,7 +152,7 @@ func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
 	case question.Of == 1:
 		return 0
 	}
-	o := &op{kind: opPick, number: question.Of, verb: verb, rare: &rare{pick: question}}
+	o := &op{kind: opPick, number: question.Of, verb: th.aloud(verb), rare: &rare{pick: question}}
 	if question.Wide {
 		o.noun = callSite().short()
 	}

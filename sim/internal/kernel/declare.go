@@ -28,6 +28,15 @@ func (e *Engine) ResultFunc(result func() any) {
 	e.setup("Result").declare("the result function", result, probe{})
 }
 
+// Assume declares what a proof rests on.
+func (e *Engine) Assume(assumption string) {
+	th := e.setup("Assume")
+	if assumption == "" {
+		th.abort("calls Assume with no text")
+	}
+	th.call(&op{kind: opDeclare, noun: assumption, rare: &rare{probe: &probe{assumption: assumption}}})
+}
+
 func (e *Engine) setup(call string) *thread {
 	th := e.caller(call)
 	if th.actor.kind != setupActor {
@@ -43,9 +52,10 @@ func (th *thread) declare(name string, query func() any, p probe) {
 
 // declarations are what a machine keeps of the set-up's probes.
 type declarations struct {
-	rules      []*probe
-	properties []*probe
-	result     *probe
+	rules       []*probe
+	properties  []*probe
+	result      *probe
+	assumptions []string
 }
 
 func (d *declarations) add(p *probe) {
@@ -54,6 +64,8 @@ func (d *declarations) add(p *probe) {
 		d.rules = append(d.rules, p)
 	case p.property != nil:
 		d.properties = append(d.properties, p)
+	case p.assumption != "":
+		d.assumptions = append(d.assumptions, p.assumption)
 	default:
 		d.result = p
 	}

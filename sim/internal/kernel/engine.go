@@ -13,6 +13,7 @@ import (
 // at a time, and knows which.
 type Engine struct {
 	lines   bool // ops note their source line
+	fifo    bool
 	current atomic.Pointer[thread]
 	beats   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
 

@@ -27,6 +27,8 @@ func (m *machine) execute(o *op) (a answer) {
 		a = truth(m.isDone(o.target))
 	case opWake:
 		a = truth(m.unsuspend(o.target.slot))
+	case opSuspended:
+		a = truth(m.isSuspended(o.target.slot))
 	case opCancel:
 		m.cancel(o.target.slot)
 	case opKill:
@@ -60,9 +62,13 @@ func (m *machine) resultOf(task *Place) answer {
 	return answer{key: hash.Join(1, last.value.Hash) | 2, value: last.value}
 }
 
-func (m *machine) unsuspend(task int32) bool {
+func (m *machine) isSuspended(task int32) bool {
 	at := &m.slots[task]
-	suspended := at.flags&blocked != 0 && at.op.kind == opSuspend
+	return at.flags&blocked != 0 && at.op.kind == opSuspend
+}
+
+func (m *machine) unsuspend(task int32) bool {
+	suspended := m.isSuspended(task)
 	if suspended {
 		m.wake(task, woken)
 	}

@@ -55,7 +55,7 @@ func (m *machine) clear() {
 	m.threads = m.threads[:0]
 	m.unload()
 	m.store.clear()
-	m.declarations = declarations{rules: m.rules[:0], properties: m.properties[:0]}
+	m.declarations = declarations{rules: m.rules[:0], properties: m.properties[:0], assumptions: m.assumptions[:0]}
 	m.clock, m.queue, m.err = clock{}, queue{}, nil
 }
 

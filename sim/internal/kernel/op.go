@@ -64,6 +64,7 @@ const (
 	opNote
 	opLoop // a checkpoint
 	opDeclare
+	opSuspended // whether a task can be woken
 )
 
 // These end a step.
@@ -231,9 +232,10 @@ func newStart(a actor, history uint64, body func() *value.Value) *op {
 	return start
 }
 
-// A probe is what the set-up declares: a rule, a property or the result function.
+// A probe is what the set-up declares: a rule, a property, an assumption or the result function.
 type probe struct {
-	query    *op
-	action   *op             // if it is a rule
-	property *model.Property // if it is a property
+	assumption string
+	query      *op
+	action     *op             // if it is a rule
+	property   *model.Property // if it is a property
 }

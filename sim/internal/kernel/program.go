@@ -72,6 +72,7 @@ func (p *program) inspect() error {
 	if p.isolated {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
 	}
+	p.info.Assumes = append(p.info.Assumes, live.assumptions...)
 	p.reducible = !p.settings.FIFO &&
 		!slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
 	if p.shared == nil {
@@ -83,7 +84,7 @@ func (p *program) inspect() error {
 func (p *program) newEngine() *Engine {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	e := &Engine{lines: p.settings.Lines}
+	e := &Engine{lines: p.settings.Lines, fifo: p.settings.FIFO}
 	p.engines = append(p.engines, e)
 	return e
 }

@@ -73,6 +73,22 @@ func (e *Engine) Abstract(body func() any) {
 	th.rewrite(hash.Join(^before, result), hints)
 }
 
+// Forget takes the history back to the start of the innermost Abstract, which has
+// made no task or Var since. It is Checkpoint for a retry that only another
+// actor's step can cause, and that so cannot close a cycle by itself.
+func (e *Engine) Forget() {
+	th := e.caller("Forget")
+	th.history = hash.Join(th.base, uint64(opLoop))
+}
+
+// aloud returns the word that puts a call into the step's text, or "" within Abstract.
+func (th *thread) aloud(word string) string {
+	if th.base != th.actor.hash {
+		return ""
+	}
+	return word
+}
+
 func (th *thread) hashOf(x any) uint64 {
 	if v := th.capture(x); v != nil {
 		return v.Hash

@@ -53,3 +53,25 @@ func format(v reflect.Value) string {
 	}
 	return fmt.Sprint(v.Interface())
 }
+
+// Sprintf is fmt.Sprintf, but a plain %v prints a value that may hold a pointer as String does.
+func Sprintf(format string, args ...any) string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		switch reflect.ValueOf(arg).Kind() {
+		case reflect.Pointer, reflect.Struct, reflect.Slice, reflect.Array, reflect.Map:
+			args[i] = byContent{arg}
+		}
+	}
+	return fmt.Sprintf(format, args...)
+}
+
+type byContent struct{ x any }
+
+func (b byContent) Format(f fmt.State, verb rune) {
+	directive, x := fmt.FormatString(f, verb), b.x
+	if v, err := Of(x); err == nil && directive == "%v" {
+		x = v.String()
+	}
+	fmt.Fprintf(f, directive, x)
+}

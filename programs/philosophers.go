@@ -1,0 +1,36 @@
+package programs
+
+import (
+	"fmt"
+
+	"github.com/ravel/ravel/sim"
+)
+
+// If every philosopher holds the fork on the left, none gets the one on the
+// right. The repair is that all take the lower-numbered fork first.
+func philosophers() sim.Program {
+	names := []string{"plato", "kant", "hume", "locke", "hegel", "arendt", "laozi", "zeno"}
+	return sim.Program{
+		Name: "philosophers", About: "n philosophers each need the two forks beside them", Isolated: true,
+		Params: []sim.Param{sim.Int("n", 3, 2, len(names)), sim.Bool("fixed")},
+		Setup: func(s *sim.Scheduler, args sim.Args) {
+			forks := make([]sim.Mutex, args.Int("n"))
+			for i := range forks {
+				forks[i] = sim.NewMutex(s, fmt.Sprint("fork", i+1))
+			}
+			for i := range forks {
+				first, second := i, (i+1)%len(forks)
+				if args.Bool("fixed") && second < first {
+					first, second = second, first
+				}
+				s.Spawn(names[i], func(t *sim.Task) {
+					forks[first].Lock(t)
+					defer forks[first].Unlock(t)
+					forks[second].Lock(t)
+					defer forks[second].Unlock(t)
+					s.Note("eats")
+				})
+			}
+		},
+	}
+}

@@ -1,0 +1,63 @@
+package sim
+
+// A Mutex is Go's sync.Mutex. As in Go, it is not re-entrant, any task may unlock
+// it, and it promises no fairness: a newcomer may get in ahead of those that wait.
+type Mutex struct {
+	state   Var[mutexState]
+	waiters queue
+}
+
+type mutexState struct{ holder TaskID }
+
+func (m mutexState) free() bool { return m.holder == TaskID{} }
+
+func (m mutexState) String() string {
+	if m.free() {
+		return "free"
+	}
+	return "held by " + m.holder.String()
+}
+
+// NewMutex makes a free lock. Traces show its holder as a Var of that name.
+func NewMutex(in Scope, name string) Mutex {
+	return Mutex{NewVar(in, name, mutexState{}), newQueue(in, false)}
+}
+
+// String returns the lock's name.
+func (m Mutex) String() string { return m.state.String() }
+
+// Lock waits until the lock is free, and takes it.
+func (m Mutex) Lock(t *Task) { do(t, "lock "+m.String(), func() { m.lock(t) }) }
+
+func (m Mutex) lock(t *Task) {
+	for !m.take(t) {
+		m.waiters.wait(t, "lock "+m.String())
+	}
+}
+
+func (m Mutex) take(t *Task) bool {
+	free := m.state.Get().free()
+	if free {
+		m.state.Set(mutexState{t.s.CurrentTask()})
+		tell(t, "locks %v", m)
+	}
+	return free
+}
+
+// TryLock takes the lock if it is free, and reports whether it was.
+func (m Mutex) TryLock(t *Task) bool {
+	return try(t, "lock "+m.String(), func() bool { return m.take(t) })
+}
+
+// Unlock frees the lock. If it is free already, the run fails.
+func (m Mutex) Unlock(in Scope) { release(in, "unlock "+m.String(), func() { m.unlock(in) }) }
+
+// unlock wakes every waiter, as one alone could be killed before it takes the lock.
+func (m Mutex) unlock(in Scope) {
+	if m.state.Get().free() {
+		in.Scheduler().Failf("unlock of unlocked mutex %v", m)
+	}
+	m.state.Set(mutexState{})
+	m.waiters.wake(in.Scheduler(), everyone)
+	tell(in, "unlocks %v", m)
+}

@@ -1,0 +1,150 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/sim/internal/kernel"
+)
+
+// An RWMutex is Go's sync.RWMutex. A writer that waits for the readers to leave
+// keeps new readers out, and those get the lock before the next writer does.
+type RWMutex struct {
+	state            Var[rwState]
+	readers, writers queue
+}
+
+type rwState struct {
+	readers []TaskID
+	writer  TaskID // has the lock, or is next
+	writing bool
+}
+
+func (s rwState) open() bool { return s.writer == TaskID{} }
+
+func (s rwState) String() string {
+	if s.writing {
+		return "held by " + s.writer.String()
+	}
+	text := "free"
+	if len(s.readers) > 0 {
+		names := make([]string, len(s.readers))
+		for i, reader := range s.readers {
+			names[i] = reader.String()
+		}
+		text = "read by " + strings.Join(names, ", ")
+	}
+	if !s.open() {
+		text += "; " + s.writer.String() + " is next"
+	}
+	return text
+}
+
+// NewRWMutex makes a free lock. Traces show its holders as a Var of that name.
+func NewRWMutex(in Scope, name string) RWMutex {
+	return RWMutex{NewVar(in, name, rwState{}), newQueue(in, false), newQueue(in, false)}
+}
+
+// String returns the lock's name.
+func (m RWMutex) String() string { return m.state.String() }
+
+// RLock waits until no writer has the lock or is next, and takes it for reading.
+func (m RWMutex) RLock(t *Task) {
+	do(t, "read-lock "+m.String(), func() {
+		for !m.read(t.s) && !m.wait(t, m.readers, "read lock ") {
+			continue
+		}
+		tell(t, "read-locks %v", m)
+	})
+}
+
+func (m RWMutex) read(s *Scheduler) bool {
+	state := m.current(s)
+	if state.open() {
+		state.readers = including(s, state.readers, s.CurrentTask())
+		m.state.Set(state)
+	}
+	return state.open()
+}
+
+// RUnlock undoes one RLock. If there is none, the run fails.
+func (m RWMutex) RUnlock(in Scope) {
+	release(in, "read-unlock "+m.String(), func() {
+		s := in.Scheduler()
+		state := m.current(s)
+		if len(state.readers) == 0 {
+			s.Failf("RUnlock of unlocked RWMutex %v", m)
+		}
+		state.readers = without(state.readers, max(slices.Index(state.readers, s.CurrentTask()), 0))
+		m.state.Set(state)
+		if len(state.readers) == 0 && !state.open() {
+			s.MakeRunnable(state.writer)
+		}
+		tell(in, "read-unlocks %v", m)
+	})
+}
+
+// Lock waits until nobody has the lock, and takes it for writing.
+func (m RWMutex) Lock(t *Task) {
+	do(t, "lock "+m.String(), func() {
+		defer func() { // a cancelled writer gives up its turn
+			if state := m.state.Get(); state.writer == t.s.CurrentTask() && !state.writing {
+				m.reopen(t.s, state)
+			}
+		}()
+		for !m.write(t.s) {
+			m.wait(t, m.writers, "lock ")
+		}
+		tell(t, "locks %v", m)
+	})
+}
+
+// write makes the task next if nobody is, and then takes the lock if no reader has it.
+func (m RWMutex) write(s *Scheduler) bool {
+	state, me := m.current(s), s.CurrentTask()
+	if state.writing || !state.open() && state.writer != me {
+		return false
+	}
+	state.writer, state.writing = me, len(state.readers) == 0
+	m.state.Set(state)
+	return state.writing
+}
+
+// Unlock undoes Lock. If no writer has the lock, the run fails.
+func (m RWMutex) Unlock(in Scope) {
+	release(in, "unlock "+m.String(), func() {
+		state := m.state.Get()
+		if !state.writing {
+			in.Scheduler().Failf("Unlock of unlocked RWMutex %v", m)
+		}
+		m.reopen(in.Scheduler(), state)
+		tell(in, "unlocks %v", m)
+	})
+}
+
+// reopen ends a writer's turn, and hands the lock to the readers that it kept out.
+func (m RWMutex) reopen(s *Scheduler, state rwState) {
+	state.writer, state.writing = TaskID{}, false
+	for _, reader := range m.readers.wake(s, everyone) {
+		state.readers = including(s, state.readers, reader)
+	}
+	m.state.Set(state)
+	m.writers.wake(s, everyone)
+}
+
+// current returns the state, less a writer that was killed while it was next.
+func (m RWMutex) current(s *Scheduler) rwState {
+	if state := m.state.Get(); !state.open() && !state.writing && s.engine.Done(state.writer.ref) {
+		m.reopen(s, state)
+	}
+	return m.state.Get()
+}
+
+// wait also watches the writer, which runs no code to say so if it is killed.
+func (m RWMutex) wait(t *Task, q queue, what string) (woken bool) {
+	var watched []kernel.Ref
+	if writer := m.state.Get().writer; writer != t.s.CurrentTask() && !t.s.engine.Done(writer.ref) {
+		watched = append(watched, writer.ref)
+	}
+	return q.wait(t, what+m.String(), watched...)
+}

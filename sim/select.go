@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"strings"
+
+	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/sim/internal/kernel"
+)
+
+// A Case is one thing that a [Select] can wait for. The zero Case is never ready.
+type Case struct {
+	awaits   string // "a value from jobs"
+	source   source // nil for a timer or the default
+	task     TaskID // the source, if that is a task
+	store    func(taken)
+	timer    bool
+	ticks    int64
+	fallback bool
+}
+
+// A source is the channel, task or promise of a case.
+type source interface {
+	ready(*Scheduler) bool
+	take(*Scheduler) taken // carries out a case that is ready
+	report(Scope, taken)   // in the step in which the task learns of it
+}
+
+// A queuing source wakes a waiting task itself.
+type queuing interface {
+	join(s *Scheduler, index int)
+	// leave returns true if another task has carried out the case meanwhile.
+	leave(s *Scheduler, index int) (taken, bool)
+}
+
+// taken is how a select ended.
+type taken struct {
+	index  int
+	value  any
+	closed bool
+}
+
+func storeIn[T any](value *T, open *bool) func(taken) {
+	return func(got taken) {
+		if value != nil {
+			*value = as[T](got.value)
+		}
+		if open != nil {
+			*open = !got.closed
+		}
+	}
+}
+
+// After is a case that is ready once its Select has waited so many ticks.
+func After(ticks int64) Case {
+	ticks = max(ticks, 0)
+	return Case{awaits: text.Count(ticks, "tick"), timer: true, ticks: ticks}
+}
+
+// Default is the case that a Select takes if no other is ready.
+func Default() Case { return Case{fallback: true} }
+
+// Select is Go's select statement. It ends the step, waits until a case is ready,
+// carries that one out, and returns its index. Which of several is a choice. The
+// others are left alone: a task that lost goes on running.
+func Select(t *Task, cases ...Case) int { return perform(t, "select", cases...) }
+
+func perform(t *Task, what string, cases ...Case) int {
+	got := call(t, what, func() taken {
+		got := selection(cases).run(t.s)
+		switch c := cases[got.index]; {
+		case c.timer:
+			t.s.Note("times out")
+		case c.fallback:
+			t.s.Note("finds nothing ready")
+		default:
+			c.source.report(t, got)
+		}
+		return got
+	})
+	if store := cases[got.index].store; store != nil {
+		store(got)
+	}
+	return got.index
+}
+
+type selection []Case
+
+func (cases selection) run(s *Scheduler) taken {
+	for waited := int64(0); ; {
+		if ready := cases.ready(s, waited); len(ready) > 0 {
+			i := ready[s.Choose(len(ready))]
+			var got taken
+			if source := cases[i].source; source != nil {
+				got = source.take(s)
+			}
+			got.index = i
+			return got
+		}
+		wait := cases.wait()
+		got, timedOut := cases.block(s, wait)
+		if got != nil {
+			return *got
+		}
+		if timedOut {
+			waited = wait.Ticks
+		}
+	}
+}
+
+// ready returns the cases that can be taken now.
+func (cases selection) ready(s *Scheduler, waited int64) []int {
+	var ready, fallbacks []int
+	for i, c := range cases {
+		if c.fallback {
+			fallbacks = append(fallbacks, i)
+		} else if c.timer && c.ticks <= waited || c.source != nil && c.source.ready(s) {
+			ready = append(ready, i)
+		}
+	}
+	if len(ready) == 0 {
+		return fallbacks
+	}
+	return ready
+}
+
+func (cases selection) wait() kernel.Wait {
+	w := kernel.Wait{Call: "Select", Verb: "waits for", Noun: "ever", Ticks: kernel.Forever, Wakeable: true}
+	var awaited []string
+	for _, c := range cases {
+		if c.awaits != "" {
+			awaited = append(awaited, c.awaits)
+		}
+		if c.task != (TaskID{}) {
+			w.Tasks = append(w.Tasks, c.task.ref)
+		}
+		if c.timer && (w.Ticks == kernel.Forever || c.ticks < w.Ticks) {
+			w.Ticks = c.ticks
+		}
+	}
+	if len(awaited) > 0 {
+		w.Noun = strings.Join(awaited, " or ")
+	}
+	return w
+}
+
+// block waits in every queue, and returns the case that another task carried out, if any.
+func (cases selection) block(s *Scheduler, wait kernel.Wait) (got *taken, timedOut bool) {
+	for i, c := range cases {
+		if q, ok := c.source.(queuing); ok {
+			q.join(s, i)
+			defer func() {
+				if result, done := q.leave(s, i); done {
+					got = &result
+				}
+			}()
+		}
+	}
+	s.engine.Forget()
+	return nil, s.engine.Wait(wait)
+}
