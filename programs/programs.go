@@ -17,6 +17,9 @@ func All() []sim.Program {
 		timeoutLeak(),
 		readReentry(),
 		sendAfterClose(),
+		depositRetry(),
+		quorum(),
+		renameNoSync(),
 		livelock(),
 		peterson(),
 	}

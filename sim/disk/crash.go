@@ -1,0 +1,61 @@
+package disk
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ravel/ravel/sim"
+)
+
+// Crash cuts the power: it chooses what becomes of each unsynced change, and
+// leaves all that survives synced. A torn write keeps its part before one of the
+// sector boundaries within it. Given a task, Crash ends its step first. It stops
+// no task; package node does both.
+func (d Disk) Crash(in sim.Scope) {
+	if t, ok := in.(*sim.Task); ok {
+		t.Before("crash " + d.String())
+	}
+	s := in.Scheduler()
+	sim.Abstract(s, func() bool {
+		disk := d.state.Get()
+		changes := len(disk.changes)
+		surviving := changes - int(s.Random(int64(changes)+1))
+		if surviving < changes {
+			s.Note("keeps %d of %d changes to the directory", surviving, changes)
+		}
+		disk.keep(surviving)
+		contents := map[string]string{}
+		for _, name := range slices.Sorted(maps.Keys(disk.synced)) {
+			contents[name] = survivor(s, name, disk.files[disk.synced[name]]).content()
+		}
+		d.state.Set(stateOf(contents))
+		return true
+	})
+}
+
+// The fates of a write. The first is the one that shrinking prefers.
+const (
+	kept = iota
+	lost
+	torn
+)
+
+func survivor(s *sim.Scheduler, name string, f file) file {
+	left := file{synced: f.synced}
+	for _, w := range f.writes {
+		first := w.offset/SectorSize + 1
+		boundaries := max((w.offset+len(w.data)-1)/SectorSize-first+1, 0)
+		switch s.Choose(torn + min(boundaries, 1)) {
+		case lost:
+			s.Note("loses a write to %s", name)
+			continue
+		case torn:
+			end := (first + int(s.Random(int64(boundaries)))) * SectorSize
+			s.Note("tears a write to %s at byte %d", name, end)
+			w.data = w.data[:end-w.offset]
+		case kept:
+		}
+		left.writes = append(left.writes, w)
+	}
+	return left
+}

@@ -1,0 +1,78 @@
+package network
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/sim"
+)
+
+// partitions holds one side of each partition, as sorted addresses.
+type partitions [][]string
+
+func (p partitions) String() string {
+	if len(p) == 0 {
+		return "whole"
+	}
+	sides := make([]string, len(p))
+	for i, side := range p {
+		sides[i] = strings.Join(side, ", ") + " cut off"
+	}
+	return strings.Join(sides, "; ")
+}
+
+// Partition cuts some addresses off from all the others, until [Network.Heal]. A
+// message is dropped if its link is cut when it is sent or when it would arrive.
+// Given a task, Partition and Heal end its step first.
+func (n Network[M]) Partition(in sim.Scope, side ...string) {
+	if t, ok := in.(*sim.Task); ok {
+		t.Before("split the network")
+	}
+	n.split(in.Scheduler(), slices.Sorted(slices.Values(side)))
+}
+
+// Heal ends every partition.
+func (n Network[M]) Heal(in sim.Scope) {
+	if t, ok := in.(*sim.Task); ok {
+		t.Before("heal the network")
+	}
+	in.Scheduler().Note("heals the network")
+	unseen(in, func() { n.partitions.Set(nil) })
+}
+
+func (n Network[M]) split(s *sim.Scheduler, side []string) {
+	s.Note("cuts off %s", strings.Join(side, ", "))
+	change(s, n.partitions, func(p *partitions) {
+		if i, found := slices.BinarySearchFunc(*p, side, slices.Compare); !found {
+			*p = slices.Insert(*p, i, side)
+		}
+	})
+}
+
+// isolate is the partition that strikes as a fault.
+func (n Network[M]) isolate(s *sim.Scheduler, l link) {
+	side := []string{[]string{l.from, l.to}[s.Choose(2)]}
+	n.split(s, side)
+	if n.config.PartitionTicks == 0 {
+		return
+	}
+	s.CallAfter(n.config.PartitionTicks, func() {
+		s.Note("reconnects %s", side[0])
+		change(s, n.partitions, func(p *partitions) {
+			if *p = slices.DeleteFunc(*p, func(other []string) bool { return slices.Equal(other, side) }); len(*p) == 0 {
+				*p = nil // a state tells nil from empty
+			}
+		})
+	})
+}
+
+// cut reports whether a partition drops a message on a link, and says so.
+func (n Network[M]) cut(s *sim.Scheduler, l link) bool {
+	cut := slices.ContainsFunc(n.partitions.Get(), func(side []string) bool {
+		return slices.Contains(side, l.from) != slices.Contains(side, l.to)
+	})
+	if cut {
+		s.Note("a partition drops it")
+	}
+	return cut
+}
