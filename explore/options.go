@@ -1,6 +1,13 @@
 package explore
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/ravel/ravel/internal/memory"
 	"github.com/ravel/ravel/internal/model"
 )
 
@@ -36,4 +43,34 @@ type Options struct {
 type Progress struct {
 	States int
 	Seeds  uint64 // run so far
+}
+
+// Limits on the options.
+const (
+	maxWorkers   = 1024
+	maxMaxStates = math.MaxInt32 // states are numbered in 32 bits
+)
+
+// complete checks the options and fills in the defaults.
+func (o *Options) complete() error {
+	switch {
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, o.Workers)
+	case o.MaxSteps < 0:
+		return fmt.Errorf("max-steps must be at least 1, not %d", o.MaxSteps)
+	case o.MaxStates < 0 || o.MaxStates > maxMaxStates:
+		return fmt.Errorf("max-states must be from 1 to %d, not %d", maxMaxStates, o.MaxStates)
+	case o.Seeds > math.MaxUint64-o.FirstSeed:
+		return errors.New("the last seed does not fit in 64 bits")
+	case o.Shard < 0 || o.Shard >= max(o.Shards, 1):
+		return fmt.Errorf("there is no shard %d of %d; shards count from 0", o.Shard, o.Shards)
+	case o.Seeds == 0 && (o.Shards > 1 || o.PCT):
+		return errors.New("shards and PCT are for sampling, so they need a number of seeds")
+	}
+	o.Shards = max(o.Shards, 1)
+	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	o.MaxSteps = cmp.Or(o.MaxSteps, 10_000)
+	o.MaxStates = cmp.Or(o.MaxStates, 20_000_000)
+	o.MaxMemory = memory.Limit(o.MaxMemory)
+	return nil
 }

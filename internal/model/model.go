@@ -151,4 +151,5 @@ type Transition struct {
 	Delta  []uint32 // for Apply
 	Chance float64  // the product of the chances of its picks: 1 if it has none
 	Caveat string   // as in Step
+	Enough bool     // set by the visitor if Expand need not list any more
 }

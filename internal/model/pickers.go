@@ -46,6 +46,9 @@ type Odometer struct {
 	Strayed bool
 }
 
+// Restart goes back to the first answers.
+func (o *Odometer) Restart(salt uint64) { *o = Odometer{Salt: salt, picks: o.picks[:0]} }
+
 // Pick implements [Picker].
 func (o *Odometer) Pick(question Pick) int64 {
 	if o.asked == len(o.picks) {

@@ -60,3 +60,17 @@ func Suggest(word string, known []string) string {
 	}
 	return "; choose from " + strings.Join(known, ", ")
 }
+
+// Wrap breaks s at spaces into lines of the given number of columns. A longer
+// word is broken where it must be.
+func Wrap(s string, width int) []string {
+	var lines []string
+	for s = strings.TrimSpace(s); Width(s) > max(width, 2); s = strings.TrimSpace(s) {
+		line := columns.Truncate(s, max(width, 2), "")
+		if i := strings.LastIndexByte(s[:len(line)+1], ' '); i > 0 {
+			line = s[:i]
+		}
+		lines, s = append(lines, line), s[len(line):]
+	}
+	return append(lines, s)
+}

@@ -18,13 +18,14 @@ type expansion struct {
 
 // Expand implements [model.Expander].
 func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model.Transition)) error {
-	m.last.traits = 0
+	m.last.traits, m.transition.Enough = 0, false
 	if err := m.load(snapshot); err != nil {
 		return err
 	}
 	m.order = append(m.order[:0], m.tasks...)
 	slices.SortFunc(m.order, func(a, b int32) int { return cmp.Compare(m.slots[a].share, m.slots[b].share) })
-	m.tasks, m.picks.Salt = m.order, m.state.ID
+	m.tasks = m.order
+	m.picks.Restart(m.state.ID)
 
 	_, tail := split(snapshot)
 	first, end := 0, m.state.Moves
@@ -45,7 +46,7 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model
 
 // try makes a move with every combination of picks, and takes it back each time.
 func (m *machine) try(move int, tail []uint32, visit func(*model.Transition)) {
-	for more := true; more && m.err == nil; more = m.picks.Next() {
+	for more := true; more && m.err == nil && !m.transition.Enough; more = m.picks.Next() {
 		m.move(move, &m.picks)
 		if t := &m.transition; m.err == nil && visit != nil {
 			t.To, t.Delta, t.Chance, t.Caveat = m.id(), m.appendDelta(t.Delta[:0]), m.picks.Chance(), ""

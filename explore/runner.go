@@ -1,0 +1,135 @@
+package explore
+
+import (
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A strategy makes the choices of one run.
+type strategy interface {
+	// Move picks one of the open moves, or returns giveUp.
+	Move(*model.Run) int
+	model.Picker
+}
+
+const giveUp = -1
+
+// A runner runs whole schedules on one machine.
+type runner struct {
+	*search
+	model.Run
+	labels labeller // if it has a catalog, the runner notes each step in hops
+	hops   []hop
+	watch  func() // if set, is called after the set-up and after each step
+}
+
+// A hop is a step that a run took, and the state that it led to.
+type hop struct {
+	id    uint64
+	step  uint32
+	moves uint32 // times two, plus one if a timer is held
+}
+
+func (h hop) state() table.State {
+	return table.State{ID: h.id, Moves: h.moves / 2, Held: h.moves%2 == 1}
+}
+
+// An ending is how a run ended. One that a check stops at a violation, or that is
+// given up, has no outcome.
+type ending struct {
+	outcome model.Outcome
+	broke   violation
+	steps   int
+	held    uint64 // the properties that were true in some state
+}
+
+func (s *search) newRunner(worker int) (*runner, error) {
+	m, err := s.machine(worker)
+	return &runner{search: s, Run: model.Run{Machine: m}}, err
+}
+
+// play runs one schedule of at most the given number of steps.
+func (r *runner) play(choose strategy, maxSteps int) (end ending, err error) {
+	for err = r.Reset(); err == nil; {
+		if r.watch != nil {
+			r.watch()
+		}
+		if r.Open() == 0 {
+			end.outcome, err = r.Machine.Outcome()
+			break
+		}
+		if r.judge != nil && r.breaks(&end) || r.stopped() {
+			break
+		}
+		if r.Steps == maxSteps {
+			end.outcome.Kind = model.Limit
+			break
+		}
+		move := choose.Move(&r.Run)
+		if move == giveUp {
+			break
+		}
+		if err = r.Step(move, choose); err == nil && r.labels.catalog != nil {
+			r.note()
+		}
+	}
+	if err == nil && r.judge != nil && r.Open() == 0 && !r.breaks(&end) {
+		end.broke = r.judge.unmet(model.Eventually, end.held)
+	}
+	end.steps = r.Steps
+	return end, err
+}
+
+func (r *runner) breaks(end *ending) bool {
+	holds := r.Machine.State().Holds
+	end.held |= holds
+	end.broke = r.judge.state(holds, &end.outcome)
+	return end.broke.found()
+}
+
+func (r *runner) note() {
+	s := r.Machine.State()
+	h := hop{id: s.ID, step: r.labels.last(r.Machine), moves: uint32(s.Moves) * 2}
+	if s.Held {
+		h.moves++
+	}
+	r.hops = append(r.hops, h)
+}
+
+// A labeller gives one worker the catalog's numbers for steps, and puts only a
+// new one into words.
+type labeller struct {
+	catalog *table.Catalog
+	keys    hash.Index
+	numbers []uint32
+}
+
+func (l *labeller) last(m model.Machine) uint32 {
+	i, added := l.keys.Add(m.Key())
+	if added {
+		l.numbers = append(l.numbers, l.catalog.AddStep(m.Describe()))
+	}
+	return l.numbers[i]
+}
+
+// A scribe notes the choices that another strategy makes.
+type scribe struct {
+	strategy
+	choices []model.Choice
+}
+
+func (s *scribe) Move(run *model.Run) int {
+	move := s.strategy.Move(run)
+	if move != giveUp {
+		s.choices = append(s.choices, model.Choice{Actor: run.Machine.Actor(move)})
+	}
+	return move
+}
+
+func (s *scribe) Pick(question model.Pick) int64 {
+	question.Value = s.strategy.Pick(question)
+	last := &s.choices[len(s.choices)-1]
+	last.Picks = append(last.Picks, question)
+	return question.Value
+}

@@ -1,0 +1,121 @@
+package explore
+
+import (
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A seeded strategy runs the schedule that a seed stands for.
+type seeded interface {
+	strategy
+	Seed(uint64)
+}
+
+func uniform() seeded { return new(model.Random) }
+
+// A sampling runs seeds in order. A check's ends at the first that breaks something.
+type sampling struct {
+	*search
+	plan   table.Seeds // over all shards
+	part   table.Seeds
+	sketch *sketch // nil if no graph is wanted
+
+	ran   uint64
+	cut   uint64 // runs that reached MaxSteps
+	last  ending // of the last run
+	limit table.Limit
+}
+
+func (s *search) newSampling(withGraph bool) (p *sampling, err error) {
+	p = &sampling{search: s, plan: table.Seeds{First: s.FirstSeed, Count: s.Seeds}}
+	p.part = p.plan.Shard(s.Shard, s.Shards)
+	if withGraph {
+		origin := s.origin()
+		origin.Plan, origin.Shards = p.plan, s.Shards
+		p.sketch, err = s.newSketch(origin)
+	}
+	return p, err
+}
+
+func (p *sampling) run(newStrategy func() seeded) error {
+	err := newCrew(p.Workers, func(i int) worker {
+		return &sampler{sampling: p, index: i, choose: newStrategy()}
+	}).do(p.part.Count)
+	if p.sketch != nil {
+		p.sketch.origin.Limit = p.limit
+		if p.ran > 0 {
+			p.sketch.origin.Seeds = []table.Seeds{{First: p.part.First, Count: p.ran}}
+		}
+	}
+	return err
+}
+
+// A sampler is a worker whose jobs are seeds.
+type sampler struct {
+	*sampling
+	index   int
+	runner  *runner
+	choose  seeded
+	endings []ending
+}
+
+func (w *sampler) produce(from, to uint64) (err error) {
+	if w.runner == nil {
+		if w.runner, err = w.newRunner(w.index); err != nil {
+			return err
+		}
+		if w.sketch != nil {
+			w.runner.labels.catalog = &w.sketch.Catalog
+		}
+	}
+	w.runner.hops, w.endings = w.runner.hops[:0], w.endings[:0]
+	for job := from; job < to && !w.stopped(); job++ {
+		w.choose.Seed(w.part.First + job)
+		end, err := w.runner.play(w.choose, w.MaxSteps)
+		if err != nil {
+			return err
+		}
+		if w.endings = append(w.endings, end); end.broke.found() {
+			break
+		}
+	}
+	return nil
+}
+
+func (w *sampler) merge() bool {
+	if w.limit = w.stoppedBy(); w.limit != "" {
+		return false
+	}
+	hops := w.runner.hops
+	for _, end := range w.endings {
+		if w.sketch != nil {
+			if !w.addRun(hops[:end.steps], end.outcome) {
+				w.limit = table.MaxStates
+				return false
+			}
+			hops = hops[end.steps:]
+		}
+		w.ran, w.last = w.ran+1, end
+		if end.outcome.Kind == model.Limit {
+			w.cut++
+		}
+	}
+	w.seeds.Store(w.ran)
+	if w.sketch != nil {
+		w.states.Store(int64(w.sketch.States()))
+	}
+	return !w.last.broke.found()
+}
+
+func (p *sampling) addRun(hops []hop, end model.Outcome) bool {
+	seed := p.part.First + p.ran
+	if seed-p.plan.First >= table.PathSeeds || len(hops) > table.PathSteps {
+		return p.sketch.add(p.sketch.start, hops, end, nil)
+	}
+	path := table.Path{Seed: seed}
+	added := p.sketch.add(p.sketch.start, hops, end, &path)
+	if added {
+		p.sketch.AddPath(path)
+	}
+	return added
+}

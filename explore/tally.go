@@ -1,0 +1,137 @@
+package explore
+
+import (
+	"maps"
+	"math/big"
+	"math/bits"
+	"slices"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A tally is the ledger that keeps no edges. While every transition leads one level
+// down, it carries schedules and probabilities from level to level. A self-loop
+// settles that there are none to count. Any other transition needs the graph,
+// unless only a verdict is wanted.
+type tally struct {
+	figures bool // it must know the depth, the schedules, and whether there are cycles
+
+	transitions, unexplored int
+	levels, width           int
+	cyclic, uneven, held    bool
+
+	first, end  uint32 // the numbers of the level's states
+	level, next flows
+	schedules   big.Int
+	chances     map[model.Outcome]float64
+}
+
+func newTally(figures bool) *tally {
+	return &tally{figures: figures, chances: map[model.Outcome]float64{}, next: flows{1, []big.Word{1}, []float64{1}}}
+}
+
+func (t *tally) counting() bool { return t.figures && !t.cyclic }
+
+func (t *tally) deepen(first uint32, size int) {
+	t.first, t.end = first, first+uint32(size)
+	t.levels, t.width = t.levels+1, max(t.width, size)
+	t.level, t.next = t.next, t.level
+	t.next = flows{t.level.nextStride(), t.next.paths[:0], t.next.chances[:0]}
+}
+
+func (t *tally) add(number uint32, v *visit, arcs []arc) bool {
+	t.transitions += len(arcs)
+	t.held = t.held || v.Held
+	switch {
+	case v.open:
+		t.unexplored += v.Moves
+	case v.outcome.Kind != "":
+		t.addEnd(number, v.outcome)
+	default:
+		for i := range arcs {
+			t.cyclic = t.cyclic || arcs[i].to == number
+			t.uneven = t.uneven || arcs[i].to < t.end
+		}
+		if t.counting() && !t.uneven {
+			t.flow(int(number-t.first), v.Moves, arcs)
+		}
+	}
+	return !v.caveat && (!t.uneven || !t.held && !t.counting())
+}
+
+func (t *tally) addEnd(number uint32, outcome model.Outcome) {
+	chance := 0.0
+	if i := int(number - t.first); t.counting() {
+		chance = t.level.chances[i]
+		t.schedules.Add(&t.schedules, new(big.Int).SetBits(t.level.pathsTo(i)))
+	}
+	t.chances[outcome] += chance
+}
+
+func (t *tally) flow(from, moves int, arcs []arc) {
+	paths, share := t.level.pathsTo(from), t.level.chances[from]/float64(moves)
+	for i := range arcs {
+		t.next.add(int(arcs[i].to-t.end), paths, share*arcs[i].chance)
+	}
+}
+
+// flows hold, for each state of a level, how many paths lead there and how likely that is.
+type flows struct {
+	stride  int // words in each count
+	paths   []big.Word
+	chances []float64
+}
+
+func (f *flows) pathsTo(i int) []big.Word { return f.paths[i*f.stride:][:f.stride] }
+
+// nextStride leaves room for the sum of any counts of this level, each taken many times.
+func (f *flows) nextStride() int {
+	for top := f.stride - 1; top < len(f.paths); top += f.stride {
+		if f.paths[top]>>(bits.UintSize-32) != 0 {
+			return f.stride + 1
+		}
+	}
+	return f.stride
+}
+
+func (f *flows) add(i int, paths []big.Word, chance float64) {
+	if i == len(f.chances) {
+		f.chances, f.paths = append(f.chances, 0), append(f.paths, make([]big.Word, f.stride)...)
+	}
+	f.chances[i] += chance
+	sum := f.pathsTo(i)
+	var word, carry uint
+	for k, w := range paths {
+		word, carry = bits.Add(uint(sum[k]), uint(w), carry)
+		sum[k] = big.Word(word)
+	}
+	sum[len(sum)-1] += big.Word(carry)
+}
+
+// summary says what the graph would, had it been kept.
+func (t *tally) summary(b *breadth) graph.Summary {
+	s := graph.Summary{
+		Program: b.title(), States: b.seen.Len(), Transitions: t.transitions, Unexplored: t.unexplored,
+		Complete: t.unexplored == 0 && b.limit != enough, Cyclic: t.cyclic, Depth: t.levels - 1, Width: t.width,
+		Exhaustive: true, Isolated: true,
+	}
+	if b.limit != enough {
+		s.Limit = string(b.limit)
+	}
+	if s.Complete && t.counting() {
+		s.Schedules = &t.schedules
+	}
+	if b.cut > 0 {
+		t.chances[model.Outcome{Kind: model.Limit}] = 0
+	}
+	for _, outcome := range slices.SortedFunc(maps.Keys(t.chances), table.CompareOutcomes) {
+		o := graph.Outcome{Kind: string(outcome.Kind), Value: outcome.Value}
+		if s.Schedules != nil {
+			o.Probability = new(table.Round(t.chances[outcome]))
+		}
+		s.Outcomes = append(s.Outcomes, o)
+	}
+	return s
+}
