@@ -1,0 +1,87 @@
+// Maps columns and rows of the layout to pixels.
+
+/** @import { View } from "ravel/data" */
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** The pixels of a column and a row at zoom 1, where a state's text has its usual size. */
+export const CELL = { x: 190, y: 170 };
+const MAX_ZOOM = 2;
+const MARGIN = 36;
+
+/**
+ * A camera never changes: moving gives a new one.
+ *
+ * A large graph is far wider than deep, or the reverse. Zoomed out evenly it would be a thin line,
+ * so each axis stops shrinking once the graph fits that way.
+ */
+export class Camera {
+  /**
+   * @param {Point} extent The last column and row.
+   * @param {Point} size The window, in pixels.
+   * @param {number} zoom
+   * @param {Point} centre The column and row in the middle of the window.
+   */
+  constructor(extent, size, zoom = 0, centre = { x: extent.x / 2, y: extent.y / 2 }) {
+    /** @param {"x" | "y"} axis */
+    const fit = (axis) => Math.min(1, Math.max(size[axis] - MARGIN, 1) / ((extent[axis] + 1) * CELL[axis]));
+    const least = Math.min(fit("x"), fit("y"));
+    this.extent = extent;
+    this.size = size;
+    this.zoom = Math.min(Math.max(zoom || least, least / 2), MAX_ZOOM);
+    /** @param {"x" | "y"} axis */
+    const scale = (axis) => CELL[axis] * Math.max(this.zoom, fit(axis) * Math.min(1, this.zoom / least));
+    /** The pixels of a column and a row. */
+    this.scale = { x: scale("x"), y: scale("y") };
+    this.centre = centre;
+  }
+
+  /** Returns a camera that shows all of a view. @param {View} view @param {Point} size */
+  static showing(view, size) {
+    /** @param {number[]} values */
+    const last = (values) => values.reduce((a, b) => Math.max(a, b));
+    return new Camera({ x: last(view.x), y: last(view.y) }, size);
+  }
+
+  /** Returns the pixel of a column and row. @param {number} x @param {number} y @returns {Point} */
+  project(x, y) {
+    return {
+      x: (x - this.centre.x) * this.scale.x + this.size.x / 2,
+      y: (y - this.centre.y) * this.scale.y + this.size.y / 2,
+    };
+  }
+
+  /** Returns the column and row of a pixel. @param {Point} pixel @returns {Point} */
+  locate(pixel) {
+    return {
+      x: (pixel.x - this.size.x / 2) / this.scale.x + this.centre.x,
+      y: (pixel.y - this.size.y / 2) / this.scale.y + this.centre.y,
+    };
+  }
+
+  /** Zooms, and brings what is at one pixel to another. @param {Point} from @param {Point} to @param {number} factor */
+  moved(from, to, factor) {
+    const zoomed = new Camera(this.extent, this.size, this.zoom * factor, this.centre);
+    const [held, there] = [this.locate(from), zoomed.locate(to)];
+    const centre = { x: this.centre.x + held.x - there.x, y: this.centre.y + held.y - there.y };
+    return new Camera(this.extent, this.size, zoomed.zoom, centre);
+  }
+
+  /** Pans just enough to show a point and the row below it. @param {number} x @param {number} y */
+  revealing(x, y) {
+    const at = this.project(x, y);
+    /** @param {"x" | "y"} axis @param {number} before @param {number} after In cells. */
+    const inside = (axis, before, after) => {
+      /** @param {number} cells */
+      const room = (cells) => Math.min(cells * this.scale[axis], this.size[axis] / 2);
+      return Math.min(Math.max(at[axis], room(before)), this.size[axis] - room(after));
+    };
+    /** @param {number} left Cells up to the side of the graph. */
+    const around = (left) => Math.min(left, 1) + 0.5;
+    const to = {
+      x: inside("x", around(x), around(this.extent.x - x)),
+      y: inside("y", around(y), around(this.extent.y - y)),
+    };
+    return this.moved(at, to, 1);
+  }
+}

@@ -1,0 +1,27 @@
+// Makes elements. Text only ever becomes a text node, so users' text cannot turn into markup.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<Omit<HTMLElementTagNameMap[Tag], "style">> & {style?: string}} properties
+ * @param {(Node | string | false | undefined)[]} children Those that are false or empty are left out.
+ */
+export function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  for (const child of children) if (child) made.append(child);
+  return made;
+}
+
+/** @param {string} className @param {string | undefined} text */
+export const span = (className, text) => element("span", { className }, text);
+
+/** Returns an element of page.html. @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} id */
+export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
+
+/** Replaces the children of an element of page.html. @param {string} id @param {(Node | string | false | undefined)[]} children */
+export function fill(id, children) {
+  byId(id).replaceChildren(...element("div", {}, ...children).childNodes);
+}

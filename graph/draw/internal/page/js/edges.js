@@ -1,0 +1,153 @@
+// Draws edges and their labels.
+
+import { clip, FONT } from "ravel/states";
+import { color } from "ravel/theme";
+
+/** @import { Camera, Point } from "ravel/camera" */
+/** @import { Graph } from "ravel/graph" */
+/** @import { Look, Pen } from "ravel/states" */
+
+/** @typedef {[Point, Point, Point, Point]} Curve A cubic Bézier curve. */
+/** @typedef {Point & {width: number, height: number}} Box By its centre. */
+
+/** Where along its edge a label may stand, best first. */
+const LABEL_SPOTS = [0.5, 0.32, 0.68, 0.2, 0.8];
+
+export class EdgePainter {
+  /** @param {Graph} graph */
+  constructor(graph) {
+    this.graph = graph;
+    const { to, runs = [] } = graph.view;
+    this.mostRuns = runs.reduce((a, b) => Math.max(a, b), 1);
+    /** How many earlier edges join the same two states. */
+    this.twins = new Uint32Array(to.length);
+    for (const state of graph.order) {
+      /** @type {Map<number, number>} */
+      const seen = new Map();
+      for (const edge of graph.out(state)) {
+        this.twins[edge] = seen.get(to[edge]) ?? 0;
+        seen.set(to[edge], this.twins[edge] + 1);
+      }
+    }
+  }
+
+  /** Returns the name of an edge's colour. @param {number} edge */
+  ink(edge) {
+    const { overlay, colors } = this.graph.view;
+    return overlay?.groups[overlay.edges[edge]].color ?? colors[this.graph.step(edge).actor];
+  }
+
+  /** Returns an edge's width in pixels: more runs make it heavier. @param {Look} look @param {number} edge */
+  weight(look, edge) {
+    const runs = this.graph.view.runs?.[edge];
+    const weight = runs === undefined ? 1.4 : 0.8 + 3 * Math.sqrt(runs / this.mostRuns);
+    return weight * Math.min(1, Math.max(0.6, look.height / 18));
+  }
+
+  /** @param {Camera} camera @param {Look} look @param {number} edge @returns {Curve} */
+  curve(camera, { width, height }, edge) {
+    const { x, y, to } = this.graph.view;
+    const [source, target, twin] = [this.graph.from[edge], to[edge], this.twins[edge]];
+    const [a, b] = [camera.project(x[source], y[source]), camera.project(x[target], y[target])];
+    const rows = y[target] - y[source];
+    if (rows > 0) {
+      // An edge that skips rows bows out, so as not to seem to end at a state between.
+      const bow =
+        (twin % 2 ? 1 : -1) * Math.ceil(twin / 2) * width * 0.4 +
+        (rows > 1 ? Math.min(camera.scale.x, width * 2) * 0.7 : 0);
+      const lean = width * 0.36 * Math.tanh((b.x - a.x + bow) / camera.scale.x / 1.5);
+      const [start, end] = [
+        { x: a.x + lean, y: a.y + height / 2 },
+        { x: b.x - lean, y: b.y - height / 2 },
+      ];
+      const [dx, dy] = [(end.x - start.x) * 0.2, (end.y - start.y) * 0.42];
+      return [start, { x: start.x + dx + bow, y: start.y + dy }, { x: end.x - dx + bow, y: end.y - dy }, end];
+    }
+    if (rows === 0 && source !== target) {
+      // Going right it arches over the row, and going left under it.
+      const side = Math.sign(a.x - b.x);
+      const [edgeY, archY] = [
+        a.y + (side * height) / 2,
+        a.y + side * (height / 2 + (camera.scale.y - height) * (0.4 + 0.12 * twin)),
+      ];
+      const [startX, endX] = [a.x - side * width * 0.4, b.x + side * width * 0.4];
+      return [
+        { x: startX, y: edgeY },
+        { x: startX, y: archY },
+        { x: endX, y: archY },
+        { x: endX, y: edgeY },
+      ];
+    }
+    // A loop, or an edge that goes back up, swings out to the nearer side.
+    const side = a.x + b.x < 2 * camera.project(camera.extent.x / 2, 0).x ? -1 : 1;
+    const swing =
+      side *
+      (Math.max(10, Math.min(height, width * 0.22)) * (1 + twin * 0.4) +
+        Math.min(Math.sqrt(a.y - b.y) * 3, camera.scale.x));
+    const [start, end] = [
+      { x: a.x + (side * width) / 2, y: a.y + height / 5 },
+      { x: b.x + (side * width) / 2, y: b.y - height / 5 },
+    ];
+    const spread = rows ? (b.y - a.y) / 5 : height / 3;
+    return [start, { x: start.x + swing, y: start.y + spread }, { x: end.x + swing, y: end.y - spread }, end];
+  }
+
+  /**
+   * Labels an edge at the first spot that is free, if any, and takes that room.
+   * @param {Pen} pen @param {Look} look @param {number} edge @param {Curve} curve @param {Box[]} taken
+   */
+  label(pen, look, edge, curve, taken) {
+    const size = Math.max(10, 10.5 * look.zoom);
+    pen.font = `${size}px ${FONT}`;
+    const step = this.graph.step(edge);
+    const lines = [step.name, step.text].map((text) => clip(pen, text, size * 12));
+    const [width, height] = [Math.max(...lines.map((text) => pen.measureText(text).width)) + 6, size * 2.3];
+    const box = LABEL_SPOTS.map((t) => ({ ...pointOn(curve, t), width, height })).find(
+      (spot) => !taken.some((other) => overlap(spot, other)),
+    );
+    if (!box) return;
+    taken.push(box);
+    pen.fillStyle = color("veil");
+    pen.beginPath();
+    pen.roundRect(box.x - width / 2, box.y - height / 2, width, height, 4);
+    pen.fill();
+    pen.textAlign = "center";
+    pen.textBaseline = "middle";
+    for (const [i, text] of lines.entries()) {
+      pen.fillStyle = color(i ? "ink" : this.ink(edge));
+      pen.fillText(text, box.x, box.y + (i - 0.5) * size * 1.1);
+    }
+  }
+}
+
+/** Strokes a curve, with an arrowhead unless states are dots. @param {Pen} pen @param {Look} look @param {Curve} curve @param {string} ink @param {number} weight */
+export function arrow(pen, look, [start, first, second, end], ink, weight) {
+  const head = look.detail === "dot" ? 0 : Math.min(4 + weight * 1.3 + look.zoom * 2, look.height * 0.45);
+  const length = Math.hypot(end.x - second.x, end.y - second.y) || 1;
+  const [dx, dy] = [((end.x - second.x) / length) * head, ((end.y - second.y) / length) * head];
+  pen.strokeStyle = color(ink);
+  pen.lineWidth = weight;
+  pen.beginPath();
+  pen.moveTo(start.x, start.y);
+  pen.bezierCurveTo(first.x, first.y, second.x, second.y, end.x - dx * 0.9, end.y - dy * 0.9);
+  pen.stroke();
+  if (!head) return;
+  pen.fillStyle = color(ink);
+  pen.beginPath();
+  pen.moveTo(end.x, end.y);
+  pen.lineTo(end.x - dx + dy * 0.48, end.y - dy - dx * 0.48);
+  pen.lineTo(end.x - dx - dy * 0.48, end.y - dy + dx * 0.48);
+  pen.fill();
+}
+
+/** @param {Curve} curve @param {number} t From 0 to 1. @returns {Point} */
+function pointOn([a, b, c, d], t) {
+  const u = 1 - t;
+  /** @param {"x" | "y"} axis */
+  const on = (axis) => u ** 3 * a[axis] + 3 * u * t * (u * b[axis] + t * c[axis]) + t ** 3 * d[axis];
+  return { x: on("x"), y: on("y") };
+}
+
+/** @param {Box} a @param {Box} b */
+const overlap = (a, b) =>
+  Math.abs(a.x - b.x) < (a.width + b.width) / 2 && Math.abs(a.y - b.y) < (a.height + b.height) / 2;

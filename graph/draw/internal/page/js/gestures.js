@@ -1,0 +1,53 @@
+// Turns the mouse, wheel and fingers into pans, zooms and taps.
+
+/** @import { Point } from "ravel/camera" */
+
+/** A pointer that moves fewer pixels than this taps. */
+const TAP_SLOP = 5;
+
+/**
+ * @typedef {object} Handlers
+ * @property {(from: Point, to: Point, factor: number) => void} move Brings one point to another, and zooms there.
+ * @property {(at: Point) => void} tap
+ * @property {(at: Point) => void} hover
+ */
+
+/** @param {HTMLElement} surface @param {Handlers} on */
+export function listenForGestures(surface, on) {
+  /** @type {Map<number, Point>} */
+  const pointers = new Map();
+  let travelled = 0;
+  /** @param {MouseEvent} event */
+  const at = (event) => ({ x: event.offsetX, y: event.offsetY });
+
+  surface.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    surface.setPointerCapture(event.pointerId);
+    travelled = pointers.size ? Infinity : 0;
+    pointers.set(event.pointerId, at(event));
+  };
+  surface.onpointermove = (event) => {
+    if (!pointers.has(event.pointerId)) return on.hover(at(event));
+    const before = grip(pointers);
+    const after = grip(pointers.set(event.pointerId, at(event)));
+    travelled += Math.hypot(after.x - before.x, after.y - before.y);
+    on.move(before, after, after.spread / before.spread);
+  };
+  surface.onpointerup = (event) => {
+    if (pointers.delete(event.pointerId) && travelled < TAP_SLOP) on.tap(at(event));
+  };
+  surface.onpointercancel = (event) => pointers.delete(event.pointerId);
+  surface.ondblclick = (event) => on.move(at(event), at(event), 2);
+  surface.onwheel = (event) => {
+    event.preventDefault();
+    // A pinch on a trackpad comes as small turns of the wheel with Ctrl held.
+    const pixels = event.deltaY * (event.deltaMode ? 25 : 1) * (event.ctrlKey ? 5 : 1);
+    on.move(at(event), at(event), 2 ** (-pixels / 300));
+  };
+}
+
+/** Returns the middle of the first two pointers, and how far apart they are. @param {Map<number, Point>} pointers */
+function grip(pointers) {
+  const [a, b = a] = pointers.values();
+  return { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, spread: Math.hypot(a.x - b.x, a.y - b.y) || 1 };
+}

@@ -1,0 +1,112 @@
+// Answers questions about one view's graph.
+
+/** @import { Outcome, Path, Step, Task, Var, View } from "ravel/data" */
+
+/** @typedef {{tasks: Task[], vars: Var[]}} Scene All that is known of a state. */
+/** @typedef {{states: Uint8Array, edges: Uint8Array, ringed?: boolean}} Part Holds 1 for each member. */
+
+export class Graph {
+  /** @param {View} view */
+  constructor(view) {
+    /** @type {View} */
+    this.view = view;
+    this.size = view.x.length;
+    /** The source of each edge. */
+    this.from = new Uint32Array(view.to.length);
+    /** The last edge of a shortest path to each state. */
+    this.via = new Int32Array(this.size).fill(-1);
+    /** The states, nearest to the start first. */
+    this.order = [0];
+    for (const state of this.order) {
+      for (const edge of this.out(state)) {
+        const to = view.to[edge];
+        this.from[edge] = state;
+        if (to === 0 || this.via[to] >= 0) continue;
+        this.via[to] = edge;
+        this.order.push(to);
+      }
+    }
+  }
+
+  /** Returns the edges from a state. @param {number} state */
+  out(state) {
+    const edges = [];
+    for (let edge = this.view.first[state]; edge < this.view.first[state + 1]; edge++) edges.push(edge);
+    return edges;
+  }
+
+  /** @param {number} edge */
+  step(edge) {
+    return this.view.steps[this.view.step[edge]];
+  }
+
+  /** @param {number} state @returns {Outcome | undefined} */
+  outcome(state) {
+    return this.view.outcomes[this.view.end[state] - 1];
+  }
+
+  /** Returns the edges of a shortest path from the start. @param {number} state */
+  pathTo(state) {
+    const edges = [];
+    for (let edge = this.via[state]; edge >= 0; edge = this.via[this.from[edge]]) edges.push(edge);
+    return edges.reverse();
+  }
+
+  /** Returns the edges of a seed's run. @param {Path} path */
+  follow(path) {
+    let state = 0;
+    return path.turns.map((turn) => {
+      const edge = this.view.first[state] + turn;
+      state = this.view.to[edge];
+      return edge;
+    });
+  }
+
+  /** Returns the set-up, and then the step of each edge. @param {number[]} edges */
+  steps(edges) {
+    return [this.view.setup, ...edges.map((edge) => this.step(edge))];
+  }
+
+  /** Returns the state that a path leads to. @param {number[]} edges @returns {Scene} */
+  scene(edges) {
+    /** @type {Map<string, Task>} */
+    const tasks = new Map();
+    /** @type {Map<string, Var>} */
+    const vars = new Map();
+    for (const step of this.steps(edges)) {
+      for (const task of step.tasks ?? []) tasks.set(task.place, task);
+      for (const variable of step.vars ?? []) vars.set(variable.key, variable);
+    }
+    return {
+      tasks: [...tasks.values()].sort((a, b) => comparePlaces(a.place, b.place)),
+      vars: [...vars.values()].sort((a, b) => comparePlaces(a.key, b.key)),
+    };
+  }
+
+  /** Returns all that lies on a path to one of the states. @param {number[]} goals @returns {Part} */
+  leadingTo(goals) {
+    /** @type {number[][]} */
+    const into = Array.from(this.order, () => []);
+    for (const [edge, to] of this.view.to.entries()) into[to].push(edge);
+    const part = this.part(goals);
+    const queue = [...goals];
+    for (const state of queue) {
+      for (const edge of into[state]) {
+        const from = this.from[edge];
+        if (!part.states[from]) queue.push(from);
+        part.states[from] = part.edges[edge] = 1;
+      }
+    }
+    return part;
+  }
+
+  /** Returns the states alone. @param {number[]} states @returns {Part} */
+  part(states) {
+    const part = { states: new Uint8Array(this.size), edges: new Uint8Array(this.from.length) };
+    for (const state of states) part.states[state] = 1;
+    return part;
+  }
+}
+
+/** Orders places as the spawn tree does: "1.2" comes before "1.10". */
+export const comparePlaces = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,0 +1,17 @@
+// Binds the keyboard, and the buttons that stand for a key.
+
+/** @param {Record<string, () => void>} actions By key, with "Shift+" before an arrow. */
+export function listenForKeys(actions) {
+  for (const button of document.querySelectorAll("button")) {
+    if (button.dataset.key) button.onclick = actions[button.dataset.key];
+  }
+  addEventListener("keydown", (event) => {
+    const typing = event.target instanceof HTMLInputElement;
+    if (event.ctrlKey || event.metaKey || event.altKey || (typing && event.key !== "Escape")) return;
+    const action = actions[event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key];
+    if (!action) return;
+    event.preventDefault();
+    if (typing) event.target.blur();
+    action();
+  });
+}

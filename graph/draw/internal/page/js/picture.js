@@ -1,0 +1,150 @@
+// Keeps the canvas up to date without ever holding up the page.
+//
+// A large graph takes many frames to paint. That is done out of sight, a slice in each frame, while
+// the last finished painting is shown stretched to where the camera is now.
+
+import { Camera } from "ravel/camera";
+import { EdgePainter } from "ravel/edges";
+import { Painter } from "ravel/painter";
+import { CARD_ZOOM, StatePainter } from "ravel/states";
+
+/** @import { Point } from "ravel/camera" */
+/** @import { Part } from "ravel/graph" */
+/** @import { Pen } from "ravel/states" */
+/** @import { Walk } from "ravel/walk" */
+
+export class Picture {
+  /** @type {Part | undefined} */
+  part;
+  /** The painting under way. @type {{camera: Camera, slices: Generator} | undefined} */
+  job;
+  /** The camera of the finished painting. @type {Camera | undefined} */
+  painted;
+  stale = true;
+  frameAsked = false;
+  front = document.createElement("canvas");
+  back = document.createElement("canvas");
+
+  /** @param {HTMLCanvasElement} canvas @param {Walk} walk */
+  constructor(canvas, walk) {
+    this.canvas = canvas;
+    this.walk = walk;
+    this.states = new StatePainter(walk.graph);
+    this.edges = new EdgePainter(walk.graph);
+    this.camera = Camera.showing(walk.graph.view, this.size);
+    /** Whether the reader has left the camera showing the whole graph. */
+    this.fitted = true;
+  }
+
+  get size() {
+    return { x: this.canvas.clientWidth || 1, y: this.canvas.clientHeight || 1 };
+  }
+
+  get painter() {
+    return new Painter(this.states, this.edges, this.camera);
+  }
+
+  /** Shows a walk, on any graph, and dims all but a part. @param {Walk} walk @param {Part | undefined} part */
+  show(walk, part) {
+    if (walk.graph !== this.walk.graph) {
+      this.states = new StatePainter(walk.graph);
+      this.edges = new EdgePainter(walk.graph);
+      this.painted = undefined;
+      this.repaint();
+    }
+    if (part !== this.part) this.repaint();
+    this.walk = walk;
+    this.part = part;
+    if (!this.painted) this.fit();
+    this.reveal();
+  }
+
+  fit() {
+    this.aim(Camera.showing(this.walk.graph.view, this.size));
+    this.fitted = true;
+  }
+
+  /** Brings the current state into sight. */
+  reveal() {
+    const { graph, state } = this.walk;
+    if (!this.fitted) this.aim(this.camera.revealing(graph.view.x[state], graph.view.y[state]));
+    this.askFrame();
+  }
+
+  /** Goes close enough to the current state to read it. */
+  closeUp() {
+    const { graph, state } = this.walk;
+    const centre = { x: graph.view.x[state], y: graph.view.y[state] };
+    this.aim(new Camera(this.camera.extent, this.size, Math.max(this.camera.zoom, CARD_ZOOM * 1.4), centre));
+  }
+
+  /** Follows a change in the size of the canvas. */
+  resize() {
+    if (this.fitted) return this.fit();
+    this.aim(new Camera(this.camera.extent, this.size, this.camera.zoom, this.camera.centre));
+  }
+
+  /** See {@link Camera.moved}. @param {Point} from @param {Point} to @param {number} factor */
+  move(from, to, factor) {
+    if (from.x !== to.x || from.y !== to.y || factor !== 1) this.aim(this.camera.moved(from, to, factor));
+  }
+
+  /** @param {Camera} camera */
+  aim(camera) {
+    this.camera = camera;
+    this.fitted = false;
+    this.stale = true;
+    this.askFrame();
+  }
+
+  /** Drops the painting under way, as what it shows has changed. */
+  repaint() {
+    this.job = undefined;
+    this.stale = true;
+    this.askFrame();
+  }
+
+  askFrame() {
+    this.canvas.ariaBusy = "true";
+    if (!this.frameAsked) requestAnimationFrame(() => this.frame());
+    this.frameAsked = true;
+  }
+
+  frame() {
+    this.frameAsked = false;
+    this.paintSlice();
+    const pen = clear(this.canvas, this.camera.size);
+    // Even a painting that is not shown is drawn from: else the browser puts off all its slices to the last.
+    if (this.job && this.painted) pen.drawImage(this.back, 0, 0, 1, 1, 0, 0, 0.01, 0.01);
+    const [image, camera] = this.painted ? [this.front, this.painted] : [this.back, this.job?.camera ?? this.camera];
+    const [near, far] = [{ x: 0, y: 0 }, camera.size].map((corner) => {
+      const { x, y } = camera.locate(corner);
+      return this.camera.project(x, y);
+    });
+    pen.drawImage(image, near.x, near.y, far.x - near.x, far.y - near.y);
+    this.painter.walk(pen, this.walk);
+    this.painter.labels(pen, this.walk, this.part);
+    if (this.job || this.stale) this.askFrame();
+    else this.canvas.ariaBusy = "false";
+  }
+
+  paintSlice() {
+    if (this.stale && !this.job) {
+      this.job = { camera: this.camera, slices: this.painter.whole(clear(this.back, this.camera.size), this.part) };
+      this.stale = false;
+    }
+    if (!this.job?.slices.next().done) return;
+    [this.front, this.back] = [this.back, this.front];
+    this.painted = this.job.camera;
+    this.job = undefined;
+  }
+}
+
+/** Empties a canvas, and returns a pen that draws in the page's pixels. @param {HTMLCanvasElement} canvas @param {Point} size */
+function clear(canvas, size) {
+  canvas.width = Math.ceil(size.x * devicePixelRatio);
+  canvas.height = Math.ceil(size.y * devicePixelRatio);
+  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
+  pen.scale(canvas.width / size.x, canvas.height / size.y);
+  return pen;
+}

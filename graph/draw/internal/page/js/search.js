@@ -1,0 +1,62 @@
+// Finds states by what they hold.
+
+import { outcomeText, stepText, taskText, varText } from "ravel/words";
+
+/** @import { Step } from "ravel/data" */
+/** @import { Graph } from "ravel/graph" */
+
+/** Letter case, spaces and the width of characters do not count. @param {string} text */
+const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+
+/**
+ * Returns the states that match every term, nearest to the start first. Terms are parted by ";".
+ * @param {Graph} graph
+ * @param {string} query
+ */
+export function search(graph, query) {
+  const terms = fold(query).split(";").filter(Boolean);
+  const matches = terms.map((term) => match(graph, term));
+  return terms.length ? graph.order.filter((state) => matches.every((found) => found[state])) : [];
+}
+
+/** @param {Graph} graph @param {string} term */
+function match(graph, term) {
+  const { view } = graph;
+  if (/^#\d+$/.test(term)) return graph.part([Number(term.slice(1))]).states;
+  /** @param {string} text */
+  const has = (text) => fold(text).includes(term);
+  const found = holding(graph, has);
+  const steps = view.steps.map((step) => has(stepText(step)));
+  const outcomes = view.outcomes.map((outcome) => has(outcomeText(outcome)));
+  for (const [edge, to] of view.to.entries()) if (steps[view.step[edge]]) found[to] = 1;
+  for (const state of graph.order) {
+    if (outcomes[view.end[state] - 1] || (term === "unexplored" && view.untaken[state])) found[state] = 1;
+  }
+  return found;
+}
+
+/**
+ * Marks the states with a task or Var that matches. Each state inherits those of the state before
+ * it, which is much quicker than making every scene.
+ * @param {Graph} graph
+ * @param {(text: string) => boolean} has
+ */
+function holding(graph, has) {
+  /** @param {Step} step */
+  const judge = ({ tasks = [], vars = [] }) => [
+    ...tasks.map((task) => ({ key: `task ${task.place}`, matches: has(taskText(task)) })),
+    ...vars.map((variable) => ({ key: `var ${variable.key}`, matches: has(varText(variable)) })),
+  ];
+  const changes = graph.view.steps.map(judge);
+  /** @type {string[][]} */
+  const held = new Array(graph.size);
+  for (const state of graph.order) {
+    const edge = graph.via[state];
+    let keys = edge < 0 ? [] : held[graph.from[edge]];
+    for (const { key, matches } of edge < 0 ? judge(graph.view.setup) : changes[graph.view.step[edge]]) {
+      if (matches !== keys.includes(key)) keys = matches ? [...keys, key] : keys.filter((other) => other !== key);
+    }
+    held[state] = keys;
+  }
+  return Uint8Array.from(held, (keys) => Math.min(keys.length, 1));
+}

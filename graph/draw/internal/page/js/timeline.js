@@ -1,0 +1,113 @@
+// Shows the schedule as a timeline, with a lane for each task.
+
+import { byId, element, fill, span } from "ravel/dom";
+import { comparePlaces } from "ravel/graph";
+import { tint } from "ravel/theme";
+import { count, outcomeText, stepText } from "ravel/words";
+
+/** @import { Step, Task } from "ravel/data" */
+/** @import { Walk } from "ravel/walk" */
+
+/** A schedule can have thousands of steps, so only this many are shown each side of the current one. */
+const REACH = 100;
+
+/**
+ * @typedef {object} Lane
+ * @property {string} name
+ * @property {number[]} turns The numbers of the steps that it took.
+ * @property {{after: number, task: Task}[]} changes What it was after each step that changed it.
+ */
+
+/** @param {Walk} walk @param {(at: number) => void} seek */
+export function showTimeline(walk, seek) {
+  const { graph, edges, at, origin } = walk;
+  byId("schedule").hidden = !edges.length;
+  const [first, last] = [Math.max(1, at - REACH), Math.min(edges.length, at + REACH)];
+  const steps = graph.steps(edges.slice(0, last));
+  /** Step n is in column n - first + 2, after the names. @param {number} from @param {number} to @param {number} row */
+  const area = (from, to, row) => `grid-area: ${row} / ${from - first + 2} / auto / ${to - first + 3}`;
+
+  const cells = [span("name corner", first > 1 ? "… step" : "step")];
+  for (let n = first; n <= last; n++) {
+    const className = n > walk.loopStart ? "tick loop" : "tick";
+    const ariaCurrent = String(n === at);
+    const label = `${n > walk.loopStart ? "↻ " : ""}${n}${n === last && last < edges.length ? " …" : ""}`;
+    cells.push(
+      element("button", { className, ariaCurrent, tabIndex: -1, style: area(n, n, 1), onclick: () => seek(n) }, label),
+    );
+  }
+  for (const [index, [actor, lane]] of lanes(steps, first).entries()) {
+    const row = index + 2;
+    const color = tint(graph.view.colors[actor]);
+    cells.push(
+      element(
+        "span",
+        { className: "name", title: lane.name, style: `${color}; grid-row: ${row}` },
+        span("pip", ""),
+        lane.name,
+      ),
+    );
+    for (const [i, { after, task }] of lane.changes.entries()) {
+      const [from, to] = [Math.max(after + 1, first), lane.changes[i + 1]?.after ?? last];
+      if (task.status === "done" || from > to) continue;
+      cells.push(
+        element("span", {
+          className: `life ${task.status}`,
+          title: task.detail ?? task.status,
+          style: `${color}; ${area(from, to, row)}`,
+        }),
+      );
+    }
+    for (const n of lane.turns) {
+      const properties = {
+        className: n > at ? "turn ahead" : "turn",
+        ariaCurrent: String(n === at),
+        title: stepText(steps[n]),
+        tabIndex: -1,
+      };
+      cells.push(
+        element(
+          "button",
+          { ...properties, style: `${color}; ${area(n, n, row)}`, onclick: () => seek(n) },
+          steps[n].text,
+        ),
+      );
+    }
+  }
+  fill("lanes", cells);
+  fill("schedule-title", [element("b", {}, origin.title ?? "Your schedule"), span("muted", ending(walk))]);
+  byId("lanes")
+    .querySelector(at ? '.turn[aria-current="true"]' : ".tick")
+    ?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
+/** Returns the lanes that have something to show from a step on. @param {Step[]} steps @param {number} first */
+function lanes(steps, first) {
+  /** @type {Map<string, Lane>} */
+  const byActor = new Map();
+  /** @param {string} actor @param {string} name */
+  const lane = (actor, name) => {
+    const found = byActor.get(actor) ?? { name, turns: [], changes: [] };
+    byActor.set(actor, found);
+    return found;
+  };
+  for (const [n, step] of steps.entries()) {
+    if (n >= first) lane(step.actor, step.name).turns.push(n);
+    for (const task of step.tasks ?? []) lane(task.place, task.name).changes.push({ after: n, task });
+  }
+  return [...byActor]
+    .filter(
+      ([, { turns, changes }]) =>
+        turns.length || changes.at(-1)?.task.status !== "done" || (changes.at(-1)?.after ?? 0) >= first,
+    )
+    .sort(([a], [b]) => comparePlaces(a, b));
+}
+
+/** @param {Walk} walk */
+function ending({ graph, edges, at, origin }) {
+  const outcome = graph.outcome(graph.view.to[edges[edges.length - 1]]);
+  const parts = [`step ${at} of ${edges.length}`];
+  if (origin.loop) parts.push(`a loop of ${count(origin.loop, "step")} repeats for ever`);
+  else if (outcome) parts.push(outcomeText(outcome));
+  return parts.join(" · ");
+}

@@ -1,0 +1,77 @@
+// Holds the schedule that is shown, and the reader's place in it.
+
+/** @import { Graph } from "ravel/graph" */
+
+export class Walk {
+  /**
+   * Starts at the end of a schedule.
+   * @param {Graph} graph
+   * @param {number[]} edges
+   * @param {{title?: string, seed?: string, marked?: boolean, loop?: number}} origin
+   */
+  constructor(graph, edges = [], origin = {}) {
+    this.graph = graph;
+    this.edges = [...edges];
+    /** Where the schedule came from, until the reader leaves it. */
+    this.origin = origin;
+    /** How many steps have been taken. */
+    this.at = 0;
+    /** The edge that the next step will take. @type {number | undefined} */
+    this.choice = undefined;
+    this.seek(edges.length);
+  }
+
+  get state() {
+    return this.at ? this.graph.view.to[this.edges[this.at - 1]] : 0;
+  }
+
+  /** The index of the first edge that repeats for ever, or the number of edges. */
+  get loopStart() {
+    return this.edges.length - (this.origin.loop ?? 0);
+  }
+
+  /** Returns the edges from the current state, from left to right in the picture. */
+  choices() {
+    const { x, to } = this.graph.view;
+    return this.graph.out(this.state).sort((a, b) => x[to[a]] - x[to[b]]);
+  }
+
+  /** Goes to the point after so many steps. @param {number} at */
+  seek(at) {
+    this.at = Math.max(0, Math.min(at, this.edges.length));
+    this.choice = this.edges[this.at] ?? this.edges[this.loopStart] ?? this.choices()[0];
+  }
+
+  /** Picks the choice to the left (-1) or right (1). @param {number} by */
+  turn(by) {
+    const choices = this.choices();
+    if (this.choice !== undefined) this.choice = choices.at((choices.indexOf(this.choice) + by) % choices.length);
+  }
+
+  /** Takes a step. One that leaves the schedule starts a new one. @param {number | undefined} edge */
+  forward(edge = this.choice) {
+    if (edge === undefined) return;
+    if (this.at === this.edges.length && edge === this.edges[this.loopStart]) this.at = this.loopStart;
+    if (edge !== this.edges[this.at]) {
+      this.edges.splice(this.at, Infinity, edge);
+      this.origin = {};
+    }
+    this.seek(this.at + 1);
+  }
+
+  /** Goes to a state: along the schedule, by one step, or else by a shortest path. @param {number} state */
+  visit(state) {
+    const { to } = this.graph.view;
+    const index = this.edges.findIndex((edge) => to[edge] === state);
+    const next = this.choices().find((edge) => to[edge] === state);
+    if (state === 0 || index >= 0) {
+      this.seek(state === 0 ? 0 : index + 1);
+    } else if (next !== undefined) {
+      this.forward(next);
+    } else {
+      this.edges = this.graph.pathTo(state);
+      this.origin = { title: "A shortest schedule" };
+      this.seek(Infinity);
+    }
+  }
+}

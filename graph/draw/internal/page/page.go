@@ -1,0 +1,122 @@
+// Package page writes state graphs as one interactive HTML page.
+//
+// Go lays the graphs out and words their figures. The JavaScript modules in js/
+// draw them; js/data.d.ts describes what passes between the two.
+package page
+
+import (
+	"embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+	//go:embed js/*.js
+	scripts embed.FS
+)
+
+type data struct {
+	Views []*view `json:"views"`
+	Open  int     `json:"open"`
+}
+
+// Write writes the page, and says what is on it.
+func Write(w io.Writer, graphs []*graph.Graph) (drawn string, err error) {
+	if len(graphs) == 0 {
+		return "", errors.New("no graph to draw")
+	}
+	if len(graphs) > table.MaxOverlay {
+		return "", fmt.Errorf("a page holds at most %d graphs, not %d", table.MaxOverlay, len(graphs))
+	}
+	imports, err := modules()
+	if err != nil {
+		return "", err
+	}
+	d := newData(graphs)
+	var titles []string
+	for i := range graphs {
+		titles = append(titles, d.Views[2*i].Title)
+	}
+	return d.describe(len(graphs)), template.Must(template.New("page").Parse(markup)).Execute(w, map[string]any{
+		"Title":   strings.Join(titles, ", "),
+		"Mark":    palette.Mark,
+		"Open":    palette.Open,
+		"Style":   template.CSS(style),
+		"Modules": map[string]any{"imports": imports},
+		"Data":    d,
+	})
+}
+
+// modules returns the scripts as data URLs, by the names that they import each
+// other by. An import map of them lets one file hold modules without a bundler.
+func modules() (map[string]string, error) {
+	files, err := scripts.ReadDir("js")
+	if err != nil {
+		return nil, err
+	}
+	urls := map[string]string{}
+	for _, file := range files {
+		source, err := scripts.ReadFile("js/" + file.Name())
+		if err != nil {
+			return nil, err
+		}
+		name := "ravel/" + strings.TrimSuffix(file.Name(), ".js")
+		urls[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString(source)
+	}
+	return urls, nil
+}
+
+// newData returns the full and tasks views of each graph in turn, and then any overlay.
+func newData(graphs []*graph.Graph) *data {
+	var tasks []*table.Table
+	var summaries []graph.Summary
+	for _, g := range graphs {
+		tasks, summaries = append(tasks, table.Of(g).TasksView()), append(summaries, g.Summary())
+	}
+	d, colors := &data{}, palette.For(tasks...)
+	for i, t := range tasks {
+		d.Views = append(d.Views, programView(i, t.Full, summaries[i], colors), programView(i, t, summaries[i], colors))
+	}
+	if len(graphs) > 1 {
+		d.Views = append(d.Views, overlayView(tasks, summaries, colors))
+	}
+	switch full, small := d.Views[0], d.Views[1]; {
+	case len(graphs) > 1 && table.Of(graphs[0]).Full != nil:
+		d.Open = len(d.Views) - 1
+	case table.Of(graphs[0]).Full != nil:
+		d.Open = 1
+	case full.part != "" && small.part == "" && full.Mark == nil && len(small.X) > 1:
+		d.Open = 1
+		small.Notes = append(small.Notes, "This is the tasks view, as the full graph is too large for a page. Full shows a part of it.")
+	}
+	return d
+}
+
+// describe completes "Wrote x.html: ...".
+func (d *data) describe(programs int) string {
+	drawn := "an interactive page of " + text.Count(d.Views[0].states, "state")
+	if programs > 1 {
+		drawn = "an interactive page of " + text.Count(programs, "program") + " and their overlay"
+	} else if d.Open == 1 {
+		drawn = "an interactive page, opening on the " + text.Count(d.Views[1].states, "state") + " of the tasks view"
+	}
+	for _, v := range d.Views {
+		if v.part != "" {
+			drawn += fmt.Sprintf("; the %s view of %s is too large for a page, so it has %s", v.Kind, v.Title, v.part)
+		}
+	}
+	return drawn
+}
