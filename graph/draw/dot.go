@@ -1,0 +1,132 @@
+package draw
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// DOT writes a graph of any size in Graphviz's language. Several graphs become a
+// cluster each, and one more for their overlay. States of a very large graph are
+// numbered, rather than described.
+func DOT(w io.Writer, graphs ...*graph.Graph) error {
+	subjects, err := subjectsOf(graphs)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	out.WriteString("digraph ravel {\n\tgraph [fontname=Helvetica labelloc=t]\n")
+	out.WriteString("\tnode [fontname=Helvetica fontsize=11 shape=box style=rounded]\n\tedge [fontname=Helvetica fontsize=10]\n")
+	if len(subjects) == 1 {
+		subjects[0].writeDOT(out, "s")
+	} else {
+		for i, s := range subjects {
+			fmt.Fprintf(out, "subgraph cluster_%d {\n", i)
+			s.writeDOT(out, fmt.Sprintf("g%ds", i))
+			out.WriteString("}\n")
+		}
+	}
+	out.WriteString("}\n")
+	return out.Flush()
+}
+
+// maxSceneSize bounds the memory for describing states: states times tasks and variables.
+const maxSceneSize = 2_000_000
+
+// captions returns the lines that describe each state in a text format.
+func (s *subject) captions() func(state uint32) []string {
+	keys := map[string]bool{}
+	for _, step := range append([]model.Step{s.Setup}, s.Steps...) {
+		for _, v := range step.Vars {
+			keys[v.Key] = true
+		}
+	}
+	if len(s.States) > maxShapeStates || len(s.States)*(len(s.tasks())+len(keys)) > maxSceneSize {
+		return func(state uint32) []string { return append(s.stateLines(state, table.Scene{}), fmt.Sprint(state)) }
+	}
+	scenes := s.Scenes()
+	return func(state uint32) []string { return s.stateLines(state, scenes[state]) }
+}
+
+// outline returns the colour of a state's border in a text format, or "".
+func (s *subject) outline(state uint32) string {
+	outcome, ends := s.end(state)
+	switch {
+	case s.shares != nil:
+		return s.shares.colour(s.shares.stateIn[state])
+	case ends:
+		return palette.Outcome(outcome.Kind)
+	case s.untaken[state] > 0:
+		return palette.Open
+	}
+	return ""
+}
+
+// stroke returns the colour and width of an edge in a text format.
+func (s *subject) stroke(edge uint32) (colour string, width float64, loop bool) {
+	if loop, marked := s.marked[edge]; marked {
+		return palette.Mark, 5, loop
+	}
+	return s.edgeColour(edge), s.weight(edge), false
+}
+
+func (s *subject) heading() []string {
+	lines := append([]string{s.title}, s.status...)
+	if s.Mark != nil {
+		lines = append(lines, s.markWords())
+	}
+	return lines
+}
+
+func (s *subject) writeDOT(out *bufio.Writer, prefix string) {
+	fmt.Fprintf(out, "\tlabel=%s\n", quoteDOT(s.heading()...))
+	caption := s.captions()
+	for state := range uint32(len(s.States)) {
+		fmt.Fprintf(out, "\t%s%d [label=%s", prefix, state, quoteDOT(caption(state)...))
+		if colour := s.outline(state); colour != "" {
+			fmt.Fprintf(out, " color=%q penwidth=2", colour)
+		}
+		out.WriteString("]\n")
+	}
+	labels := make([]string, len(s.Steps))
+	for i, step := range s.Steps {
+		labels[i] = quoteDOT(text.Clip(stepWords(&step), maxTipWidth))
+	}
+	for from, edge := range s.eachEdge {
+		e := s.Edges[edge]
+		colour, width, loop := s.stroke(edge)
+		fmt.Fprintf(out, "\t%s%d -> %s%d [label=%s color=\"%s\" fontcolor=\"%[6]s\" penwidth=%.1f", prefix, from, prefix, e.To, labels[e.Step], colour, width)
+		if loop {
+			out.WriteString(" style=dashed")
+		}
+		out.WriteString("]\n")
+	}
+}
+
+var dotEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
+
+// maxDOTString is a little under the bytes that dot reads in one string.
+const maxDOTString = 16_000
+
+// quoteDOT returns lines as one label. A blank one would show the node's name.
+func quoteDOT(lines ...string) string {
+	label := ""
+	for i, line := range lines {
+		if line = dotEscapes.Replace(text.Plain(line)); i > 0 {
+			line = `\n` + line
+		}
+		if len(label)+len(line) > maxDOTString {
+			return `"` + label + `…"`
+		}
+		label += line
+	}
+	return `"` + cmp.Or(label, " ") + `"`
+}

@@ -1,0 +1,146 @@
+package draw
+
+import (
+	"errors"
+	"fmt"
+	"image/color"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+	vgdraw "gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// Growth draws, as SVG, how the number of states grows with a parameter, on a
+// log scale. Program j at values[i] is rows[i][j]. The size of an incomplete
+// graph is drawn as a lower bound.
+func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary) error {
+	if len(rows) == 0 || len(rows) != len(values) || len(rows[0]) == 0 ||
+		slices.ContainsFunc(rows, func(row []graph.Summary) bool { return len(row) != len(rows[0]) }) {
+		return errors.New("a growth chart needs a row for each value, and the same programs in each row")
+	}
+	p := newChart(text.Clip(parameter, maxLabel), values)
+	bounded := false
+	for j := range rows[0] {
+		column := make([]graph.Summary, len(rows))
+		for i, row := range rows {
+			column[i], bounded = row[j], bounded || !row[j].Complete
+		}
+		if err := addSeries(p, without(parameter, column[0].Program), rgb(palette.Nth(j)), values, column); err != nil {
+			return err
+		}
+	}
+	if bounded {
+		p.Legend.Add("at least: sampled, or cut by a limit", &plotter.Scatter{GlyphStyle: marker(rgb(muted), false)})
+	}
+	span := max(p.X.Max-p.X.Min, 1)
+	p.X.Min, p.X.Max = p.X.Min-span/20, p.X.Max+span/20
+	p.Y.Min, p.Y.Max = 1, math.Pow(10, math.Ceil(math.Log10(p.Y.Max*1.5)))
+	canvas := vgsvg.New(720, 450)
+	whole := vgdraw.New(canvas)
+	whole.SetColor(color.White)
+	whole.Fill(whole.Rectangle.Path())
+	p.Draw(vgdraw.Crop(whole, 16, -24, 12, -16))
+	_, err := canvas.WriteTo(w)
+	return err
+}
+
+// without drops a parameter from a program's title: "fib2:n=4" becomes "fib2".
+func without(parameter, title string) string {
+	colon := strings.LastIndex(title, ":")
+	if colon < 0 {
+		return title
+	}
+	args := slices.DeleteFunc(strings.Split(title[colon+1:], ","), func(arg string) bool {
+		return strings.HasPrefix(strings.ToLower(arg), strings.ToLower(parameter)+"=")
+	})
+	return strings.TrimSuffix(title[:colon+1]+strings.Join(args, ","), ":")
+}
+
+func sans(size vg.Length) font.Font {
+	return font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}
+}
+
+func rgb(hex string) color.Color {
+	n, _ := strconv.ParseUint(hex[1:], 16, 32)
+	return color.RGBA{uint8(n >> 16), uint8(n >> 8), uint8(n), 0xff}
+}
+
+func newChart(parameter string, values []int) *plot.Plot {
+	p := plot.New()
+	p.Title.Text, p.Title.TextStyle.Font, p.Title.Padding = "States as "+parameter+" grows", sans(18), 14
+	p.X.Label.Text, p.Y.Label.Text = parameter, "states (log scale)"
+	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
+		axis.Label.TextStyle.Font, axis.Tick.Label.Font, axis.Label.Padding = sans(12), sans(11), 6
+		axis.Color, axis.Tick.Color, axis.Tick.Label.Color, axis.Padding = rgb(faint), rgb(faint), rgb(muted), 0
+	}
+	var ticks plot.ConstantTicks
+	for i := 0; i < len(values); i += len(values)/20 + 1 {
+		ticks = append(ticks, plot.Tick{Value: float64(values[i]), Label: fmt.Sprint(values[i])})
+	}
+	p.X.Tick.Marker, p.Y.Scale = ticks, plot.LogScale{}
+	p.Y.Tick.Marker = plot.TickerFunc(func(_, top float64) (ticks []plot.Tick) {
+		for n := 1.0; n <= top; n *= 10 {
+			ticks = append(ticks, plot.Tick{Value: n, Label: humanize.Commaf(n)})
+		}
+		return ticks
+	})
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, true, 12, -6, 4
+	p.Legend.TextStyle.Font = sans(12)
+	grid := plotter.NewGrid()
+	grid.Vertical.Color, grid.Horizontal.Color = nil, rgb(pale)
+	p.Add(grid)
+	return p
+}
+
+// marker is a dot for an exact size, and a hollow triangle that points up for a lower bound.
+func marker(colour color.Color, exact bool) vgdraw.GlyphStyle {
+	if exact {
+		return vgdraw.GlyphStyle{Color: colour, Radius: 3.5, Shape: vgdraw.CircleGlyph{}}
+	}
+	return vgdraw.GlyphStyle{Color: colour, Radius: 6, Shape: vgdraw.TriangleGlyph{}}
+}
+
+// addSeries adds one program's sizes, and writes the last beside its point.
+func addSeries(p *plot.Plot, name string, colour color.Color, values []int, sizes []graph.Summary) error {
+	points := make(plotter.XYs, len(values))
+	for i, size := range sizes {
+		points[i] = plotter.XY{X: float64(values[i]), Y: float64(max(size.States, 1))}
+	}
+	solid := vgdraw.LineStyle{Color: colour, Width: 1.8}
+	for i := range points {
+		if i > 0 {
+			line := &plotter.Line{XYs: points[i-1 : i+1], LineStyle: solid}
+			if !sizes[i-1].Complete || !sizes[i].Complete {
+				line.Dashes = []vg.Length{3, 4}
+			}
+			p.Add(line)
+		}
+		p.Add(&plotter.Scatter{XYs: points[i : i+1], GlyphStyle: marker(colour, sizes[i].Complete)})
+	}
+	p.Legend.Add(text.Clip(name, maxTitle), &plotter.Line{LineStyle: solid})
+	last := len(points) - 1
+	figure := humanize.Comma(int64(sizes[last].States))
+	if !sizes[last].Complete {
+		figure = "≥ " + figure
+	}
+	labels, err := plotter.NewLabels(plotter.XYLabels{XYs: points[last:], Labels: []string{figure}})
+	if err != nil {
+		return err
+	}
+	labels.TextStyle[0].Font, labels.TextStyle[0].Color, labels.Offset = sans(11), colour, vg.Point{X: 9, Y: -3}
+	p.Add(labels)
+	return nil
+}

@@ -1,0 +1,78 @@
+package draw
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+)
+
+// A label names the step of an edge. Most graphs repeat a few steps on many
+// parallel edges, so each step is named where that hides least, and again only
+// where it hides nothing.
+type label struct {
+	edge uint32
+	box  svg.Box
+}
+
+const (
+	labelSize  = 12.0
+	labelApart = 260.0 // the least distance between equal labels in a crowded picture
+	crowded    = 60    // edges
+)
+
+// placeLabels finds room for labels among the boxes and the edges' curves.
+func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
+	space := newSpace(boxes, curves)
+	groups := s.sameSteps()
+	var labels []label
+	placed := make([][]label, len(groups))
+	place := func(group int, edges []uint32, tolerance float64) {
+		width := svg.Width(stepLabel(&s.Steps[s.Edges[edges[0]].Step]), labelSize) + 4
+		if l, found := space.best(edges, width, tolerance); found {
+			space.fill(l.box)
+			labels, placed[group] = append(labels, l), append(placed[group], l)
+		}
+	}
+	for group, edges := range groups {
+		place(group, edges, math.MaxFloat64)
+	}
+	for group, edges := range groups {
+		for _, edge := range edges {
+			near := func(l label) bool {
+				return l.edge == edge || len(curves) > crowded && l.box.Distance(curves[edge].At(0.5)) < labelApart
+			}
+			if _, marked := s.marked[edge]; !marked && !slices.ContainsFunc(placed[group], near) {
+				place(group, []uint32{edge}, 1)
+			}
+		}
+	}
+	return labels
+}
+
+// sameSteps groups the edges that would have the same label and colour. Each
+// edge of the failing path is alone. They go first, and then the small groups,
+// which have the least choice.
+func (s *subject) sameSteps() [][]uint32 {
+	var failing, groups [][]uint32
+	index := map[[2]string]int{}
+	for _, edge := range s.eachEdge {
+		if _, marked := s.marked[edge]; marked {
+			failing = append(failing, []uint32{edge})
+			continue
+		}
+		key := [2]string{stepLabel(&s.Steps[s.Edges[edge].Step]), s.edgeColour(edge)}
+		if _, known := index[key]; !known {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], edge)
+	}
+	slices.SortStableFunc(groups, func(a, b []uint32) int { return cmp.Compare(len(a), len(b)) })
+	return append(failing, groups...)
+}
+
+func (s *subject) drawLabel(l label) svg.Markup {
+	return svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text></g>`+"\n",
+		s.edgeLines(l.edge), l.box.Attributes(), l.box.X, l.box.Y+4, labelSize, s.edgeColour(l.edge), stepLabel(&s.Steps[s.Edges[l.edge].Step]))
+}

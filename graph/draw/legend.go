@@ -1,0 +1,158 @@
+package draw
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// A legend explains just what the panels have used.
+type legend [len(rowNames)][]legendKey
+
+// The rows of a legend.
+const (
+	actorRow = iota
+	stateRow
+	cellRow
+	valueRow
+	edgeRow
+	endRow
+	overlayRow
+)
+
+var rowNames = [...]string{"Who steps", "States", "Cells", "Values", "Transitions", "Ends", "Overlay"}
+
+// A legendKey's icon, if it has one, is centred on the origin and at most iconWidth wide.
+type legendKey struct {
+	icon  svg.Markup
+	label string
+}
+
+const (
+	iconWidth  = 22.0
+	legendSize = 13.0
+	maxKeys    = 24 // of actors, values or outcomes
+)
+
+// add adds a key, unless the row has it.
+func (l *legend) add(row int, icon svg.Markup, label string) {
+	if !slices.ContainsFunc(l[row], func(k legendKey) bool { return k.label == label && slices.Equal(k.icon, icon) }) {
+		l[row] = append(l[row], legendKey{icon, label})
+	}
+}
+
+// addSome adds the first of n keys, and says how many are left.
+func (l *legend) addSome(row, n int, key func(i int) (svg.Markup, string)) {
+	for i := range min(n, maxKeys) {
+		icon, label := key(i)
+		l.add(row, icon, label)
+	}
+	if n > maxKeys {
+		l.add(row, nil, "and "+text.Count(n-maxKeys, "other"))
+	}
+}
+
+func lineIcon(colour string, width float64) svg.Markup {
+	return svg.Of(`<path d="M-10 0h20" stroke="%v" stroke-width="%v"/>`, colour, width)
+}
+
+func dotIcon(colour string) svg.Markup { return svg.Of(`<circle r="6" fill="%v"/>`, colour) }
+
+// addActors names each colour, in the order in which states show the tasks.
+func (l *legend) addActors(subjects []*subject) {
+	names, clock := map[string][]string{}, false
+	name := func(place, name string) {
+		if known := names[place]; len(known) < 3 && !slices.Contains(known, name) {
+			names[place] = append(known, name)
+		}
+	}
+	for _, s := range subjects {
+		if s.shares != nil || s.beyond(maxShapeStates, maxShapeEdges) != "" {
+			continue // its edges have no task's colour
+		}
+		for _, task := range s.tasks() {
+			name(task.Place, task.Name)
+		}
+		for _, step := range s.Steps {
+			if step.Kind == model.ClockActor {
+				clock = true
+			} else {
+				name(step.Actor, step.Name)
+			}
+		}
+	}
+	places := slices.SortedFunc(maps.Keys(names), model.ComparePlaces)
+	l.addSome(actorRow, len(places), func(i int) (svg.Markup, string) {
+		return dotIcon(subjects[0].colours.Of(places[i])), text.Clip(strings.Join(names[places[i]], " / "), maxLabel)
+	})
+	if clock {
+		l.add(actorRow, dotIcon(palette.Clock), "clock")
+	}
+}
+
+// addCommon adds the keys that every kind of picture has.
+func (l *legend) addCommon(s *subject) {
+	if s.shares != nil {
+		s.shares.explain(l)
+	}
+	if s.Mark != nil {
+		l.add(edgeRow, markLine(svg.Of("M-8 0h16"), false), s.markWords())
+	}
+	if s.Mark != nil && s.Mark.Loop > 0 {
+		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
+	}
+}
+
+// addOutcomes is for pictures that have no room to name each end.
+func (l *legend) addOutcomes(s *subject) {
+	l.addSome(endRow, len(s.Outcomes), func(i int) (svg.Markup, string) {
+		return endDot(svg.Point{}, 5, s.Outcomes[i]), text.Clip(outcomeWords(s.Outcomes[i]), maxLabel)
+	})
+}
+
+// draw sets the rows in the given width. Short rows share a line.
+func (l *legend) draw(width float64) (m svg.Markup, height float64) {
+	const indent, lineHeight, gap = 84.0, 22.0, 16.0
+	m.Add(`<path d="M0 0h%v" stroke="%v"/><g font-size="%v">`+"\n", width, pale, legendSize)
+	x, y := width, 0.0
+	for row, keys := range l {
+		if len(keys) == 0 {
+			continue
+		}
+		need := indent + 2*gap
+		for _, key := range keys {
+			need += key.width() + gap
+		}
+		heading := svg.Width(rowNames[row], legendSize)*1.08 + gap/2
+		if x += gap; x+need > width {
+			x, y, heading = 0, y+lineHeight, indent
+		}
+		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v">%v</text>`, x, y, muted, rowNames[row])
+		x += heading
+		for _, key := range keys {
+			if x > indent && x+key.width() > width {
+				x, y = indent, y+lineHeight
+			}
+			if key.icon != nil {
+				m.Add(`<g transform="translate(%v %v)">%v</g>`, x+iconWidth/2, y-4.5, key.icon)
+			}
+			x += key.width()
+			m.Add(`<text x="%v" y="%v">%v</text>`+"\n", x-svg.Width(key.label, legendSize), y, key.label)
+			x += gap
+		}
+	}
+	m.Add("</g>")
+	return m, y + 4
+}
+
+func (k legendKey) width() float64 {
+	if k.icon == nil {
+		return svg.Width(k.label, legendSize)
+	}
+	return iconWidth + 3 + svg.Width(k.label, legendSize)
+}

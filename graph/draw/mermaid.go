@@ -1,0 +1,93 @@
+package draw
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// What Mermaid shows without special settings.
+const (
+	maxMermaidEdges = 500
+	maxMermaidText  = 50_000
+)
+
+// Mermaid writes a small graph as a Mermaid flowchart. Several graphs become a
+// subgraph each, and one more for their overlay. It writes nothing and returns
+// an error if Mermaid would refuse the result: beyond 500 transitions or 50,000
+// characters.
+func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
+	subjects, err := subjectsOf(graphs)
+	if err != nil {
+		return err
+	}
+	const advice = "draw it as SVG, or take the tasks view"
+	edges := 0
+	for _, s := range subjects {
+		edges += len(s.Edges)
+	}
+	if edges > maxMermaidEdges {
+		return fmt.Errorf("%s are too many for Mermaid, which shows at most %d; %s", text.Count(edges, "transition"), maxMermaidEdges, advice)
+	}
+	out := bytes.NewBufferString("flowchart TD\n")
+	edges = 0
+	for i, s := range subjects {
+		s.writeMermaid(out, fmt.Sprintf("g%d", i), edges)
+		edges += len(s.Edges)
+	}
+	if out.Len() > maxMermaidText {
+		return fmt.Errorf("%s are too many for Mermaid, which reads at most %s; %s",
+			text.Count(out.Len(), "character"), text.Count(maxMermaidText, "character"), advice)
+	}
+	_, err = out.WriteTo(w)
+	return err
+}
+
+// writeMermaid needs the number of edges before its own, as styles name edges by number.
+func (s *subject) writeMermaid(out *bytes.Buffer, id string, before int) {
+	fmt.Fprintf(out, "subgraph %s[%s]\n  direction TB\n", id, quoteMermaid(strings.Join(s.heading(), " · ")))
+	caption := s.captions()
+	for state := range uint32(len(s.States)) {
+		fmt.Fprintf(out, "  %ss%d(%s)\n", id, state, quoteMermaid(caption(state)...))
+		if colour := s.outline(state); colour != "" {
+			fmt.Fprintf(out, "  style %ss%d stroke:%s,stroke-width:3px\n", id, state, colour)
+		}
+	}
+	for from, edge := range s.eachEdge {
+		e, arrow := s.Edges[edge], "-->"
+		colour, width, loop := s.stroke(edge)
+		if loop {
+			arrow = "-.->"
+		}
+		fmt.Fprintf(out, "  %ss%d %s|%s| %ss%d\n", id, from, arrow, quoteMermaid(stepLabel(&s.Steps[e.Step])), id, e.To)
+		fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:%.1fpx\n", before+int(edge), colour, width)
+	}
+	fmt.Fprintf(out, "end\nstyle %s fill:none,stroke:none\n", id)
+}
+
+// quoteMermaid returns lines as one label. Mermaid reads HTML, Markdown, maths
+// and icons in labels, so all but the plainest characters become entities.
+func quoteMermaid(lines ...string) string {
+	var b strings.Builder
+	for i, line := range lines {
+		if i > 0 {
+			b.WriteString("<br>")
+		}
+		for _, r := range text.Plain(line) {
+			if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" (),=", r) {
+				b.WriteRune(r)
+			} else {
+				fmt.Fprintf(&b, "#%d;", r)
+			}
+		}
+	}
+	if b.Len() == 0 {
+		return `" "`
+	}
+	return `"` + b.String() + `"`
+}

@@ -1,0 +1,94 @@
+package draw
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// A bar counts the states of one or more neighbouring depths.
+type bar struct {
+	states int
+	apart  int                                 // those with choices never taken, or that all programs of an overlay share
+	ends   map[model.OutcomeKind]model.Outcome // one of each kind
+}
+
+const (
+	maxBars   = 60
+	barColour = "#5b8db8"
+)
+
+// profile draws how many states lie at each depth.
+func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
+	depth := slices.Max(layers)
+	each := depth/maxBars + 1
+	bars, widest := s.bars(layers, each), 0
+	for _, b := range bars {
+		widest = max(widest, b.states)
+	}
+	const beside = 130.0 // room for a bar's count and ends
+	pitch, width := min(room.Y/float64(len(bars)), 44), room.X-axisWidth
+	scale := (width - beside) / float64(widest)
+	p := depthAxis(width, (len(bars)-1)*each, pitch/float64(each))
+	p.bounds = p.bounds.Grown(pitch / 4)
+	apartColour, apartWords := palette.Open, "with choices never taken"
+	if s.shares != nil {
+		apartColour, apartWords = sharedColour, s.shares.words(s.shares.all)
+	}
+	for i, b := range bars {
+		box := svg.Box{Point: svg.Point{Y: float64(i) * pitch}, Width: max(float64(b.states)*scale, 1.5), Height: min(pitch*0.8, 20)}
+		tip := []string{fmt.Sprintf("depth %d: %s", i, text.Count(b.states, "state"))}
+		if each > 1 {
+			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, "state"))
+		}
+		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), barColour)
+		if b.apart > 0 {
+			part := box
+			part.Width = max(float64(b.apart)*scale, 1.5)
+			shapes.Add(`<rect %v fill="%v"/>`, part.Attributes(), apartColour)
+			tip = append(tip, humanize.Comma(int64(b.apart))+" "+apartWords)
+			keys.add(stateRow, lineIcon(apartColour, 10), apartWords)
+		}
+		p.body.Add(`<g class="bar"><title>%v</title>%v<text x="%v" y="%v" font-size="11.5" fill="%v">%v</text></g>`+"\n",
+			tip, shapes, box.Width/2+12, box.Y+4, muted, humanize.Comma(int64(b.states)))
+		x := -box.Width/2 - 16
+		for _, kind := range []model.OutcomeKind{model.Returned, model.Failed, model.Deadlock, model.Limit} {
+			if outcome, found := b.ends[kind]; found {
+				p.body.Add("%v", endDot(svg.Point{X: x, Y: box.Y}, 5, outcome))
+				x -= 13
+			}
+		}
+	}
+	p.body.Add("%v", s.trail(func(state uint32) svg.Point { return svg.Point{Y: float64(layers[state]/each) * pitch} }))
+	words := "how many lie at each depth"
+	if each > 1 {
+		words = fmt.Sprintf("how many lie in each %d depths", each)
+	}
+	keys.add(stateRow, lineIcon(barColour, 10), words)
+	keys.addOutcomes(s)
+	return p
+}
+
+func (s *subject) bars(layers []int, each int) []bar {
+	bars := make([]bar, slices.Max(layers)/each+1)
+	for i := range bars {
+		bars[i].ends = map[model.OutcomeKind]model.Outcome{}
+	}
+	for state, layer := range layers {
+		b := &bars[layer/each]
+		b.states++
+		if s.untaken[state] > 0 || s.shares != nil && s.shares.stateIn[state] == s.shares.all {
+			b.apart++
+		}
+		if outcome, ends := s.end(uint32(state)); ends {
+			b.ends[outcome.Kind] = outcome
+		}
+	}
+	return bars
+}

@@ -1,0 +1,157 @@
+package draw
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ravel/ravel/graph/draw/internal/layout"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// axisWidth is the room for the depths, left of a shape or a profile.
+const axisWidth = 44.0
+
+// shape draws every state as a dot and every transition as a thin line.
+func (s *subject) shape(keys *legend, room svg.Point) panel {
+	points := layout.Layered(s.Table)
+	var reach svg.Point
+	for _, p := range points {
+		reach = svg.Point{X: max(reach.X, p.X), Y: max(reach.Y, p.Y)}
+	}
+	step := svg.Point{X: min((room.X-axisWidth)/(2*reach.X+1), 60), Y: min(room.Y/max(reach.Y, 1), 120)}
+	at := make([]svg.Point, len(points))
+	for state, p := range points {
+		at[state] = svg.Point{X: p.X * step.X, Y: p.Y * step.Y}
+	}
+	width := max((2*reach.X+1)*step.X, 300)
+	p := depthAxis(width, int(reach.Y), step.Y)
+	p.body.Add("%v", s.threads(at, width*reach.Y*step.Y))
+	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.7)
+	p.body.Add("%v%v", s.dots(at, radius), s.trail(func(state uint32) svg.Point { return at[state] }))
+	for state := range uint32(len(at)) {
+		if outcome, ends := s.end(state); ends {
+			p.body.Add("%v", endDot(at[state], max(min(step.X/2, 6), 4), outcome))
+		}
+	}
+	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
+	if slices.Max(s.untaken) > 0 {
+		keys.add(stateRow, svg.Of(`<circle r="3" fill="%v"/>`, palette.Open), "has choices never taken")
+	}
+	keys.addOutcomes(s)
+	return p
+}
+
+// depthAxis starts a panel that is centred on x = 0, with depth 0 at y = 0.
+func depthAxis(width float64, depth int, step float64) panel {
+	every := 1
+	for i := 0; float64(every)*step < 24; i++ {
+		every = every * []int{4, 5, 4}[i%3] / 2 // 1, 2, 5, 10, 20
+	}
+	height, left := float64(depth)*step, -width/2-10
+	p := panel{bounds: svg.Box{Point: svg.Point{X: -axisWidth / 2, Y: height/2 - 6}, Width: width + axisWidth, Height: height + 40}}
+	p.body.Add(`<text y="-14" text-anchor="middle" font-size="13" font-weight="bold">start</text>`)
+	p.body.Add(`<g font-size="12" text-anchor="end" fill="%v"><text x="%v" y="-14">depth</text>`+"\n", muted, left)
+	for d := 0; d <= depth; d += every {
+		y := float64(d) * step
+		p.body.Add(`<text x="%v" y="%v">%v</text><path d="M%v %vh%v" stroke="%v" stroke-width=".6"/>`+"\n", left, y+4, d, -width/2, y, width, pale)
+	}
+	p.body.Add("</g>\n")
+	return p
+}
+
+// threads draws the edges, the fainter the more ink they put on the area.
+func (s *subject) threads(at []svg.Point, area float64) (m svg.Markup) {
+	length := 1.0
+	for from, edge := range s.eachEdge {
+		length += at[from].Distance(at[s.Edges[edge].To])
+	}
+	cover := 0.55 * area / length
+	m.Add(`<g fill="none" stroke-width="%v" stroke-opacity="%v%%">`+"\n", max(min(cover, 1.2), 0.4), math.Round(100*max(min(cover*1.8, 0.8), 0.05)))
+	// Edges go out in small batches of one colour: a path each would be slow to
+	// show, and a path for each colour would let the last hide the others.
+	const batch = 256
+	var colours []string
+	paths := map[string]svg.Markup{}
+	for from, edge := range s.eachEdge {
+		colour := s.edgeColour(edge)
+		path, known := paths[colour]
+		if !known {
+			colours = append(colours, colour)
+		}
+		path.Add("%v", thread(at[from], at[s.Edges[edge].To]))
+		paths[colour] = path
+		if edge%batch == batch-1 || int(edge) == len(s.Edges)-1 {
+			for _, colour := range colours {
+				m.Add(`<path stroke="%v" d="%v"/>`+"\n", colour, paths[colour])
+			}
+			colours, paths = nil, map[string]svg.Markup{}
+		}
+	}
+	m.Add("</g>\n")
+	return m
+}
+
+// thread is straight if it leads down, and else bowed, to stand apart.
+func thread(from, to svg.Point) svg.Markup {
+	switch {
+	case from == to:
+		return svg.Of("M%vc12-9 12 9 0 0", from)
+	case to.Y > from.Y:
+		return svg.Of("M%v %v", from, to)
+	}
+	return svg.Of("M%vQ%v %v", from, from.Toward(to, 0.5).Plus(min((from.Y-to.Y)/3, 120), -min(math.Abs(to.X-from.X)/4, 14)), to)
+}
+
+func (s *subject) dots(at []svg.Point, radius float64) (m svg.Markup) {
+	var colours []string
+	paths := map[string]svg.Markup{}
+	for state, p := range at {
+		colour := ink
+		if s.shares != nil {
+			colour = s.shares.colour(s.shares.stateIn[state])
+		} else if s.untaken[state] > 0 {
+			colour = palette.Open
+		}
+		path, known := paths[colour]
+		if !known {
+			colours = append(colours, colour)
+		}
+		path.Add("M%vh0", p)
+		paths[colour] = path
+	}
+	for _, colour := range colours {
+		m.Add(`<path stroke="%v" stroke-width="%v" stroke-linecap="round" d="%v"/>`+"\n", colour, 2*radius, paths[colour])
+	}
+	return m
+}
+
+// trail draws the failing path over a picture that has no room for labels.
+func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
+	states := s.markedStates()
+	if states == nil {
+		return nil
+	}
+	var stem, loop svg.Markup
+	for i := range s.Mark.Edges {
+		path := &stem
+		if i >= len(s.Mark.Edges)-s.Mark.Loop {
+			path = &loop
+		}
+		path.Add("%v", thread(at(states[i]), at(states[i+1])))
+	}
+	m.Add(`<path d="%v%v" fill="none" stroke="#fff" stroke-width="11" stroke-linecap="round" stroke-opacity=".85"/>`, stem, loop)
+	m.Add("%v%v", markLine(stem, false), markLine(loop, true))
+	m.Add(`<path d="%v%v" fill="none" stroke="%v" stroke-width="2.2"/>`+"\n", stem, loop, palette.Mark)
+	if len(s.Mark.Edges) <= maxLabelledDepth {
+		for i, edge := range s.Mark.Edges {
+			p := at(states[i+1])
+			m.Add(`<circle cx="%v" cy="%v" r="4" fill="%v"><title>%v</title></circle>`+"\n", p.X, p.Y, palette.Mark, s.edgeLines(edge))
+		}
+	}
+	last := at(states[len(states)-1])
+	m.Add(`<circle cx="%v" cy="%v" r="10" fill="none" stroke="%v" stroke-width="2.5"><title>%v</title></circle>`+"\n",
+		last.X, last.Y, palette.Mark, text.Clip(s.Mark.Note, maxTipWidth))
+	return m
+}

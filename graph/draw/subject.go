@@ -1,0 +1,137 @@
+package draw
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// A subject is one graph to draw, with what every kind of picture needs of it.
+type subject struct {
+	*table.Table
+	name     string // of the program
+	complete bool
+	title    string
+	status   []string // lines under the title
+	colours  palette.Palette
+	untaken  []uint32
+	marked   map[uint32]bool // the edges of the failing path: true for those of its loop
+	heaviest uint64          // the most runs that took one edge
+	shares   *shares         // if this is an overlay
+}
+
+// subjectsOf returns a subject for each graph, and then, if there are several,
+// one for their overlay.
+func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
+	if len(graphs) == 0 || len(graphs) > table.MaxOverlay {
+		return nil, fmt.Errorf("a picture shows from 1 to %d graphs, not %d", table.MaxOverlay, len(graphs))
+	}
+	tables := make([]*table.Table, len(graphs))
+	for i, g := range graphs {
+		if g == nil || table.Of(g) == nil {
+			return nil, errors.New("cannot draw a graph that no search has filled")
+		}
+		tables[i] = table.Of(g)
+	}
+	colours := palette.For(tables...)
+	var subjects []*subject
+	for i, t := range tables {
+		summary := graphs[i].Summary()
+		name := text.Clip(summary.Program, maxTitle)
+		s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), colours: colours, untaken: t.Untaken()}
+		if t.Full != nil {
+			s.title += " (tasks view)"
+		}
+		for _, runs := range t.Runs {
+			s.heaviest = max(s.heaviest, runs)
+		}
+		if t.Mark != nil {
+			s.marked = map[uint32]bool{}
+			for step, e := range t.Mark.Edges {
+				s.marked[e] = step >= len(t.Mark.Edges)-t.Mark.Loop
+			}
+		}
+		subjects = append(subjects, s)
+	}
+	if len(subjects) > 1 {
+		subjects = append(subjects, overlayOf(subjects))
+	}
+	return subjects, nil
+}
+
+// maxTitle is the most columns of a program's name that are shown.
+const maxTitle = 60
+
+// statusOf gives a graph's size, and says how far it can be trusted.
+func statusOf(s graph.Summary) []string {
+	size := text.Count(s.States, "state") + " · " + text.Count(s.Transitions, "transition")
+	if s.Schedules != nil && s.Schedules.IsInt64() {
+		size += " · " + text.Count(s.Schedules.Int64(), "schedule")
+	}
+	search := "an exhaustive search"
+	if !s.Exhaustive {
+		search = text.Count(s.Seeds, "seed")
+	}
+	if s.Complete {
+		return []string{size, "complete graph, from " + search}
+	}
+	trust := []string{"incomplete graph, sampled by " + search}
+	if s.Exhaustive {
+		trust[0] = "incomplete graph, from " + search
+	}
+	if s.Limit != "" {
+		trust = append(trust, "stopped by "+s.Limit)
+	}
+	if s.Unexplored > 0 {
+		trust = append(trust, text.Count(s.Unexplored, "choice")+" unexplored")
+	}
+	return []string{"at least " + size, strings.Join(trust, " · ")}
+}
+
+func (s *subject) edgeColour(edge uint32) string {
+	if s.shares != nil {
+		return s.shares.colour(s.shares.edgeIn[edge])
+	}
+	return s.colours.Of(s.Steps[s.Edges[edge].Step].Actor)
+}
+
+// weight is the width of an edge's line. The root keeps rare edges visible.
+func (s *subject) weight(edge uint32) float64 {
+	switch {
+	case s.shares != nil && s.shares.edgeIn[edge] == s.shares.all:
+		return 3
+	case s.heaviest == 0:
+		return 1.5
+	}
+	return 0.8 + 2.8*math.Sqrt(float64(s.Runs[edge])/float64(s.heaviest))
+}
+
+// markedStates returns the states of the failing path, in order.
+func (s *subject) markedStates() []uint32 {
+	if s.Mark == nil {
+		return nil
+	}
+	states := slices.Grow([]uint32{0}, len(s.Mark.Edges))
+	for _, e := range s.Mark.Edges {
+		states = append(states, s.Edges[e].To)
+	}
+	return states
+}
+
+// eachEdge yields the source and the number of every edge.
+func (s *subject) eachEdge(yield func(from, edge uint32) bool) {
+	for from := range uint32(len(s.States)) {
+		for edge := s.First[from]; edge < s.First[from+1]; edge++ {
+			if !yield(from, edge) {
+				return
+			}
+		}
+	}
+}

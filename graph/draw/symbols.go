@@ -1,0 +1,56 @@
+package draw
+
+import (
+	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// taskSymbol tells a status by shape, so that colour is left to name the task.
+// The empty status is that of a task not yet born.
+func taskSymbol(at svg.Point, status model.Status, colour string) svg.Markup {
+	switch status {
+	case model.Runnable:
+		return svg.Of(`<circle cx="%v" cy="%v" r="5.6" fill="%v"/>`, at.X, at.Y, colour)
+	case model.Blocked:
+		return svg.Of(`<circle cx="%v" cy="%v" r="4.6" fill="#fff" stroke="%v" stroke-width="1.8"/>`, at.X, at.Y, colour)
+	case model.Done:
+		return svg.Of(`<path d="M%vl2.8 3 5-7" fill="none" stroke="%v" stroke-width="1.9" stroke-linecap="round" stroke-linejoin="round"/>`,
+			at.Plus(-3.9, 0.6), colour)
+	}
+	return svg.Of(`<circle cx="%v" cy="%v" r="1.3" fill="%v"/>`, at.X, at.Y, faint)
+}
+
+// markLine highlights part of the failing path. It goes behind the edges.
+func markLine(path svg.Markup, loop bool) svg.Markup {
+	style := svg.Of(`stroke-opacity=".3" stroke-linecap="round"`)
+	if loop {
+		style = svg.Of(`stroke-opacity=".55" stroke-dasharray="4 2.5"`)
+	}
+	return svg.Of(`<path class="mark" d="%v" fill="none" stroke="%v" stroke-width="11" stroke-linejoin="round" %v/>`+"\n", path, palette.Mark, style)
+}
+
+func endDot(at svg.Point, radius float64, outcome model.Outcome) svg.Markup {
+	return svg.Of(`<rect %v rx="1.5" fill="%v" stroke="#fff"><title>%v</title></rect>`+"\n",
+		svg.Box{Point: at}.Grown(radius).Attributes(), palette.Outcome(outcome.Kind), clipLines([]string{outcomeWords(outcome)}))
+}
+
+const badgeSize = 12.0
+
+// badgeBox returns the size of a badge.
+func badgeBox(words string) svg.Box {
+	return svg.Box{Width: 1.08*svg.Width(words, badgeSize) + 16, Height: 20}
+}
+
+// badge sets white words on a colour.
+func badge(at svg.Point, words, colour string) svg.Markup {
+	box := badgeBox(words)
+	box.Point = at
+	return svg.Of(`<rect %v rx="5" fill="%v"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" font-weight="bold" fill="#fff">%v</text>`,
+		box.Attributes(), colour, at.X, at.Y+4.2, badgeSize, words)
+}
+
+// openStub stands for choices that were never taken: an edge that leads nowhere.
+func openStub(from svg.Point) svg.Markup {
+	return svg.Of(`<path d="M%vl9 7" stroke="%v" stroke-width="2" stroke-dasharray="2.5 2"/>`, from, palette.Open)
+}
