@@ -1,0 +1,46 @@
+package cmd
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"runtime/debug"
+	"strings"
+)
+
+// binaryName returns the name that help and errors use.
+func binaryName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
+
+// builtByGoRun matches the paths at which "go run" keeps a binary.
+var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/|/[0-9a-f]{64}-d/`)
+
+// invocation returns the words that call this binary again, ready to paste.
+func invocation() string {
+	called := os.Args[0]
+	if onPath, err := exec.LookPath(binaryName()); err == nil && onPath == called {
+		return shellWord(binaryName())
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && builtByGoRun.MatchString(filepath.ToSlash(called)) {
+		if info.Path == "command-line-arguments" {
+			return "go run ."
+		}
+		return "go run " + shellWord(info.Path)
+	}
+	return shellWord(called)
+}
+
+var bareWord = regexp.MustCompile(`^[\pL\pN_./:,=+@-]+$`)
+
+// shellWord quotes s if a shell would not take it as it is.
+func shellWord(s string) string {
+	windows := runtime.GOOS == "windows"
+	switch {
+	case bareWord.MatchString(filepath.ToSlash(s)):
+		return s
+	case windows:
+		return `"` + s + `"`
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

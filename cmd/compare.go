@@ -1,0 +1,120 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/table"
+)
+
+func (a *app) compare() *cobra.Command {
+	var s search
+	var o output
+	var over sweep
+	c := &cobra.Command{
+		Use:   "compare A B...",
+		Short: "Set variants of a program side by side",
+		Long: `Compare programs or saved graphs with the first: their sizes, the outcomes gained
+and lost, and the states they share. With --sweep, follow one or more programs over
+a parameter; -o NAME.svg is then a chart of their growth. Limits apply to each search.`,
+		Example: a.examples(
+			"compare fib1 fib2 --view tasks -o compare.svg",
+			"compare lost-update lost-update:fixed=true",
+			"compare before.ravel app.py -o compare.html",
+			"compare fib1 fib2 --exhaustive --sweep n=2..5 -o growth.svg -o growth.csv"),
+		RunE: func(c *cobra.Command, args []string) error {
+			what, least := "two or more programs or saved graphs", 2
+			if over.parameter != "" {
+				what, least, o.formats = "a PROGRAM to sweep", 1, []string{".svg", ".csv", ".json"}
+			}
+			if err := needs(what, least, -1)(c, args); err != nil {
+				return err
+			}
+			if len(args) > table.MaxOverlay {
+				return fmt.Errorf("compare takes at most %d programs, not %d", table.MaxOverlay, len(args))
+			}
+			if err := a.prepare(&o); err != nil {
+				return err
+			}
+			if over.parameter != "" {
+				return a.runSweep(&s, &o, over, args)
+			}
+			return a.runComparison(&s, &o, args)
+		},
+	}
+	c.Flags().Var(&over, "sweep", "compare at each value of a parameter, such as n=2..5")
+	s.addSearchFlags(a, c, defaultSeeds)
+	o.addViewFlag(c)
+	o.addFlags(c, ".svg", ".html", ".dot", ".mmd", ".csv", ".json")
+	return c
+}
+
+// A variant is a program to compare, or a graph that is already known.
+type variant struct {
+	target
+	saved *graph.Graph
+}
+
+// variants reads every argument before the first search begins.
+func (a *app) variants(s *search, args []string) ([]variant, error) {
+	variants := make([]variant, len(args))
+	for i, arg := range args {
+		var err error
+		if hasExtension(arg, ".ravel") {
+			variants[i].saved, err = loadGraph(arg)
+		} else if variants[i].target, err = a.target(arg, s.params, s.python); err == nil {
+			_, err = variants[i].describe()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return variants, nil
+}
+
+// graphsOf returns the graph of each variant, in the view asked for.
+func (a *app) graphsOf(s *search, o *output, variants []variant) ([]*graph.Graph, error) {
+	graphs := make([]*graph.Graph, len(variants))
+	for i, v := range variants {
+		g := v.saved
+		if g == nil {
+			found, err := perform(a, s, v.target, explore.Explore)
+			if err != nil {
+				return nil, err
+			}
+			a.noteLimit(found.Summary)
+			g = found.Graph
+		}
+		graphs[i] = o.view(g)
+	}
+	return graphs, nil
+}
+
+func (a *app) runComparison(s *search, o *output, args []string) error {
+	variants, err := a.variants(s, args)
+	if err != nil {
+		return err
+	}
+	graphs, err := a.graphsOf(s, o, variants)
+	if err != nil {
+		return err
+	}
+	comparison := graph.Compare(graphs...)
+	return a.deliver(o, result{
+		text: func() error { a.stdout.printComparison(comparison, o.tasks); return nil },
+		json: []any{comparison},
+		file: func(w io.Writer, format string) (string, error) {
+			switch format {
+			case ".json":
+				return "", writeJSON(w, comparison)
+			case ".csv":
+				return "", writeCSV(w, sweep{}, [][]graph.Summary{comparison.Programs})
+			}
+			return drawGraphs(w, format, graphs...)
+		},
+	})
+}

@@ -1,0 +1,76 @@
+package cmd
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+)
+
+func (a *app) explore() *cobra.Command {
+	var s search
+	var o output
+	c := &cobra.Command{
+		Use:   "explore PROGRAM",
+		Short: "Find a program's states and outcomes, and draw them",
+		Long: `Run a program under many schedules, and draw the graph of the states it reaches.
+With neither -o nor --json, the picture is NAME.svg in the current folder.`,
+		Example: a.examples(
+			"explore fib1 --seeds 1000",
+			"explore fib2:n=4 --exhaustive -o fib2.html",
+			"explore app.py --view tasks -o app.svg",
+			"explore fib2:n=6 --seeds 1M --shard 0/8 -o part0.ravel"),
+		Args: needs("one PROGRAM", 1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			t, err := a.target(args[0], s.params, s.python)
+			if err != nil {
+				return err
+			}
+			if len(o.paths) == 0 && !o.json {
+				o.paths = []string{t.stem() + ".svg"}
+			}
+			if err := a.prepare(&o); err != nil {
+				return err
+			}
+			s.options.NoGraph = len(o.paths) == 0 && !o.tasks
+			found, err := perform(a, &s, t, explore.Explore)
+			if err != nil {
+				return err
+			}
+			a.noteLimit(found.Summary)
+			return a.deliver(&o, a.graphResult(&o, found.Graph, found.Summary, nil))
+		},
+	}
+	s.addSearchFlags(a, c, defaultSeeds)
+	s.addShardFlag(c)
+	o.addViewFlag(c)
+	o.addFlags(c, graphFormats...)
+	return c
+}
+
+// graphResult is the result of explore, render and merge. The graph may be nil
+// if only the figures of the full view are wanted. Missing names shards.
+func (a *app) graphResult(o *output, g *graph.Graph, summary graph.Summary, missing []string) result {
+	if o.tasks {
+		summary = o.view(g).Summary()
+	}
+	return result{
+		text: func() error {
+			a.stdout.printSummary(summary, o.tasks)
+			if len(missing) > 0 {
+				a.stdout.say("")
+				a.stdout.say("missing or unfinished shards: %s", strings.Join(missing, ", "))
+			}
+			return nil
+		},
+		json: []any{summary, shards{missing}},
+		file: o.graphFile(g),
+	}
+}
+
+// shards is what --json adds about a graph from files.
+type shards struct {
+	Missing []string `json:"missing,omitempty"`
+}

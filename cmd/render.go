@@ -1,0 +1,56 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/graph"
+)
+
+func (a *app) render() *cobra.Command {
+	var o output
+	c := &cobra.Command{
+		Use:               "render GRAPH.ravel -o FILE...",
+		Short:             "Draw a saved graph",
+		Long:              "Draw or convert a graph that was saved with -o NAME.ravel. The program is not needed.",
+		Example:           a.examples("render fib2.ravel -o fib2.svg -o fib2.html", "render fib2.ravel --view tasks -o fib2.mmd"),
+		Args:              needs("one GRAPH.ravel", 1, 1),
+		ValidArgsFunction: completeFiles("ravel"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			if len(o.paths) == 0 && !o.json {
+				return errors.New("render needs a file to write, such as -o graph.svg, or --json")
+			}
+			if err := a.prepare(&o); err != nil {
+				return err
+			}
+			g, err := loadGraph(args[0])
+			if err != nil {
+				return err
+			}
+			return a.deliver(&o, a.graphResult(&o, g, g.Summary(), g.Missing()))
+		},
+	}
+	o.addViewFlag(c)
+	o.addFlags(c, graphFormats...)
+	return c
+}
+
+func loadGraph(path string) (*graph.Graph, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, readError(path, err)
+	}
+	defer file.Close()
+	g, err := graph.Load(file)
+	if err != nil {
+		return nil, readError(path, err)
+	}
+	return g, nil
+}
+
+func readError(path string, err error) error {
+	return fmt.Errorf("cannot read %q: %w", path, cause(err))
+}

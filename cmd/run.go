@@ -1,0 +1,47 @@
+package cmd
+
+import (
+	"io"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/explore"
+)
+
+func (a *app) run() *cobra.Command {
+	var s search
+	var o output
+	c := &cobra.Command{
+		Use:     "run PROGRAM",
+		Short:   "Run one schedule, step by step",
+		Long:    "Run the schedule of one seed, and print each step. A seed always means the same schedule.",
+		Example: a.examples("run fib1", "run lost-update --seed 3 -o trace.jsonl"),
+		Args:    needs("one PROGRAM", 1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			t, err := a.target(args[0], s.params, s.python)
+			if err != nil {
+				return err
+			}
+			if err := a.prepare(&o); err != nil {
+				return err
+			}
+			trace, err := perform(a, &s, t, explore.Run)
+			if err != nil {
+				return err
+			}
+			if trace.Limit != "" && trace.Limit != "max-steps" { // which is an outcome of the run
+				a.exit = exitCut
+			}
+			return a.deliver(&o, result{
+				text: func() error { return trace.WriteText(&a.stdout, a.stdout.width()) },
+				json: []any{trace},
+				file: func(w io.Writer, _ string) (string, error) { return "", trace.WriteJSONL(w) },
+			})
+		},
+	}
+	c.Flags().Var(number(&s.options.FirstSeed, 0, math.MaxUint64, ""), "seed", "run this seed's schedule (default 0)")
+	s.addRunFlags(a, c)
+	o.addFlags(c, ".jsonl")
+	return c
+}
