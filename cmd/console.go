@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,17 +33,22 @@ func (c *console) failure() error {
 	return fmt.Errorf("cannot write to standard output: %w", cause(c.err))
 }
 
-// width returns the terminal's width. Output to a file or a pipe is the same everywhere.
-func (c *console) width() int {
-	if width, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return 100
+// terminalWidth returns 0 for a file or a pipe.
+func terminalWidth(file *os.File) int {
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return max(width, 0)
 }
 
-// say prints one line, in which users' text is harmless.
+// width returns the room for a line. Output to a file or a pipe is the same everywhere.
+func (c *console) width() int { return cmp.Or(terminalWidth(os.Stdout), 100) }
+
+// say prints a sentence, in which users' text is harmless. On a terminal it breaks between words.
 func (c *console) say(format string, args ...any) {
-	fmt.Fprintln(c, text.Plain(fmt.Sprintf(format, args...)))
+	line := text.Plain(fmt.Sprintf(format, args...))
+	if width := terminalWidth(os.Stdout); width > 0 && text.Width(line) > width {
+		line = strings.Join(text.Wrap(line, width), "\n")
+	}
+	fmt.Fprintln(c, line)
 }
 
 // table prints rows in columns. Each letter of align is l or r, for one column.
@@ -61,6 +67,6 @@ func (c *console) table(align string, rows [][]string) {
 				cells[i] = padding + cell
 			}
 		}
-		c.say("%s", strings.TrimRight(strings.Join(cells, "  "), " "))
+		fmt.Fprintln(c, text.Plain(strings.TrimRight(strings.Join(cells, "  "), " ")))
 	}
 }

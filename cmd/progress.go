@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/text"
@@ -19,8 +18,8 @@ const (
 // showProgress makes a search draw a bar on standard error, if that is a terminal
 // with room for one. Call the result to clear it.
 func showProgress(name string, options *explore.Options) (erase func()) {
-	width, _, err := term.GetSize(int(os.Stderr.Fd()))
-	if err != nil || width < barWidth+10 || os.Getenv("TERM") == "dumb" {
+	width := terminalWidth(os.Stderr)
+	if width < barWidth+10 || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
 	total := int64(-1) // an exhaustive search does not know, and gets a spinner

@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -70,6 +71,9 @@ func notes(s graph.Summary) []string {
 		lines = append(lines, "the program is not isolated, so only --exhaustive can show that nothing is missing")
 	case s.Unexplored > 0:
 		lines = append(lines, "more --seeds, or --exhaustive, would find more")
+	}
+	if s.Limit != "max-steps" && slices.ContainsFunc(s.Outcomes, func(o graph.Outcome) bool { return o.Kind == "limit" }) {
+		lines = append(lines, "some runs reached the limit --max-steps before they ended")
 	}
 	for _, caveat := range s.Caveats {
 		lines = append(lines, "not covered: "+caveat)

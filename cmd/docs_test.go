@@ -1,0 +1,125 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/internal/testenv"
+)
+
+var (
+	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
+	prompt       = regexp.MustCompile(`(?m)^\$ `)
+)
+
+// TestDocs runs the console blocks of each page, in order and in one folder. A
+// line that starts with "$ " is a command, and what follows is its output, in
+// which the line "..." stands for any lines.
+func TestDocs(t *testing.T) {
+	pages, err := filepath.Glob("../docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	readme, _ := filepath.Glob("../README.md")
+	for _, page := range append(pages, readme...) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			t.Parallel()
+			checkPage(t, page)
+		})
+	}
+}
+
+func checkPage(t *testing.T, page string) {
+	source, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	for _, name := range []string{"programs", "docs"} {
+		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join("..", name))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	updated := consoleBlock.ReplaceAllStringFunc(string(source), func(block string) string {
+		parts := prompt.Split(consoleBlock.FindStringSubmatch(block)[1], -1)
+		for i, part := range parts[1:] {
+			command, shown, _ := strings.Cut(part, "\n")
+			t.Run(fmt.Sprintf("%.60s", command), func(t *testing.T) {
+				parts[i+1] = command + "\n" + checkCommand(t, folder, command, shown)
+			})
+		}
+		return "```console\n" + strings.Join(parts, "$ ") + "```"
+	})
+	if *testenv.Update && updated != string(source) {
+		testenv.Golden(t, page, []byte(updated))
+	}
+}
+
+// checkCommand returns the output that the page should show.
+func checkCommand(t *testing.T, folder, command, shown string) string {
+	if strings.Contains(command, ".py") || strings.Contains(shown, ".py") {
+		testenv.Need(t, "python3")
+	}
+	shell := exec.Command(testenv.Need(t, "sh"), "-c", command)
+	shell.Dir = folder
+	output, err := shell.CombinedOutput()
+	if _, err := exitCode(err); err != nil {
+		t.Fatal(err)
+	}
+	if shows(shown, string(output)) {
+		return shown
+	}
+	if !*testenv.Update {
+		t.Errorf("the page shows\n%s\nbut the command prints\n%s\nIf that is meant, run the test with -update.", shown, output)
+	}
+	return string(output)
+}
+
+func shows(shown, output string) bool {
+	pattern := `\A`
+	for line := range strings.Lines(shown) {
+		if strings.TrimSpace(line) == "..." {
+			pattern += `(?:.*\n)*`
+		} else {
+			pattern += regexp.QuoteMeta(line)
+		}
+	}
+	return regexp.MustCompile(pattern + `\z`).MatchString(output)
+}
+
+func TestShows(t *testing.T) {
+	for shown, want := range map[string]bool{
+		"a\nb\nc\n": true, "a\n...\n": true, "...\nb\n...\n": true, "a\n...\nb\nc\n": true,
+		"": false, "a\nb\n": false, "...\nb\n": false, "a\n.\nc\n": false,
+	} {
+		if shows(shown, "a\nb\nc\n") != want {
+			t.Errorf("%q: want %v", shown, want)
+		}
+	}
+}
+
+func TestDocsPicturesAreCurrent(t *testing.T) {
+	for name, command := range map[string]string{
+		"fib1.svg":    "explore fib1 --seeds 1000",
+		"fib2.svg":    "explore fib2 --seeds 1000",
+		"compare.svg": "compare fib1 fib2 --view tasks",
+	} {
+		folder := t.TempDir()
+		ravel(t, folder, exitDone, append(strings.Fields(command), "-o", name)...)
+		testenv.Golden(t, "../docs/img/"+name, readFile(t, folder, name))
+	}
+}
+
+func readFile(t *testing.T, path ...string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}

@@ -1,0 +1,81 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs"
+)
+
+// TestMain puts two commands on PATH: ravel, and awkward, a user's own.
+func TestMain(m *testing.M) {
+	// Otherwise the race detector waits for a second at the end of every process.
+	os.Setenv("GORACE", "atexit_sleep_ms=0")
+	testscript.Main(m, map[string]func(){
+		"ravel":   func() { Main(programs.All()...) },
+		"awkward": func() { Main(awkwardPrograms()...) },
+	})
+}
+
+// TestScripts runs the transcripts in testdata/script. Beside testscript's own
+// commands they have "exits CODE COMMAND...", "needs PROGRAM" and "absent GLOB".
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata/script",
+		UpdateScripts: *testenv.Update,
+		Setup: func(env *testscript.Env) error {
+			// Graphviz is compiled once for all scripts, and Python is found as the user's is.
+			for _, name := range []string{"HOME", "TMPDIR", "XDG_CACHE_HOME"} {
+				env.Setenv(name, os.Getenv(name))
+			}
+			env.Values["t"] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits,
+			"needs": func(ts *testscript.TestScript, _ bool, args []string) {
+				testenv.Need(ts.Value("t").(testing.TB), args[0])
+			},
+			"absent": func(ts *testscript.TestScript, _ bool, args []string) {
+				if found, _ := filepath.Glob(ts.MkAbs(args[0])); len(found) > 0 {
+					ts.Fatalf("found %v", found)
+				}
+			},
+		},
+	})
+}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code, err := exitCode(ts.Exec(args[1], args[2:]...))
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func exitCode(err error) (int, error) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}
+
+// ravel runs the command in a folder, and checks its exit code.
+func ravel(t *testing.T, folder string, want int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	process := exec.Command("ravel", args...)
+	process.Dir, process.Stdout, process.Stderr = folder, &out, &errs
+	if code, err := exitCode(process.Run()); err != nil || code != want {
+		t.Fatalf("ravel %q: exit code %d, want %d (%v)\n%s%s", args, code, want, err, &out, &errs)
+	}
+	return out.String(), errs.String()
+}

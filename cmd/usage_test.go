@@ -1,0 +1,60 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/internal/testenv"
+)
+
+// TestBadUsage runs the commands of a transcript. Many would search for hours if
+// they were not refused first.
+func TestBadUsage(t *testing.T) {
+	t.Parallel()
+	const transcript = "testdata/usage.txt"
+	folder := t.TempDir()
+	if err := os.Mkdir(filepath.Join(folder, "folder.svg"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	var got []byte
+	for line := range strings.Lines(string(readFile(t, transcript))) {
+		if command, ok := strings.CutPrefix(line, "$ ravel "); ok {
+			stdout, stderr := ravel(t, folder, exitBad, strings.Fields(command)...)
+			if stdout != "" || strings.Count(stderr, "\n") != 1 {
+				t.Errorf("%swants one line of error, and got\n%s%s", line, stdout, stderr)
+			}
+			got = fmt.Append(got, line, stderr)
+		}
+	}
+	testenv.Golden(t, transcript, got)
+	if left, _ := os.ReadDir(folder); len(left) != 1 {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestSplitProgram(t *testing.T) {
+	for arg, want := range map[string][2]string{
+		"fib2":               {"fib2", ""},
+		"fib2:n=4,m=a:b":     {"fib2", "n=4,m=a:b"},
+		`C:\my code\App.PY`:  {`C:\my code\App.PY`, ""},
+		`C:\é\app.py:n=1`:    {`C:\é\app.py`, "n=1"},
+		"12:30/a.py:b/c.py:": {"12:30/a.py:b/c.py", ""},
+	} {
+		if name, params := splitProgram(arg); [2]string{name, params} != want {
+			t.Errorf("%s: got %q and %q", arg, name, params)
+		}
+	}
+}
+
+func TestShellWord(t *testing.T) {
+	for _, word := range []string{"./ravel", "my tools/ravel", "it's", "$HOME`x`*", "é~!", ""} {
+		echoed, err := exec.Command(testenv.Need(t, "sh"), "-c", "printf %s. "+shellWord(word)).Output()
+		if err != nil || string(echoed) != word+"." {
+			t.Errorf("%q came back as %q (%v)", word, echoed, err)
+		}
+	}
+}
