@@ -14,7 +14,7 @@ import (
 func binaryName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
 
 // builtByGoRun matches the paths at which "go run" keeps a binary.
-var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/|/[0-9a-f]{64}-d/`)
+var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/|/[0-9a-f]+-d/`)
 
 // invocation returns the words that call this binary again, ready to paste.
 func invocation() string {
@@ -31,7 +31,7 @@ func invocation() string {
 	return shellWord(called)
 }
 
-var bareWord = regexp.MustCompile(`^[\pL\pN_./:,=+@-]+$`)
+var bareWord = regexp.MustCompile(`^[\w./:,=+@-]+$`)
 
 // shellWord quotes s if a shell would not take it as it is.
 func shellWord(s string) string {

@@ -103,7 +103,7 @@ func isPython(arg string) bool {
 }
 
 // nextParam finds the comma before a parameter. Any other is part of a value.
-var nextParam = regexp.MustCompile(`,(\s*[\pL\pN_-]+\s*=)`)
+var nextParam = regexp.MustCompile(`,(\s*[^\s,=]+\s*=)`)
 
 // with returns t with more parameters, from lists such as "n=4,fixed=true".
 func (t target) with(lists ...string) (target, error) {

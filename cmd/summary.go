@@ -70,7 +70,7 @@ func notes(s graph.Summary) []string {
 	case !s.Isolated:
 		lines = append(lines, "the program is not isolated, so only --exhaustive can show that nothing is missing")
 	case s.Unexplored > 0:
-		lines = append(lines, "more --seeds, or --exhaustive, would find more")
+		lines = append(lines, "more --seeds, or --exhaustive, may find more")
 	}
 	if s.Limit != "max-steps" && slices.ContainsFunc(s.Outcomes, func(o graph.Outcome) bool { return o.Kind == "limit" }) {
 		lines = append(lines, "some runs reached the limit --max-steps before they ended")
