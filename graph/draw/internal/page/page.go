@@ -7,6 +7,7 @@ package page
 import (
 	"embed"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"html/template"
@@ -41,7 +42,7 @@ func Write(w io.Writer, graphs []*graph.Graph) (drawn string, err error) {
 	if len(graphs) > table.MaxOverlay {
 		return "", fmt.Errorf("a page holds at most %d graphs, not %d", table.MaxOverlay, len(graphs))
 	}
-	imports, err := modules()
+	imports, err := importMap()
 	if err != nil {
 		return "", err
 	}
@@ -55,14 +56,14 @@ func Write(w io.Writer, graphs []*graph.Graph) (drawn string, err error) {
 		"Mark":    palette.Mark,
 		"Open":    palette.Open,
 		"Style":   template.CSS(style),
-		"Modules": map[string]any{"imports": imports},
+		"Modules": template.HTML(imports), // html/template does not know that this is JSON
 		"Data":    d,
 	})
 }
 
-// modules returns the scripts as data URLs, by the names that they import each
-// other by. An import map of them lets one file hold modules without a bundler.
-func modules() (map[string]string, error) {
+// importMap gives the scripts as data URLs, by the names that they import each
+// other by. So one file can hold modules without a bundler.
+func importMap() ([]byte, error) {
 	files, err := scripts.ReadDir("js")
 	if err != nil {
 		return nil, err
@@ -76,7 +77,7 @@ func modules() (map[string]string, error) {
 		name := "ravel/" + strings.TrimSuffix(file.Name(), ".js")
 		urls[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString(source)
 	}
-	return urls, nil
+	return json.Marshal(map[string]any{"imports": urls})
 }
 
 // newData returns the full and tasks views of each graph in turn, and then any overlay.
