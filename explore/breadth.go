@@ -13,6 +13,7 @@ type plan struct {
 	scope     model.Scope
 	edges     bool // keep them, even if the figures could be had without
 	maxStates int
+	maxSteps  int
 	spinning  map[uint64]bool // the states in which a held timer is known to lie on a cycle
 }
 
@@ -36,6 +37,7 @@ type breadth struct {
 	first    violation
 	limit    table.Limit
 	cut      uint64
+	reduced  bool // some moves were left out
 	needMore bool // the tally cannot do without edges
 }
 
@@ -84,14 +86,11 @@ func (b *breadth) run() error {
 	for ; len(b.level.entries) > 0; b.depth++ {
 		first := b.done
 		b.ledger.deepen(first, len(b.level.entries))
-		b.closing = b.closing || b.depth == b.MaxSteps
+		b.closing = b.closing || b.depth == b.maxSteps
 		// A limit ends the crew's work, and it then closes what is left of the level.
 		for b.skip = 0; b.skip < len(b.level.entries); b.skip = int(b.done - first) {
 			if err := workers.do(uint64(len(b.level.entries) - b.skip)); err != nil || b.needMore {
 				return err
-			}
-			if b.limit == enough && b.record == nil {
-				return nil
 			}
 			b.closing = b.closing || b.limit != ""
 		}
@@ -111,11 +110,11 @@ func (b *breadth) begin() error {
 	if err != nil {
 		return err
 	}
-	if b.edges || setup.Caveat != "" {
+	if b.edges || b.judge != nil || setup.Caveat != "" {
 		b.record = newRecord(b.origin(), setup, start, b.judge != nil)
 		b.ledger = b.record
 	} else {
-		b.tally = newTally(b.judge == nil)
+		b.tally = newTally()
 		b.ledger = b.tally
 	}
 	snapshot, err := b.machines[0].(model.Expander).Start()
@@ -144,13 +143,16 @@ func (b *breadth) admit(v *visit, arcs []arc, scratch *frontier) bool {
 			b.next.entries = append(b.next.entries, entry{parent, b.next.keep(scratch.at(a.delta))})
 		}
 	}
-	if v.open && b.depth == b.MaxSteps && (b.limit == "" || b.limit == table.MaxSteps) {
+	if v.open && b.depth == b.maxSteps && (b.limit == "" || b.limit == table.MaxSteps) {
 		b.limit = table.MaxSteps
 		b.cut++
 	}
 	b.needMore = !b.ledger.add(b.done, v, arcs)
+	if b.judge != nil && !v.open {
+		b.examine(v)
+	}
 	b.done++
-	return !b.needMore && (b.judge == nil || v.open || b.examine(v))
+	return !b.needMore
 }
 
 func (b *breadth) unseen(arcs []arc) int {
@@ -167,22 +169,30 @@ func (b *breadth) unseen(arcs []arc) int {
 // learn how likely it is and how it could have been avoided.
 const surroundings = 5000
 
-// examine judges the last state, and reports whether to go on.
-func (b *breadth) examine(v *visit) bool {
-	b.held |= v.Holds
+func (b *breadth) examine(v *visit) {
+	b.held, b.reduced = b.held|v.Holds, b.reduced || v.Reduced
 	broke := b.judge.state(v.Holds, &v.outcome)
 	if !broke.found() {
-		return true
+		return
 	}
 	if _, known := b.broken[broke]; !known {
-		b.broken[broke] = b.done - 1
+		b.broken[broke] = b.done
 	}
 	if !b.first.found() {
 		b.first = broke
 		b.maxStates = min(b.maxStates, b.seen.Len()+surroundings)
 	}
-	if b.record == nil {
-		b.limit = enough
+}
+
+// counterexample returns a shortest run to the first violation.
+func (b *breadth) counterexample() *counterexample {
+	t, state := b.record.table, b.broken[b.first]
+	path := t.PathTo(state)
+	if !b.judge.state(t.Holds[state], &model.Outcome{}).found() {
+		// It is the end that is wrong, and a run has ended only once every idle rule has changed nothing.
+		for e := t.First[state]; e < t.First[state+1]; e++ {
+			path = append(path, e)
+		}
 	}
-	return b.record != nil
+	return along(t, b.first, path, nil)
 }

@@ -73,7 +73,7 @@ func (s *search) sampleGraph() (*table.Table, error) {
 
 // breadthGraph returns the graph, or fills in the summary if it could do without.
 func (s *search) breadthGraph(summary *graph.Summary) (*table.Table, error) {
-	b, err := s.searchBreadth(plan{edges: !s.NoGraph, maxStates: s.MaxStates})
+	b, err := s.searchBreadth(plan{edges: !s.NoGraph, maxStates: s.MaxStates, maxSteps: s.MaxSteps})
 	if err != nil {
 		return nil, err
 	}

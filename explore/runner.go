@@ -112,24 +112,3 @@ func (l *labeller) last(m model.Machine) uint32 {
 	}
 	return l.numbers[i]
 }
-
-// A scribe notes the choices that another strategy makes.
-type scribe struct {
-	strategy
-	choices []model.Choice
-}
-
-func (s *scribe) Move(run *model.Run) int {
-	move := s.strategy.Move(run)
-	if move != giveUp {
-		s.choices = append(s.choices, model.Choice{Actor: run.Machine.Actor(move)})
-	}
-	return move
-}
-
-func (s *scribe) Pick(question model.Pick) int64 {
-	question.Value = s.strategy.Pick(question)
-	last := &s.choices[len(s.choices)-1]
-	last.Picks = append(last.Picks, question)
-	return question.Value
-}

@@ -22,7 +22,7 @@ type sampling struct {
 
 	ran   uint64
 	cut   uint64 // runs that reached MaxSteps
-	last  ending // of the last run
+	found *counterexample
 	limit table.Limit
 }
 
@@ -57,6 +57,7 @@ type sampler struct {
 	runner  *runner
 	choose  seeded
 	endings []ending
+	failing *counterexample // the last run, if it broke something
 }
 
 func (w *sampler) produce(from, to uint64) (err error) {
@@ -76,10 +77,22 @@ func (w *sampler) produce(from, to uint64) (err error) {
 			return err
 		}
 		if w.endings = append(w.endings, end); end.broke.found() {
-			break
+			return w.repeat(w.part.First+job, end)
 		}
 	}
 	return nil
+}
+
+// repeat runs a failing seed again, to note its choices.
+func (w *sampler) repeat(seed uint64, first ending) (err error) {
+	again := *w.runner
+	again.hops = nil
+	w.choose.Seed(seed)
+	w.failing, err = again.attempt(w.choose, first.steps)
+	if err == nil && w.failing == nil && !w.stopped() {
+		return errNotRepeatable(w.title())
+	}
+	return err
 }
 
 func (w *sampler) merge() bool {
@@ -95,7 +108,7 @@ func (w *sampler) merge() bool {
 			}
 			hops = hops[end.steps:]
 		}
-		w.ran, w.last = w.ran+1, end
+		w.ran++
 		if end.outcome.Kind == model.Limit {
 			w.cut++
 		}
@@ -104,7 +117,8 @@ func (w *sampler) merge() bool {
 	if w.sketch != nil {
 		w.states.Store(int64(w.sketch.States()))
 	}
-	return !w.last.broke.found()
+	w.found = w.failing
+	return w.found == nil
 }
 
 func (p *sampling) addRun(hops []hop, end model.Outcome) bool {

@@ -205,3 +205,12 @@ func (s story) writeWaits(b *strings.Builder) {
 		fmt.Fprintf(b, "  and %d more\n", len(tasks)-most)
 	}
 }
+
+func (s story) writeTraceback(b *strings.Builder) {
+	if len(s) > 0 && len(s[len(s)-1].Traceback) > 0 {
+		b.WriteString("\n")
+		for _, line := range s[len(s)-1].Traceback {
+			b.WriteString(text.Plain(line) + "\n")
+		}
+	}
+}

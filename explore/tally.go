@@ -13,11 +13,8 @@ import (
 
 // A tally is the ledger that keeps no edges. While every transition leads one level
 // down, it carries schedules and probabilities from level to level. A self-loop
-// settles that there are none to count. Any other transition needs the graph,
-// unless only a verdict is wanted.
+// settles that there are none to count. Any other transition needs the graph.
 type tally struct {
-	figures bool // it must know the depth, the schedules, and whether there are cycles
-
 	transitions, unexplored int
 	levels, width           int
 	cyclic, uneven, held    bool
@@ -28,11 +25,9 @@ type tally struct {
 	chances     map[model.Outcome]float64
 }
 
-func newTally(figures bool) *tally {
-	return &tally{figures: figures, chances: map[model.Outcome]float64{}, next: flows{1, []big.Word{1}, []float64{1}}}
+func newTally() *tally {
+	return &tally{chances: map[model.Outcome]float64{}, next: flows{1, []big.Word{1}, []float64{1}}}
 }
-
-func (t *tally) counting() bool { return t.figures && !t.cyclic }
 
 func (t *tally) deepen(first uint32, size int) {
 	t.first, t.end = first, first+uint32(size)
@@ -54,16 +49,16 @@ func (t *tally) add(number uint32, v *visit, arcs []arc) bool {
 			t.cyclic = t.cyclic || arcs[i].to == number
 			t.uneven = t.uneven || arcs[i].to < t.end
 		}
-		if t.counting() && !t.uneven {
+		if !t.uneven {
 			t.flow(int(number-t.first), v.Moves, arcs)
 		}
 	}
-	return !v.caveat && (!t.uneven || !t.held && !t.counting())
+	return !v.caveat && (!t.uneven || t.cyclic && !t.held)
 }
 
 func (t *tally) addEnd(number uint32, outcome model.Outcome) {
 	chance := 0.0
-	if i := int(number - t.first); t.counting() {
+	if i := int(number - t.first); !t.cyclic {
 		chance = t.level.chances[i]
 		t.schedules.Add(&t.schedules, new(big.Int).SetBits(t.level.pathsTo(i)))
 	}
@@ -114,13 +109,10 @@ func (f *flows) add(i int, paths []big.Word, chance float64) {
 func (t *tally) summary(b *breadth) graph.Summary {
 	s := graph.Summary{
 		Program: b.title(), States: b.seen.Len(), Transitions: t.transitions, Unexplored: t.unexplored,
-		Complete: t.unexplored == 0 && b.limit != enough, Cyclic: t.cyclic, Depth: t.levels - 1, Width: t.width,
-		Exhaustive: true, Isolated: true,
+		Complete: t.unexplored == 0, Cyclic: t.cyclic, Depth: t.levels - 1, Width: t.width,
+		Exhaustive: true, Isolated: true, Limit: string(b.limit),
 	}
-	if b.limit != enough {
-		s.Limit = string(b.limit)
-	}
-	if s.Complete && t.counting() {
+	if s.Complete && !t.cyclic {
 		s.Schedules = &t.schedules
 	}
 	if b.cut > 0 {

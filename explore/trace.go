@@ -32,7 +32,11 @@ func Run(ctx context.Context, p Program, o Options) (*Trace, error) {
 	err := conduct(ctx, p, o, model.Settings{Lines: true}, func(s *search) error {
 		choose := uniform()
 		choose.Seed(s.FirstSeed)
-		told, err := s.tell(choose, s.MaxSteps)
+		r, err := s.newRunner(0)
+		if err != nil {
+			return err
+		}
+		told, err := r.tell(choose, s.MaxSteps)
 		trace = &Trace{
 			Program: s.title(), Seed: s.FirstSeed, Digest: told.digest.String(), events: told.story,
 			Outcome: graph.Outcome{Kind: string(told.outcome.Kind), Value: told.outcome.Value},
@@ -58,11 +62,7 @@ type telling struct {
 	digest model.Digest
 }
 
-func (s *search) tell(choose strategy, maxSteps int) (t telling, err error) {
-	r, err := s.newRunner(0)
-	if err != nil {
-		return t, err
-	}
+func (r *runner) tell(choose strategy, maxSteps int) (t telling, err error) {
 	r.watch = func() {
 		t.story = append(t.story, r.LastEvent())
 		t.digest.Add(r.Machine)
@@ -76,6 +76,7 @@ func (t *Trace) WriteText(w io.Writer, width int) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s, seed %d\n\n", text.Plain(t.Program), t.Seed)
 	t.events.write(&b, layout{width: width})
+	t.events.writeTraceback(&b)
 	if t.Outcome.Kind == string(model.Deadlock) {
 		t.events.writeWaits(&b)
 	}

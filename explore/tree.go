@@ -45,7 +45,7 @@ func (t *tree) run() error {
 	r.labels.catalog = &t.sketch.Catalog
 	var ways everyWay
 	var previous []hop
-	for more := true; more; {
+	for more := t.maxSteps >= 0; more; {
 		notes := scribe{strategy: &ways}
 		previous, r.hops = r.hops, previous[:0]
 		end, err := r.play(&notes, t.maxSteps)
@@ -61,7 +61,7 @@ func (t *tree) run() error {
 		}
 		t.chances[end.outcome] += ways.Chance()
 		if end.broke.found() {
-			t.found, t.maxSteps = &counterexample{violation: end.broke, choices: notes.choices}, end.steps-1
+			t.found, t.maxSteps = r.witness(end, &notes), end.steps-1
 		}
 		if more = ways.Next() && t.maxSteps >= 0; ways.Strayed {
 			return errNotRepeatable(t.title())
@@ -108,11 +108,4 @@ func (t *tree) table() *table.Table {
 func errNotRepeatable(program string) error {
 	return fmt.Errorf("%s did something else on the same choices: look for state that outlives a run, "+
 		"a range over a map, or real time or randomness", program)
-}
-
-// A counterexample is a schedule that breaks something.
-type counterexample struct {
-	violation
-	choices []model.Choice
-	loop    int // how many of the last choices repeat for ever
 }

@@ -50,10 +50,12 @@ type Model interface {
 // Info describes an opened program.
 type Info struct {
 	Name       string     // "fib2", or the path of a file as given
+	Entry      string     // the function to start at, if the user named one
 	Args       []Arg      // every parameter, in declared order
 	Isolated   bool       // equal states have equal futures: machines implement Expander
 	Serial     bool       // only one machine may work at a time
 	MustEnd    bool       // a state from which no end can be reached is a liveness failure
+	NativeFIFO bool       // outside ravel its tasks run first in, first out
 	Properties []Property // at most 64
 	Assumes    []string   // what a proof rests on, each completing "assuming that ..."
 }
@@ -86,6 +88,8 @@ type State struct {
 	Held  bool   // a timer waits for the runnable tasks; on a cycle it is move number Moves
 	Idle  bool   // only rules can move, so this is an end if none changes anything
 	Holds uint64 // bit i is set if Properties[i] is true here
+
+	Reduced bool // Expand has left out some of its moves
 }
 
 // A Machine runs one schedule at a time. It is used by one goroutine at a time.

@@ -77,18 +77,22 @@ func (c *componentSearch) leave(v visit) {
 	c.found++
 }
 
-// Spinning returns, in rising order, the Held states that lie on a cycle in which
-// the clock stands still. Each has one more move than State.Moves: the held timer.
+// Spins reports whether an edge leaves a state's held timer waiting.
+func (t *Table) Spins(from uint32, e Edge) bool {
+	return t.States[from].Held && t.Steps[e.Step].Kind != model.ClockActor
+}
+
+// Spinning returns, in rising order, the states that lie on a cycle in which a
+// timer is held all the time. Each has one more move than State.Moves: the held timer.
 func (t *Table) Spinning() []uint32 {
 	if !slices.ContainsFunc(t.States, func(s State) bool { return s.Held }) {
 		return nil
 	}
-	still := func(_ uint32, e Edge) bool { return t.Steps[e.Step].Kind != model.ClockActor }
-	component, _ := t.Components(still)
+	component, _ := t.Components(t.Spins)
 	var spinning []uint32
 	for s := range uint32(len(t.States)) {
-		stays := func(e Edge) bool { return component[e.To] == component[s] && still(s, e) }
-		if t.States[s].Held && slices.ContainsFunc(t.Out(s), stays) {
+		stays := func(e Edge) bool { return component[e.To] == component[s] && t.Spins(s, e) }
+		if slices.ContainsFunc(t.Out(s), stays) {
 			spinning = append(spinning, s)
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+
+	"github.com/ravel/ravel/internal/model"
 )
 
 // Figures are what the analyses of a table come to. See graph.Summary.
@@ -25,7 +27,7 @@ func (t *Table) Figures() Figures {
 		f.Depth, f.Width, _ = t.shape(nil)
 		return f
 	}
-	f := Figures{Caveats: t.caveats()}
+	f := Figures{Caveats: t.Caveats()}
 	for _, n := range t.Untaken() {
 		f.Unexplored += int(n)
 	}
@@ -44,14 +46,21 @@ func (t *Table) Figures() Figures {
 	return f
 }
 
-func (t *Table) caveats() []string {
-	caveats := []string{t.Setup.Caveat}
+// Caveats returns why a search that took these steps cannot be complete.
+func (t *Table) Caveats() []string { return t.remarks(func(s *model.Step) string { return s.Caveat }) }
+
+// Apart returns what was not understood, and so kept states apart.
+func (t *Table) Apart() []string { return t.remarks(func(s *model.Step) string { return s.Apart }) }
+
+// remarks returns the distinct values of a field of the steps, sorted.
+func (t *Table) remarks(field func(*model.Step) string) []string {
+	remarks := []string{field(&t.Setup)}
 	for i := range t.Steps {
-		caveats = append(caveats, t.Steps[i].Caveat)
+		remarks = append(remarks, field(&t.Steps[i]))
 	}
-	caveats = slices.DeleteFunc(caveats, func(c string) bool { return c == "" })
-	slices.Sort(caveats)
-	return append([]string(nil), slices.Compact(caveats)...)
+	remarks = slices.DeleteFunc(remarks, func(r string) bool { return r == "" })
+	slices.Sort(remarks)
+	return append([]string(nil), slices.Compact(remarks)...)
 }
 
 // endsKnown is false if a search was cut short between finding an end and asking for its outcome.

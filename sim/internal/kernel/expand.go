@@ -34,6 +34,7 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model
 		first, end = end, end+1
 	} else if reducing {
 		first, end = m.ample(tail)
+		m.state.Reduced = end-first < m.state.Moves
 	}
 	for move := first; move < end; move++ {
 		m.try(move, tail, visit)
