@@ -86,7 +86,7 @@ func (a *app) graphsOf(s *search, o *output, variants []variant) ([]*graph.Graph
 			if err != nil {
 				return nil, err
 			}
-			a.noteLimit(found.Summary)
+			a.noteLimit(found.Summary.Limit)
 			g = found.Graph
 		}
 		graphs[i] = o.view(g)

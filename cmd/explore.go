@@ -39,7 +39,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err != nil {
 				return err
 			}
-			a.noteLimit(found.Summary)
+			a.noteLimit(found.Summary.Limit)
 			return a.deliver(&o, a.graphResult(&o, found.Graph, found.Summary, nil))
 		},
 	}

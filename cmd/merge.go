@@ -40,7 +40,7 @@ missing one is named.`,
 			if err != nil {
 				return nameFiles(err, paths)
 			}
-			a.noteLimit(g.Summary())
+			a.noteLimit(g.Summary().Limit)
 			return a.deliver(&o, a.graphResult(&o, g, g.Summary(), g.Missing()))
 		},
 	}

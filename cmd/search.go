@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/memory"
 )
 
@@ -113,8 +112,8 @@ func perform[R any](a *app, s *search, t target, do func(context.Context, explor
 }
 
 // noteLimit sets the exit code for a search that was cut short.
-func (a *app) noteLimit(s graph.Summary) {
-	if s.Limit != "" {
+func (a *app) noteLimit(limit string) {
+	if limit != "" {
 		a.exit = exitCut
 	}
 }

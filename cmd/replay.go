@@ -1,0 +1,96 @@
+package cmd
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/explore"
+)
+
+func (a *app) replay() *cobra.Command {
+	var s search
+	var o output
+	c := &cobra.Command{
+		Use:   "replay TOKEN|FILE [PROGRAM]",
+		Short: "Run a failing schedule again",
+		Long: `Run the schedule that check printed as a token, or saved with -o NAME.replay. The
+exit code is 1 if it still fails. If the program has changed, replay says at which
+step it diverged, or that the failure is gone. Name a PROGRAM to try the schedule on
+another one, or on a file that has moved.`,
+		Example:           a.examples("replay bug.replay -o bug.html", "replay bug.replay -p fixed=true", "replay bug.replay repaired.py"),
+		Args:              needs("a token or FILE, and at most a PROGRAM", 1, 2),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
+		RunE: func(_ *cobra.Command, args []string) error {
+			schedule, err := loadSchedule(args[0])
+			if err != nil {
+				return err
+			}
+			t, err := a.replayTarget(&s, schedule, args[1:])
+			if err != nil {
+				return err
+			}
+			if err := a.prepare(&o); err != nil {
+				return err
+			}
+			schedule.Params = t.params
+			report, err := perform(a, &s, t, func(ctx context.Context, p explore.Program, _ explore.Options) (*explore.Report, error) {
+				return explore.Replay(ctx, p, schedule)
+			})
+			if err != nil {
+				return err
+			}
+			a.noteLimit(report.Limit)
+			return a.deliverReport(&o, s.python, report)
+		},
+	}
+	s.addProgramFlags(a, c)
+	o.addViewFlag(c)
+	o.addFlags(c, reportFormats...)
+	return c
+}
+
+// replayTarget returns the schedule's program, as far as the command line does not say otherwise.
+func (a *app) replayTarget(s *search, schedule *explore.Schedule, other []string) (target, error) {
+	name, own := schedule.Program, ""
+	if len(other) > 0 {
+		name, own = splitProgram(other[0])
+	}
+	t, err := a.find(name, python{schedule.Entry, s.python.interpreter})
+	if err != nil {
+		return target{}, err
+	}
+	t.params = schedule.Params
+	return t.with(append(s.params, own)...)
+}
+
+// mostRead is more than explore.ParseSchedule takes, so that it sees a file is too large.
+const mostRead = 65 << 20
+
+// loadSchedule reads an argument that is a file's path or else a token.
+func loadSchedule(arg string) (*explore.Schedule, error) {
+	file, err := os.Open(arg)
+	if err != nil {
+		schedule, errToken := explore.ParseSchedule([]byte(arg))
+		if errToken == nil {
+			return schedule, nil
+		}
+		if isSchedule(arg) || strings.ContainsAny(arg, `/\`) {
+			return nil, readError(arg, err)
+		}
+		return nil, errToken
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, mostRead))
+	if err != nil {
+		return nil, readError(arg, err)
+	}
+	schedule, err := explore.ParseSchedule(data)
+	if err != nil {
+		return nil, readError(arg, err)
+	}
+	return schedule, nil
+}
