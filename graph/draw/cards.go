@@ -29,9 +29,10 @@ func (s *subject) tasks() []model.Task {
 // for each task, always in the same spot, then the variables, then its outcome.
 type cards struct {
 	*subject
-	scenes []table.Scene
-	places []string
-	vars   variables
+	scenes  []table.Scene
+	places  []string
+	vars    variables
+	columns int // the most slots in a row
 }
 
 // The parts of a card, in pixels and counts.
@@ -42,73 +43,94 @@ const (
 	maxOutcome  = 32 // columns
 )
 
-func (s *subject) cards() *cards {
-	c := &cards{subject: s, scenes: s.Scenes()}
+// cards folds long rows of slots in two if the widest layer would overflow the given width.
+func (s *subject) cards(layers []int, width float64) *cards {
+	c := &cards{subject: s, scenes: s.Scenes(), columns: slotsPerRow}
 	for _, task := range s.tasks() {
 		c.places = append(c.places, task.Place)
+		s.values.tasks[task.Name] = s.colours.Of(task.Place)
 	}
-	c.vars = variablesOf(c.scenes)
+	c.vars = variablesOf(c.scenes, &s.values)
+	widths := make([]float64, slices.Max(layers)+1)
+	for state, layer := range layers {
+		widths[layer] += c.size(uint32(state)).Width
+	}
+	if slots := max(len(c.places), c.vars.cells()); slots > 3 && slices.Max(widths) > 1.5*width {
+		c.columns = min((slots+1)/2, slotsPerRow)
+	}
 	return c
 }
 
-// grid returns the size of n slots, and the centre of each, measured from the top centre.
-func grid(n int) (size svg.Point, centre func(i int) svg.Point) {
-	rows := (n + slotsPerRow - 1) / slotsPerRow
-	columns := (n + rows - 1) / max(rows, 1)
-	size = svg.Point{X: float64(max(columns, 0)) * slot, Y: float64(rows) * slot}
-	return size, func(i int) svg.Point {
-		return svg.Point{X: (float64(i%columns)+0.5)*slot - size.X/2, Y: (float64(i/columns) + 0.5) * slot}
+// A grid is rows of slots.
+type grid struct {
+	columns int
+	size    svg.Point
+}
+
+func (c *cards) grid(slots int) grid {
+	if slots == 0 {
+		return grid{}
 	}
+	rows := (slots + c.columns - 1) / c.columns
+	columns := (slots + rows - 1) / rows
+	return grid{columns, svg.Point{X: float64(columns) * slot, Y: float64(rows) * slot}}
+}
+
+// centre returns where a slot lies if the grid hangs from the given point.
+func (g grid) centre(top svg.Point, i int) svg.Point {
+	return top.Plus((float64(i%g.columns)+0.5)*slot-g.size.X/2, (float64(i/g.columns)+0.5)*slot)
 }
 
 // badge returns the words and the colour of a state's outcome, if runs end there.
 func (c *cards) badge(state uint32) (words, colour string) {
 	if outcome, ends := c.end(state); ends {
-		return text.Clip(outcomeWords(outcome), maxOutcome), palette.Outcome(outcome.Kind)
+		return text.Clip(outcomeWords(outcome), maxOutcome), c.endColour(outcome)
 	}
 	return "", ""
 }
 
 func (c *cards) size(state uint32) svg.Box {
-	tasks, _ := grid(len(c.places))
-	vars := c.vars.size(c.scenes[state])
-	box := svg.Box{Width: max(tasks.X, vars.X, slot) + 3*padding, Height: max(tasks.Y+vars.Y, slot) + 2*padding}
+	tasks, vars := c.grid(len(c.places)).size, c.vars.size(c.scenes[state], c.grid(c.vars.cells()))
+	box := svg.Box{Width: max(tasks.X, vars.X, slot) + 2.5*padding, Height: max(tasks.Y+vars.Y, slot) + 2*padding}
 	if words, _ := c.badge(state); words != "" {
 		box.Width, box.Height = max(box.Width, badgeBox(words).Width+2*padding), box.Height+badgeBox(words).Height+padding/2
 	}
 	return box
 }
 
-func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
-	scene := c.scenes[state]
-	words, colour := c.badge(state)
-	fill, border, weight := "#fff", faint, 1.0
-	switch {
+// outline returns the attributes that colour a card's rectangle.
+func (c *cards) outline(state uint32, failing bool) svg.Markup {
+	fill, border, weight, dashes := "#fff", faint, 1.0, svg.Markup(nil)
+	if c.untaken[state] > 0 {
+		border, weight, dashes = palette.Open, 1.4, svg.Of(` stroke-dasharray="4 2.5"`)
+	}
+	switch words, colour := c.badge(state); {
 	case failing:
-		border, weight = palette.Mark, 2
+		fill, border, weight = "#fff1f2", palette.Mark, 2
+	case c.shares != nil && c.shares.stateIn[state] == c.shares.all:
+		fill, border, weight = "#fffbeb", sharedColour, 1.6
 	case c.shares != nil:
 		border, weight = c.shares.colour(c.shares.stateIn[state]), 1.6
-		if c.shares.stateIn[state] == c.shares.all {
-			fill = "#fffbeb"
-		}
 	case words != "":
 		border, weight = colour, 1.6
-	case c.untaken[state] > 0:
-		border = palette.Open
 	}
-	m := svg.Of(`<g class="state"><title>%v</title><rect %v rx="8" fill="%v" stroke="%v" stroke-width="%v"/>`,
-		c.stateLines(state, scene), box.Attributes(), fill, border, weight)
+	return svg.Of(`fill="%v" stroke="%v" stroke-width="%v"%v`, fill, border, weight, dashes)
+}
+
+func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
+	scene := c.scenes[state]
+	m := svg.Of(`<g class="state"><title>%v</title><rect %v rx="8" %v/>`, c.stateLines(state, scene), box.Attributes(), c.outline(state, failing))
 	top := box.Plus(0, padding-box.Height/2)
 	status := map[string]model.Status{}
 	for _, task := range scene.Tasks {
 		status[task.Place] = task.Status
 	}
-	tasks, centre := grid(len(c.places))
+	tasks := c.grid(len(c.places))
 	for i, place := range c.places {
-		m.Add("%v", taskSymbol(top.Plus(centre(i).X, centre(i).Y), status[place], c.colours.Of(place)))
+		m.Add("%v", taskSymbol(tasks.centre(top, i), status[place], c.colours.Of(place)))
 	}
-	m.Add("%v", c.vars.draw(scene, top.Plus(0, tasks.Y)))
-	if words != "" {
+	m.Add("%v", c.vars.draw(scene, top.Plus(0, tasks.size.Y), c.grid(c.vars.cells())))
+	if words, colour := c.badge(state); words != "" {
 		m.Add("%v", badge(box.Plus(0, box.Height/2-padding-badgeBox(words).Height/2), words, colour))
 	}
 	if n := c.untaken[state]; n > 0 {
@@ -128,10 +150,12 @@ func (c *cards) explain(l *legend) {
 		}
 	}
 	for _, status := range []model.Status{model.Runnable, model.Blocked, model.Done} {
-		if word := c.StatusWord(status); seen[status] && (c.shares == nil || len(l[stateRow]) == 0) {
-			l.add(stateRow, taskSymbol(svg.Point{}, status, muted), word)
-		} else if seen[status] && status == model.Runnable {
-			l.add(overlayRow, taskSymbol(svg.Point{}, status, muted), word)
+		row := stateRow
+		if c.shares != nil && status == model.Runnable && !c.shares.ofViews {
+			row = overlayRow // where the same symbol means "live"
+		}
+		if seen[status] {
+			l.add(row, taskSymbol(svg.Point{}, status, muted), c.StatusWord(status))
 		}
 	}
 	if seen[""] {

@@ -63,7 +63,7 @@ func (s *subject) outline(state uint32) string {
 	case s.shares != nil:
 		return s.shares.colour(s.shares.stateIn[state])
 	case ends:
-		return palette.Outcome(outcome.Kind)
+		return s.endColour(outcome)
 	case s.untaken[state] > 0:
 		return palette.Open
 	}
@@ -72,8 +72,8 @@ func (s *subject) outline(state uint32) string {
 
 // stroke returns the colour and width of an edge in a text format.
 func (s *subject) stroke(edge uint32) (colour string, width float64, loop bool) {
-	if loop, marked := s.marked[edge]; marked {
-		return palette.Mark, 5, loop
+	if m, marked := s.marked[edge]; marked {
+		return palette.Mark, 5, m.loop
 	}
 	return s.edgeColour(edge), s.weight(edge), false
 }

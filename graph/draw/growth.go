@@ -20,6 +20,7 @@ import (
 
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
+	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -38,9 +39,10 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 		for i, row := range rows {
 			column[i], bounded = row[j], bounded || !row[j].Complete
 		}
-		if err := addSeries(p, without(parameter, column[0].Program), rgb(palette.Nth(j)), values, column); err != nil {
-			return err
-		}
+		addSeries(p, without(parameter, column[0].Program), rgb(palette.Nth(j)), values, column)
+	}
+	if err := addFigures(p, values[len(values)-1], rows[len(rows)-1]); err != nil {
+		return err
 	}
 	if bounded {
 		p.Legend.Add("at least: sampled, or cut by a limit", &plotter.Scatter{GlyphStyle: marker(rgb(muted), false)})
@@ -53,7 +55,12 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 	whole.SetColor(color.White)
 	whole.Fill(whole.Rectangle.Path())
 	p.Draw(vgdraw.Crop(whole, 16, -24, 12, -16))
-	_, err := canvas.WriteTo(w)
+	var chart strings.Builder
+	if _, err := canvas.WriteTo(&chart); err != nil {
+		return err
+	}
+	// Few systems have the font that plot measures with, but all have one like it.
+	_, err := io.WriteString(w, strings.ReplaceAll(chart.String(), `style="font-family:Liberation Sans;`, `style="font-family:`+svg.Font+";"))
 	return err
 }
 
@@ -97,7 +104,7 @@ func newChart(parameter string, values []int) *plot.Plot {
 		}
 		return ticks
 	})
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, true, 12, -6, 4
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.YOffs, p.Legend.Padding = true, true, 12, -24, 4
 	p.Legend.TextStyle.Font = sans(12)
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, rgb(pale)
@@ -105,16 +112,16 @@ func newChart(parameter string, values []int) *plot.Plot {
 	return p
 }
 
-// marker is a dot for an exact size, and a hollow triangle that points up for a lower bound.
+// marker is a dot for an exact size, and a triangle that points up for a lower bound.
 func marker(colour color.Color, exact bool) vgdraw.GlyphStyle {
 	if exact {
 		return vgdraw.GlyphStyle{Color: colour, Radius: 3.5, Shape: vgdraw.CircleGlyph{}}
 	}
-	return vgdraw.GlyphStyle{Color: colour, Radius: 6, Shape: vgdraw.TriangleGlyph{}}
+	return vgdraw.GlyphStyle{Color: colour, Radius: 6, Shape: vgdraw.PyramidGlyph{}}
 }
 
-// addSeries adds one program's sizes, and writes the last beside its point.
-func addSeries(p *plot.Plot, name string, colour color.Color, values []int, sizes []graph.Summary) error {
+// addSeries adds one program's sizes.
+func addSeries(p *plot.Plot, name string, colour color.Color, values []int, sizes []graph.Summary) {
 	points := make(plotter.XYs, len(values))
 	for i, size := range sizes {
 		points[i] = plotter.XY{X: float64(values[i]), Y: float64(max(size.States, 1))}
@@ -131,16 +138,27 @@ func addSeries(p *plot.Plot, name string, colour color.Color, values []int, size
 		p.Add(&plotter.Scatter{XYs: points[i : i+1], GlyphStyle: marker(colour, sizes[i].Complete)})
 	}
 	p.Legend.Add(text.Clip(name, maxTitle), &plotter.Line{LineStyle: solid})
-	last := len(points) - 1
-	figure := humanize.Comma(int64(sizes[last].States))
-	if !sizes[last].Complete {
-		figure = "≥ " + figure
+}
+
+// addFigures writes the last sizes beside their points, but for one that would cover another.
+func addFigures(p *plot.Plot, value int, sizes []graph.Summary) error {
+	var written []float64
+	for j, size := range sizes {
+		y := float64(max(size.States, 1))
+		if slices.ContainsFunc(written, func(other float64) bool { return math.Abs(math.Log(y/other)) <= math.Log(10*p.Y.Max)/30 }) {
+			continue
+		}
+		figure := humanize.Comma(int64(size.States))
+		if !size.Complete {
+			figure = "≥ " + figure
+		}
+		labels, err := plotter.NewLabels(plotter.XYLabels{XYs: plotter.XYs{{X: float64(value), Y: y}}, Labels: []string{figure}})
+		if err != nil {
+			return err
+		}
+		labels.TextStyle[0].Font, labels.TextStyle[0].Color, labels.Offset = sans(11), rgb(palette.Nth(j)), vg.Point{X: 9, Y: -3}
+		p.Add(labels)
+		written = append(written, y)
 	}
-	labels, err := plotter.NewLabels(plotter.XYLabels{XYs: points[last:], Labels: []string{figure}})
-	if err != nil {
-		return err
-	}
-	labels.TextStyle[0].Font, labels.TextStyle[0].Color, labels.Offset = sans(11), colour, vg.Point{X: 9, Y: -3}
-	p.Add(labels)
 	return nil
 }

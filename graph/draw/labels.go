@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 )
@@ -17,7 +19,8 @@ type label struct {
 }
 
 const (
-	labelSize  = 12.0
+	labelSize  = 13.0
+	labelLine  = 14.0
 	labelApart = 260.0 // the least distance between equal labels in a crowded picture
 	crowded    = 60    // edges
 )
@@ -29,8 +32,7 @@ func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
 	var labels []label
 	placed := make([][]label, len(groups))
 	place := func(group int, edges []uint32, tolerance float64) {
-		width := svg.Width(stepLabel(&s.Steps[s.Edges[edges[0]].Step]), labelSize) + 4
-		if l, found := space.best(edges, width, tolerance); found {
+		if l, found := space.best(edges, s.labelBox(edges[0]), tolerance); found {
 			space.fill(l.box)
 			labels, placed[group] = append(labels, l), append(placed[group], l)
 		}
@@ -62,7 +64,7 @@ func (s *subject) sameSteps() [][]uint32 {
 			failing = append(failing, []uint32{edge})
 			continue
 		}
-		key := [2]string{stepLabel(&s.Steps[s.Edges[edge].Step]), s.edgeColour(edge)}
+		key := [2]string{strings.Join(s.labelLines(edge), " "), s.edgeColour(edge)}
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
 		}
@@ -72,7 +74,29 @@ func (s *subject) sameSteps() [][]uint32 {
 	return append(failing, groups...)
 }
 
+// labelLines numbers the steps of the failing path.
+func (s *subject) labelLines(edge uint32) []string {
+	lines := stepLabel(&s.Steps[s.Edges[edge].Step])
+	if m, marked := s.marked[edge]; marked {
+		lines[0] = strconv.Itoa(m.step) + ". " + lines[0]
+	}
+	return lines
+}
+
+// labelBox returns the size of an edge's label.
+func (s *subject) labelBox(edge uint32) (box svg.Box) {
+	for _, line := range s.labelLines(edge) {
+		box.Width, box.Height = max(box.Width, svg.Width(line, labelSize)+4), box.Height+labelLine
+	}
+	return box
+}
+
 func (s *subject) drawLabel(l label) svg.Markup {
-	return svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text></g>`+"\n",
-		s.edgeLines(l.edge), l.box.Attributes(), l.box.X, l.box.Y+4, labelSize, s.edgeColour(l.edge), stepLabel(&s.Steps[s.Edges[l.edge].Step]))
+	m := svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/>`, s.edgeLines(l.edge), l.box.Attributes())
+	for i, line := range s.labelLines(l.edge) {
+		m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text>`,
+			l.box.X, l.box.Corner().Y+labelLine*float64(i+1)-3, labelSize, s.edgeColour(l.edge), line)
+	}
+	m.Add("</g>\n")
+	return m
 }

@@ -23,9 +23,10 @@ const (
 	edgeRow
 	endRow
 	overlayRow
+	hintRow
 )
 
-var rowNames = [...]string{"Who steps", "States", "Cells", "Values", "Transitions", "Ends", "Overlay"}
+var rowNames = [...]string{"Who steps", "States", "Variables", "Values", "Transitions", "Ends", "Overlay", "Hover"}
 
 // A legendKey's icon, if it has one, is centred on the origin and at most iconWidth wide.
 type legendKey struct {
@@ -64,16 +65,16 @@ func lineIcon(colour string, width float64) svg.Markup {
 func dotIcon(colour string) svg.Markup { return svg.Of(`<circle r="6" fill="%v"/>`, colour) }
 
 // addActors names each colour, in the order in which states show the tasks.
-func (l *legend) addActors(subjects []*subject) {
+func (l *legend) addActors(panels []panel) {
 	names, clock := map[string][]string{}, false
 	name := func(place, name string) {
 		if known := names[place]; len(known) < 3 && !slices.Contains(known, name) {
 			names[place] = append(known, name)
 		}
 	}
-	for _, s := range subjects {
-		if s.shares != nil || s.beyond(maxShapeStates, maxShapeEdges) != "" {
-			continue // its edges have no task's colour
+	for _, s := range panels {
+		if !s.byActor {
+			continue
 		}
 		for _, task := range s.tasks() {
 			name(task.Place, task.Name)
@@ -88,7 +89,7 @@ func (l *legend) addActors(subjects []*subject) {
 	}
 	places := slices.SortedFunc(maps.Keys(names), model.ComparePlaces)
 	l.addSome(actorRow, len(places), func(i int) (svg.Markup, string) {
-		return dotIcon(subjects[0].colours.Of(places[i])), text.Clip(strings.Join(names[places[i]], " / "), maxLabel)
+		return dotIcon(panels[0].colours.Of(places[i])), text.Clip(strings.Join(names[places[i]], " / "), maxLabel)
 	})
 	if clock {
 		l.add(actorRow, dotIcon(palette.Clock), "clock")
@@ -101,17 +102,17 @@ func (l *legend) addCommon(s *subject) {
 		s.shares.explain(l)
 	}
 	if s.Mark != nil {
-		l.add(edgeRow, markLine(svg.Of("M-8 0h16"), false), s.markWords())
+		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), s.markWords())
 	}
 	if s.Mark != nil && s.Mark.Loop > 0 {
-		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
+		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
 	}
 }
 
 // addOutcomes is for pictures that have no room to name each end.
 func (l *legend) addOutcomes(s *subject) {
 	l.addSome(endRow, len(s.Outcomes), func(i int) (svg.Markup, string) {
-		return endDot(svg.Point{}, 5, s.Outcomes[i]), text.Clip(outcomeWords(s.Outcomes[i]), maxLabel)
+		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), text.Clip(outcomeWords(s.Outcomes[i]), maxTitle)
 	})
 }
 
@@ -124,12 +125,13 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 		if len(keys) == 0 {
 			continue
 		}
-		need := indent + 2*gap
+		need := heading - gap
 		for _, key := range keys {
 			need += key.width() + gap
 		}
-		heading := svg.Width(rowNames[row], legendSize)*1.08 + gap/2
-		if x += gap; x+need > width {
+		if x += gap; x+need > width && row == hintRow {
+			break // it is not worth a line
+		} else if x+need > width {
 			x, y, heading = 0, y+lineHeight, indent
 		}
 		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v">%v</text>`, x, y, muted, rowNames[row])

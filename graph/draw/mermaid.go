@@ -64,7 +64,7 @@ func (s *subject) writeMermaid(out *bytes.Buffer, id string, before int) {
 		if loop {
 			arrow = "-.->"
 		}
-		fmt.Fprintf(out, "  %ss%d %s|%s| %ss%d\n", id, from, arrow, quoteMermaid(stepLabel(&s.Steps[e.Step])), id, e.To)
+		fmt.Fprintf(out, "  %ss%d %s|%s| %ss%d\n", id, from, arrow, quoteMermaid(stepLabel(&s.Steps[e.Step])...), id, e.To)
 		fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:%.1fpx\n", before+int(edge), colour, width)
 	}
 	fmt.Fprintf(out, "end\nstyle %s fill:none,stroke:none\n", id)

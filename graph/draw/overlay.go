@@ -18,22 +18,23 @@ import (
 type shares struct {
 	names           []string
 	all             uint64
+	ofViews         bool // the variants beside it are tasks views too
 	stateIn, edgeIn []uint64
 	sets            []uint64 // those that occur, largest first
 	rank            map[uint64]int
 }
 
 func overlayOf(subjects []*subject) *subject {
-	sh := &shares{all: ^uint64(0) >> (64 - len(subjects)), rank: map[uint64]int{}}
+	sh := &shares{all: ^uint64(0) >> (64 - len(subjects)), ofViews: subjects[0].Full != nil, rank: map[uint64]int{}}
 	views := make([]*table.Table, len(subjects))
-	trust := "every graph is complete"
+	trust := "complete graphs"
 	for i, s := range subjects {
 		if views[i] = s.Table; s.Full == nil {
 			views[i] = s.TasksView()
 		}
 		sh.names = append(sh.names, s.name)
 		if !s.complete {
-			trust = "a graph is incomplete, so they may share more"
+			trust = "incomplete, so they may share more"
 		}
 	}
 	var union *table.Table
@@ -50,8 +51,8 @@ func overlayOf(subjects []*subject) *subject {
 		sh.rank[set] = i
 	}
 	return &subject{
-		Table: union, name: "the overlay", title: "overlay of the tasks views", status: []string{"shared: " + sh.size(sh.all), trust},
-		colours: subjects[0].colours, untaken: make([]uint32, len(union.States)), shares: sh,
+		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "in the tasks view; " + trust},
+		style: subjects[0].style, untaken: make([]uint32, len(union.States)), shares: sh,
 	}
 }
 

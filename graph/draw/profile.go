@@ -19,10 +19,7 @@ type bar struct {
 	ends   map[model.OutcomeKind]model.Outcome // one of each kind
 }
 
-const (
-	maxBars   = 60
-	barColour = "#5b8db8"
-)
+const maxBars = 60
 
 // profile draws how many states lie at each depth.
 func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
@@ -47,7 +44,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 		if each > 1 {
 			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, "state"))
 		}
-		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), barColour)
+		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), plain)
 		if b.apart > 0 {
 			part := box
 			part.Width = max(float64(b.apart)*scale, 1.5)
@@ -60,7 +57,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 		x := -box.Width/2 - 16
 		for _, kind := range []model.OutcomeKind{model.Returned, model.Failed, model.Deadlock, model.Limit} {
 			if outcome, found := b.ends[kind]; found {
-				p.body.Add("%v", endDot(svg.Point{X: x, Y: box.Y}, 5, outcome))
+				p.body.Add("%v", s.endDot(svg.Point{X: x, Y: box.Y}, 5, outcome))
 				x -= 13
 			}
 		}
@@ -70,7 +67,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 	if each > 1 {
 		words = fmt.Sprintf("how many lie in each %d depths", each)
 	}
-	keys.add(stateRow, lineIcon(barColour, 10), words)
+	keys.add(stateRow, lineIcon(plain, 10), words)
 	keys.addOutcomes(s)
 	return p
 }

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -13,26 +14,36 @@ import (
 // axisWidth is the room for the depths, left of a shape or a profile.
 const axisWidth = 44.0
 
+// maxThreadColours is the most colours that thin lines can have before they blend to mud.
+const maxThreadColours = 16
+
 // shape draws every state as a dot and every transition as a thin line.
 func (s *subject) shape(keys *legend, room svg.Point) panel {
 	points := layout.Layered(s.Table)
 	var reach svg.Point
+	counts := map[float64]float64{}
 	for _, p := range points {
 		reach = svg.Point{X: max(reach.X, p.X), Y: max(reach.Y, p.Y)}
+		counts[p.Y]++
 	}
-	step := svg.Point{X: min((room.X-axisWidth)/(2*reach.X+1), 60), Y: min(room.Y/max(reach.Y, 1), 120)}
+	widest := 2*reach.X + 1
+	step := svg.Point{X: min((room.X-axisWidth)/widest, 60), Y: min(room.Y/max(reach.Y, 1), 120)}
 	at := make([]svg.Point, len(points))
 	for state, p := range points {
-		at[state] = svg.Point{X: p.X * step.X, Y: p.Y * step.Y}
+		// Narrow layers are spread a little, so that their states can be told apart.
+		at[state] = svg.Point{X: p.X * step.X * math.Pow(widest/counts[p.Y], 0.3), Y: p.Y * step.Y}
 	}
-	width := max((2*reach.X+1)*step.X, 300)
-	p := depthAxis(width, int(reach.Y), step.Y)
-	p.body.Add("%v", s.threads(at, width*reach.Y*step.Y))
-	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.7)
+	p := depthAxis(max(widest*step.X, 300), int(reach.Y), step.Y)
+	colour := s.edgeColour
+	if p.byActor = s.shares == nil && len(s.colours) <= maxThreadColours; !p.byActor && s.shares == nil {
+		colour = func(uint32) string { return plain }
+	}
+	p.body.Add("%v", s.threads(at, colour))
+	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
 	p.body.Add("%v%v", s.dots(at, radius), s.trail(func(state uint32) svg.Point { return at[state] }))
 	for state := range uint32(len(at)) {
 		if outcome, ends := s.end(state); ends {
-			p.body.Add("%v", endDot(at[state], max(min(step.X/2, 6), 4), outcome))
+			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), outcome))
 		}
 	}
 	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
@@ -61,35 +72,44 @@ func depthAxis(width float64, depth int, step float64) panel {
 	return p
 }
 
-// threads draws the edges, the fainter the more ink they put on the area.
-func (s *subject) threads(at []svg.Point, area float64) (m svg.Markup) {
-	length := 1.0
+// threads draws the edges in batches of neighbours, the fainter the more ink a
+// batch's layer takes. A path for each edge would be slow to show, and one for
+// each colour would let the last hide the others.
+func (s *subject) threads(at []svg.Point, colour func(edge uint32) string) (m svg.Markup) {
+	const batch = 128
+	layers := map[float64][][2]uint32{}
 	for from, edge := range s.eachEdge {
-		length += at[from].Distance(at[s.Edges[edge].To])
+		layers[at[from].Y] = append(layers[at[from].Y], [2]uint32{from, edge})
 	}
-	cover := 0.55 * area / length
-	m.Add(`<g fill="none" stroke-width="%v" stroke-opacity="%v%%">`+"\n", max(min(cover, 1.2), 0.4), math.Round(100*max(min(cover*1.8, 0.8), 0.05)))
-	// Edges go out in small batches of one colour: a path each would be slow to
-	// show, and a path for each colour would let the last hide the others.
-	const batch = 256
-	var colours []string
-	paths := map[string]svg.Markup{}
-	for from, edge := range s.eachEdge {
-		colour := s.edgeColour(edge)
-		path, known := paths[colour]
-		if !known {
-			colours = append(colours, colour)
+	for _, y := range slices.Sorted(maps.Keys(layers)) {
+		length, area := 1.0, svg.Box{Point: svg.Point{Y: y}}.Grown(8)
+		for _, e := range layers[y] {
+			from, to := at[e[0]], at[s.Edges[e[1]].To]
+			length, area = length+from.Distance(to), area.Union(svg.Box{Point: from}).Union(svg.Box{Point: to})
 		}
-		path.Add("%v", thread(at[from], at[s.Edges[edge].To]))
-		paths[colour] = path
-		if edge%batch == batch-1 || int(edge) == len(s.Edges)-1 {
-			for _, colour := range colours {
-				m.Add(`<path stroke="%v" d="%v"/>`+"\n", colour, paths[colour])
+		room := math.Sqrt(area.Width * min(area.Height, 60) / length / 4)
+		m.Add(`<g fill="none" stroke-width="%v" stroke-opacity="%v%%">`, max(min(room, 1.2), 0.4), math.Round(100*max(min(room*0.9, 0.9), 0.06)))
+		for edges := range slices.Chunk(layers[y], batch) {
+			lines := paths{}
+			for _, e := range edges {
+				lines.add(colour(e[1]), thread(at[e[0]], at[s.Edges[e[1]].To]))
 			}
-			colours, paths = nil, map[string]svg.Markup{}
+			m.Add("%v", lines.draw())
 		}
+		m.Add("</g>\n")
 	}
-	m.Add("</g>\n")
+	return m
+}
+
+// paths collects path data by colour.
+type paths map[string]svg.Markup
+
+func (p paths) add(colour string, path svg.Markup) { p[colour] = append(p[colour], path...) }
+
+func (p paths) draw() (m svg.Markup) {
+	for _, colour := range slices.Sorted(maps.Keys(p)) {
+		m.Add(`<path stroke="%v" d="%v"/>`, colour, p[colour])
+	}
 	return m
 }
 
@@ -97,16 +117,15 @@ func (s *subject) threads(at []svg.Point, area float64) (m svg.Markup) {
 func thread(from, to svg.Point) svg.Markup {
 	switch {
 	case from == to:
-		return svg.Of("M%vc12-9 12 9 0 0", from)
+		return svg.Of("M%vc9-7 9 7 0 0", from)
 	case to.Y > from.Y:
 		return svg.Of("M%v %v", from, to)
 	}
 	return svg.Of("M%vQ%v %v", from, from.Toward(to, 0.5).Plus(min((from.Y-to.Y)/3, 120), -min(math.Abs(to.X-from.X)/4, 14)), to)
 }
 
-func (s *subject) dots(at []svg.Point, radius float64) (m svg.Markup) {
-	var colours []string
-	paths := map[string]svg.Markup{}
+func (s *subject) dots(at []svg.Point, radius float64) svg.Markup {
+	dots := paths{}
 	for state, p := range at {
 		colour := ink
 		if s.shares != nil {
@@ -114,17 +133,9 @@ func (s *subject) dots(at []svg.Point, radius float64) (m svg.Markup) {
 		} else if s.untaken[state] > 0 {
 			colour = palette.Open
 		}
-		path, known := paths[colour]
-		if !known {
-			colours = append(colours, colour)
-		}
-		path.Add("M%vh0", p)
-		paths[colour] = path
+		dots.add(colour, svg.Of("M%vh0", p))
 	}
-	for _, colour := range colours {
-		m.Add(`<path stroke="%v" stroke-width="%v" stroke-linecap="round" d="%v"/>`+"\n", colour, 2*radius, paths[colour])
-	}
-	return m
+	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius, dots.draw())
 }
 
 // trail draws the failing path over a picture that has no room for labels.
@@ -142,7 +153,7 @@ func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
 		path.Add("%v", thread(at(states[i]), at(states[i+1])))
 	}
 	m.Add(`<path d="%v%v" fill="none" stroke="#fff" stroke-width="11" stroke-linecap="round" stroke-opacity=".85"/>`, stem, loop)
-	m.Add("%v%v", markLine(stem, false), markLine(loop, true))
+	m.Add("%v%v", markLine(stem, false, 1), markLine(loop, true, 1))
 	m.Add(`<path d="%v%v" fill="none" stroke="%v" stroke-width="2.2"/>`+"\n", stem, loop, palette.Mark)
 	if len(s.Mark.Edges) <= maxLabelledDepth {
 		for i, edge := range s.Mark.Edges {

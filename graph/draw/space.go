@@ -60,13 +60,14 @@ func (s *space) fill(box svg.Box) {
 
 // best returns the label, beside or on one of the edges, that hides least, if
 // that is less than the tolerance. No label covers a card or another label.
-func (s *space) best(edges []uint32, width, tolerance float64) (best label, found bool) {
+func (s *space) best(edges []uint32, box svg.Box, tolerance float64) (best label, found bool) {
 	for _, edge := range edges {
 		curve := s.curves[edge]
 		for _, along := range []float64{0.5, 0.4, 0.6, 0.3, 0.7} {
 			for _, aside := range []float64{1, -1, 0} {
-				for _, gap := range []float64{6, 13, 21} {
-					l := label{edge, svg.Box{Point: curve.At(along).Plus(aside*(width/2+gap), 0), Width: width, Height: labelSize + 1}}
+				for _, gap := range []float64{6, 13, 21, 30} {
+					box.Point = curve.At(along).Plus(aside*(box.Width/2+gap), 0)
+					l := label{edge, box}
 					if cost := s.cost(l, math.Abs(along-0.5)+gap/30, tolerance); cost < tolerance {
 						best, found, tolerance = l, true, cost
 					}

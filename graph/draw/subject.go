@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -16,15 +14,21 @@ import (
 // A subject is one graph to draw, with what every kind of picture needs of it.
 type subject struct {
 	*table.Table
+	*style
 	name     string // of the program
 	complete bool
 	title    string
 	status   []string // lines under the title
-	colours  palette.Palette
 	untaken  []uint32
-	marked   map[uint32]bool // the edges of the failing path: true for those of its loop
+	marked   map[uint32]mark // the edges of the failing path
 	heaviest uint64          // the most runs that took one edge
 	shares   *shares         // if this is an overlay
+}
+
+// A mark tells of the last time that the failing path takes an edge.
+type mark struct {
+	step int // from 1
+	loop bool
 }
 
 // subjectsOf returns a subject for each graph, and then, if there are several,
@@ -40,12 +44,12 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 		}
 		tables[i] = table.Of(g)
 	}
-	colours := palette.For(tables...)
+	shared := styleOf(tables)
 	var subjects []*subject
 	for i, t := range tables {
 		summary := graphs[i].Summary()
 		name := text.Clip(summary.Program, maxTitle)
-		s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), colours: colours, untaken: t.Untaken()}
+		s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), style: shared, untaken: t.Untaken()}
 		if t.Full != nil {
 			s.title += " (tasks view)"
 		}
@@ -53,9 +57,9 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 			s.heaviest = max(s.heaviest, runs)
 		}
 		if t.Mark != nil {
-			s.marked = map[uint32]bool{}
+			s.marked = map[uint32]mark{}
 			for step, e := range t.Mark.Edges {
-				s.marked[e] = step >= len(t.Mark.Edges)-t.Mark.Loop
+				s.marked[e] = mark{step + 1, step >= len(t.Mark.Edges)-t.Mark.Loop}
 			}
 		}
 		subjects = append(subjects, s)
@@ -118,7 +122,7 @@ func (s *subject) markedStates() []uint32 {
 	if s.Mark == nil {
 		return nil
 	}
-	states := slices.Grow([]uint32{0}, len(s.Mark.Edges))
+	states := []uint32{0}
 	for _, e := range s.Mark.Edges {
 		states = append(states, s.Edges[e].To)
 	}

@@ -22,7 +22,6 @@ func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
 		return "", err
 	}
 	keys := &legend{}
-	keys.addActors(subjects)
 	panels := make([]panel, len(subjects))
 	for i, s := range subjects {
 		if panels[i], err = s.panel(keys, roomFor(len(subjects))); err != nil {
@@ -30,29 +29,29 @@ func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
 		}
 		keys.addCommon(s)
 	}
+	keys.addActors(panels)
+	subjects[0].values.explain(keys)
 	_, err = w.Write(compose(panels, keys))
 	return describe(panels), err
 }
 
-// The colours of text and lines that belong to no task, darkest first.
-const (
-	ink   = "#1f2937"
-	muted = "#5b6472"
-	faint = "#b6bdc8"
-	pale  = "#e8ebf0"
-)
-
 // A panel is the picture of one subject.
 type panel struct {
 	*subject
-	body   svg.Markup
-	bounds svg.Box
-	drawn  string
+	body    svg.Markup
+	bounds  svg.Box
+	drawn   string
+	byActor bool // its edges have the colour of who steps
 }
 
 // roomFor returns the size that each of so many panels aims for, to fill a screen.
 func roomFor(panels int) svg.Point {
-	return svg.Point{X: max(1400/float64(panels), 480), Y: 780}
+	const forLabels = 200
+	if panels == 1 {
+		return svg.Point{X: screenWidth - forLabels, Y: bodyHeight - 40}
+	}
+	// A row of panels is nearly always shrunk, so they can be taller.
+	return svg.Point{X: (screenWidth - forLabels) / float64(min(panels, panelsPerRow)), Y: bodyHeight * 1.35}
 }
 
 // The limits of each kind of picture. They bound its time and its size on disk.
@@ -123,63 +122,4 @@ func describe(panels []panel) string {
 		}
 	}
 	return strings.Join(parts, "; ")
-}
-
-// The frame around the panels, in pixels.
-const (
-	margin       = 28.0
-	headHeight   = 76.0
-	titleSize    = 24.0
-	statusSize   = 13.5
-	minWidth     = 760.0
-	panelsPerRow = 4
-)
-
-// compose sets the panels in rows, above the legend.
-func compose(panels []panel, keys *legend) svg.Markup {
-	var body svg.Markup
-	var titles []string
-	width, top := minWidth, margin
-	for row := range slices.Chunk(panels, panelsPerRow) {
-		left, height := margin, 0.0
-		for _, p := range row {
-			height = max(height, headHeight+p.bounds.Height)
-		}
-		for i, p := range row {
-			if i > 0 {
-				body.Add(`<path d="M%v %vv%v" stroke="%v"/>`+"\n", left-margin, top, height, pale)
-			}
-			room := max(p.width(), minWidth/float64(len(row))-2*margin)
-			body.Add(`<g transform="translate(%v %v)">%v</g>`+"\n", left, top, p.framed(room))
-			left += room + 2*margin
-			titles = append(titles, p.title)
-		}
-		width, top = max(width, left-margin), top+height+margin*0.6
-	}
-	key, height := keys.draw(width - 2*margin)
-	height += top + margin/2
-	return svg.Of(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %v %v" role="img" aria-label="%v" font-family="%v" fill="%v">
-<rect width="%[1]v" height="%[2]v" fill="#fff"/>
-%[6]v<g transform="translate(%v %v)">%v</g>
-</svg>
-`, width, height, "The state graph of "+strings.Join(titles, ", "), svg.Font, ink, body, margin, top, key)
-}
-
-func (p panel) width() float64 {
-	width := max(p.bounds.Width, 1.08*svg.Width(p.title, titleSize))
-	for _, line := range p.status {
-		width = max(width, svg.Width(line, statusSize))
-	}
-	return width
-}
-
-// framed returns the panel under its title, centred in the given width.
-func (p panel) framed(width float64) svg.Markup {
-	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold">%v</text>`, titleSize, p.title)
-	for i, line := range p.status {
-		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+18*i, statusSize, muted, line)
-	}
-	corner := p.bounds.Corner()
-	m.Add("\n"+`<g transform="translate(%v %v)">`+"\n%v</g>", (width-p.bounds.Width)/2-corner.X, headHeight-corner.Y, p.body)
-	return m
 }

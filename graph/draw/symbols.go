@@ -22,24 +22,24 @@ func taskSymbol(at svg.Point, status model.Status, colour string) svg.Markup {
 }
 
 // markLine highlights part of the failing path. It goes behind the edges.
-func markLine(path svg.Markup, loop bool) svg.Markup {
+func markLine(path svg.Markup, loop bool, zoom float64) svg.Markup {
 	style := svg.Of(`stroke-opacity=".3" stroke-linecap="round"`)
 	if loop {
 		style = svg.Of(`stroke-opacity=".55" stroke-dasharray="4 2.5"`)
 	}
-	return svg.Of(`<path class="mark" d="%v" fill="none" stroke="%v" stroke-width="11" stroke-linejoin="round" %v/>`+"\n", path, palette.Mark, style)
+	return svg.Of(`<path class="mark" d="%v" fill="none" stroke="%v" stroke-width="%v" stroke-linejoin="round" %v/>`+"\n", path, palette.Mark, 11*zoom, style)
 }
 
-func endDot(at svg.Point, radius float64, outcome model.Outcome) svg.Markup {
+func (st *style) endDot(at svg.Point, radius float64, outcome model.Outcome) svg.Markup {
 	return svg.Of(`<rect %v rx="1.5" fill="%v" stroke="#fff"><title>%v</title></rect>`+"\n",
-		svg.Box{Point: at}.Grown(radius).Attributes(), palette.Outcome(outcome.Kind), clipLines([]string{outcomeWords(outcome)}))
+		svg.Box{Point: at}.Grown(radius).Attributes(), st.endColour(outcome), clipLines([]string{outcomeWords(outcome)}))
 }
 
 const badgeSize = 12.0
 
 // badgeBox returns the size of a badge.
 func badgeBox(words string) svg.Box {
-	return svg.Box{Width: 1.08*svg.Width(words, badgeSize) + 16, Height: 20}
+	return svg.Box{Width: svg.BoldWidth(words, badgeSize) + 16, Height: 20}
 }
 
 // badge sets white words on a colour.

@@ -3,9 +3,7 @@ package draw
 import (
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -16,18 +14,18 @@ import (
 // written out. More get a cell each, with a short code for the value.
 type variables struct {
 	shown  []*model.Var // each as it first was
-	values []string     // if in cells: the distinct values
-	codes  map[string]string
+	values *values      // if they are in cells
 }
 
 const (
-	maxWritten = 4
+	maxWritten = 4   // on a card
+	maxLines   = 400 // in a picture
 	maxCells   = 3 * slotsPerRow
-	maxValue   = 16 // columns of a name or a value that is written out
+	maxValue   = 20 // columns of a name or a value that is written out
 	varSize    = 11.5
 )
 
-func variablesOf(scenes []table.Scene) (v variables) {
+func variablesOf(scenes []table.Scene, known *values) (v variables) {
 	first, varies := map[string]*model.Var{}, map[string]bool{}
 	for _, scene := range scenes {
 		for _, now := range scene.Vars {
@@ -39,34 +37,26 @@ func variablesOf(scenes []table.Scene) (v variables) {
 		}
 	}
 	v.shown = slices.DeleteFunc(v.shown, func(was *model.Var) bool { return !varies[was.Key] })
-	if len(v.shown) <= maxWritten {
+	if len(v.shown) <= 1 || len(v.shown) <= maxWritten && len(v.shown)*len(scenes) <= maxLines {
 		return v
 	}
-	v.shown, v.codes = v.shown[:min(len(v.shown), maxCells)], map[string]string{}
-	taken := map[string]bool{}
-	for _, scene := range scenes {
+	v.shown, v.values = v.shown[:min(len(v.shown), maxCells)], known
+	for i, scene := range scenes {
 		for _, now := range v.in(scene) {
-			if now != nil && v.codes[now.Value] == "" {
-				code := codeFor(now.Value, taken)
-				v.values, v.codes[now.Value], taken[code] = append(v.values, now.Value), code, true
+			if now != nil {
+				known.add(now.Value, i == 0)
 			}
 		}
 	}
 	return v
 }
 
-// codeFor returns the start of a value or, if that is taken, a number.
-func codeFor(value string, taken map[string]bool) string {
-	if _, err := strconv.Atoi(value); err == nil && len(value) <= 2 {
-		return value
+// cells returns how many cells a card has.
+func (v variables) cells() int {
+	if v.values == nil {
+		return 0
 	}
-	letters := []rune(text.Plain(strings.TrimLeft(value, `"'0123456789-`)))
-	for n := 1; n <= min(len(letters), 2); n++ {
-		if code := string(letters[:n]); !taken[code] {
-			return code
-		}
-	}
-	return "#" + strconv.Itoa(len(taken))
+	return len(v.shown)
 }
 
 // in returns the shown variables as they are in a scene: nil for one not yet made.
@@ -84,28 +74,26 @@ func written(v *model.Var) (name, value string) {
 	return text.Clip(v.Name, maxValue) + " = ", text.Clip(v.Value, maxValue)
 }
 
-func (v variables) size(scene table.Scene) (size svg.Point) {
-	if v.codes != nil {
-		size, _ = grid(len(v.shown))
-		return size
+func (v variables) size(scene table.Scene, cells grid) (size svg.Point) {
+	if v.values != nil {
+		return cells.size
 	}
 	for _, now := range v.in(scene) {
 		if now != nil {
 			name, value := written(now)
-			size = svg.Point{X: max(size.X, svg.Width(name, varSize)+1.08*svg.Width(value, varSize)), Y: size.Y + slot}
+			size = svg.Point{X: max(size.X, svg.Width(name, varSize)+svg.BoldWidth(value, varSize)), Y: size.Y + slot}
 		}
 	}
 	return size
 }
 
 // draw sets the variables under a point.
-func (v variables) draw(scene table.Scene, top svg.Point) (m svg.Markup) {
-	_, centre := grid(len(v.shown))
+func (v variables) draw(scene table.Scene, top svg.Point, cells grid) (m svg.Markup) {
 	for i, now := range v.in(scene) {
 		switch {
 		case now == nil:
-		case v.codes != nil:
-			m.Add("%v", v.cell(top.Plus(centre(i).X, centre(i).Y), now.Value))
+		case v.values != nil:
+			m.Add("%v", v.values.cell(cells.centre(top, i), now.Value))
 		default:
 			name, value := written(now)
 			top.Y += slot
@@ -116,29 +104,8 @@ func (v variables) draw(scene table.Scene, top svg.Point) (m svg.Markup) {
 	return m
 }
 
-// cell is pale for a value that some variable starts with, so that changes stand out.
-func (v variables) cell(at svg.Point, value string) svg.Markup {
-	fill, colour := pale, muted
-	if !slices.ContainsFunc(v.shown, func(was *model.Var) bool { return was.Value == value }) {
-		fill, colour = palette.Nth(slices.Index(v.values, value)), "#fff"
-	}
-	code := v.codes[value]
-	return svg.Of(`<rect %v rx="2" fill="%v"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text>`,
-		svg.Box{Point: at}.Grown(slot/2-0.6).Attributes(), fill, at.X, at.Y+3.3, min(10.5, 12/svg.Width(code, 1)), colour, code)
-}
-
 func (v variables) explain(l *legend) {
-	if v.codes == nil {
-		return
+	for i, was := range v.shown[:v.cells()] {
+		l.add(cellRow, nil, strconv.Itoa(i+1)+". "+text.Clip(was.Name, maxLabel))
 	}
-	names := make([]string, len(v.shown))
-	for i, was := range v.shown {
-		names[i] = text.Clip(was.Name, maxValue)
-	}
-	for some := range slices.Chunk(names, 4) {
-		l.add(cellRow, nil, strings.Join(some, ", "))
-	}
-	l.addSome(valueRow, len(v.values), func(i int) (svg.Markup, string) {
-		return v.cell(svg.Point{}, v.values[i]), text.Clip(v.values[i], maxLabel)
-	})
 }

@@ -25,12 +25,34 @@ func stepWords(step *model.Step) string {
 	return step.Name + " " + step.Text
 }
 
-// stepLabel is stepWords in short. A rule's name already says what it does.
-func stepLabel(step *model.Step) string {
-	if step.Kind == model.RuleActor && len(step.Picks) == 0 {
-		return text.Clip(step.Name, maxLabel)
+// stepLabel is stepWords in one or two short lines. A rule's name already says
+// what it does, unless it makes choices.
+func stepLabel(step *model.Step) []string {
+	const width = 32
+	words := step.Name
+	if step.Kind != model.RuleActor || len(step.Picks) > 0 {
+		words = stepWords(step)
 	}
-	return text.Clip(text.Clip(step.Name, maxLabel/2)+" "+step.Text, maxLabel)
+	words = text.Clip(words, 2*width)
+	if text.Width(words) <= width {
+		return []string{words}
+	}
+	// Break near the middle, and rather between phrases than within one.
+	cut, least := -1, width
+	for i := range words {
+		if cost := max(text.Width(words[:i]), text.Width(words[i:])); words[i] == ' ' {
+			if cost -= 8; strings.HasSuffix(words[:i], ",") || strings.HasSuffix(words[:i], ":") {
+				cost -= 8
+			}
+			if cost < least {
+				cut, least = i, cost
+			}
+		}
+	}
+	if cut < 0 {
+		return []string{text.Clip(words, maxLabel)}
+	}
+	return []string{words[:cut], words[cut+1:]}
 }
 
 func outcomeWords(o model.Outcome) string {
@@ -88,7 +110,7 @@ func (s *subject) edgeLines(edge uint32) []string {
 	if s.heaviest > 0 {
 		lines = append(lines, "taken "+text.Count(s.Runs[edge], "time"))
 	}
-	if loop, marked := s.marked[edge]; loop {
+	if m, marked := s.marked[edge]; m.loop {
 		lines = append(lines, "on the loop of the failing path")
 	} else if marked {
 		lines = append(lines, "on the failing path")

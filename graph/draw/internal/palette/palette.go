@@ -74,7 +74,7 @@ func Nth(n int) string {
 		return first[n]
 	}
 	// Turning by the golden angle keeps neighbours in the series far apart.
-	hue, light := float64(n)*137.508, 0.36+0.08*float64(n%3)
+	hue, light := float64(n)*137.508, 0.28+0.07*float64(n%3)
 	channel := func(offset float64) int {
 		k := math.Mod(offset+hue/30, 12)
 		return int(255 * (light - 0.6*min(light, 1-light)*max(-1, min(k-3, 9-k, 1))))
@@ -83,12 +83,15 @@ func Nth(n int) string {
 }
 
 // Outcome returns the colour of a kind of outcome. White text is legible on it.
-func Outcome(kind model.OutcomeKind) string {
+func Outcome(kind model.OutcomeKind) string { return Shade(kind, 0) }
+
+// Shade tells apart the first few outcomes of one kind, counted from 0.
+func Shade(kind model.OutcomeKind, n int) string {
 	switch kind {
 	case model.Returned:
-		return "#166534"
+		return [...]string{"#166534", "#1e3a8a", "#0e7490", "#5f7a0c"}[n%4]
 	case model.Failed:
-		return "#b91c1c"
+		return [...]string{"#b91c1c", "#701a2e", "#c2410c"}[n%3]
 	case model.Deadlock:
 		return "#6b21a8"
 	}

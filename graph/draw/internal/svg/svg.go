@@ -52,6 +52,9 @@ func show(arg any) string {
 // Font is the family that Width measures.
 const Font = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
+// BoldWidth is Width for bold text.
+func BoldWidth(s string, size float64) float64 { return 1.08 * Width(s, size) }
+
 // Width estimates how wide s is set at a font size.
 func Width(s string, size float64) float64 {
 	ems := 0.0

@@ -1,0 +1,90 @@
+package draw
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+)
+
+// The frame around the panels, in pixels.
+const (
+	screenWidth  = 1600.0
+	bodyHeight   = 800.0 // what a title and a legend leave of a screen
+	minWidth     = 760.0
+	margin       = 24.0
+	headHeight   = 70.0
+	titleSize    = 24.0
+	statusSize   = 13.5
+	panelsPerRow = 4
+)
+
+// compose sets the panels in rows, above the legend.
+func compose(panels []panel, keys *legend) svg.Markup {
+	var body svg.Markup
+	var titles []string
+	width, top := minWidth, margin
+	for row := range slices.Chunk(panels, panelsPerRow) {
+		left, height, scale := margin, 0.0, scaleOf(row)
+		for _, p := range row {
+			height = max(height, headHeight+p.bounds.Height*scale)
+		}
+		for i, p := range row {
+			if i > 0 {
+				body.Add(`<path d="M%v %vv%v" stroke="%v"/>`+"\n", left-margin, top, height, pale)
+			}
+			room := max(p.width(scale), minWidth/float64(len(row))-2*margin)
+			body.Add(`<g transform="translate(%v %v)">%v</g>`+"\n", left, top, p.framed(room, scale))
+			left += room + 2*margin
+			titles = append(titles, p.title)
+		}
+		width, top = max(width, left-margin), top+height+margin*0.6
+	}
+	key, height := keys.draw(width - 2*margin)
+	// With a size of its own, rather than the window's, a picture grows when a browser zooms.
+	return svg.Of(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %v %v" width="%[1]v" height="%[2]v" style="margin:auto" role="img" aria-label="%v" font-family="%v" fill="%v">
+<rect width="%[1]v" height="%[2]v" fill="#fff"/>
+%[6]v<g transform="translate(%v %v)">%v</g>
+</svg>
+`, math.Ceil(width), math.Ceil(top+height+margin/2), "The state graph of "+strings.Join(titles, ", "), svg.Font, ink, body, margin, top, key)
+}
+
+// scaleOf shrinks a row of panels to the width of a screen, and to its height as
+// far as the labels stay legible. Titles and the legend keep their size.
+func scaleOf(row []panel) float64 {
+	const legible, zoomable = 0.8, 0.2
+	percent := 100.0
+	for ; percent > 100*zoomable; percent-- {
+		scale, width, height := percent/100, 0.0, 0.0
+		for _, p := range row {
+			width, height = width+p.width(scale)+2*margin, max(height, p.bounds.Height*scale)
+		}
+		// Long titles can make a row too wide at any scale.
+		narrow := width <= screenWidth || !slices.ContainsFunc(row, func(p panel) bool { return p.width(scale) > p.width(0) })
+		if narrow && (height <= bodyHeight || scale <= legible) {
+			break
+		}
+	}
+	return percent / 100
+}
+
+func (p panel) width(scale float64) float64 {
+	width := max(p.bounds.Width*scale, svg.BoldWidth(p.title, titleSize))
+	for _, line := range p.status {
+		width = max(width, svg.Width(line, statusSize))
+	}
+	return width
+}
+
+// framed returns the panel under its title, centred in the given width.
+func (p panel) framed(width, scale float64) svg.Markup {
+	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold">%v</text>`, titleSize, p.title)
+	for i, line := range p.status {
+		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+18*i, statusSize, muted, line)
+	}
+	corner := p.bounds.Corner()
+	m.Add("\n"+`<g transform="translate(%v %v) scale(%v)">`+"\n%v</g>",
+		(width-p.bounds.Width*scale)/2-corner.X*scale, headHeight-corner.Y*scale, float32(scale), p.body)
+	return m
+}

@@ -1,0 +1,90 @@
+package draw
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// maxSpans bounds the layers that Graphviz's edges cross in all, which its time
+// depends on far more than on the number of states.
+const maxSpans = 1500
+
+// route places the boxes and returns each edge's curve. Graphviz routes the
+// edges, shortest first, and those it has no time for become plain arcs.
+func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Curve, error) {
+	var edges []uint32
+	all := make([]link, len(s.Edges))
+	for from, edge := range s.eachEdge {
+		to := s.Edges[edge].To
+		if all[edge] = (link{from, to, layers[to] - layers[from], false}); all[edge].span < 0 {
+			all[edge] = link{to, from, -all[edge].span, true}
+		}
+		if all[edge].span > 0 {
+			edges = append(edges, edge)
+		}
+	}
+	slices.SortStableFunc(edges, func(a, b uint32) int { return cmp.Compare(all[a].span, all[b].span) })
+	var links []link
+	spans := 0
+	for _, edge := range edges {
+		// Every link between neighbouring layers is kept, as those hold the states in their layers.
+		if spans += all[edge].span; spans <= maxSpans || all[edge].span == 1 {
+			links = append(links, all[edge])
+		}
+	}
+	// A self-loop makes Graphviz leave room on the right, for the loops and the stub drawn there.
+	var spacers []link
+	for state := range uint32(len(boxes)) {
+		if s.untaken[state] > 0 || slices.ContainsFunc(s.Out(state), func(e table.Edge) bool { return e.To == state }) {
+			spacers = append(spacers, link{top: state, bottom: state})
+		}
+	}
+	routed, err := runDot(boxes, slices.Concat(links, spacers), gap)
+	if err != nil {
+		return nil, err
+	}
+	curves := make([]svg.Curve, len(s.Edges))
+	for i, curve := range routed[:len(links)] {
+		if curves[edges[i]] = curve; links[i].reversed {
+			slices.Reverse(curve)
+		}
+	}
+	parallel := map[[2]uint32]float64{}
+	for from, edge := range s.eachEdge {
+		if to := s.Edges[edge].To; len(curves[edge]) < 4 {
+			curves[edge] = arc(boxes[from], boxes[to], parallel[[2]uint32{from, to}])
+			parallel[[2]uint32{from, to}]++
+		}
+	}
+	return curves, nil
+}
+
+// arrowhead is how far short of its target a curve stops.
+const arrowhead = 6.0
+
+// arc joins two boxes without regard to the others. Each arc between the same
+// two bends further than the one before.
+func arc(from, to svg.Box, before float64) svg.Curve {
+	if from == to {
+		side, reach := from.Plus(from.Width/2, 0), 17+5*before
+		return svg.Curve{side.Plus(0, -6), side.Plus(reach, -8-2*before), side.Plus(reach+3, 8+2*before), side.Plus(arrowhead-1, 5)}
+	}
+	// A flat arc passes above the layer if it leads right, and else below.
+	leave, enter := 1.0, -1.0
+	switch {
+	case to.Y < from.Y-1:
+		leave, enter = -1, 1
+	case to.Y < from.Y+1 && to.X > from.X:
+		leave = -1
+	case to.Y < from.Y+1:
+		enter = 1
+	}
+	lean := max(-1, min((to.X-from.X)/200, 1))
+	a := from.Plus(lean*from.Width/3, leave*from.Height/2)
+	b := to.Plus(-lean*to.Width/3, enter*(to.Height/2+arrowhead-2))
+	bend := min(14+a.Distance(b)/16, 60) + 6*before
+	return svg.Curve{a, a.Toward(b, 0.25).Plus(0, leave*bend), b.Toward(a, 0.25).Plus(0, enter*bend), b}
+}
