@@ -125,7 +125,8 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 		if len(keys) == 0 {
 			continue
 		}
-		need := heading - gap
+		heading := svg.BoldWidth(rowNames[row], legendSize) + gap/2
+		need := heading
 		for _, key := range keys {
 			need += key.width() + gap
 		}

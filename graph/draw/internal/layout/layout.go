@@ -13,51 +13,33 @@ import (
 type Point struct{ X, Y float64 }
 
 // Layers returns the layer of each state: the length of the longest path to it,
-// so that every edge points down. If the graph has a cycle other than a
-// self-loop, it is the length of the shortest.
+// so that an edge points down unless it lies on a cycle. Of the edges on cycles,
+// a path takes only those that lead further from the start.
 func Layers(t *table.Table) []int {
-	if layers, acyclic := longest(t); acyclic {
-		return layers
-	}
-	layers := make([]int, len(t.States))
-	for queue := []uint32{0}; len(queue) > 0; queue = queue[1:] {
-		for _, e := range t.Out(queue[0]) {
-			if e.To != 0 && layers[e.To] == 0 {
-				layers[e.To] = layers[queue[0]] + 1
-				queue = append(queue, e.To)
-			}
-		}
-	}
-	return layers
-}
-
-func longest(t *table.Table) (layers []int, acyclic bool) {
+	component, _ := t.Components(nil)
+	distance := t.Distances()
+	down := func(from, to uint32) bool { return component[from] != component[to] || distance[from] < distance[to] }
 	waiting := make([]uint32, len(t.States))
 	for s := range uint32(len(t.States)) {
 		for _, e := range t.Out(s) {
-			if e.To != s {
+			if down(s, e.To) {
 				waiting[e.To]++
 			}
 		}
 	}
-	if waiting[0] > 0 {
-		return nil, false
-	}
-	layers = make([]int, len(t.States))
-	order := make([]uint32, 1, len(t.States))
-	for i := 0; i < len(order); i++ {
-		s := order[i]
+	layers := make([]int, len(t.States))
+	for queue := make([]uint32, 1, len(t.States)); len(queue) > 0; queue = queue[1:] {
+		s := queue[0]
 		for _, e := range t.Out(s) {
-			if e.To == s {
-				continue
-			}
-			layers[e.To] = max(layers[e.To], layers[s]+1)
-			if waiting[e.To]--; waiting[e.To] == 0 {
-				order = append(order, e.To)
+			if down(s, e.To) {
+				layers[e.To] = max(layers[e.To], layers[s]+1)
+				if waiting[e.To]--; waiting[e.To] == 0 {
+					queue = append(queue, e.To)
+				}
 			}
 		}
 	}
-	return layers, len(order) == len(t.States)
+	return layers
 }
 
 // sweeps is how often each layer is sorted. More changes little.
