@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -78,4 +79,12 @@ func ravel(t *testing.T, folder string, want int, args ...string) (stdout, stder
 		t.Fatalf("ravel %q: exit code %d, want %d (%v)\n%s%s", args, code, want, err, &out, &errs)
 	}
 	return out.String(), errs.String()
+}
+
+func decode[T any](t *testing.T, data string) (value T) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(data), &value); err != nil {
+		t.Fatalf("%v in\n%s", err, data)
+	}
+	return value
 }

@@ -1,0 +1,101 @@
+//go:build unix
+
+package cmd
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// A running command is one of the awkward programs, once its search has begun.
+type running struct {
+	*exec.Cmd
+	stdout, stderr strings.Builder
+	ended          chan int
+}
+
+func begin(t *testing.T, command string) *running {
+	t.Helper()
+	r := &running{Cmd: exec.CommandContext(t.Context(), "awkward", strings.Fields(command)...), ended: make(chan int, 1)}
+	r.Dir, r.Stdout, r.Stderr = t.TempDir(), &r.stdout, &r.stderr
+	if err := r.Start(); err != nil {
+		t.Fatal(err)
+	}
+	go func() {
+		_ = r.Wait()
+		r.ended <- r.ProcessState.ExitCode()
+	}()
+	for !isFile(filepath.Join(r.Dir, "begun")) {
+		select {
+		case <-r.ended:
+			t.Fatalf("ended too soon: %s%s", &r.stdout, &r.stderr)
+		case <-time.After(5 * time.Millisecond):
+		}
+	}
+	return r
+}
+
+func TestInterruptKeepsWhatWasFound(t *testing.T) {
+	for command, signal := range map[string]syscall.Signal{
+		"explore vast --exhaustive -o found.ravel":  syscall.SIGINT,
+		"explore vast --seeds 1000M -o found.ravel": syscall.SIGTERM,
+	} {
+		r := begin(t, command)
+		_ = r.Process.Signal(signal)
+		if code := <-r.ended; code != exitCut || !strings.Contains(r.stdout.String(), "stopped early by an interrupt") {
+			t.Fatalf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
+		}
+		saved, _ := ravel(t, r.Dir, exitDone, "render", "found.ravel", "--json")
+		if got := decode[map[string]any](t, saved); got["limit"] != "interrupt" || got["complete"] != false {
+			t.Errorf("%s saved %s", command, saved)
+		}
+	}
+}
+
+func TestInterruptedCheckProvesNothing(t *testing.T) {
+	for _, command := range []string{"check vast --json", "check vast --seeds 1000M --json"} {
+		r := begin(t, command)
+		_ = r.Process.Signal(syscall.SIGINT)
+		if code := <-r.ended; code != exitCut || decode[map[string]any](t, r.stdout.String())["verdict"] != "inconclusive" {
+			t.Errorf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
+		}
+	}
+}
+
+func TestSecondInterruptQuits(t *testing.T) {
+	r := begin(t, "explore stubborn")
+	for {
+		_ = r.Process.Signal(syscall.SIGINT)
+		select {
+		case <-time.After(echoTime):
+			continue
+		case code := <-r.ended:
+			left, _ := os.ReadDir(r.Dir)
+			if code != exitCut || r.stderr.String() != "awkward: interrupted\n" || len(left) != 1 {
+				t.Errorf("exit code %d, files %v\n%s", code, left, &r.stderr)
+			}
+			return
+		}
+	}
+}
+
+func TestClosedPipeKeepsFilesAndExitCode(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	reader.Close()
+	var stderr strings.Builder
+	process := exec.Command("ravel", "check", "lost-update", "-o", "bug.replay")
+	process.Dir, process.Stdout, process.Stderr = t.TempDir(), writer, &stderr
+	code, _ := exitCode(process.Run())
+	if code != exitViolated || stderr.Len() > 0 || !isFile(filepath.Join(process.Dir, "bug.replay")) {
+		t.Errorf("exit code %d: %s", code, &stderr)
+	}
+}

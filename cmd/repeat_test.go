@@ -1,0 +1,72 @@
+package cmd
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/programs"
+	"github.com/ravel/ravel/sim"
+)
+
+func TestWorkersChangeNoByte(t *testing.T) {
+	t.Parallel()
+	for command, exit := range map[string]int{
+		"explore fib2 -o a.svg -o a.html -o a.dot -o a.mmd":                 exitDone,
+		"explore fib2:n=4 --seeds 3000 -o a.ravel -o a.json":                exitDone,
+		"explore fib2:n=5 --max-states 3000 -o a.ravel":                     exitCut,
+		"explore two-phase:n=4 --exhaustive -o a.ravel":                     exitDone,
+		"explore fib2:n=6 --exhaustive --max-states 5000 --json":            exitCut,
+		"compare lost-update lost-update:fixed=true --json":                 exitDone,
+		"check philosophers -o a.replay -o a.dot":                           exitViolated,
+		"check philosophers --seeds 2000 --strategy pct --json -o a.replay": exitViolated,
+	} {
+		var first []byte
+		for _, workers := range []string{"1", "2", "7"} {
+			folder, args := t.TempDir(), strings.Fields(command)
+			stdout, _ := ravel(t, folder, exit, append(args, "--workers", workers)...)
+			all := []byte(stdout)
+			for _, arg := range args {
+				if strings.HasPrefix(arg, "a.") {
+					all = append(all, readFile(t, folder, arg)...)
+				}
+			}
+			if first == nil {
+				first = all
+			} else if !bytes.Equal(all, first) {
+				t.Errorf("%s differs between 1 and %s workers", command, workers)
+			}
+		}
+	}
+}
+
+type verdict struct {
+	Verdict string
+	Failure struct{ Kind, Message, Replay string }
+}
+
+func TestEveryBugReplaysInANewProcess(t *testing.T) {
+	for _, p := range programs.All() {
+		if !slices.ContainsFunc(p.Params, func(param sim.Param) bool { return param.Name() == "fixed" }) {
+			continue
+		}
+		t.Run(p.Name, func(t *testing.T) {
+			t.Parallel()
+			folder := t.TempDir()
+			report := func(exit int, args ...string) verdict {
+				stdout, _ := ravel(t, folder, exit, append(args, "--json")...)
+				return decode[verdict](t, stdout)
+			}
+			found := report(exitViolated, "check", p.Name, "-o", "bug.replay")
+			for _, schedule := range []string{found.Failure.Replay, "bug.replay"} {
+				if again := report(exitViolated, "replay", schedule); again != found || again.Verdict != "violated" {
+					t.Errorf("check found %+v, but replay %+v", found, again)
+				}
+			}
+			if repaired := report(exitDone, "check", p.Name+":fixed=true"); repaired.Verdict != "proved" {
+				t.Errorf("once repaired: %+v", repaired)
+			}
+		})
+	}
+}
