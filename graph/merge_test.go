@@ -1,0 +1,115 @@
+package graph_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/programs"
+	"github.com/ravel/ravel/sim"
+)
+
+func merge(t rapid.TB, graphs ...*graph.Graph) *graph.Graph {
+	t.Helper()
+	g, err := graph.Merge(graphs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
+func seeds(first, count uint64) *graph.Graph {
+	return builtin("fib2:n=4", explore.Options{FirstSeed: first, Seeds: count})
+}
+
+func shard(i, n int) *graph.Graph {
+	return builtin("fib2:n=4", explore.Options{Seeds: 100, Shard: i, Shards: n})
+}
+
+func TestAnyOrderAndGroupingGivesOneRun(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		p := rapid.SampledFrom(append(programs.All(), plainRace)).Draw(r, "program")
+		o := explore.Options{
+			Seeds: rapid.Uint64Range(1, 30).Draw(r, "seeds"), FirstSeed: rapid.Uint64Max(5000).Draw(r, "first"),
+			MaxSteps: rapid.IntRange(3, 60).Draw(r, "steps"), Workers: 1,
+		}
+		want := saved(r, search(p, o))
+		o.Shards = rapid.IntRange(1, 4).Draw(r, "shards")
+		var shards []*graph.Graph
+		for o.Shard = range o.Shards {
+			shards = append(shards, load(r, saved(r, search(p, o))))
+		}
+		for pile := shards; ; {
+			pile = rapid.Permutation(pile).Draw(r, "order")
+			n := rapid.IntRange(min(2, len(pile)), len(pile)).Draw(r, "group")
+			merged := merge(r, append(slices.Clone(pile[:n]), pile[0])...)
+			if pile = append(pile[n:], load(r, saved(r, merged))); len(pile) > 1 {
+				continue
+			}
+			if !bytes.Equal(saved(r, merged), want) || !bytes.Equal(saved(r, merge(r, shards[0], merged)), want) {
+				r.Fatalf("the shards of %s do not add up", p.Name)
+			}
+			return
+		}
+	})
+}
+
+func TestSeparatePlansMerge(t *testing.T) {
+	low, middle, high := seeds(5, 600), seeds(605, 600), seeds(1205, 10)
+	ends := merge(t, high, low)
+	if got := ends.Missing(); !slices.Equal(got, []string{"seeds 605-1204"}) || ends.Summary().Seeds != 610 {
+		t.Errorf("missing %q", got)
+	}
+	for _, g := range []*graph.Graph{merge(t, middle, ends), merge(t, merge(t, high, middle), low.TasksView())} {
+		if !bytes.Equal(saved(t, g), saved(t, seeds(5, 1210))) {
+			t.Error("differs from one run")
+		}
+	}
+}
+
+func TestShardCutShortAndRunAgain(t *testing.T) {
+	cut := builtin("fib2:n=4", explore.Options{Seeds: 100, Shard: 1, Shards: 4, MaxStates: 100})
+	partial := merge(t, shard(0, 4), cut, shard(3, 4))
+	if got := partial.Missing(); !slices.Equal(got, []string{"1/4", "2/4"}) || partial.Summary().Limit != "max-states" {
+		t.Errorf("missing %q after limit %q", got, partial.Summary().Limit)
+	}
+	all := merge(t, cut, shard(0, 4), shard(1, 4), shard(2, 4), shard(3, 4))
+	if !bytes.Equal(saved(t, all), saved(t, seeds(0, 100))) || all.Missing() != nil {
+		t.Errorf("differs from one run, and misses %q", all.Missing())
+	}
+}
+
+func TestMergeRefuses(t *testing.T) {
+	sample := func(title string, o explore.Options) *graph.Graph {
+		o.Seeds, o.FirstSeed = 10, 10
+		return builtin(title, o)
+	}
+	version := func(result int, first uint64) *graph.Graph {
+		return search(sim.Program{Name: "edited", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+			sim.Start(s, "main", func(*sim.Task) int { return result })
+		}}, explore.Options{Seeds: 1, FirstSeed: first})
+	}
+	base := seeds(0, 10)
+	for want, graphs := range map[string][]*graph.Graph{
+		"no graphs": nil,
+		"graphs 1 and 3 overlap in part: both ran seeds 5-9": {base, seeds(50, 1), seeds(5, 20)},
+		"overlap in part":                       {shard(0, 2), shard(1, 3)},
+		"different programs: fib2:n=4 and fib1": {base, sample("fib1", explore.Options{})},
+		"different programs: fib2:n=4 and fib2": {base, sample("fib2", explore.Options{})},
+		"--order":                               {base, sample("fib2:n=4", explore.Options{FIFO: true})},
+		"--timers":                              {base, sample("fib2:n=4", explore.Options{AnyTimers: true})},
+		"--max-steps: 10000 and 99":             {base, sample("fib2:n=4", explore.Options{MaxSteps: 99})},
+		"graph 2 is from an exhaustive search":  {base, whole("fib2:n=4")},
+		"edited: the same choice":               {version(1, 0), version(2, 1)},
+		"edited: the same seeds":                {version(1, 0), version(2, 0)},
+	} {
+		if _, err := graph.Merge(graphs...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
