@@ -37,7 +37,7 @@ func counter(yields bool, options explore.Options) *graph.Graph {
 
 // Any of gonum's algorithms runs on a graph.
 func Example() {
-	g := counter(true, explore.Options{})
+	g := counter(true, explore.Options{Seeds: 100})
 	fmt.Println(g.Summary().Schedules, "schedules")
 	sorted, err := topo.Sort(g)
 	if err != nil {
@@ -53,7 +53,7 @@ func Example() {
 }
 
 func ExampleCompare() {
-	c := graph.Compare(counter(false, explore.Options{}), counter(true, explore.Options{}))
+	c := graph.Compare(counter(false, explore.Options{Seeds: 100}), counter(true, explore.Options{Seeds: 100}))
 	for _, change := range c.Changes {
 		fmt.Println(change.Kind, change.Value, "is new:", change.Gained && change.Certain)
 		for _, step := range change.Witness {

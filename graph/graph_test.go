@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,9 @@ import (
 	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/sim"
 )
+
+// The property tests are the same each time, unless -rapid.seed is given.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func search(p explore.Program, o explore.Options) *graph.Graph {
 	result, err := explore.Explore(context.Background(), p, o)

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"flag"
 	"fmt"
 	"strconv"
 
@@ -9,6 +10,9 @@ import (
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 )
+
+// The property tests are the same each time, unless -rapid.seed is given.
+func init() { _ = flag.Set("rapid.seed", "1") }
 
 func idOf(state int) uint64 { return hash.Join(uint64(state), 7) }
 
