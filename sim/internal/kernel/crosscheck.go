@@ -6,6 +6,7 @@ import "github.com/ravel/ravel/internal/model"
 const (
 	crossCheckSeeds = 8
 	crossCheckSteps = 1000
+	crossCheckLoops = 32 // steps to a state that the run has been in
 )
 
 // crossCheck runs a few seeds live and memoised. They differ only if the program
@@ -49,6 +50,7 @@ func observe(m *machine, seed uint64) ([]observation, error) {
 	random.Seed(seed)
 	run := model.Run{Machine: m}
 	var seen []observation
+	states := map[uint64]bool{}
 	err := run.Reset()
 	for ; err == nil; err = run.Step(random.Move(&run), &random) {
 		step := observation{actor: "a CallAfter action", key: m.Key(), state: m.state}
@@ -58,7 +60,8 @@ func observe(m *machine, seed uint64) ([]observation, error) {
 		if run.Open() == 0 {
 			step.outcome, err = m.Outcome()
 		}
-		if seen = append(seen, step); run.Open() == 0 || run.Steps == crossCheckSteps {
+		seen, states[m.state.ID] = append(seen, step), true
+		if run.Open() == 0 || run.Steps == crossCheckSteps || len(seen)-len(states) == crossCheckLoops {
 			break
 		}
 	}
