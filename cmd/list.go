@@ -2,9 +2,13 @@ package cmd
 
 import (
 	"fmt"
+	"math"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/internal/text"
 )
 
 // A listing is a program as list shows it.
@@ -73,16 +77,32 @@ func (a *app) listing(name string, py python) (listing, error) {
 	return l, err
 }
 
-// printListings spells each program as it would be typed.
+// typed spells a program as it would be typed.
+func (l listing) typed() string {
+	var params []string
+	for _, p := range l.Params {
+		params = append(params, p.Name+"="+p.Default)
+	}
+	return strings.TrimSuffix(l.Name+":"+strings.Join(params, ","), ":")
+}
+
 func (c *console) printListings(listings []listing) {
+	room := math.MaxInt
+	if width := terminalWidth(os.Stdout); width > 0 {
+		for _, l := range listings {
+			room = min(room, width-text.Width(l.typed())-2)
+		}
+	}
 	var rows [][]string
 	for _, l := range listings {
-		var params []string
-		for _, p := range l.Params {
-			params = append(params, p.Name+"="+p.Default)
+		if room < 20 { // too narrow for two columns
+			c.say("%s: %s", l.typed(), l.About)
+			continue
 		}
-		typed := strings.TrimSuffix(l.Name+":"+strings.Join(params, ","), ":")
-		rows = append(rows, []string{typed, l.About})
+		name := l.typed()
+		for _, line := range text.Wrap(text.Plain(l.About), room) {
+			rows, name = append(rows, []string{name, line}), ""
+		}
 	}
 	c.table("ll", rows)
 }

@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -110,7 +108,6 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 
 func (c *console) printSweep(over sweep, rows [][]graph.Summary, tasks bool) {
 	table := [][]string{slices.Concat([]string{over.parameter, "program", figureNames[0], ""}, figureNames[1:], []string{"search"})}
-	var caveats []string
 	for i, row := range rows {
 		for j, s := range row {
 			line := []string{strconv.Itoa(over.values[i]), s.Program}
@@ -122,11 +119,23 @@ func (c *console) printSweep(over sweep, rows [][]graph.Summary, tasks bool) {
 				ratio = figures(s)[0].over(figures(row[0])[0])
 			}
 			table = append(table, append(slices.Insert(line, 3, ratio), briefCoverage(s)))
-			caveats = append(caveats, s.Caveats...)
 		}
 	}
 	c.table("rlrlrrrrrl", table)
-	all := slices.Concat(rows...)
+	c.printSweepNotes(slices.Concat(rows...), tasks)
+	if len(rows) < len(over.values) {
+		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
+	}
+}
+
+// printSweepNotes says once what holds for all the searches.
+func (c *console) printSweepNotes(all []graph.Summary, tasks bool) {
+	var caveats []string
+	var collision float64
+	var seeds uint64
+	for _, s := range all {
+		caveats, collision, seeds = append(caveats, s.Caveats...), max(collision, s.Collision()), max(seeds, s.Seeds)
+	}
 	if slices.ContainsFunc(all, isIncomplete) {
 		c.say(marksLegend)
 	}
@@ -135,17 +144,13 @@ func (c *console) printSweep(over sweep, rows [][]graph.Summary, tasks bool) {
 		c.say("states, transitions, depth and width are those of the tasks view")
 	}
 	if all[0].Exhaustive {
-		largest := slices.MaxFunc(all, func(a, b graph.Summary) int { return cmp.Compare(a.Collision(), b.Collision()) })
-		c.say("exhaustive searches (chance of a hash collision: at most %.0e each)", largest.Collision())
+		c.say("exhaustive searches (chance of a hash collision: at most %.0e each)", collision)
 	} else {
-		c.say("sampled up to %s each; the figures of a complete graph are exact", text.Count(all[0].Seeds, "seed"))
+		c.say("sampled up to %s each; the figures of a complete graph are exact", text.Count(seeds, "seed"))
 	}
 	slices.Sort(caveats)
 	for _, caveat := range slices.Compact(caveats) {
 		c.say("not covered: %s", caveat)
-	}
-	if len(rows) < len(over.values) {
-		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
 	}
 }
 
@@ -159,31 +164,4 @@ func briefCoverage(s graph.Summary) string {
 		return humanize.Comma(int64(s.Unexplored)) + " unexplored"
 	}
 	return "incomplete"
-}
-
-// writeCSV writes a line for each summary. The zero sweep leaves out the parameter's column.
-func writeCSV(w io.Writer, over sweep, rows [][]graph.Summary) error {
-	header := slices.Concat([]string{"program"}, figureNames, []string{"complete", "unexplored", "limit"})
-	if over.parameter != "" {
-		header = slices.Insert(header, 0, over.parameter)
-	}
-	records := [][]string{header}
-	for i, row := range rows {
-		for _, s := range row {
-			var record []string
-			if over.parameter != "" {
-				record = append(record, strconv.Itoa(over.values[i]))
-			}
-			record = append(record, s.Program)
-			for _, f := range figures(s) {
-				if f.value == nil {
-					record = append(record, "")
-				} else {
-					record = append(record, f.value.String())
-				}
-			}
-			records = append(records, append(record, strconv.FormatBool(s.Complete), strconv.Itoa(s.Unexplored), s.Limit))
-		}
-	}
-	return csv.NewWriter(w).WriteAll(records)
 }
