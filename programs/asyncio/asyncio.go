@@ -93,7 +93,10 @@ func (s *search) bind(given map[string]string) error {
 			s.args[arg.Name] = arg.Value
 		}
 	}
-	s.info = model.Info{Name: s.opening.Path, Args: args, Isolated: true, MustEnd: true, Assumes: opened.Assumes}
+	s.info = model.Info{
+		Name: s.opening.Path, Entry: s.opening.Entry, Args: args, Assumes: opened.Assumes,
+		Isolated: true, MustEnd: true, NativeFIFO: true,
+	}
 	return err
 }
 

@@ -45,6 +45,9 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 			if visit != nil {
 				visit(&t)
 			}
+			if t.Enough {
+				return nil
+			}
 		}
 	}
 	if picks.Strayed {

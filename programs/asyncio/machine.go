@@ -1,6 +1,7 @@
 package asyncio
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/ravel/ravel/internal/model"
@@ -135,6 +136,9 @@ func (m *machine) exchange(steps int, who string, message request) (*reply, erro
 	r, err := m.process.exchange(steps, who, message)
 	if err != nil {
 		m.process = nil
+	}
+	if errors.Is(err, errStrayed) {
+		err = m.strayed()
 	}
 	return r, err
 }

@@ -43,8 +43,9 @@ type choice struct {
 
 // A reply is an error, an opened file, a question or a state.
 type reply struct {
-	Error string `json:"error"`
-	Clock bool   `json:"clock"`
+	Error   string `json:"error"`
+	Clock   bool   `json:"clock"`
+	Strayed bool   `json:"strayed"`
 
 	Params  []parameter `json:"params"`
 	Assumes []string    `json:"assumes"`
@@ -68,10 +69,15 @@ type parameter struct {
 // heldActor makes the move that a state with a held timer has on a cycle.
 const heldActor = "clock"
 
+// errStrayed says that a run could not make the choices that an earlier one made.
+var errStrayed = errors.New("strayed")
+
 func (r *reply) err() error {
 	switch {
 	case r.Clock:
 		return model.ErrClock
+	case r.Strayed:
+		return errStrayed
 	case r.Error != "":
 		return errors.New(r.Error)
 	}

@@ -1,0 +1,81 @@
+"""Notices when the program reaches out of the process, before it has done so."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from . import frames, runs
+from .loop import Loop
+
+_SOCKET = "uses the network; real sockets cannot be explored"
+_PROCESS = "starts a process; real subprocesses cannot be explored"
+_THREAD = "starts a thread; real threads cannot be explored, but asyncio.to_thread can"
+_DESCRIPTOR = "waits on a file descriptor; real sockets and pipes cannot be explored"
+
+
+def _each(words: str, deed: str) -> dict[str, str]:
+    return dict.fromkeys(words.split(), deed)
+
+
+# By audit event.
+_REFUSED = {
+    **_each("socket.__new__ socket.getaddrinfo socket.getnameinfo", _SOCKET),
+    **_each("socket.gethostbyname socket.gethostbyaddr", _SOCKET),
+    **_each("subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess", _PROCESS),
+    **_each("os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile", _PROCESS),
+    **_each("_thread.start_new_thread _thread.start_joinable_thread", _THREAD),
+    **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
+    "builtins.input": "reads the terminal, which cannot be explored",
+}
+_UNSEEN = {
+    **_each("open os.truncate os.remove os.rename os.link os.symlink", "writes a file"),
+    **_each("os.mkdir os.rmdir os.chmod os.chown os.utime", "writes a file"),
+    **_each("os.putenv os.unsetenv os.chdir", "changes the environment"),
+    "sqlite3.connect": "opens a database",
+}
+_WATCHED = frozenset({*_REFUSED, *_UNSEEN})
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+
+# By method of the loop.
+_REFUSED_METHODS = {
+    **_each("create_connection create_server create_datagram_endpoint getaddrinfo", _SOCKET),
+    **_each("create_unix_connection create_unix_server getnameinfo", _SOCKET),
+    **_each("subprocess_exec subprocess_shell", _PROCESS),
+    **_each("add_reader add_writer connect_read_pipe connect_write_pipe", _DESCRIPTOR),
+}
+
+
+def _audit(event: str, args: tuple[Any, ...]) -> None:
+    if event not in _WATCHED:
+        return
+    if event == "open" and (not args[2] & _WRITING or args[0] == os.devnull):
+        return
+    if frames.importing():
+        return
+    run = runs.current
+    if event in _REFUSED:
+        run.refuse(_REFUSED[event])
+    if run.over:
+        # The program may clean up, but what it has written must not look like a whole run's.
+        if event in ("open", "sqlite3.connect"):
+            raise runs.Abandon
+    elif not run.reached_out:
+        run.reached_out = True
+        run.caveat = f"{run.where()} {_UNSEEN[event]}, which is not part of the state"
+        run.apart = f"what follows when {run.where()} {_UNSEEN[event]}"
+
+
+def _refusal(deed: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: runs.current.refuse(deed)
+
+
+def install() -> None:
+    for method, deed in _REFUSED_METHODS.items():
+        setattr(Loop, method, _refusal(deed))
+    for name in "_exit", "abort":
+        setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
+    if forking := sys.modules.get("_posixsubprocess"):
+        # multiprocessing calls this, which raises no audit event before 3.14.
+        vars(forking)["fork_exec"] = _refusal(_PROCESS)
+    sys.addaudithook(_audit)

@@ -1,0 +1,58 @@
+"""The logging module keeps the program's handlers, so it starts fresh and is part of the state."""
+
+import logging
+import time
+import types
+from typing import Any
+
+from . import clock
+from .timers import SECOND
+
+_loggers = logging.root.manager.loggerDict
+_module = vars(logging)
+
+
+def install() -> None:
+    """Stamps every record alike, or else logging would be reading the clock."""
+    stopped = {"time": lambda: float(clock.EPOCH), "time_ns": lambda: clock.EPOCH * SECOND}
+    _module.update(time=types.SimpleNamespace(**{**vars(time), **stopped}))
+    in_nanoseconds = isinstance(_module["_startTime"], int)
+    _module.update(_startTime=clock.EPOCH * (SECOND if in_nanoseconds else 1))
+    _module.update(logThreads=False, logProcesses=False, logMultiprocessing=False)
+
+
+def _changed() -> list[Any]:
+    """Returns the loggers that are not as they are made."""
+    return [
+        logger
+        for logger in _loggers.values()
+        if isinstance(logger, logging.Logger)
+        and (
+            logger.level
+            or logger.filters
+            or logger.disabled
+            or not logger.propagate
+            or (logger.handlers and _handlers(logger))
+        )
+    ]
+
+
+def _handlers(logger: logging.Logger) -> list[logging.Handler]:
+    """Leaves out the kind that libraries add when they are imported, which is once."""
+    return [handler for handler in logger.handlers if type(handler) is not logging.NullHandler]
+
+
+def parts() -> list[Any]:
+    found: list[Any] = [logging.root.manager.disable]
+    for logger in logging.root, *sorted(_changed(), key=lambda logger: str(logger.name)):
+        found += logger.name, logger.level, logger.disabled, logger.propagate, len(logger.filters)
+        found += *logger.filters, len(handlers := _handlers(logger)), *handlers
+    return found
+
+
+def reset() -> None:
+    for logger in logging.root, *_changed():
+        logger.handlers = [h for h in logger.handlers if type(h) is logging.NullHandler]
+        logger.filters, logger.disabled, logger.propagate = [], False, True
+        logger.level = logging.WARNING if logger is logging.root else logging.NOTSET
+    logging.disable(logging.NOTSET)  # also empties the loggers' caches

@@ -1,0 +1,88 @@
+"""Words how a run ended."""
+
+import linecache
+
+from . import frames, show, sources, wire
+from .runs import Run
+
+_MAX_LINES = 40
+
+
+def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list[str]]:
+    """Returns the outcome of a run whose file has come to its end, and the traceback."""
+    if isinstance(error, SystemExit) and not error.code:
+        error = None
+    if error is not None:
+        return failed(error)
+    for future in run.unretrieved():
+        exception = future._exception
+        if not isinstance(exception, SystemExit):
+            outcome, lines = failed(exception)
+            who = future.actor.label if hasattr(future, "actor") else "a future"
+            return outcome, [f"Nobody retrieved the exception of {who}.", *lines]
+    try:
+        value = repr(run.result)
+    except Exception as raised:
+        return failed(raised)
+    if run.printed:
+        value += ", printed: " + "".join(run.printed).removesuffix("\n")
+    return {"kind": "returned", "value": show.without_addresses(value)}, []
+
+
+def failed(error: BaseException) -> tuple[wire.Message, list[str]]:
+    if isinstance(error, ModuleNotFoundError | SyntaxError) and _is_of_import(error):
+        wire.refuse(explain(error))
+    leaves = _leaves(error)
+    value, lines = line(error), _traceback(error)
+    if leaves != [error]:
+        value += ": " + "; ".join(sorted(map(line, leaves)))
+        lines += [text for leaf in leaves for text in _traceback(leaf)]
+    return {"kind": "failed", "value": value}, lines
+
+
+def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:
+    return error.filename in sources.shown if isinstance(error, SyntaxError) else bool(error.name)
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    found, rest = [], [error]
+    while rest:
+        if isinstance(error := rest.pop(), BaseExceptionGroup):
+            rest += reversed(error.exceptions)
+        else:
+            found.append(error)
+    return found
+
+
+def line(error: BaseException) -> str:
+    """Returns the last line of a traceback."""
+    try:
+        message = show.without_addresses(str(error))
+    except Exception:
+        message = "<str() failed>"
+    return type(error).__name__ + (message and ": " + show.clip(message, 2000))
+
+
+def _traceback(error: BaseException) -> list[str]:
+    """Returns the user's own lines of an exception, after those of what caused it."""
+    chain = [error]
+    while (cause := chain[0].__cause__) is not None and not any(cause is e for e in chain):
+        chain.insert(0, cause)
+    lines = []
+    for link in chain:
+        for entry in frames.unwound(link.__traceback__):
+            frame, number = entry.tb_frame, entry.tb_lineno
+            if frames.is_own(frame):
+                code = frame.f_code
+                source = linecache.getline(code.co_filename, number).strip()
+                lines.append(f"{frames.position(frame, number)} in {code.co_name}: {source}")
+        lines.append(line(link))
+    return lines[-_MAX_LINES:]
+
+
+def explain(error: BaseException, path: str = "") -> str:
+    """Words an error that keeps the program from starting."""
+    if isinstance(error, SyntaxError):
+        file = sources.shown.get(error.filename or "", path)
+        return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"
+    return f"{frames.raised_at(error) or path}: {line(error)}"

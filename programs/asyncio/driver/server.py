@@ -1,0 +1,174 @@
+"""Answers ravel's requests.
+
+The program runs on this same stack, as it would by itself. At each scheduling point
+its loop asks the server what comes next, and the server asks ravel.
+"""
+
+import functools
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+from . import lifecycle, outcomes, runs, sources, steps, variables, watchdog, wire
+from .entry import Entry
+from .ready import CLOCK
+from .runs import Abandon, Run, Settings
+from .states import States
+
+_MILLISECOND = 1_000_000
+
+
+class Server:
+    """Directs one run: first along the choices of a start request, and then step by step."""
+
+    def __init__(self, settings: Settings, start: wire.Message) -> None:
+        self.run = Run(settings, self)
+        self.moves: list[str] = start["actors"][::-1]  # still to make
+        self.picks: list[int] = start["picks"][::-1]
+        self.is_replaying = bool(self.moves)
+        self.path: list[str] = []
+        self.states = States(self.run, self.path)
+        self.next_start: wire.Message = {}
+
+        # As they were before the last step:
+        self.move = ""
+        self.shown: variables.Shown = {}
+        self.printed = self.now = 0
+
+    def play(self, script: Callable[[], None]) -> None:
+        error = None
+        try:
+            script()
+        except BaseException as raised:
+            error = raised
+        if not self.run.over:
+            if self.moves:
+                self.run.stray()
+            self._report([], *outcomes.of_script(self.run, error))
+            self.next_start = wire.receive()["start"]
+
+    def choose(self, run: Run) -> str:
+        if self.moves:
+            self.move = self.moves.pop()
+        else:
+            try:
+                self._report_point()
+            except Exception:
+                _crash()
+            request = wire.receive()
+            if "start" in request:
+                self.next_start = request["start"]
+                lifecycle.end(run)
+                raise Abandon
+            self.move, self.picks = request["step"]["actor"], request["step"].get("picks", [])[::-1]
+        self.path.append(self.move + ";")
+        return self.move
+
+    def pick(self, run: Run, among: int, wide: bool) -> int:
+        if self.picks:
+            value = self.picks.pop()
+        elif self.is_replaying:
+            run.stray()
+        else:
+            wire.send({"ask": {"of": among, "wide": wide}})
+            value = wire.receive()["answer"]
+        if value >= among:
+            run.stray()
+        self.path.append(f"={value};")
+        return value
+
+    def _report_point(self) -> None:
+        if self.run.failure is not None:
+            self._report([], *outcomes.failed(self.run.failure))
+        elif moves := self.run.moves():
+            self._report(moves, None, [])
+        else:
+            self._report([], {"kind": "deadlock", "value": ""}, [])
+
+    def _report(self, moves: list[str], outcome: wire.Message | None, lines: list[str]) -> None:
+        run = self.run
+        reply: wire.Message = {"moves": moves}
+        if outcome is not None:
+            reply["outcome"] = outcome
+        if outcome is None or outcome["kind"] == "deadlock":
+            reply["id"], apart = self.states.current()
+        else:
+            reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
+        if moves and run.timers.pending and CLOCK not in moves and not run.settings.any_timers:
+            reply["held"] = True
+        shown = variables.visible(run)
+        if not self.is_replaying:
+            step = steps.describe(run, self.move, "".join(run.printed[self.printed :]), run.now - self.now)
+            more = {"vars": variables.changed(self.shown, shown), "traceback": lines}
+            more |= {"caveat": run.caveat, "apart": apart}
+            reply["step"] = step | {key: value for key, value in more.items() if value}
+            reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
+        self.shown, self.printed, self.now = shown, len(run.printed), run.now
+        self.is_replaying = False
+        wire.send(reply)
+
+
+def _crash() -> NoReturn:
+    wire.refuse("the asyncio driver failed; please report this:\n" + traceback.format_exc())
+
+
+class _Probe:
+    """Directs the runs that look for the entry, which take no step."""
+
+    def __init__(self, path: str) -> None:
+        self.settings = Settings(path, clocked=True)
+        self.words: set[str] = set()
+
+    def choose(self, run: Run) -> str:
+        run.refuse("runs the event loop before it has a task, so there is no entry")
+
+    def pick(self, run: Run, among: int, wide: bool) -> int:
+        return 0
+
+    def attempt(self, script: Callable[[], None]) -> None:
+        def look() -> None:
+            try:
+                script()
+            except BaseException as error:
+                wire.refuse(outcomes.explain(error, self.settings.path))
+            self.words |= sources.words
+
+        lifecycle.perform(Run(self.settings, self), look)
+
+    def assumes(self) -> list[str]:
+        found = [
+            "modules outside the file's folder are stateless",
+            "nothing depends on the order of a set",
+        ]
+        if self.words & {"to_thread", "run_in_executor"}:
+            found.append("each function that is handed to a thread is atomic")
+        return found
+
+
+def _serve() -> NoReturn:
+    request = wire.receive()["open"]
+    if request["version"] != wire.VERSION:
+        wire.refuse(f"the driver speaks version {wire.VERSION} of the protocol")
+    names = "path", "fifo", "anyTimers", "clocked", "lines", "merge"
+    settings = Settings(*(request[name] for name in names))
+    probe = _Probe(settings.path)
+    runs.current = Run(settings, probe)
+    wire.reserve()
+    entry = Entry(sources.Folder(settings.path).file, request["entry"])
+    watchdog.start(request["patience"])
+    lifecycle.install()
+    entry.find(probe.attempt)
+    wire.send({"params": entry.parameters(), "assumes": probe.assumes()})
+    start = wire.receive()["start"]
+    while True:
+        server = Server(settings, start)
+        script = functools.partial(entry.run, start["args"])
+        lifecycle.perform(server.run, functools.partial(server.play, script))
+        start = server.next_start
+
+
+def serve() -> NoReturn:
+    try:
+        _serve()
+    except Exception:
+        _crash()

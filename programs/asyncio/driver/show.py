@@ -1,0 +1,104 @@
+"""Puts values into words, with no addresses, and without running any of the user's code."""
+
+import asyncio
+import enum
+import functools
+import itertools
+import re
+from collections import deque
+from collections.abc import Iterable
+from types import BuiltinFunctionType, CoroutineType, FunctionType, MethodType
+from typing import Any
+
+from . import frames, sources
+
+SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
+
+_WIDTH = 60
+_ITEMS = 12
+_BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
+_ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub("", text)
+
+
+def clip(text: str, width: int = _WIDTH) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _simple(item: Any) -> str:
+    if type(item) is int:
+        return str(item) if item.bit_length() < 2 * _WIDTH else "a huge int"
+    return clip(repr(item[:_WIDTH] if isinstance(item, str | bytes) else item))
+
+
+def value(item: Any, depth: int = 2) -> str:
+    kind = type(item)
+    if kind in SIMPLE:
+        return _simple(item)
+    if issubclass(kind, enum.Enum):
+        return f"{kind.__name__}.{item._name_}"
+    if not depth:
+        return "…"
+    if issubclass(kind, dict):
+        pairs = (f"{value(k, depth - 1)}: {value(v, depth - 1)}" for k, v in dict.items(item))
+        return f"{{{listed(pairs)}}}"
+    for base, (left, right) in _BRACKETS.items():
+        if issubclass(kind, base):
+            return left + listed(value(v, depth - 1) for v in base.__iter__(item)) + right
+    if issubclass(kind, BaseException):
+        return f"{kind.__name__}({listed(value(v, depth - 1) for v in item.args)})"
+    if kind.__module__ in sources.modules:
+        fields = (f"{k}={value(v, depth - 1)}" for k, v in attributes(item).items())
+        return f"{kind.__name__}({listed(fields)})"
+    return primitive(item, depth) or kind.__name__
+
+
+def primitive(item: Any, depth: int = 2) -> str:
+    """Words the state of one of asyncio's primitives, or else returns nothing."""
+    kind = type(item)
+    if issubclass(kind, asyncio.Queue):
+        return value(item._queue, depth)
+    if kind is asyncio.Lock:
+        return "locked" if item.locked() else "unlocked"
+    if kind is asyncio.Event:
+        return "set" if item.is_set() else "not set"
+    if kind in (asyncio.Semaphore, asyncio.BoundedSemaphore):
+        return f"{item._value} free"
+    return ""
+
+
+def attributes(item: object) -> dict[str, Any]:
+    try:
+        found: dict[str, Any] = object.__getattribute__(item, "__dict__")
+    except AttributeError:
+        return {}
+    return found
+
+
+def listed(words: Iterable[str]) -> str:
+    first = list(itertools.islice(words, _ITEMS + 1))
+    first[_ITEMS:] = ["…"] * len(first[_ITEMS:])
+    return clip(", ".join(first), 2 * _WIDTH)
+
+
+def name(function: Any) -> str:
+    while isinstance(function, functools.partial):
+        function = function.func
+    named = isinstance(function, FunctionType | MethodType | BuiltinFunctionType | type)
+    return str(function.__name__ if named else type(function).__name__)
+
+
+def applied(function: str, args: Iterable[Any]) -> str:
+    """Words a call by those of its arguments that are simple."""
+    return f"{function}({clip(', '.join([_simple(a) for a in args if type(a) in SIMPLE]))})"
+
+
+def call(coroutine: Any) -> str:
+    """Words a coroutine that has not started."""
+    if type(coroutine) is not CoroutineType or (frame := coroutine.cr_frame) is None:
+        return type(coroutine).__name__
+    code, known = frame.f_code, frames.variables(frame)
+    return applied(coroutine.__name__, [known.get(n) for n in code.co_varnames[: code.co_argcount]])

@@ -1,0 +1,112 @@
+"""Describes the last step. The words depend only on the state it left and on its choices."""
+
+import dis
+import functools
+from types import CodeType, CoroutineType
+from typing import Any
+
+from . import frames, show, sources, waits
+from .actors import Actor
+from .jobs import Job
+from .ready import CALLBACK, STOP
+from .runs import Run
+from .timers import SECOND
+from .wire import Message
+
+_MAX_PHRASES = 8
+_CALLBACKS = {"_set_result_unless_cancelled": "sleep", "_release_waiter": "timeout", "_wait": "wait"}
+
+
+def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
+    """The move is empty for the set-up."""
+    tasks: dict[str, Message] = {}
+    phrases = [f"prints {show.value(printed.removesuffix(chr(10)))}"] if printed else []
+    for actor, work in run.born:
+        tasks[actor.place] = {**_task(run, actor, work), "born": True}
+        phrases.append("starts " + actor.label)
+    for actor in run.woken:
+        if actor.place not in tasks and actor is not run.actor:
+            tasks[actor.place] = _task(run, actor, actor.work)
+            phrases.append("wakes " + actor.label)
+    step: Message = {"actor": move}
+    if run.work is None:
+        step["kind"], step["name"], first = _other(run, move, elapsed)
+        phrases[:0] = first
+    else:
+        step["kind"], step["name"] = "task", run.actor.label
+        last, step["where"] = _doing(run.actor, run.work)
+        tasks[move] = _task(run, run.actor, run.work, (last, step["where"]))
+        phrases.append(last)
+    if len(phrases) > _MAX_PHRASES:
+        phrases[_MAX_PHRASES - 2 : -1] = ["…"]
+    step["text"] = ", ".join(phrases) or "runs"
+    step["tasks"] = [tasks[place] for place in sorted(tasks, key=_tree_order)]
+    return step
+
+
+def _tree_order(place: str) -> list[int]:
+    return [*map(int, place.split("."))]
+
+
+def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
+    """Returns the kind, name and first phrases of a step that is no task's."""
+    if not move:
+        return "setup", "set-up", []
+    if move == STOP:
+        return "rule", "loop", ["stops"]
+    if move == CALLBACK:
+        callback, args = run.handle
+        ended = [f"sees {a.actor.label} end" for a in args if hasattr(type(a), "get_coro")]
+        return "rule", _callback(callback), ended
+    if run.settings.any_timers:
+        owner = run.tree.live.get(move.split()[1].partition("/")[0])
+        return "clock", "clock", [f"fires a timer of {owner.label}" if owner else "fires a timer"]
+    return "clock", "clock", [f"advances {elapsed / SECOND:g} s"]
+
+
+def _callback(callback: Any) -> str:
+    code = getattr(getattr(callback, "__func__", callback), "__code__", None)
+    if not isinstance(code, CodeType) or code.co_filename in sources.shown:
+        return f"callback {show.name(callback)}"
+    maker = code.co_qualname.partition(".")[0]
+    return f"{_CALLBACKS.get(maker, maker.strip('_'))} callback"
+
+
+def _task(run: Run, actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Message:
+    task = {"place": actor.place, "name": actor.label, "status": "runnable"}
+    if actor.work is None:
+        verb, space, rest = (doing or _doing(actor, work))[0].partition(" ")
+        past = {"returns": "returned", "fails:": "failed:"}
+        task.update(status="done", detail=past[verb] + space + rest if verb in past else rest)
+    elif not isinstance(work, Job) and not run.ready.has(actor):
+        task["status"] = "blocked"
+        task["detail"], task["where"] = doing or _doing(actor, work)
+    return task
+
+
+def _doing(actor: Actor, work: Any) -> tuple[str, str]:
+    """Says how an actor's last step ended, and where."""
+    if actor.work is not None:
+        return waits.describe(work)
+    if isinstance(work, Job):
+        result, error = work.result, work.error
+    elif work.cancelled():
+        return "is cancelled", ""
+    else:
+        result, error = work._result, work._exception
+    if error is not None:
+        return "fails: " + show.value(error), frames.raised_at(error) or actor.site
+    coroutine = None if isinstance(work, Job) else work.get_coro()
+    where = _last_line(coroutine.cr_code) if isinstance(coroutine, CoroutineType) else ""
+    return "returns" if result is None else "returns " + show.value(result), where or actor.site
+
+
+@functools.cache
+def _last_line(code: CodeType) -> str:
+    """Returns the end of one of the user's functions, if it can return nowhere else."""
+    if code.co_filename not in sources.shown:
+        return ""
+    positions = [(i.opname, i.positions and i.positions.lineno) for i in dis.get_instructions(code)]
+    if len({line for op, line in positions if op in ("RETURN_VALUE", "RETURN_CONST")}) > 1:
+        return ""
+    return f"{sources.shown[code.co_filename]}:{max(line or 0 for _, line in positions)}"

@@ -1,0 +1,134 @@
+"""Pending timers. Time is counted in whole nanoseconds, so that time left is exact."""
+
+import asyncio
+import bisect
+from collections import Counter
+from contextvars import Context
+from typing import Any
+
+from .ready import CLOCK
+
+SECOND = 1_000_000_000
+
+_END_SLEEP = vars(asyncio.futures)["_set_result_unless_cancelled"]
+
+
+def nanoseconds(seconds: float) -> int:
+    """Clamps first, as sleeping for ever is allowed."""
+    return round(max(-1e18, min(seconds, 1e18)) * SECOND)
+
+
+class Timer(asyncio.TimerHandle):
+    __slots__ = ("deadline", "follows", "is_sleep", "owner", "step")
+
+    actor = None  # once it is due it is a plain callback
+
+    def __init__(self, callback: Any, args: tuple[Any, ...], loop: Any, context: Context) -> None:
+        self._callback, self._args, self._loop, self._context = callback, args, loop, context
+        self._cancelled = self._scheduled = False
+        self._repr = self._source_traceback = None
+        self.deadline = 0
+        self.owner: str = loop.run.actor.place
+        self.step: int = loop.run.steps  # that made it
+        self.is_sleep = callback is _END_SLEEP
+        self.follows = False  # it was made just after another that is due at the same time
+
+    @property
+    def _when(self) -> float:
+        self._loop.run.read_clock()
+        return self.deadline / SECOND
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def cancel(self) -> None:
+        self._loop.run.timers.discard(self)
+        self._loop.run.ready.discard(self)
+        asyncio.Handle.cancel(self)
+
+
+class ExactTimers:
+    """Timers fire by their deadlines, and those with the same one in the order they were made."""
+
+    def __init__(self, fifo: bool) -> None:
+        self.pending: list[Timer] = []
+        self.fifo = fifo
+
+    def add(self, timer: Timer) -> None:
+        i = bisect.bisect(self.pending, timer.deadline, key=lambda other: other.deadline)
+        # Who wakes first of several sleepers is a choice anyway, so one order stands for all.
+        while i and timer.is_sleep and not self.fifo:
+            other = self.pending[i - 1]
+            if not other.is_sleep or other.deadline != timer.deadline or other.owner <= timer.owner:
+                break
+            i -= 1
+        self.pending.insert(i, timer)
+
+    def discard(self, timer: Timer) -> None:
+        self.pending = [other for other in self.pending if other is not timer]
+
+    def is_due(self, now: int) -> bool:
+        return bool(self.pending) and self.pending[0].deadline <= now
+
+    def moves(self, now: int, busy: bool) -> list[str]:
+        if self.pending and (not busy or (self.is_due(now) and not self.fifo)):
+            return [CLOCK]
+        return []
+
+    def take(self, _: str, now: int) -> list[Timer]:
+        until = max(now, self.pending[0].deadline)
+        count = bisect.bisect(self.pending, until, key=lambda timer: timer.deadline)
+        due, self.pending = self.pending[:count], self.pending[count:]
+        return due
+
+    def parts(self, now: int, _: bool) -> list[Any]:
+        return [part for t in self.pending for part in (t.deadline - now, t.owner, t)]
+
+
+class AnyTimers:
+    """Any timer may fire, except that those set by one step for one time keep their order."""
+
+    def __init__(self) -> None:
+        self.pending: list[Timer] = []  # by owner, and then by age
+
+    def add(self, timer: Timer) -> None:
+        i = bisect.bisect(self.pending, timer.owner, key=lambda other: other.owner)
+        if i and not timer.is_sleep:
+            other = self.pending[i - 1]
+            timer.follows = (other.step, other.deadline) == (timer.step, timer.deadline)
+        self.pending.insert(i, timer)
+
+    def discard(self, timer: Timer) -> None:
+        for i, other in enumerate(self.pending):
+            if other is timer:
+                del self.pending[i]
+                if i < len(self.pending) and not timer.follows:
+                    self.pending[i].follows = False
+                return
+
+    def is_due(self, _: int) -> bool:
+        return False
+
+    def _open(self) -> dict[str, Timer]:
+        counts: Counter[str] = Counter()
+        found = {}
+        for timer in self.pending:
+            counts[timer.owner] += 1
+            if not timer.follows:
+                found[f"timer {timer.owner or 0}/{counts[timer.owner]}"] = timer
+        return found
+
+    def moves(self, _: int, __: bool) -> list[str]:
+        return list(self._open())
+
+    def take(self, move: str, _: int) -> list[Timer]:
+        timer = self._open()[move]
+        self.discard(timer)
+        return [timer]
+
+    def parts(self, _: int, clocked: bool) -> list[Any]:
+        """Deadlines matter only to a program that reads the clock."""
+        return [p for t in self.pending for p in (clocked and t.deadline, t.owner, t.follows, t)]
