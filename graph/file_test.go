@@ -20,6 +20,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/programs"
 )
@@ -72,6 +73,29 @@ func TestLoadGivesWhatWasSaved(t *testing.T) {
 				t.Errorf("%s with %+v has changed", p.Name, o)
 			}
 		}
+	}
+}
+
+// A field that is added to a step or an origin must be added to the file too.
+func TestEveryFieldIsSaved(t *testing.T) {
+	g := builtin("fib1", explore.Options{Seeds: 1})
+	original := table.Of(g)
+	step := &original.Steps[0]
+	step.Picks, step.Vars = []model.Pick{{Value: 1, Of: 2, Fault: 0.5}}, []model.Var{{}}
+	step.Traceback, original.Limit = []string{"line"}, table.Timeout
+	for _, part := range []any{step, &step.Picks[0], &step.Tasks[0], &step.Vars[0], &original.Args[0], &original.Origin} {
+		for field, value := range reflect.ValueOf(part).Elem().Fields() {
+			switch {
+			case !value.IsZero() || field.Name == "Exhaustive":
+			case value.Kind() == reflect.Bool:
+				value.SetBool(true)
+			default:
+				value.SetString(field.Name)
+			}
+		}
+	}
+	if got := dump(load(t, saved(t, g))); got != dump(g) {
+		t.Errorf("got %.600s, want %.600s", got, dump(g))
 	}
 }
 

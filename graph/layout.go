@@ -9,7 +9,7 @@ import (
 func (c *codec) table(t *table.Table) {
 	c.origin(&t.Origin)
 	c.step(&t.Setup)
-	items(c, &t.Steps, 176, (*codec).step)
+	items(c, &t.Steps, 216, (*codec).step)
 	items(c, &t.Outcomes, 32, (*codec).outcome)
 
 	// Like values are kept together, as they pack better so.
@@ -60,12 +60,13 @@ func (c *codec) seeds(s *table.Seeds) {
 
 func (c *codec) step(s *model.Step) {
 	text(c, &s.Kind)
-	for _, field := range []*string{&s.Actor, &s.Name, &s.Text, &s.Where, &s.Caveat} {
+	for _, field := range []*string{&s.Actor, &s.Name, &s.Text, &s.Where, &s.Caveat, &s.Apart} {
 		text(c, field)
 	}
 	items(c, &s.Picks, 32, (*codec).pick)
 	items(c, &s.Tasks, 88, (*codec).task)
 	items(c, &s.Vars, 48, (*codec).variable)
+	items(c, &s.Traceback, 16, text)
 }
 
 func (c *codec) pick(p *model.Pick) {

@@ -37,7 +37,9 @@ func TestPathsAreShortest(t *testing.T) {
 func TestComponentsAndSpinning(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		table := randomTable(r, false)
-		still := func(_ uint32, e Edge) bool { return table.Steps[e.Step].Kind != model.ClockActor }
+		still := func(from uint32, e Edge) bool {
+			return table.States[from].Held && table.Steps[e.Step].Kind != model.ClockActor
+		}
 		d := hops(table, still)
 		component, count := table.Components(still)
 		var spinning []uint32
@@ -48,7 +50,7 @@ func TestComponentsAndSpinning(t *testing.T) {
 					r.Fatalf("states %d and %d are wrong in %v", a, b, component)
 				}
 			}
-			if table.States[a].Held && d[a][a] < far {
+			if d[a][a] < far {
 				spinning = append(spinning, uint32(a))
 			}
 		}
@@ -207,7 +209,9 @@ func TestLongChains(t *testing.T) {
 
 func testChain(t *testing.T, n int) {
 	table := chain(n, 1)
-	table.States[0].Held = true
+	for s := range table.States {
+		table.States[s].Held = true
+	}
 	_, components := table.Components(nil)
 	tasks, _ := table.Scene(uint32(n - 1))
 	f := table.Figures()
@@ -216,8 +220,8 @@ func testChain(t *testing.T, n int) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	table.Edges[n-2].To = 0
-	if _, components := table.Components(nil); components != 2 || !slices.Equal(table.Spinning(), []uint32{0}) {
-		t.Errorf("as a ring it has %d components, and %v spin", components, table.Spinning())
+	if _, components := table.Components(nil); components != 2 || len(table.Spinning()) != n-1 {
+		t.Errorf("as a ring it has %d components, and %d states spin", components, len(table.Spinning()))
 	}
 }
 

@@ -43,7 +43,7 @@ type State struct {
 	ID    uint64
 	Moves uint32 // open moves, without a held timer
 	End   uint32 // 1 + the index of its outcome, or 0 if no run ends here
-	Held  bool   // it has one more move if it lies on a cycle in which the clock stands still
+	Held  bool   // it has one more move if it lies on a cycle of such states in which the clock stands still
 }
 
 // An Edge is a transition.
