@@ -22,3 +22,12 @@ func Reduced(ctx context.Context, p Program, o Options) (summary graph.Summary, 
 	})
 	return summary, err
 }
+
+// Seal makes a token of any bytes.
+func Seal(data []byte) string { return seal(data[:len(data):len(data)]) }
+
+// Unsealed returns the bytes that a token was made of.
+func Unsealed(token string) []byte {
+	data, _ := unseal(token[len(tokenPrefix):])
+	return data
+}

@@ -136,12 +136,15 @@ func (h *hindsight) turningPoint() *turning {
 			at = next
 			continue
 		}
+		var found *turning
 		for _, e := range h.Out(at) {
-			if e.To != at && of(e.To) == hopeful {
-				return &turning{i + 1, h.Steps[e.Step]}
+			// Another pick by the same actor tells more than a step that puts the choice off.
+			step := h.Steps[e.Step]
+			if e.To != at && of(e.To) == hopeful && (found == nil || step.Actor == h.Steps[h.Edges[edge].Step].Actor) {
+				found = &turning{i + 1, step}
 			}
 		}
-		break
+		return found
 	}
 	return nil
 }

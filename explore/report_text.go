@@ -77,11 +77,11 @@ func (p *page) violated() {
 	p.story.write(&p.Builder, layout{width: p.width, loop: f.Schedule.loop, most: mostSteps})
 	p.story.writeTraceback(&p.Builder)
 	p.story.writeWaits(&p.Builder)
-	if notes := strings.Join(p.hindsight(), "\n"); notes != "" {
-		p.WriteString("\n")
-		for note := range strings.SplitSeq(notes, "\n") {
-			p.say("%s", note)
+	for i, note := range p.hindsight() {
+		if i == 0 {
+			p.WriteString("\n")
 		}
+		p.say("%s", note)
 	}
 	p.bullets("The search also met:", p.others())
 }
@@ -118,8 +118,8 @@ func (p *page) hindsight() (notes []string) {
 	if t := p.turning; t != nil && t.step == 0 {
 		notes = append(notes, "No schedule ends well.")
 	} else if t != nil {
-		notes = append(notes, fmt.Sprintf("Step %d was the last chance. The run could still have gone well with this step instead: %s %s.",
-			t.step, text.Plain(t.instead.Name), text.Plain(t.instead.Text)))
+		notes = append(notes, fmt.Sprintf("Step %d was the last chance to avoid it. The run could still have gone well after \"%s\".",
+			t.step, t.instead.Name+": "+t.instead.Text))
 	}
 	if o := p.odds; o != nil && o.Exact {
 		notes = append(notes, fmt.Sprintf("Under random scheduling, %.3g%% of runs fail this way (exact).", 100*o.Probability))
@@ -143,6 +143,8 @@ func (p *page) sampledOdds() string {
 	switch {
 	case p.Failure.Schedule.loop > 0 && o.within > 0:
 		return fmt.Sprintf("%s were still caught after %s", share, text.Count(o.within, "step"))
+	case p.Failure.Schedule.loop > 0 && o.hits == 0:
+		return "each of " + text.Count(o.Seeds, "seed") + " got out in the end"
 	case o.within > 0:
 		return fmt.Sprintf("%s failed this way within %s", share, text.Count(o.within, "step"))
 	}

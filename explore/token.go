@@ -53,8 +53,18 @@ func (s *Schedule) Token() string {
 	if _ = w.Close(); deflated.Len() < len(body) {
 		head, body = head|tokenDeflated, deflated.Bytes()
 	}
-	data := append([]byte{head}, body...)
+	return seal(append([]byte{head}, body...))
+}
+
+func seal(data []byte) string {
 	return tokenPrefix + tokenEncoding().EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+}
+
+// unseal reads what follows the prefix, and reports whether it is just as seal wrote it.
+func unseal(rest string) (data []byte, intact bool) {
+	data, _ = tokenEncoding().DecodeString(rest)
+	data = data[:max(len(data)-crc32.Size, 0)]
+	return data, len(data) > 0 && seal(data) == tokenPrefix+rest
 }
 
 type packer []byte
@@ -108,13 +118,12 @@ func parseToken(token string) (*Schedule, error) {
 	} else if !ours {
 		return nil, errors.New("neither a replay file nor a replay token, which starts with " + tokenPrefix)
 	}
-	data, err := tokenEncoding().DecodeString(rest)
-	end := len(data) - crc32.Size
-	if err != nil || end < 1 || crc32.ChecksumIEEE(data[:end]) != binary.BigEndian.Uint32(data[end:]) ||
-		tokenEncoding().EncodeToString(data) != rest {
+	data, intact := unseal(rest)
+	if !intact {
 		return nil, errDamagedToken
 	}
-	head, body := data[0], data[1:end]
+	var err error
+	head, body := data[0], data[1:]
 	if head&tokenDeflated != 0 {
 		body, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), maxScheduleBytes))
 	}
