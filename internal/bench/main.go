@@ -1,0 +1,65 @@
+//go:build unix
+
+// Bench measures ravel against its peers, in one run on one machine, and prints
+// each figure beside its target. Its arguments name the sections to run; with
+// none it runs them all. It needs python3, spin and a C compiler.
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"slices"
+)
+
+func main() {
+	log.SetFlags(0)
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(wanted []string) error {
+	b, err := newBench()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.dir)
+	// A child's peak memory starts from its parent's, so the sections that work in this process go last.
+	for _, section := range []struct {
+		name string
+		run  func()
+	}{
+		{"sampling", b.sampling}, {"spin", b.spin}, {"memory", b.memory}, {"commands", b.commands},
+		{"steps", b.steps}, {"strategies", b.strategies},
+	} {
+		if len(wanted) == 0 || slices.Contains(wanted, section.name) {
+			fmt.Printf("\n== %s\n", section.name)
+			section.run()
+		}
+	}
+	return nil
+}
+
+func atLeast(what string, got, target float64, detail string, args ...any) {
+	row(what, got, ">=", target, got >= target, fmt.Sprintf(detail, args...))
+}
+
+func atMost(what string, got, target float64, detail string, args ...any) {
+	row(what, got, "<=", target, got <= target, fmt.Sprintf(detail, args...))
+}
+
+func row(what string, got float64, relation string, target float64, met bool, detail string) {
+	verdict := "met"
+	if !met {
+		verdict = "MISSED"
+	}
+	fmt.Printf("%-58s %9.2f  %s %-6g %-6s  %s\n", what, got, relation, target, verdict, detail)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}

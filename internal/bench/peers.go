@@ -1,0 +1,63 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+func (b *bench) sampling() {
+	const explore = "ravel explore fib2:n=5 --json --seeds "
+	python := b.median("python3 peers/sample.py fib2 5 100000")
+	few, many := b.median(explore+"100000"), b.median(explore+"1000000")
+	alone, pair := b.median(explore+"1000000 --workers 1"), b.median(explore+"1000000 --workers 2")
+	most := b.median(explore + "10000000")
+
+	// Every run of fib2 takes the same number of steps, so time a seed is time a step.
+	atLeast("100,000 seeds of fib2 n=5: times sample.py", python.seconds/few.seconds, 20,
+		"%.2f s against %.1f s", few.seconds, python.seconds)
+	atLeast("1,000,000 seeds: times sample.py, a step", 10*python.seconds/many.seconds, 40, "%.2f s", many.seconds)
+	atLeast("two workers: times one", alone.seconds/pair.seconds, 1.6, "%.2f s against %.2f s", pair.seconds, alone.seconds)
+	atMost("ten times the seeds: cost of a step, times", most.seconds/many.seconds/10, 1.5, "%.1f s", most.seconds)
+	perTransition := func(c cost) float64 { return c.bytes / c.counts().Transitions }
+	atMost("ten times the seeds: memory for a transition, times", perTransition(most)/perTransition(many), 1.5,
+		"%.0f MB against %.0f MB", most.megabytes(), many.megabytes())
+}
+
+func (b *bench) spin() {
+	for _, c := range []struct {
+		program  string
+		n, table int
+		target   float64
+	}{{"fib2-mixed", 8, 23, 3}, {"fib2-mixed", 9, 25, 5}, {"two-phase", 9, 25, 1}} {
+		model := b.once(fmt.Sprint("python3 peers/promela.py ", c.program, " ", c.n))
+		must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), model.output, 0o644))
+		compile := b.once("spin -a m.pml").seconds +
+			b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c").seconds
+		spin := b.median(fmt.Sprint("pan -E -n -w", c.table))
+		ravel := b.median(fmt.Sprintf("ravel explore %s:n=%d --exhaustive --json", c.program, c.n))
+
+		// SPIN counts reaching the initial state as a transition.
+		theirs := counts{figure(spin, `states, stored`), figure(spin, `transitions \(= stored`) - 1}
+		if ravel.counts() != theirs {
+			log.Fatalf("%s n=%d: ravel counts %.0f, but SPIN %.0f", c.program, c.n, ravel.counts(), theirs)
+		}
+		atLeast(fmt.Sprintf("%s n=%d: times SPIN", c.program, c.n), spin.seconds/ravel.seconds, c.target,
+			"%.2f s, %.0f MB against %.1f s, %.0f MB, after %.1f s of compiling",
+			ravel.seconds, ravel.megabytes(), spin.seconds, spin.megabytes(), compile)
+	}
+}
+
+// figure returns the number that stands before some words in SPIN's output.
+func figure(c cost, words string) float64 {
+	match := regexp.MustCompile(`(\S+) ` + words).FindSubmatch(c.output)
+	if match == nil {
+		log.Fatalf("SPIN did not print its %s:\n%s", words, c.output)
+	}
+	return must(strconv.ParseFloat(string(match[1]), 64))
+}

@@ -1,0 +1,85 @@
+//go:build unix
+
+package main
+
+import (
+	"embed"
+	"encoding/json"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+//go:embed peers/*.py
+var peers embed.FS
+
+// A bench is a folder with ravel and its peers in it.
+type bench struct{ dir string }
+
+func newBench() (*bench, error) {
+	dir, err := os.MkdirTemp("", "ravel-bench")
+	if err != nil {
+		return nil, err
+	}
+	build := exec.Command("go", "build", "-o", dir, "github.com/ravel/ravel")
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, err
+	}
+	return &bench{dir}, os.CopyFS(dir, peers)
+}
+
+// A cost is what a whole process took, and what it printed.
+type cost struct {
+	seconds float64
+	bytes   float64 // at its peak
+	output  []byte
+}
+
+func (c cost) megabytes() float64 { return c.bytes / 1e6 }
+
+// once runs a command line in the bench's folder.
+func (b *bench) once(line string) cost {
+	words := strings.Fields(line)
+	if words[0] == "ravel" || words[0] == "pan" {
+		words[0] = filepath.Join(b.dir, words[0])
+	}
+	c := exec.Command(words[0], words[1:]...)
+	c.Dir, c.Stderr = b.dir, os.Stderr
+	start := time.Now()
+	output, err := c.Output()
+	if err != nil && (words[1] != "check" || c.ProcessState.ExitCode() != 1) { // check exits with 1 when it finds a bug
+		log.Fatalf("%s: %v", line, err)
+	}
+	peak := float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" {
+		peak *= 1024
+	}
+	return cost{time.Since(start).Seconds(), peak, output}
+}
+
+// median runs a command line three times, or once if it takes over ten seconds.
+func (b *bench) median(line string) cost {
+	runs := []cost{b.once(line)}
+	for len(runs) < 3 && runs[0].seconds < 10 {
+		runs = append(runs, b.once(line))
+	}
+	slices.SortFunc(runs, func(x, y cost) int { return int(1e6 * (x.seconds - y.seconds)) })
+	return runs[len(runs)/2]
+}
+
+type counts struct{ States, Transitions float64 }
+
+// counts reads what "ravel explore --json" printed.
+func (c cost) counts() (n counts) {
+	if err := json.Unmarshal(c.output, &n); err != nil {
+		log.Fatal(err)
+	}
+	return n
+}

@@ -1,0 +1,43 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/bench/needle"
+	"github.com/ravel/ravel/programs"
+	"github.com/ravel/ravel/sim"
+)
+
+// Each strategy gets so many trials, of so many seeds.
+const (
+	trials     = 21
+	trialSeeds = 10_000
+)
+
+func (b *bench) strategies() {
+	fmt.Printf("seeds to the first failure: the median of %d trials of %d seeds\n%-18s %10s %10s\n", trials, trialSeeds, "", "uniform", "pct")
+	for _, p := range append(programs.All(), needle.Program()) {
+		if must(explore.Check(context.Background(), p, explore.Options{NoGraph: true})).Failure != nil {
+			fmt.Printf("%-18s %10s %10s\n", p.Name, seedsToFail(p, false), seedsToFail(p, true))
+		}
+	}
+}
+
+func seedsToFail(p sim.Program, pct bool) string {
+	var needed []uint64
+	for trial := range uint64(trials) {
+		o := explore.Options{Seeds: trialSeeds, FirstSeed: trial * trialSeeds, PCT: pct, NoGraph: true}
+		if r := must(explore.Check(context.Background(), p, o)); r.Failure != nil {
+			needed = append(needed, r.Seeds)
+		}
+	}
+	if slices.Sort(needed); len(needed) <= trials/2 {
+		return fmt.Sprintf("none (%d)", len(needed))
+	}
+	return fmt.Sprint(needed[trials/2])
+}
