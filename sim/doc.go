@@ -20,10 +20,26 @@
 // Tasks may also share plain Go variables, unless the program declares itself
 // [Program.Isolated]. They must never use real goroutines, time or randomness.
 //
+// # Objects
+//
+// [Chan], [Select], [Mutex], [RWMutex], [Semaphore], [WaitGroup] and [Cond] behave as
+// Go's do. [Promise], [Group] and [Timeout] add settable futures and structured
+// cancellation. Packages network, disk and node add the faults of real machines.
+// Each object is a small handle, made by its New function, that can be copied,
+// stored in Vars and sent on channels.
+//
+// A call on an object ends the step first, and takes effect when the task is next
+// picked, so others can run between a check and the call. A call that never blocks
+// takes a [Scope]. Given the scheduler, it takes effect at once, which is how the
+// set-up, rules and actions use it.
+//
+// A cancellation interrupts a call that could block, and that call then has had
+// no effect. It never interrupts one that releases others, such as Unlock or Close.
+//
 // # Building your own objects
 //
 // [Task.Suspend] and [Scheduler.MakeRunnable] block and wake a task, and Vars hold
 // the object's state. A Var with an empty name stays out of traces, [Task.Before]
 // and [Scheduler.Note] say what happened in the object's own words, and [Abstract]
-// keeps its insides out of the caller's history.
+// keeps its insides out of the caller's history. A [Hazard] is a fault with a budget.
 package sim

@@ -35,9 +35,10 @@ func try(in Scope, what string, attempt func() bool) bool {
 
 // release is do for a call that others may be waiting for. No cancellation comes
 // between a task and such a call, or a deferred Unlock could be skipped.
-func release(in Scope, what string, body func()) { shield(in, func() { do(in, what, body) }) }
+func release(in Scope, what string, body func()) { shield(in, what, func() { do(in, what, body) }) }
 
-func shield(in Scope, body func()) {
+func shield(in Scope, what string, body func()) {
+	in.Scheduler().engine.Guard(what)
 	if t, ok := in.(*Task); ok {
 		t.Shield(body)
 	} else {

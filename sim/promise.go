@@ -35,8 +35,9 @@ func (p Promise[T]) String() string { return p.p.state.String() }
 // Set gives the promise its value and wakes all who await it. Only the first call
 // does so, and reports true.
 func (p Promise[T]) Set(in Scope, value T) (first bool) {
-	shield(in, func() {
-		first = call(in, "set "+p.String(), func() bool {
+	what := "set " + p.String()
+	shield(in, what, func() {
+		first = call(in, what, func() bool {
 			if p.p.ready(nil) {
 				tell(in, "finds %v set already", p)
 				return false

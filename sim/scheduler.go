@@ -57,6 +57,9 @@ func (s *Scheduler) MakeRunnable(id TaskID) bool { return s.engine.Wake(id.ref) 
 // Cancel asks a task to stop. At its next scheduling point, or in the wait it is
 // in now, the task panics with [ErrCancelled]. Its deferred calls run, and may
 // themselves wait: a task is cancelled only once. One that has not started never runs.
+//
+// A deferred call that is already running, as the task returns, is interrupted
+// like any other code, unless it is within [Task.Shield].
 func (s *Scheduler) Cancel(id TaskID) { s.engine.Cancel(id.ref) }
 
 // Kill ends a task and all its descendants as a crash would: at once, with no

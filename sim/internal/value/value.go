@@ -109,7 +109,7 @@ func (h *hasher) content(v reflect.Value, depth int) uint64 {
 		return floatBits(v.Float())
 	case v.CanComplex():
 		return hash.Join(floatBits(real(v.Complex())), floatBits(imag(v.Complex())))
-	case v.IsZero():
+	case v.Kind() != reflect.Struct && v.Kind() != reflect.Array && v.IsZero(): // those may hold a -0
 		return 0
 	}
 	return h.composite(v, depth+1)
