@@ -32,6 +32,7 @@ func quorum() sim.Program {
 					writeTo = 2
 				}
 				ask(t, writeTo, 1)
+				t.Checkpoint(nil)    // it does not remember which replicas it wrote to
 				read := ask(t, 2, 0) // to offer the oldest version is to read
 				if read != 1 {
 					t.Failf("stale read: wrote version 1, then read version %d", read)
@@ -44,8 +45,9 @@ func quorum() sim.Program {
 					for {
 						t.Checkpoint(nil)
 						request := replica.Recv(t)
-						version.Set(max(version.Get(), request.Body))
-						replica.Send(t, request.From, version.Get())
+						newest := max(version.Get(), request.Body)
+						version.Set(newest)
+						replica.Send(t, request.From, newest)
 					}
 				})
 			}

@@ -12,7 +12,7 @@ func NewChan[T any](in Scope, name string, capacity int) Chan[T] {
 	if capacity < 0 {
 		in.Scheduler().engine.Misuse(fmt.Sprintf("gives channel %s a capacity of %d", name, capacity))
 	}
-	return Chan[T]{channel{capacity, NewVar(in, name, buffer{}), NewVar[[]party](in, "", nil)}}
+	return Chan[T]{channel{capacity, NewVar(in, name, buffer{}), newQueue(in, true), newQueue(in, true)}}
 }
 
 // String returns the channel's name.
@@ -34,13 +34,13 @@ func (c Chan[T]) SendCase(value T) Case {
 	if c.isNil() {
 		return Case{}
 	}
-	return Case{awaits: "a receiver on " + c.String(), source: end{c.c, true, value}}
+	return Case{awaits: "a receiver on " + c.String(), source: sending{c.c, value}, queue: c.c.senders, offer: value}
 }
 
 // TrySend is Send if that would not wait, and reports whether it sent.
 func (c Chan[T]) TrySend(in Scope, value T) bool {
 	return try(in, "send on "+c.String(), func() bool {
-		s, sender := in.Scheduler(), end{c.c, true, value}
+		s, sender := in.Scheduler(), sending{c.c, value}
 		if c.isNil() || !sender.ready(s) {
 			return false
 		}
@@ -61,7 +61,7 @@ func (c Chan[T]) RecvCase(value *T, ok *bool) Case {
 	if c.isNil() {
 		return Case{}
 	}
-	return Case{awaits: "a value from " + c.String(), source: end{channel: c.c}, store: storeIn(value, ok)}
+	return Case{awaits: "a value from " + c.String(), source: receiving{c.c}, queue: c.c.receivers, store: storeIn(value, ok)}
 }
 
 // Close closes the channel. It panics if the channel is closed already, or nil.
@@ -80,5 +80,5 @@ func (c Chan[T]) Len() int {
 	if c.isNil() {
 		return 0
 	}
-	return len(c.c.buffer.Get().values)
+	return c.c.buffer.Get().values.Len()
 }

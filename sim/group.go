@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"slices"
-
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/sim/internal/kernel"
 )
@@ -40,7 +38,7 @@ type Group struct {
 }
 
 type groupState struct {
-	members   []TaskID
+	members   list[TaskID] // less those that Wait has seen end
 	err       error
 	cancelled bool
 }
@@ -76,12 +74,15 @@ func (g Group) cancel(s *Scheduler, cause error) {
 		if state.err == nil {
 			state.err = cause
 		}
-		for _, member := range state.members {
-			if ending := cause != nil && member == s.CurrentTask(); !state.cancelled && !ending && !s.engine.Done(member.ref) {
+		if state.cancelled {
+			return
+		}
+		state.cancelled = true
+		for _, member := range state.members.all() {
+			if ending := cause != nil && member == s.CurrentTask(); !ending && !s.engine.Done(member.ref) {
 				s.Cancel(member)
 			}
 		}
-		state.cancelled = true
 	})
 }
 
@@ -112,11 +113,13 @@ func (g Group) Wait(t *Task) error {
 func (g Group) join(t *Task) error {
 	for {
 		state := g.state.Get()
-		i := slices.IndexFunc(state.members, func(member TaskID) bool { return !t.s.engine.Done(member.ref) })
-		if i < 0 {
+		for state.members.Len() > 0 && t.s.engine.Done(state.members.at(0).ref) {
+			state.members = state.members.without(0, 1)
+		}
+		if g.state.Set(state); state.members.Len() == 0 {
 			return state.err
 		}
 		t.s.engine.Forget()
-		t.Join(state.members[i])
+		t.Join(state.members.at(0))
 	}
 }

@@ -38,12 +38,12 @@ func (p Promise[T]) Set(in Scope, value T) (first bool) {
 	what := "set " + p.String()
 	shield(in, what, func() {
 		first = call(in, what, func() bool {
-			if p.p.ready(nil) {
+			if p.p.state.Get().set {
 				tell(in, "finds %v set already", p)
 				return false
 			}
 			p.p.state.Set(promised{value, true})
-			p.p.waiters.wake(in.Scheduler(), everyone)
+			p.p.waiters.serve(in.Scheduler(), everyone, taken{value: value})
 			tell(in, "sets %v = %v", p, value)
 			return true
 		})
@@ -59,15 +59,9 @@ func (p Promise[T]) Await(t *Task) (value T) {
 
 // Case is Await for [Select]. The value is stored unless its pointer is nil.
 func (p Promise[T]) Case(value *T) Case {
-	return Case{awaits: p.String(), source: p.p, store: storeIn(value, nil)}
+	return Case{awaits: p.String(), source: p.p, queue: p.p.waiters, store: storeIn(value, nil)}
 }
 
 func (p promise) ready(*Scheduler) bool      { return p.state.Get().set }
 func (p promise) take(*Scheduler) taken      { return taken{value: p.state.Get().value} }
 func (p promise) report(in Scope, got taken) { tell(in, "gets %v from %v", got.value, p.state) }
-func (p promise) join(s *Scheduler, _ int)   { p.waiters.join(s) }
-
-func (p promise) leave(s *Scheduler, _ int) (taken, bool) {
-	p.waiters.leave(s)
-	return taken{}, false
-}

@@ -205,11 +205,36 @@ func BenchmarkSleepers(b *testing.B) {
 				})
 			}
 			runFor(b, s, 4*n, sim.NoLimit)
-			const batch = 1_000_000 // so that the report, which lists the sleepers, hardly counts
+			const batch = 500_000 // so that the report, which lists the sleepers, hardly counts
 			for b.Loop() {
 				runFor(b, s, batch, sim.NoLimit)
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batch), "ns/step")
+		})
+	}
+}
+
+// BenchmarkSenders shows the same for the number of tasks that wait on a channel.
+func BenchmarkSenders(b *testing.B) {
+	for _, n := range []int{100, 1000, 10_000, 100_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			steps := 0
+			for b.Loop() {
+				s := sim.New(0)
+				ch := sim.NewChan[int](s, "ch", n/2)
+				for i := range n {
+					s.Spawn("sender", func(t *sim.Task) { ch.Send(t, i) })
+				}
+				s.Spawn("receiver", func(t *sim.Task) {
+					t.Sleep(1)
+					for range n {
+						ch.Recv(t)
+					}
+				})
+				steps += runAll(b, s).Steps
+				s.Close()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps), "ns/step")
 		})
 	}
 }

@@ -1,11 +1,6 @@
 package sim
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/ravel/ravel/sim/internal/kernel"
-)
+import "github.com/ravel/ravel/sim/internal/kernel"
 
 // An RWMutex is Go's sync.RWMutex. A writer that waits for the readers to leave
 // keeps new readers out, and those get the lock before the next writer does.
@@ -15,7 +10,7 @@ type RWMutex struct {
 }
 
 type rwState struct {
-	readers []TaskID
+	readers list[TaskID]
 	writer  TaskID // has the lock, or is next
 	writing bool
 }
@@ -27,12 +22,8 @@ func (s rwState) String() string {
 		return "held by " + s.writer.String()
 	}
 	text := "free"
-	if len(s.readers) > 0 {
-		names := make([]string, len(s.readers))
-		for i, reader := range s.readers {
-			names[i] = reader.String()
-		}
-		text = "read by " + strings.Join(names, ", ")
+	if s.readers.Len() > 0 {
+		text = "read by " + s.readers.join(", ")
 	}
 	if !s.open() {
 		text += "; " + s.writer.String() + " is next"
@@ -72,12 +63,14 @@ func (m RWMutex) RUnlock(in Scope) {
 	release(in, "read-unlock "+m.String(), func() {
 		s := in.Scheduler()
 		state := m.current(s)
-		if len(state.readers) == 0 {
+		if state.readers.Len() == 0 {
 			s.Failf("RUnlock of unlocked RWMutex %v", m)
 		}
-		state.readers = without(state.readers, max(slices.Index(state.readers, s.CurrentTask()), 0))
+		i, _ := find(state.readers, s.CurrentTask())
+		i = min(i, state.readers.Len()-1) // if the caller is no reader, it unlocks for one that is
+		state.readers = state.readers.without(i, i+1)
 		m.state.Set(state)
-		if len(state.readers) == 0 && !state.open() {
+		if state.readers.Len() == 0 && !state.open() {
 			s.MakeRunnable(state.writer)
 		}
 		tell(in, "read-unlocks %v", m)
@@ -105,7 +98,7 @@ func (m RWMutex) write(s *Scheduler) bool {
 	if state.writing || !state.open() && state.writer != me {
 		return false
 	}
-	state.writer, state.writing = me, len(state.readers) == 0
+	state.writer, state.writing = me, state.readers.Len() == 0
 	m.state.Set(state)
 	return state.writing
 }
@@ -126,7 +119,7 @@ func (m RWMutex) Unlock(in Scope) {
 func (m RWMutex) reopen(s *Scheduler, state rwState) {
 	state.writer, state.writing = TaskID{}, false
 	for _, reader := range m.readers.wake(s, everyone) {
-		state.readers = including(s, state.readers, reader)
+		state.readers = including(s, state.readers, reader.task)
 	}
 	m.state.Set(state)
 	m.writers.wake(s, everyone)

@@ -97,7 +97,7 @@ func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(fmt.Sprint
 // Abstract runs body, and lets the caller's history keep only its result. Runs
 // that differ only in what body saw, such as whether a lock was free at once, then
 // meet in the same state. The caller must learn nothing from body but the result.
-// The text of the step leaves out the reads, writes and choices of body.
+// The text of the step leaves out the reads, writes, choices and kills of body.
 func Abstract[T any](in Scope, body func() T) (result T) {
 	in.Scheduler().engine.Abstract(func() any {
 		result = body()

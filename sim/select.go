@@ -12,6 +12,8 @@ type Case struct {
 	awaits   string // "a value from jobs"
 	source   source // nil for a timer or the default
 	task     TaskID // the source, if that is a task
+	queue    queue  // in which to wait, for any other source
+	offer    any    // the value of a send
 	store    func(taken)
 	timer    bool
 	ticks    int64
@@ -25,14 +27,7 @@ type source interface {
 	report(Scope, taken)   // in the step in which the task learns of it
 }
 
-// A queuing source wakes a waiting task itself.
-type queuing interface {
-	join(s *Scheduler, index int)
-	// leave returns true if another task has carried out the case meanwhile.
-	leave(s *Scheduler, index int) (taken, bool)
-}
-
-// taken is how a select ended.
+// taken is the case that a select took, and what that gave.
 type taken struct {
 	index  int
 	value  any
@@ -146,10 +141,10 @@ func (cases selection) wait() kernel.Wait {
 // block waits in every queue, and returns the case that another task carried out, if any.
 func (cases selection) block(s *Scheduler, wait kernel.Wait) (got *taken, timedOut bool) {
 	for i, c := range cases {
-		if q, ok := c.source.(queuing); ok {
-			q.join(s, i)
+		if c.queue != (queue{}) {
+			c.queue.join(s, taken{index: i, value: c.offer})
 			defer func() {
-				if result, done := q.leave(s, i); done {
+				if result, done := c.queue.leave(s, i); done {
 					got = &result
 				}
 			}()

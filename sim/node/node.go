@@ -83,7 +83,7 @@ func (n Node) mayCrash(s *sim.Scheduler) {
 	}
 	s.Assume(fmt.Sprintf("%v crashes at most %s of its own accord", n, times))
 	chances := sim.NewVar(s, "", budget)
-	s.Rule(n.String()+" may crash", func() bool { return chances.Get() > 0 && n.Up() }, func() {
+	s.Rule(n.String()+"'s fate", func() bool { return chances.Get() > 0 && n.Up() }, func() {
 		if crash.Strikes(s) {
 			chances.Set(chances.Get() - 1)
 			n.Crash(s)

@@ -11,11 +11,14 @@ type Ref struct {
 	Name  string
 }
 
-// Precedes orders the tasks of a set that is woken all at once: by arrival under
-// fifo, and otherwise by place, so that a state need not say who came first.
-func (e *Engine) Precedes(newcomer, task Ref) bool {
-	return !e.fifo && comparePlaces(newcomer.Place, task.Place) < 0
-}
+// Compare orders tasks as the spawn tree does.
+func Compare(a, b Ref) int { return comparePlaces(a.Place, b.Place) }
+
+// FIFO reports whether tasks run in the order in which they are woken.
+func (e *Engine) FIFO() bool { return e.fifo }
+
+// Capture returns an immutable copy of x, which must be fit for a Var.
+func (e *Engine) Capture(x any) *value.Value { return e.caller("Capture").capture(x) }
 
 // NoValue is the result of a task that has none.
 type NoValue struct{}
@@ -132,6 +135,7 @@ func (e *Engine) Cancel(task Ref) { e.writer("Cancel").tell(opCancel, "Cancel", 
 // Kill ends a task and all below it in the spawn tree at once.
 func (e *Engine) Kill(task Ref) {
 	th := e.writer("Kill")
+	task.Name = th.aloud(task.Name)
 	if killedSelf := th.tell(opKill, "Kill", task); killedSelf {
 		th.end(&op{kind: opKilled})
 	}

@@ -206,7 +206,9 @@ func (c call) phrase() string {
 	case opCancel:
 		return "cancels " + o.noun
 	case opKill:
-		return "kills " + o.noun
+		if o.noun != "" {
+			return "kills " + o.noun
+		}
 	case opPick:
 		if o.verb != "" {
 			return fmt.Sprintf("%s %d", o.verb, c.answer.key)

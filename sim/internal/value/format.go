@@ -16,8 +16,11 @@ func (v *Value) String() string {
 	if s, ok := v.data.(string); ok {
 		return s
 	}
-	return format(reflect.ValueOf(v.data))
+	return v.Quoted()
 }
+
+// Quoted prints the value as a part of a larger one.
+func (v *Value) Quoted() string { return format(reflect.ValueOf(v.data)) }
 
 func format(v reflect.Value) string {
 	if !v.IsValid() {

@@ -1,0 +1,91 @@
+package sim
+
+// A channel is a Chan without its type.
+type channel struct {
+	capacity           int
+	buffer             Var[buffer]
+	senders, receivers queue
+}
+
+func (c channel) String() string { return c.buffer.String() }
+
+type buffer struct {
+	values list[any]
+	closed bool
+}
+
+func (b buffer) String() string {
+	values := "[" + b.values.join(" ") + "]"
+	switch {
+	case b.closed && b.values.Len() == 0:
+		return "closed"
+	case b.closed:
+		return values + ", closed"
+	}
+	return values
+}
+
+func (c channel) close(s *Scheduler) {
+	b := c.buffer.Get()
+	if b.closed {
+		panic("close of closed channel " + c.String())
+	}
+	c.buffer.Set(buffer{b.values, true})
+	c.receivers.serve(s, everyone, taken{closed: true})
+	c.senders.serve(s, everyone, taken{closed: true})
+}
+
+// sending is the source of a send.
+type sending struct {
+	channel
+	value any
+}
+
+func (c sending) ready(s *Scheduler) bool {
+	b := c.buffer.Get()
+	return b.closed || b.values.Len() < c.capacity || c.receivers.occupied(s)
+}
+
+func (c sending) take(s *Scheduler) taken {
+	b := c.buffer.Get()
+	if !b.closed && len(c.receivers.serve(s, 1, taken{value: c.value})) == 0 {
+		c.buffer.Set(buffer{values: b.values.push(s, c.value)})
+	}
+	return taken{closed: b.closed}
+}
+
+func (c sending) report(in Scope, got taken) {
+	if got.closed {
+		panic("send on closed channel " + c.String())
+	}
+	tell(in, "sends %v on %s", c.value, c.String())
+}
+
+// receiving is the source of a receive.
+type receiving struct{ channel }
+
+func (c receiving) ready(s *Scheduler) bool {
+	b := c.buffer.Get()
+	return b.closed || b.values.Len() > 0 || c.senders.occupied(s)
+}
+
+// take lets the first sender's value into the buffer as it takes one out.
+func (c receiving) take(s *Scheduler) taken {
+	b := c.buffer.Get()
+	for _, sender := range c.senders.wake(s, 1) {
+		b.values = b.values.push(s, sender.value)
+	}
+	if b.values.Len() == 0 {
+		return taken{closed: true}
+	}
+	c.buffer.Set(buffer{b.values.without(0, 1), b.closed})
+	return taken{value: b.values.at(0)}
+}
+
+func (c receiving) report(in Scope, got taken) {
+	if got.closed {
+		tell(in, "finds %s closed", c.String())
+	} else {
+		tell(in, "receives %v from %s", got.value, c.String())
+	}
+}

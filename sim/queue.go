@@ -1,0 +1,96 @@
+package sim
+
+import "github.com/ravel/ravel/sim/internal/kernel"
+
+// A queue holds the tasks that are suspended on an object.
+type queue struct {
+	state   Var[queueState]
+	ordered bool // its tasks are woken one by one, so it matters who came first
+}
+
+type queueState struct {
+	waiting list[party] // also some that were cancelled, killed or woken elsewhere since
+	served  list[party] // a set: those that the queue has woken, until they resume
+}
+
+// A party is a task in a queue, with what it offers or, once served, what it gets.
+type party struct {
+	task TaskID
+	taken
+}
+
+func (p party) who() TaskID { return p.task }
+
+func newQueue(in Scope, ordered bool) queue { return queue{NewVar(in, "", queueState{}), ordered} }
+
+// join adds the running task. The index tells apart the cases of its select.
+func (q queue) join(s *Scheduler, offer taken) {
+	state, p := q.state.Get(), party{s.CurrentTask(), offer}
+	if q.ordered || s.engine.FIFO() {
+		state.waiting = state.waiting.push(s, p)
+	} else {
+		state.waiting = including(s, state.waiting, p)
+	}
+	q.state.Set(state)
+}
+
+// leave undoes a join, and returns what the task got if it was served.
+func (q queue) leave(s *Scheduler, index int) (got taken, served bool) {
+	state, me := q.state.Get(), s.CurrentTask()
+	if i, found := find(state.served, me); found && state.served.at(i).index == index {
+		q.state.Set(queueState{state.waiting, state.served.without(i, i+1)})
+		return state.served.at(i).taken, true
+	}
+	for i, p := range state.waiting.all() {
+		if p.task == me && p.index == index {
+			q.state.Set(queueState{state.waiting.without(i, i+1), state.served})
+			break
+		}
+	}
+	return taken{}, false
+}
+
+// wait suspends the task in the queue, and reports whether the queue woke it.
+// The end of any of the watched tasks wakes it too. The task forgets what it has
+// seen since the innermost Abstract, as it is blocked just the same whatever that was.
+func (q queue) wait(t *Task, what string, watched ...kernel.Ref) (served bool) {
+	q.join(t.s, taken{})
+	defer func() { _, served = q.leave(t.s, 0) }()
+	t.s.engine.Forget()
+	t.s.engine.Wait(kernel.Wait{Call: "Suspend", Verb: "waits for", Noun: what, Tasks: watched, Ticks: kernel.Forever, Wakeable: true})
+	return served
+}
+
+// occupied reports whether serve would wake a task.
+func (q queue) occupied(s *Scheduler) bool {
+	for _, p := range q.state.Get().waiting.all() {
+		if s.engine.Suspended(p.task.ref) {
+			return true
+		}
+	}
+	return false
+}
+
+const everyone = -1
+
+// serve wakes so many tasks from the front with a result, and returns them with
+// their offers. It drops those on the way that no longer wait.
+func (q queue) serve(s *Scheduler, most int, result taken) (woken []party) {
+	state, passed := q.state.Get(), 0
+	for _, p := range state.waiting.all() {
+		if len(woken) == most {
+			break
+		}
+		if passed++; s.MakeRunnable(p.task) {
+			result.index = p.index
+			woken, state.served = append(woken, p), including(s, state.served, party{p.task, result})
+		}
+	}
+	if passed > 0 {
+		q.state.Set(queueState{state.waiting.without(0, passed), state.served})
+	}
+	return woken
+}
+
+// wake is serve with no result.
+func (q queue) wake(s *Scheduler, most int) []party { return q.serve(s, most, taken{}) }
