@@ -18,8 +18,7 @@ func depositRetry() sim.Program {
 			balance := sim.NewVar(s, "balance", 0)
 
 			s.Spawn("client", func(t *sim.Task) {
-				for {
-					t.Checkpoint(nil)
+				for range args.Int("losses") + 1 { // so at least one try gets through
 					client.Send(t, "bank", deposit{id: 1, amount: 100})
 					if sim.Select(t, client.RecvCase(nil), sim.After(5)) == 0 {
 						return

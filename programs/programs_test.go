@@ -39,7 +39,13 @@ func TestEachBugIsFoundAndEachRepairIsProved(t *testing.T) {
 		t.Run(p.Name, func(t *testing.T) {
 			want := bugs[p.Name]
 			expect(t, p, explore.Options{}, "violated "+want.failure, want.buggy)
-			expect(t, p, explore.Options{Params: map[string]string{"fixed": "true"}}, "proved", want.fixed)
+			fixed := map[string]string{"fixed": "true"}
+			expect(t, p, explore.Options{Params: fixed}, "proved", want.fixed)
+			for _, options := range []explore.Options{{Params: fixed, FIFO: true}, {Params: fixed, AnyTimers: true}} {
+				if got := verdictOf(t, p, options); got != "proved" {
+					t.Errorf("%+v: got the verdict %q", options, got)
+				}
+			}
 		})
 	}
 	if tested != len(bugs) {
