@@ -8,7 +8,6 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
@@ -34,19 +33,13 @@ type data struct {
 	Open  int     `json:"open"`
 }
 
-// Write writes the page, and says what is on it.
-func Write(w io.Writer, graphs []*graph.Graph) (drawn string, err error) {
-	if len(graphs) == 0 {
-		return "", errors.New("no graph to draw")
-	}
-	if len(graphs) > table.MaxOverlay {
-		return "", fmt.Errorf("a page holds at most %d graphs, not %d", table.MaxOverlay, len(graphs))
-	}
+// Write writes the page of one graph, or of several and their overlay, and says what is on it.
+func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) (drawn string, err error) {
 	imports, err := importMap()
 	if err != nil {
 		return "", err
 	}
-	d := newData(graphs)
+	d := newData(graphs, overlay, colors)
 	var titles []string
 	for i := range graphs {
 		titles = append(titles, d.Views[2*i].Title)
@@ -81,22 +74,18 @@ func importMap() ([]byte, error) {
 }
 
 // newData returns the full and tasks views of each graph in turn, and then any overlay.
-func newData(graphs []*graph.Graph) *data {
-	var tasks []*table.Table
+func newData(graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) *data {
+	d := &data{}
 	var summaries []graph.Summary
-	for _, g := range graphs {
-		tasks, summaries = append(tasks, table.Of(g).TasksView()), append(summaries, g.Summary())
+	for i, g := range graphs {
+		tasks, summary := table.Of(g).TasksView(), g.Summary()
+		d.Views = append(d.Views, programView(i, tasks.Full, summary, colors), programView(i, tasks, summary, colors))
+		summaries = append(summaries, summary)
 	}
-	d, colors := &data{}, palette.For(tasks...)
-	for i, t := range tasks {
-		d.Views = append(d.Views, programView(i, t.Full, summaries[i], colors), programView(i, t, summaries[i], colors))
-	}
-	if len(graphs) > 1 {
-		d.Views = append(d.Views, overlayView(tasks, summaries, colors))
+	if overlay != nil {
+		d.Views = append(d.Views, overlayView(overlay, summaries, colors))
 	}
 	switch full, small := d.Views[0], d.Views[1]; {
-	case len(graphs) > 1 && table.Of(graphs[0]).Full != nil:
-		d.Open = len(d.Views) - 1
 	case table.Of(graphs[0]).Full != nil:
 		d.Open = 1
 	case full.part != "" && small.part == "" && full.Mark == nil && len(small.X) > 1:
@@ -106,7 +95,7 @@ func newData(graphs []*graph.Graph) *data {
 	return d
 }
 
-// describe completes "Wrote x.html: ...".
+// describe says what the page has, and why if that is not all.
 func (d *data) describe(programs int) string {
 	drawn := "an interactive page of " + text.Count(d.Views[0].states, "state")
 	if programs > 1 {

@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -17,7 +18,7 @@ import (
 func programView(tab int, t *table.Table, s graph.Summary, colors palette.Palette) *view {
 	v := newView(t, newExcerpt(t), colors)
 	v.Tab, v.Title, v.Complete, v.Coverage = tab, plain(s.Program), s.Complete, coverage(s)
-	v.Figures = counts(len(t.States), len(t.Edges), s.Complete)
+	v.Figures = counts(t, s.Complete)
 	if s.Schedules != nil {
 		v.Figures += " · " + schedules(s.Schedules)
 	}
@@ -27,14 +28,10 @@ func programView(tab int, t *table.Table, s graph.Summary, colors palette.Palett
 	if !s.Complete {
 		v.Notes = append(v.Notes, gaps(t, s))
 	}
-	shares := map[[2]string]string{}
-	for _, o := range s.Outcomes {
-		shares[[2]string{o.Kind, o.Value}] = share(o, s)
-	}
-	for i, o := range t.Outcomes {
-		// The tasks view may join ends with several outcomes, and then no figure fits it.
-		if len(t.Outcomes) == len(t.Whole().Outcomes) {
-			v.Outcomes[i].Share = shares[[2]string{string(o.Kind), o.Value}]
+	// The tasks view may join ends with different outcomes, and then no figure fits them.
+	if slices.Equal(t.Outcomes, t.Whole().Outcomes) {
+		for i := range v.Outcomes {
+			v.Outcomes[i].Share = share(s.Outcomes[i], s)
 		}
 	}
 	return v
@@ -50,8 +47,8 @@ func coverage(s graph.Summary) string {
 	return "sampled"
 }
 
-func counts(states, transitions int, exact bool) string {
-	figures := text.Count(states, "state") + " · " + text.Count(transitions, "transition")
+func counts(t *table.Table, exact bool) string {
+	figures := text.Count(len(t.States), "state") + " · " + text.Count(len(t.Edges), "transition")
 	if !exact {
 		return "at least " + figures
 	}

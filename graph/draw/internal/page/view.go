@@ -38,9 +38,9 @@ type view struct {
 	Step []int    `json:"step"`
 	Runs []uint64 `json:"runs,omitempty"`
 
-	Paths   []path   `json:"paths,omitempty"`
-	Mark    *mark    `json:"mark,omitempty"`
-	Overlay *overlay `json:"overlay,omitempty"`
+	Paths   []path    `json:"paths,omitempty"`
+	Mark    *mark     `json:"mark,omitempty"`
+	Overlay *grouping `json:"overlay,omitempty"`
 
 	states int    // of the whole graph
 	part   string // which of them the view has, or "" if all

@@ -1,11 +1,14 @@
 // Maps columns and rows of the layout to pixels.
 
-/** @import { View } from "ravel/data" */
-
 /** @typedef {{x: number, y: number}} Point */
+/**
+ * @typedef {object} Grid
+ * @property {Point} extent The last column and row.
+ * @property {Point} cell The pixels of a column and a row at zoom 1, where text has its usual size.
+ */
 
-/** The pixels of a column and a row at zoom 1, where a state's text has its usual size. */
-export const CELL = { x: 190, y: 170 };
+/** A small graph is spread out this far at most to fill the window. */
+const LOOSEST = { x: 1.6, y: 1.1 };
 const MAX_ZOOM = 2;
 const MARGIN = 36;
 
@@ -17,30 +20,24 @@ const MARGIN = 36;
  */
 export class Camera {
   /**
-   * @param {Point} extent The last column and row.
+   * @param {Grid} grid
    * @param {Point} size The window, in pixels.
-   * @param {number} zoom
+   * @param {number} zoom 0 shows the whole graph.
    * @param {Point} centre The column and row in the middle of the window.
    */
-  constructor(extent, size, zoom = 0, centre = { x: extent.x / 2, y: extent.y / 2 }) {
+  constructor(grid, size, zoom = 0, centre = { x: grid.extent.x / 2, y: grid.extent.y / 2 }) {
+    const { extent, cell } = grid;
     /** @param {"x" | "y"} axis */
-    const fit = (axis) => Math.min(1, Math.max(size[axis] - MARGIN, 1) / ((extent[axis] + 1) * CELL[axis]));
+    const fit = (axis) => Math.min(LOOSEST[axis], Math.max(size[axis] - MARGIN, 1) / ((extent[axis] + 1) * cell[axis]));
     const least = Math.min(fit("x"), fit("y"));
-    this.extent = extent;
+    this.grid = grid;
     this.size = size;
     this.zoom = Math.min(Math.max(zoom || least, least / 2), MAX_ZOOM);
     /** @param {"x" | "y"} axis */
-    const scale = (axis) => CELL[axis] * Math.max(this.zoom, fit(axis) * Math.min(1, this.zoom / least));
+    const scale = (axis) => cell[axis] * Math.max(this.zoom, fit(axis) * Math.min(1, this.zoom / least));
     /** The pixels of a column and a row. */
     this.scale = { x: scale("x"), y: scale("y") };
     this.centre = centre;
-  }
-
-  /** Returns a camera that shows all of a view. @param {View} view @param {Point} size */
-  static showing(view, size) {
-    /** @param {number[]} values */
-    const last = (values) => values.reduce((a, b) => Math.max(a, b));
-    return new Camera({ x: last(view.x), y: last(view.y) }, size);
   }
 
   /** Returns the pixel of a column and row. @param {number} x @param {number} y @returns {Point} */
@@ -61,10 +58,10 @@ export class Camera {
 
   /** Zooms, and brings what is at one pixel to another. @param {Point} from @param {Point} to @param {number} factor */
   moved(from, to, factor) {
-    const zoomed = new Camera(this.extent, this.size, this.zoom * factor, this.centre);
+    const zoomed = new Camera(this.grid, this.size, this.zoom * factor, this.centre);
     const [held, there] = [this.locate(from), zoomed.locate(to)];
     const centre = { x: this.centre.x + held.x - there.x, y: this.centre.y + held.y - there.y };
-    return new Camera(this.extent, this.size, zoomed.zoom, centre);
+    return new Camera(this.grid, this.size, zoomed.zoom, centre);
   }
 
   /** Pans just enough to show a point and the row below it. @param {number} x @param {number} y */
@@ -79,8 +76,8 @@ export class Camera {
     /** @param {number} left Cells up to the side of the graph. */
     const around = (left) => Math.min(left, 1) + 0.5;
     const to = {
-      x: inside("x", around(x), around(this.extent.x - x)),
-      y: inside("y", around(y), around(this.extent.y - y)),
+      x: inside("x", around(x), around(this.grid.extent.x - x)),
+      y: inside("y", around(y), around(this.grid.extent.y - y)),
     };
     return this.moved(at, to, 1);
   }

@@ -91,7 +91,7 @@ export interface Mark {
   note: string;
 }
 
-/** A group is the states and edges that the same programs have. */
+/** A group is the states and edges that the same programs have. Group 0 is what all share. */
 export interface Overlay {
   groups: { name: string; figures: string; color: string }[];
   states: number[];

@@ -37,10 +37,15 @@ export class EdgePainter {
     return overlay?.groups[overlay.edges[edge]].color ?? colors[this.graph.step(edge).actor];
   }
 
+  /** Reports whether all programs of an overlay have an edge. @param {number} edge */
+  shared(edge) {
+    return this.graph.view.overlay?.edges[edge] === 0;
+  }
+
   /** Returns an edge's width in pixels: more runs make it heavier. @param {Look} look @param {number} edge */
   weight(look, edge) {
     const runs = this.graph.view.runs?.[edge];
-    const weight = runs === undefined ? 1.4 : 0.8 + 3 * Math.sqrt(runs / this.mostRuns);
+    const weight = runs === undefined ? (this.shared(edge) ? 2.6 : 1.4) : 0.8 + 3 * Math.sqrt(runs / this.mostRuns);
     return weight * Math.min(1, Math.max(0.6, look.height / 18));
   }
 
@@ -79,7 +84,7 @@ export class EdgePainter {
       ];
     }
     // A loop, or an edge that goes back up, swings out to the nearer side.
-    const side = a.x + b.x < 2 * camera.project(camera.extent.x / 2, 0).x ? -1 : 1;
+    const side = a.x + b.x < 2 * camera.project(camera.grid.extent.x / 2, 0).x ? -1 : 1;
     const swing =
       side *
       (Math.max(10, Math.min(height, width * 0.22)) * (1 + twin * 0.4) +
@@ -100,7 +105,7 @@ export class EdgePainter {
     const size = Math.max(10, 10.5 * look.zoom);
     pen.font = `${size}px ${FONT}`;
     const step = this.graph.step(edge);
-    const lines = [step.name, step.text].map((text) => clip(pen, text, size * 12));
+    const lines = [step.name, step.text].map((text) => clip(pen, text, size * 15));
     const [width, height] = [Math.max(...lines.map((text) => pen.measureText(text).width)) + 6, size * 2.3];
     const box = LABEL_SPOTS.map((t) => ({ ...pointOn(curve, t), width, height })).find(
       (spot) => !taken.some((other) => overlap(spot, other)),
@@ -138,6 +143,11 @@ export function arrow(pen, look, [start, first, second, end], ink, weight) {
   pen.lineTo(end.x - dx + dy * 0.48, end.y - dy - dx * 0.48);
   pen.lineTo(end.x - dx - dy * 0.48, end.y - dy + dx * 0.48);
   pen.fill();
+}
+
+/** Strokes a wide band to go behind an edge. @param {Pen} pen @param {Look} look @param {Curve} curve @param {string} ink */
+export function band(pen, look, curve, ink) {
+  arrow(pen, { ...look, detail: "dot" }, curve, ink, Math.min(13, 6 + look.height / 3));
 }
 
 /** @param {Curve} curve @param {number} t From 0 to 1. @returns {Point} */

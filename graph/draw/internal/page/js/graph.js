@@ -45,6 +45,11 @@ export class Graph {
     return this.view.outcomes[this.view.end[state] - 1];
   }
 
+  /** Returns the programs that have a state of the overlay. @param {number} state */
+  stateGroup(state) {
+    return this.view.overlay?.groups[this.view.overlay.states[state]];
+  }
+
   /** Returns the edges of a shortest path from the start. @param {number} state */
   pathTo(state) {
     const edges = [];

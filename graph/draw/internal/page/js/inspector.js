@@ -16,7 +16,7 @@ export function showState(walk, take) {
   const tasksBefore = new Map(before.tasks.map((task) => [task.place, task]));
   const varsBefore = new Map(before.vars.map((variable) => [variable.key, variable]));
   const outcome = graph.outcome(state);
-  const group = view.overlay?.groups[view.overlay.states[state]];
+  const group = graph.stateGroup(state);
 
   fill("state", [
     element("h2", {}, `State #${state}`, span("muted", at ? `after ${count(at, "step")}` : "the start")),
@@ -26,10 +26,11 @@ export function showState(walk, take) {
       "Last step",
       at ? [element("div", { className: "row" }, ...stepParts(view, graph.step(walk.edges[at - 1])))] : [],
     ),
-    ...section("Choices", [
-      ...walk.choices().map((edge) => choiceRow(walk, edge, take)),
-      ...missingChoices(view, state),
-    ]),
+    ...section(
+      "Choices",
+      [...walk.choices().map((edge) => choiceRow(walk, edge, take)), ...missingChoices(view, state)],
+      "← → pick · ↓ take · ↑ back",
+    ),
     ...section(
       "Vars",
       scene.vars.map((variable) => varRow(variable, varsBefore.get(variable.key))),
@@ -42,7 +43,8 @@ export function showState(walk, take) {
 }
 
 /** @param {string} title @param {HTMLElement[]} rows */
-const section = (title, rows) => (rows.length ? [element("h3", {}, title), ...rows] : []);
+const section = (title, rows, hint = "") =>
+  rows.length ? [element("h3", {}, title, span("hint", hint)), ...rows] : [];
 
 /** @param {View} view @param {Step} step */
 function stepParts(view, step) {

@@ -1,5 +1,8 @@
 // Binds the keyboard, and the buttons that stand for a key.
 
+/** The keys that work from within a text box too, and leave it. */
+const LEAVE_BOX = ["Escape", "ArrowUp", "ArrowDown"];
+
 /** @param {Record<string, () => void>} actions By key, with "Shift+" before an arrow. */
 export function listenForKeys(actions) {
   for (const button of document.querySelectorAll("button")) {
@@ -7,7 +10,7 @@ export function listenForKeys(actions) {
   }
   addEventListener("keydown", (event) => {
     const typing = event.target instanceof HTMLInputElement;
-    if (event.ctrlKey || event.metaKey || event.altKey || (typing && event.key !== "Escape")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || (typing && !LEAVE_BOX.includes(event.key))) return;
     const action = actions[event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key];
     if (!action) return;
     event.preventDefault();

@@ -90,7 +90,7 @@ function chooseOutcome(outcome) {
   const ends = graph.order.filter((state) => graph.view.end[state] === outcome + 1);
   searchBox.value = "";
   highlight = { part: graph.leadingTo(ends), outcome };
-  walk = new Walk(graph, graph.pathTo(ends[0]), { title: "A shortest schedule" });
+  walk = new Walk(graph, graph.pathTo(ends[0]), { title: "A shortest path" });
 }
 
 function find() {
@@ -162,7 +162,11 @@ const actions = {
 listenForKeys(actions);
 listenForGestures(canvas, {
   move: (from, to, factor) => picture.move(from, to, factor),
-  hover: (pixel) => canvas.classList.toggle("over-state", picture.painter.stateAt(pixel) !== undefined),
+  hover: (pixel) => {
+    const state = picture.painter.stateAt(pixel);
+    const rows = state === undefined ? [] : [`State #${state}`, ...picture.states.rows(state).map((row) => row.text)];
+    canvas.title = rows.join("\n");
+  },
   tap: act((pixel) => {
     const state = picture.painter.stateAt(pixel);
     if (state !== undefined) walk.visit(state);
@@ -170,8 +174,7 @@ listenForGestures(canvas, {
 });
 searchBox.oninput = act(find);
 searchBox.onkeydown = (event) => {
-  if (event.key !== "Enter") return;
-  actions[event.shiftKey ? "N" : "n"]();
+  if (event.key === "Enter") actions[event.shiftKey ? "N" : "n"]();
 };
 seedBox.oninput = act(() => followSeed(seedBox.value));
 seedBox.onkeydown = (event) => {

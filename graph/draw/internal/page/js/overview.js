@@ -83,6 +83,8 @@ export function showOverview(view, chosen, choose) {
   );
   fill(
     "overview",
-    groups.length ? [element("h3", {}, "Programs"), ...groups] : [element("h3", {}, "Outcomes"), ...outcomes],
+    groups.length
+      ? [element("h3", {}, "Programs"), ...groups]
+      : [element("h3", {}, "Outcomes"), ...outcomes, !outcomes.length && span("muted", "No run ends in this graph.")],
   );
 }

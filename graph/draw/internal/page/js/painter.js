@@ -1,8 +1,9 @@
 // Paints a graph as one camera sees it: first the whole, and on that the reader's walk.
 
-import { arrow } from "ravel/edges";
-import { outline } from "ravel/states";
+import { arrow, band } from "ravel/edges";
+import { clip, FONT, outline } from "ravel/states";
 import { color } from "ravel/theme";
+import { outcomeText } from "ravel/words";
 
 /** @import { Camera } from "ravel/camera" */
 /** @import { EdgePainter } from "ravel/edges" */
@@ -10,8 +11,11 @@ import { color } from "ravel/theme";
 /** @import { Pen, StatePainter } from "ravel/states" */
 /** @import { Walk } from "ravel/walk" */
 
-/** How many edges or dots are drawn in one frame. */
-const SLICE = 2500;
+/** How much is drawn in one frame, and how much of that each thing takes. */
+const SLICE = 3000;
+const COST = { dot: { edge: 2, state: 1 }, pill: { edge: 4, state: 20 }, card: { edge: 4, state: 10 } };
+/** More edges than this cannot be followed one by one. */
+const CROWD = 2500;
 /** What is left of the colour of all that lies outside the highlighted part. */
 const DIMMED = 0.16;
 /** More labels than this could not be read. */
@@ -33,6 +37,15 @@ export class Painter {
   /** @param {number} state */
   at(state) {
     return this.camera.project(this.graph.view.x[state], this.graph.view.y[state]);
+  }
+
+  /** @param {number} edge */
+  curve(edge) {
+    return this.edges.curve(this.camera, this.look, edge);
+  }
+
+  statesInSight() {
+    return this.graph.order.filter((state) => this.sees(state));
   }
 
   /** Reports whether the rectangle between two states is in sight. @param {number} a @param {number} b */
@@ -60,74 +73,89 @@ export class Painter {
   *whole(pen, part) {
     const { look } = this;
     const edges = this.edgesInSight();
+    const crowded = edges.length > CROWD;
     // Many edges are drawn thin and pale, so that where they crowd shows as density.
-    const crowded = edges.length > SLICE;
     const alpha = Math.min(0.85, Math.max(0.1, 22 / Math.sqrt(edges.length)));
-    let drawn = 0;
+    const cost = COST[look.detail];
+    let work = 0;
     for (const edge of edges) {
+      const [curve, weight] = [this.curve(edge), this.edges.weight(look, edge)];
       pen.globalAlpha = !part || part.edges[edge] ? alpha : alpha * DIMMED;
-      const weight = this.edges.weight(look, edge);
+      if (!crowded && this.edges.shared(edge)) band(pen, look, curve, "shared");
       // A line of at most one pixel is many times quicker to draw.
-      const width = crowded && weight < 1.5 ? 1 / devicePixelRatio : weight;
-      arrow(pen, look, this.edges.curve(this.camera, look, edge), this.edges.ink(edge), width);
-      if (++drawn % SLICE === 0) yield;
+      arrow(pen, look, curve, this.edges.ink(edge), crowded && weight < 1.5 ? 1 / devicePixelRatio : weight);
+      work += cost.edge;
+      if (work % SLICE < cost.edge) yield;
     }
-    for (const state of this.graph.order.filter((state) => this.sees(state))) {
+    for (const state of this.statesInSight()) {
       const chosen = part?.states[state];
       pen.globalAlpha = !part || chosen ? 1 : DIMMED * 1.8;
       this.states.draw(pen, look, state, this.at(state));
+      this.labelEnd(pen, state);
       if (chosen && part?.ringed) this.ring(pen, state, "found", 2);
-      if (++drawn % SLICE === 0) yield;
+      work += cost.state;
+      if (work % SLICE < cost.state) yield;
     }
   }
 
   /** Paints the schedule, the current state and its choices. @param {Pen} pen @param {Walk} walk */
   walk(pen, walk) {
     const { from, view } = this.graph;
-    const ink = walk.origin.marked ? "mark" : "ink";
-    const taken = new Set(walk.edges.slice(0, walk.at));
+    const [taken, loop] = [new Set(walk.edges.slice(0, walk.at)), new Set(walk.edges.slice(walk.loopStart))];
     const path = [...new Set(walk.edges)].filter((edge) => this.sees(from[edge], view.to[edge]));
-    for (const edge of path)
-      this.trace(pen, edge, walk.origin.marked ? "mark" : this.edges.ink(edge), taken.has(edge) ? 3.5 : 2, []);
-    for (const edge of walk.choices()) {
-      if (edge === walk.choice) this.trace(pen, edge, this.edges.ink(edge), 3.5, [6, 4]);
-      else if (!path.includes(edge)) this.trace(pen, edge, this.edges.ink(edge), 1.6, []);
+    for (const edge of path) {
+      pen.globalAlpha = loop.has(edge) ? 0.55 : 0.3;
+      pen.setLineDash(loop.has(edge) ? [4, 2.5] : []);
+      band(pen, this.look, this.curve(edge), walk.origin.marked ? "mark" : "accent");
     }
-    const states = new Set([0, ...[...path, ...walk.choices()].map((edge) => view.to[edge])]);
-    for (const state of states) if (this.sees(state)) this.states.draw(pen, this.look, state, this.at(state));
-    for (const edge of path) this.ring(pen, view.to[edge], ink, 1.3, 0.5);
-    this.ring(pen, walk.state, "accent", 2.5);
-  }
-
-  /** Draws an edge so that it stands out. @param {Pen} pen @param {number} edge @param {string} ink @param {number} weight @param {number[]} dashes */
-  trace(pen, edge, ink, weight, dashes) {
-    const curve = this.edges.curve(this.camera, this.look, edge);
-    arrow(pen, this.look, curve, "paper", weight + 3);
-    pen.setLineDash(dashes);
-    arrow(pen, this.look, curve, ink, weight);
+    pen.globalAlpha = 1;
+    const edges = new Set([...path, ...walk.choices()]);
+    for (const edge of edges) {
+      const next = edge === walk.choice;
+      pen.setLineDash([]);
+      if (next) arrow(pen, this.look, this.curve(edge), "paper", 4.5);
+      pen.setLineDash(next ? [6, 4] : []);
+      arrow(pen, this.look, this.curve(edge), this.edges.ink(edge), next || taken.has(edge) ? 3 : 1.6);
+    }
     pen.setLineDash([]);
+    for (const state of new Set([0, ...[...edges].map((edge) => view.to[edge])])) {
+      if (this.sees(state)) this.states.draw(pen, this.look, state, this.at(state));
+    }
+    this.ring(pen, walk.state, walk.origin.marked ? "mark" : "accent", 2.5);
   }
 
-  /** @param {Pen} pen @param {number} state @param {string} ink @param {number} weight @param {number} out */
-  ring(pen, state, ink, weight, out = weight + 1) {
-    outline(pen, this.look, this.at(state), out);
+  /** @param {Pen} pen @param {number} state @param {string} ink @param {number} weight */
+  ring(pen, state, ink, weight) {
+    outline(pen, this.look, this.at(state), weight + 1);
     pen.strokeStyle = color(ink);
     pen.lineWidth = weight;
     pen.stroke();
+  }
+
+  /** Names the outcome under each end, where there is room. @param {Pen} pen @param {number} state */
+  labelEnd(pen, state) {
+    const outcome = this.graph.outcome(state);
+    if (!outcome || this.look.detail === "card" || this.camera.scale.x < 64 || this.camera.scale.y < 40) return;
+    const { x, y } = this.at(state);
+    pen.font = `bold 11px ${FONT}`;
+    pen.textAlign = "center";
+    pen.textBaseline = "top";
+    pen.fillStyle = color(outcome.color);
+    pen.fillText(clip(pen, outcomeText(outcome), this.camera.scale.x - 2), x, y + this.look.height / 2 + 7);
   }
 
   /** Labels the edges between cards, the walk's first. @param {Pen} pen @param {Walk} walk @param {Part | undefined} part */
   labels(pen, walk, part) {
     if (this.look.detail !== "card") return;
     const { graph, look } = this;
-    const states = graph.order.filter((state) => this.sees(state));
+    const states = this.statesInSight();
     const taken = states.map((state) => ({ ...this.at(state), width: look.width, height: look.height }));
     const others = states.flatMap((state) => graph.out(state)).filter((edge) => !part || part.edges[edge]);
     const edges = [...new Set([...walk.choices(), ...walk.edges, ...others])].filter((edge) =>
       this.sees(graph.from[edge]),
     );
     for (const edge of edges.slice(0, MAX_LABELS)) {
-      this.edges.label(pen, look, edge, this.edges.curve(this.camera, look, edge), taken);
+      this.edges.label(pen, look, edge, this.curve(edge), taken);
     }
   }
 

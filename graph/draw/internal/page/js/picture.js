@@ -6,7 +6,7 @@
 import { Camera } from "ravel/camera";
 import { EdgePainter } from "ravel/edges";
 import { Painter } from "ravel/painter";
-import { CARD_ZOOM, StatePainter } from "ravel/states";
+import { StatePainter } from "ravel/states";
 
 /** @import { Point } from "ravel/camera" */
 /** @import { Part } from "ravel/graph" */
@@ -31,7 +31,7 @@ export class Picture {
     this.walk = walk;
     this.states = new StatePainter(walk.graph);
     this.edges = new EdgePainter(walk.graph);
-    this.camera = Camera.showing(walk.graph.view, this.size);
+    this.camera = new Camera(this.states.grid, this.size);
     /** Whether the reader has left the camera showing the whole graph. */
     this.fitted = true;
   }
@@ -50,17 +50,17 @@ export class Picture {
       this.states = new StatePainter(walk.graph);
       this.edges = new EdgePainter(walk.graph);
       this.painted = undefined;
+      this.fit();
       this.repaint();
     }
     if (part !== this.part) this.repaint();
     this.walk = walk;
     this.part = part;
-    if (!this.painted) this.fit();
     this.reveal();
   }
 
   fit() {
-    this.aim(Camera.showing(this.walk.graph.view, this.size));
+    this.aim(new Camera(this.states.grid, this.size));
     this.fitted = true;
   }
 
@@ -75,13 +75,14 @@ export class Picture {
   closeUp() {
     const { graph, state } = this.walk;
     const centre = { x: graph.view.x[state], y: graph.view.y[state] };
-    this.aim(new Camera(this.camera.extent, this.size, Math.max(this.camera.zoom, CARD_ZOOM * 1.4), centre));
+    this.aim(new Camera(this.camera.grid, this.size, Math.max(this.camera.zoom, 1), centre));
   }
 
   /** Follows a change in the size of the canvas. */
   resize() {
+    this.repaint();
     if (this.fitted) return this.fit();
-    this.aim(new Camera(this.camera.extent, this.size, this.camera.zoom, this.camera.centre));
+    this.aim(new Camera(this.camera.grid, this.size, this.camera.zoom, this.camera.centre));
   }
 
   /** See {@link Camera.moved}. @param {Point} from @param {Point} to @param {number} factor */
@@ -121,14 +122,20 @@ export class Picture {
       const { x, y } = camera.locate(corner);
       return this.camera.project(x, y);
     });
+    pen.globalAlpha = this.walk.origin.seed && !this.part ? 0.5 : 1;
     pen.drawImage(image, near.x, near.y, far.x - near.x, far.y - near.y);
-    this.painter.walk(pen, this.walk);
-    this.painter.labels(pen, this.walk, this.part);
+    pen.globalAlpha = 1;
+    const { painter } = this;
+    painter.walk(pen, this.walk);
+    painter.labels(pen, this.walk, this.part);
+    this.canvas.dataset.detail = painter.look.detail;
     if (this.job || this.stale) this.askFrame();
     else this.canvas.ariaBusy = "false";
   }
 
   paintSlice() {
+    // A painting from much further out would be a blur, and is not worth the wait.
+    if (this.job && this.camera.zoom > 2 * this.job.camera.zoom) this.job = undefined;
     if (this.stale && !this.job) {
       this.job = { camera: this.camera, slices: this.painter.whole(clear(this.back, this.camera.size), this.part) };
       this.stale = false;

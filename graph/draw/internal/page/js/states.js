@@ -1,10 +1,9 @@
 // Draws states, in as much detail as there is room for.
 
-import { CELL } from "ravel/camera";
 import { color } from "ravel/theme";
 import { outcomeText, varText } from "ravel/words";
 
-/** @import { Camera, Point } from "ravel/camera" */
+/** @import { Camera, Grid, Point } from "ravel/camera" */
 /** @import { Task } from "ravel/data" */
 /** @import { Graph, Scene } from "ravel/graph" */
 
@@ -16,9 +15,11 @@ import { outcomeText, varText } from "ravel/words";
  */
 
 export const FONT = "system-ui, sans-serif";
-const CARD = { width: 156, line: 15, padding: 7, maxLines: 6 };
+const CARD = { width: 156, line: 15, padding: 7, maxLines: 8 };
 /** The least zoom at which the text of a card can be read. */
-export const CARD_ZOOM = 0.66;
+const CARD_ZOOM = 0.7;
+/** The room between cards, for edges and their labels. */
+const GAP = { x: 34, y: 62 };
 
 export class StatePainter {
   /** @param {Graph} graph */
@@ -30,7 +31,15 @@ export class StatePainter {
     const stride = Math.ceil(graph.size / 200);
     const sample = graph.order.filter((_, i) => i % stride === 0);
     this.lines = Math.min(CARD.maxLines, Math.max(1, ...sample.map((state) => this.rows(state).length)));
-    this.pips = Math.max(1, ...sample.map((state) => this.scene(state).tasks.length));
+    this.pips = Math.max(...sample.map((state) => this.scene(state).tasks.length));
+    this.height = (this.lines + 0.7) * CARD.line + 2 * CARD.padding;
+    /** @param {number[]} values */
+    const last = (values) => values.reduce((a, b) => Math.max(a, b));
+    /** @type {Grid} */
+    this.grid = {
+      extent: { x: last(graph.view.x), y: last(graph.view.y) },
+      cell: { x: CARD.width + GAP.x, y: this.height + GAP.y },
+    };
   }
 
   /** @param {number} state */
@@ -46,33 +55,29 @@ export class StatePainter {
     const outcome = this.graph.outcome(state);
     return [
       ...(outcome ? [{ text: outcomeText(outcome), ink: outcome.color }] : []),
-      ...tasks.filter((task) => task.status !== "done").map((task) => ({ text: task.name, task })),
+      ...tasks
+        .filter((task) => task.status !== "done")
+        .map((task) => ({ text: `${task.name} ${task.detail ?? ""}`, task })),
       ...vars.map((variable) => ({ text: varText(variable) })),
     ];
   }
 
   /** @param {Camera} camera @returns {Look} */
   look({ scale }) {
-    const zoom = Math.min(scale.x / CELL.x, scale.y / CELL.y);
-    if (zoom >= CARD_ZOOM) {
-      return {
-        detail: "card",
-        zoom,
-        width: CARD.width * zoom,
-        height: ((this.lines + 0.7) * CARD.line + 2 * CARD.padding) * zoom,
-      };
-    }
+    const zoom = Math.min(scale.x / this.grid.cell.x, scale.y / this.grid.cell.y);
+    if (zoom >= CARD_ZOOM) return { detail: "card", zoom, width: CARD.width * zoom, height: this.height * zoom };
     const width = Math.min(scale.x * 0.84, Math.max(this.pips * 12 + 10, 36));
     const height = Math.min(20, scale.y * 0.46, width * 0.6);
-    if (height >= 11 && width >= Math.min(this.pips, 10) * 6) return { detail: "pill", zoom, width, height };
+    if (this.pips && height >= 11 && width >= Math.min(this.pips, 10) * 6)
+      return { detail: "pill", zoom, width, height };
     const size = Math.max(1.5, Math.min(11, scale.x * 0.6, scale.y * 0.4));
     return { detail: "dot", zoom, width: size, height: size };
   }
 
   /** @param {Pen} pen @param {Look} look @param {number} state @param {Point} at */
   draw(pen, look, state, at) {
-    const { overlay, untaken, omitted } = this.graph.view;
-    const accent = overlay?.groups[overlay.states[state]].color ?? this.graph.outcome(state)?.color;
+    const { untaken, omitted } = this.graph.view;
+    const accent = this.graph.stateGroup(state)?.color ?? this.graph.outcome(state)?.color;
     const open = untaken[state] + omitted[state] > 0;
     if (look.detail === "dot") {
       pen.fillStyle = color(accent ?? (open ? "open" : "muted"));

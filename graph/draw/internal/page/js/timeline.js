@@ -22,6 +22,8 @@ const REACH = 100;
 export function showTimeline(walk, seek) {
   const { graph, edges, at, origin } = walk;
   byId("schedule").hidden = !edges.length;
+  // Room for every lane that may come keeps the picture from jumping at each step.
+  byId("schedule").style = `--lanes: ${Object.keys(graph.view.colors).length}`;
   const [first, last] = [Math.max(1, at - REACH), Math.min(edges.length, at + REACH)];
   const steps = graph.steps(edges.slice(0, last));
   /** Step n is in column n - first + 2, after the names. @param {number} from @param {number} to @param {number} row */
@@ -75,7 +77,7 @@ export function showTimeline(walk, seek) {
     }
   }
   fill("lanes", cells);
-  fill("schedule-title", [element("b", {}, origin.title ?? "Your schedule"), span("muted", ending(walk))]);
+  fill("schedule-title", [element("b", {}, origin.title ?? "Your path"), span("muted", ending(walk))]);
   byId("lanes")
     .querySelector(at ? '.turn[aria-current="true"]' : ".tick")
     ?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -70,7 +70,7 @@ export class Walk {
       this.forward(next);
     } else {
       this.edges = this.graph.pathTo(state);
-      this.origin = { title: "A shortest schedule" };
+      this.origin = { title: "A shortest path" };
       this.seek(Infinity);
     }
   }
