@@ -36,7 +36,7 @@ func (f Future[T]) Await(t *Task) T {
 
 // Case is Await for [Select]. The result is stored unless its pointer is nil.
 func (f Future[T]) Case(result *T) Case {
-	return Case{awaits: f.String(), source: taskSource{f.task}, task: f.task, store: storeIn(result, nil)}
+	return Case{awaits: f.String(), source: taskSource(f), task: f.task, store: storeIn(result, nil)}
 }
 
 func (s *Scheduler) resultOf(done TaskID) any {

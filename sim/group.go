@@ -102,7 +102,7 @@ func (g Group) Wait(t *Task) error {
 	defer func() {
 		if !joined {
 			g.Cancel(t)
-			Abstract(t, func() error { return g.join(t) })
+			_ = Abstract(t, func() error { return g.join(t) })
 		}
 	}()
 	err := call(t, "wait for "+g.name, func() error { return g.join(t) })

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/sim/internal/simtest"
 )
 
@@ -136,8 +137,14 @@ func outcomesOf(t *testing.T, source string, realRuns int) []string {
 	}
 	within("fifo", simtest.BothWays(t, tasks.program(), explore.Options{FIFO: true}), all)
 	within("exact timers", all, simtest.Outcomes(simtest.Search(t, tasks.program(), explore.Options{AnyTimers: true})))
+	// A check leaves out some orders, which must not hide a deadlock.
+	if report, err := explore.Check(t.Context(), tasks.program(), explore.Options{Workers: 1, NoGraph: true}); err != nil {
+		t.Error(err)
+	} else if (report.Verdict == "proved") == slices.Contains(all, "deadlock") {
+		t.Errorf("%s: the verdict is %s, but the outcomes are %q", source, report.Verdict, all)
+	}
 	// Real goroutines cannot be freed from a deadlock, and the race detector objects to some of the misuses.
-	racy := raceDetector && strings.Contains(source, "x") || raceDetector && strings.Contains(source, "Add")
+	racy := raceDetector && (strings.Contains(source, "x") || strings.Contains(source, "Add"))
 	if !slices.Contains(all, "deadlock") && !racy {
 		for range realRuns {
 			within("real goroutines", []string{tasks.onGoroutines()}, all)
@@ -146,23 +153,26 @@ func outcomesOf(t *testing.T, source string, realRuns int) []string {
 	return all
 }
 
-func TestRealGoroutinesStayWithinRandomScripts(t *testing.T) {
+func TestRandomScripts(t *testing.T) { tryRandomScripts(t, 0, 10) }
+
+func TestManyRandomScripts(t *testing.T) {
+	testenv.Slow(t)
+	tryRandomScripts(t, 10, 200)
+}
+
+func tryRandomScripts(t *testing.T, first, end uint64) {
 	phrases := []string{
 		"0<1/+1", "1<2/_", "2<3/+2", "<0/+2", "<1/<0/+1", "<2/0<4/+1", "<1/_", "x1", "+1", "TryLock",
 		"Lock +1 # Unlock", "Lock # Unlock", "RLock +1 # RUnlock", "WLock +1 # WUnlock", "Acquire +1 # Release",
 	}
-	scripts := uint64(15)
-	if testing.Short() {
-		scripts = 5
-	}
-	for seed := range scripts {
+	for seed := first; seed < end; seed++ {
 		random := rand.New(rand.NewPCG(seed, 0))
 		// Phrases that lie close together use the same objects.
 		near := random.IntN(len(phrases))
 		var source strings.Builder
-		for i, end := range []string{" ", ";", " ", ";", ""} {
+		for i, separator := range []string{" ", ";", " ", ";", ""} {
 			phrase := phrases[(near+random.IntN(5))%len(phrases)]
-			source.WriteString(strings.ReplaceAll(phrase, "#", fmt.Sprintf("%c", 'A'+i)) + end)
+			source.WriteString(strings.ReplaceAll(phrase, "#", fmt.Sprintf("%c", 'A'+i)) + separator)
 		}
 		outcomesOf(t, source.String(), 10)
 	}

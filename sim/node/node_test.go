@@ -24,7 +24,7 @@ func logged(setup func(s *sim.Scheduler, log func(string))) func(*sim.Scheduler)
 // twoSteps is a node that logs a, and then b in a child task.
 func twoSteps(config node.Config) func(*sim.Scheduler) {
 	return logged(func(s *sim.Scheduler, log func(string)) {
-		node.Start(s, "n", config, func(t *sim.Task) {
+		node.Start(s, "n", config, func(*sim.Task) {
 			log("a")
 			s.Spawn("child", func(t *sim.Task) { t.Sleep(1); log("b") })
 		})
