@@ -44,7 +44,7 @@ func (m *machine) execute(o *op) (a answer) {
 	case opAfter:
 		m.clock.set(o.child, m.clock.deadlineIn(o.number))
 	case opDeclare:
-		m.declarations.add(o.rare.probe)
+		m.add(o.rare.probe)
 	}
 	m.last.add(o, a)
 	return a

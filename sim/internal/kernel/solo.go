@@ -119,6 +119,6 @@ func (s *Solo) record() {
 // Close unwinds the tasks that have not finished.
 func (s *Solo) Close() {
 	s.machine.machines = []*machine{s.machine}
-	s.machine.program.Close()
+	s.machine.Close()
 	s.err = errors.New("the scheduler is closed")
 }
