@@ -59,17 +59,17 @@ func Outcomes(s graph.Summary) []string {
 	return outcomes
 }
 
-// maxLive is the most schedules that BothWays runs live.
-const maxLive = 100
-
 // BothWays returns the outcomes of a program, whose graph must be the same live
 // and memoised: the whole graph, or that of a sample if it has many schedules.
 func BothWays(t testing.TB, p sim.Program, options explore.Options) []string {
 	t.Helper()
 	whole := Search(t, p, options)
-	memoised := whole
+	memoised, maxLive := whole, int64(100)
+	if testing.Short() {
+		maxLive = 10
+	}
 	if whole.Schedules == nil || whole.Schedules.Cmp(big.NewInt(maxLive)) > 0 {
-		options.Seeds = maxLive
+		options.Seeds = uint64(maxLive)
 		memoised = summarise(t, p, options)
 	}
 	options.Live = true
