@@ -28,6 +28,7 @@ type Summary struct {
 	Isolated    bool     // the program declares that equal states have equal futures
 	Limit       string   // what ended the search early: "max-states", "interrupt" and so on, or ""
 	Caveats     []string // what the search could not cover, sorted
+	Apart       []string // what was not understood, and so kept states from merging; known only if the graph was kept
 	FullStates  int      // in the tasks view, the states of the full graph; otherwise 0
 }
 
@@ -51,7 +52,7 @@ func (g *Graph) Summary() Summary {
 		Program: model.Title(t.Name, t.Args), States: len(t.States), Transitions: len(t.Edges),
 		Complete: f.Complete, Unexplored: f.Unexplored, Cyclic: f.Cyclic, Depth: f.Depth, Width: f.Width,
 		Outcomes: outcomes(t.Whole(), f.Probabilities), Exhaustive: t.Exhaustive, Seeds: t.SeedCount(),
-		Isolated: t.Isolated, Limit: string(t.Limit), Caveats: slices.Clone(f.Caveats),
+		Isolated: t.Isolated, Limit: string(t.Limit), Caveats: slices.Clone(f.Caveats), Apart: t.Whole().Apart(),
 	}
 	if f.Schedules != nil {
 		s.Schedules = new(big.Int).Set(f.Schedules)
@@ -120,10 +121,11 @@ func (s Summary) MarshalJSON() ([]byte, error) {
 		Seeds       uint64    `json:"seeds"`
 		Limit       *string   `json:"limit"`
 		Caveats     []string  `json:"caveats"`
+		Apart       []string  `json:"apart"`
 		Collision   float64   `json:"collision"`
 	}{
 		s.Program, s.States, s.Transitions, s.Complete, s.Unexplored, schedules, list(s.Outcomes), view,
-		s.Depth, s.Width, s.Cyclic, s.Exhaustive, s.Isolated, s.Seeds, limit, list(s.Caveats), s.Collision(),
+		s.Depth, s.Width, s.Cyclic, s.Exhaustive, s.Isolated, s.Seeds, limit, list(s.Caveats), list(s.Apart), s.Collision(),
 	})
 }
 
