@@ -21,6 +21,7 @@ var (
 // line that starts with "$ " is a command, and what follows is its output, in
 // which the line "..." stands for any lines.
 func TestDocs(t *testing.T) {
+	skipIfShort(t)
 	pages, err := filepath.Glob("../docs/*.md")
 	if err != nil {
 		t.Fatal(err)

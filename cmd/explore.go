@@ -34,7 +34,8 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err := a.prepare(&o); err != nil {
 				return err
 			}
-			s.options.NoGraph = len(o.paths) == 0 && !o.tasks
+			// Only the graph tells what kept the states of a .py file apart.
+			s.options.NoGraph = len(o.paths) == 0 && !o.tasks && !isPython(args[0])
 			found, err := perform(a, &s, t, explore.Explore)
 			if err != nil {
 				return err

@@ -54,6 +54,14 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+// skipIfShort spares the race detector a test of many processes, each slow to start under it.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("starts many processes, and -short is set")
+	}
+}
+
 func exits(ts *testscript.TestScript, _ bool, args []string) {
 	code, err := exitCode(ts.Exec(args[1], args[2:]...))
 	ts.Check(err)

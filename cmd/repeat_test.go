@@ -47,6 +47,7 @@ type verdict struct {
 }
 
 func TestEveryBugReplaysInANewProcess(t *testing.T) {
+	skipIfShort(t)
 	for _, p := range programs.All() {
 		if !slices.ContainsFunc(p.Params, func(param sim.Param) bool { return param.Name() == "fixed" }) {
 			continue

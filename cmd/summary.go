@@ -58,7 +58,7 @@ func coverage(s graph.Summary) string {
 	return how + ": incomplete, though no known choice is unexplored"
 }
 
-// notes says why a search is not complete, and what would help.
+// notes says what qualifies the figures, and what would help.
 func notes(s graph.Summary) []string {
 	var lines []string
 	switch {
@@ -77,6 +77,9 @@ func notes(s graph.Summary) []string {
 	}
 	for _, caveat := range s.Caveats {
 		lines = append(lines, "not covered: "+caveat)
+	}
+	for _, apart := range s.Apart {
+		lines = append(lines, "states were kept apart by what ravel does not understand: "+apart)
 	}
 	return lines
 }

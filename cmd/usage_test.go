@@ -14,6 +14,7 @@ import (
 // TestBadUsage runs the commands of a transcript. Many would search for hours if
 // they were not refused first.
 func TestBadUsage(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	const transcript = "testdata/usage.txt"
 	folder := t.TempDir()
