@@ -91,6 +91,10 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 			failure.LastChance = &r.turning.step
 		}
 	}
+	var limit *string
+	if r.Limit != "" {
+		limit = &r.Limit
+	}
 	return json.Marshal(struct {
 		Program     string       `json:"program"`
 		Verdict     string       `json:"verdict"`
@@ -99,14 +103,14 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 		Transitions int          `json:"transitions"`
 		Reduced     bool         `json:"reduced"`
 		Seeds       uint64       `json:"seeds"`
-		Limit       string       `json:"limit"`
+		Limit       *string      `json:"limit"`
 		Assumes     []string     `json:"assumes"`
 		Caveats     []string     `json:"caveats"`
 		Apart       []string     `json:"apart"`
 		Growth      []string     `json:"growth"`
 		Diverged    string       `json:"diverged,omitempty"`
 	}{
-		r.Program, r.Verdict, failure, r.States, r.transitions, r.reduced, r.Seeds, r.Limit,
+		r.Program, r.Verdict, failure, r.States, r.transitions, r.reduced, r.Seeds, limit,
 		list(r.info.Assumes), list(r.caveats), list(r.apart), list(r.growth), r.divergence,
 	})
 }
