@@ -41,7 +41,8 @@ func (n Network[M]) copies(s *sim.Scheduler, l link) int {
 }
 
 // launch queues a message on its link. Each timer delivers the oldest message
-// there, whichever it was set for. That keeps the order, and every latency stays in range.
+// there, whichever it was set for. That keeps the order, and every latency stays in
+// range unless a message overtakes.
 func (n Network[M]) launch(s *sim.Scheduler, l link, body M) {
 	change(s, n.inFlight, func(inFlight *map[link][]M) {
 		queue := (*inFlight)[l]
