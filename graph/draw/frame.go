@@ -14,7 +14,7 @@ const (
 	bodyHeight   = 800.0 // what a title and a legend leave of a screen
 	minWidth     = 760.0
 	margin       = 24.0
-	headHeight   = 70.0
+	statusLine   = 18.0
 	titleSize    = 24.0
 	statusSize   = 13.5
 	panelsPerRow = 4
@@ -26,20 +26,20 @@ func compose(panels []panel, keys *legend) svg.Markup {
 	var titles []string
 	width, top := minWidth, margin
 	for row := range slices.Chunk(panels, panelsPerRow) {
-		left, height, scale := margin, 0.0, scaleOf(row)
+		left, head, height, scale := margin, 0.0, 0.0, scaleOf(row)
 		for _, p := range row {
-			height = max(height, headHeight+p.bounds.Height*scale)
+			head, height = max(head, 34+statusLine*float64(len(p.status))), max(height, p.bounds.Height*p.scale(scale))
 		}
 		for i, p := range row {
 			if i > 0 {
-				body.Add(`<path d="M%v %vv%v" stroke="%v"/>`+"\n", left-margin, top, height, pale)
+				body.Add(`<path d="M%v %vv%v" stroke="%v"/>`+"\n", left-margin, top, head+height, pale)
 			}
 			room := max(p.width(scale), minWidth/float64(len(row))-2*margin)
-			body.Add(`<g transform="translate(%v %v)">%v</g>`+"\n", left, top, p.framed(room, scale))
+			body.Add(`<g transform="translate(%v %v)">%v</g>`+"\n", left, top, p.framed(room, head, p.scale(scale)))
 			left += room + 2*margin
 			titles = append(titles, p.title)
 		}
-		width, top = max(width, left-margin), top+height+margin*0.6
+		width, top = max(width, left-margin), top+head+height+margin*0.6
 	}
 	key, height := keys.draw(width - 2*margin)
 	// With a size of its own, rather than the window's, a picture grows when a browser zooms.
@@ -58,9 +58,9 @@ func scaleOf(row []panel) float64 {
 	for ; percent > 100*zoomable; percent-- {
 		scale, width, height := percent/100, 0.0, 0.0
 		for _, p := range row {
-			width, height = width+p.width(scale)+2*margin, max(height, p.bounds.Height*scale)
+			width, height = width+p.width(scale)+2*margin, max(height, p.bounds.Height*p.scale(scale))
 		}
-		// Long titles can make a row too wide at any scale.
+		// Long titles can make a row too wide at any scale, and then shrinking is no use.
 		narrow := width <= screenWidth || !slices.ContainsFunc(row, func(p panel) bool { return p.width(scale) > p.width(0) })
 		if narrow && (height <= bodyHeight || scale <= legible) {
 			break
@@ -69,8 +69,31 @@ func scaleOf(row []panel) float64 {
 	return percent / 100
 }
 
+// scale returns the panel's scale, given its row's.
+func (p panel) scale(row float64) float64 {
+	if p.shrinks {
+		return row
+	}
+	return 1
+}
+
+// narrowed breaks the long lines of a status between their parts.
+func narrowed(status []string) (lines []string) {
+	const width = 48
+	for _, line := range status {
+		for i, part := range strings.Split(line, " · ") {
+			if last := len(lines) - 1; i > 0 && len(lines[last])+len(part) < width {
+				lines[last] += " · " + part
+			} else {
+				lines = append(lines, part)
+			}
+		}
+	}
+	return lines
+}
+
 func (p panel) width(scale float64) float64 {
-	width := max(p.bounds.Width*scale, svg.BoldWidth(p.title, titleSize))
+	width := max(p.bounds.Width*p.scale(scale), svg.BoldWidth(p.title, titleSize))
 	for _, line := range p.status {
 		width = max(width, svg.Width(line, statusSize))
 	}
@@ -78,13 +101,13 @@ func (p panel) width(scale float64) float64 {
 }
 
 // framed returns the panel under its title, centred in the given width.
-func (p panel) framed(width, scale float64) svg.Markup {
+func (p panel) framed(width, head, scale float64) svg.Markup {
 	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold">%v</text>`, titleSize, p.title)
 	for i, line := range p.status {
-		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+18*i, statusSize, muted, line)
+		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+statusLine*float64(i), statusSize, muted, line)
 	}
 	corner := p.bounds.Corner()
 	m.Add("\n"+`<g transform="translate(%v %v) scale(%v)">`+"\n%v</g>",
-		(width-p.bounds.Width*scale)/2-corner.X*scale, headHeight-corner.Y*scale, float32(scale), p.body)
+		(width-p.bounds.Width*scale)/2-corner.X*scale, head-corner.Y*scale, float32(scale), p.body)
 	return m
 }

@@ -36,7 +36,7 @@ const pointsPerInch = 72
 // from the top to the bottom of each link. Graphviz sees no text of the user's.
 func runDot(boxes []svg.Box, links []link, gap svg.Point) ([]svg.Curve, error) {
 	var source bytes.Buffer
-	fmt.Fprintf(&source, "digraph { nodesep=%.2f ranksep=%.2f nslimit=12 mclimit=%.1f nslimit1=1\n", gap.X/pointsPerInch, gap.Y/pointsPerInch,
+	fmt.Fprintf(&source, "digraph { nodesep=%.2f ranksep=%.2f nslimit=6 mclimit=%.1f nslimit1=1\n", gap.X/pointsPerInch, gap.Y/pointsPerInch,
 		max(min(1000/float64(len(links)+1), 8), 0.5))
 	source.WriteString(`node [shape=box fixedsize=true label=""] edge [arrowsize=0.6]` + "\n")
 	for i, box := range boxes {

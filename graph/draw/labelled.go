@@ -19,7 +19,7 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 		return panel{}, err
 	}
 	start := svg.Box{Point: boxes[0].Plus(0, -boxes[0].Height/2-10), Width: 34, Height: 14}
-	p := panel{bounds: start, byActor: s.shares == nil}
+	p := panel{bounds: start, shrinks: true, byActor: s.shares == nil}
 	for _, box := range boxes {
 		p.bounds = p.bounds.Union(box.Grown(2))
 	}

@@ -51,7 +51,7 @@ func overlayOf(subjects []*subject) *subject {
 		sh.rank[set] = i
 	}
 	return &subject{
-		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "in the tasks view; " + trust},
+		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "tasks view · " + trust},
 		style: subjects[0].style, untaken: make([]uint32, len(union.States)), shares: sh,
 	}
 }

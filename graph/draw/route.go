@@ -8,9 +8,9 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// maxSpans bounds the layers that Graphviz's edges cross in all, which its time
+// maxDetours bounds the layers that Graphviz's edges pass in all, which its time
 // depends on far more than on the number of states.
-const maxSpans = 1500
+const maxDetours = 400
 
 // route places the boxes and returns each edge's curve. Graphviz routes the
 // edges, shortest first, and those it has no time for become plain arcs.
@@ -28,10 +28,10 @@ func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Cur
 	}
 	slices.SortStableFunc(edges, func(a, b uint32) int { return cmp.Compare(all[a].span, all[b].span) })
 	var links []link
-	spans := 0
+	detours := 0
 	for _, edge := range edges {
 		// Every link between neighbouring layers is kept, as those hold the states in their layers.
-		if spans += all[edge].span; spans <= maxSpans || all[edge].span == 1 {
+		if detours += all[edge].span - 1; detours <= maxDetours {
 			links = append(links, all[edge])
 		}
 	}
@@ -86,5 +86,7 @@ func arc(from, to svg.Box, before float64) svg.Curve {
 	a := from.Plus(lean*from.Width/3, leave*from.Height/2)
 	b := to.Plus(-lean*to.Width/3, enter*(to.Height/2+arrowhead-2))
 	bend := min(14+a.Distance(b)/16, 60) + 6*before
-	return svg.Curve{a, a.Toward(b, 0.25).Plus(0, leave*bend), b.Toward(a, 0.25).Plus(0, enter*bend), b}
+	// One that leads up bows to the right, and one that leads down to the left, clear of the layers between.
+	bow := max(-400, min((from.Y-to.Y)/3, 400))
+	return svg.Curve{a, a.Toward(b, 0.25).Plus(bow, leave*bend), b.Toward(a, 0.25).Plus(bow, enter*bend), b}
 }

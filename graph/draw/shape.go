@@ -8,7 +8,6 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/layout"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
-	"github.com/ravel/ravel/internal/text"
 )
 
 // axisWidth is the room for the depths, left of a shape or a profile.
@@ -39,6 +38,9 @@ func (s *subject) shape(keys *legend, room svg.Point) panel {
 		colour = func(uint32) string { return plain }
 	}
 	p.body.Add("%v", s.threads(at, colour))
+	if s.shares != nil {
+		p.body.Add("%v", s.sharedThreads(at))
+	}
 	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
 	p.body.Add("%v%v", s.dots(at, radius), s.trail(func(state uint32) svg.Point { return at[state] }))
 	for state := range uint32(len(at)) {
@@ -101,6 +103,23 @@ func (s *subject) threads(at []svg.Point, colour func(edge uint32) string) (m sv
 	return m
 }
 
+// sharedThreads brings out what the programs of an overlay share, if that is so
+// little that it would be lost among the rest.
+func (s *subject) sharedThreads(at []svg.Point) svg.Markup {
+	var path svg.Markup
+	count := 0
+	for from, edge := range s.eachEdge {
+		if s.shares.edgeIn[edge] == s.shares.all {
+			path, count = append(path, thread(at[from], at[s.Edges[edge].To])...), count+1
+		}
+	}
+	if count > len(s.Edges)/10 {
+		return nil
+	}
+	return svg.Of(`<g fill="none" stroke-linecap="round"><path d="%v" stroke="%v" stroke-width="9"/><path d="%[1]v" stroke="%[3]v"/></g>`+"\n",
+		path, sharedBand, sharedColour)
+}
+
 // paths collects path data by colour.
 type paths map[string]svg.Markup
 
@@ -136,33 +155,4 @@ func (s *subject) dots(at []svg.Point, radius float64) svg.Markup {
 		dots.add(colour, svg.Of("M%vh0", p))
 	}
 	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius, dots.draw())
-}
-
-// trail draws the failing path over a picture that has no room for labels.
-func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
-	states := s.markedStates()
-	if states == nil {
-		return nil
-	}
-	var stem, loop svg.Markup
-	for i := range s.Mark.Edges {
-		path := &stem
-		if i >= len(s.Mark.Edges)-s.Mark.Loop {
-			path = &loop
-		}
-		path.Add("%v", thread(at(states[i]), at(states[i+1])))
-	}
-	m.Add(`<path d="%v%v" fill="none" stroke="#fff" stroke-width="11" stroke-linecap="round" stroke-opacity=".85"/>`, stem, loop)
-	m.Add("%v%v", markLine(stem, false, 1), markLine(loop, true, 1))
-	m.Add(`<path d="%v%v" fill="none" stroke="%v" stroke-width="2.2"/>`+"\n", stem, loop, palette.Mark)
-	if len(s.Mark.Edges) <= maxLabelledDepth {
-		for i, edge := range s.Mark.Edges {
-			p := at(states[i+1])
-			m.Add(`<circle cx="%v" cy="%v" r="4" fill="%v"><title>%v</title></circle>`+"\n", p.X, p.Y, palette.Mark, s.edgeLines(edge))
-		}
-	}
-	last := at(states[len(states)-1])
-	m.Add(`<circle cx="%v" cy="%v" r="10" fill="none" stroke="%v" stroke-width="2.5"><title>%v</title></circle>`+"\n",
-		last.X, last.Y, palette.Mark, text.Clip(s.Mark.Note, maxTipWidth))
-	return m
 }

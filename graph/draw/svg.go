@@ -24,6 +24,9 @@ func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
 	keys := &legend{}
 	panels := make([]panel, len(subjects))
 	for i, s := range subjects {
+		if len(subjects) > 1 {
+			s.status = narrowed(s.status)
+		}
 		if panels[i], err = s.panel(keys, roomFor(len(subjects))); err != nil {
 			return "", err
 		}
@@ -41,17 +44,14 @@ type panel struct {
 	body    svg.Markup
 	bounds  svg.Box
 	drawn   string
+	shrinks bool // it was not made to fit its room
 	byActor bool // its edges have the colour of who steps
 }
 
 // roomFor returns the size that each of so many panels aims for, to fill a screen.
 func roomFor(panels int) svg.Point {
 	const forLabels = 200
-	if panels == 1 {
-		return svg.Point{X: screenWidth - forLabels, Y: bodyHeight - 40}
-	}
-	// A row of panels is nearly always shrunk, so they can be taller.
-	return svg.Point{X: (screenWidth - forLabels) / float64(min(panels, panelsPerRow)), Y: bodyHeight * 1.35}
+	return svg.Point{X: (screenWidth - forLabels) / float64(min(panels, panelsPerRow)), Y: bodyHeight - 40}
 }
 
 // The limits of each kind of picture. They bound its time and its size on disk.
@@ -59,6 +59,7 @@ const (
 	maxLabelledStates = 400
 	maxLabelledEdges  = 1600
 	maxLabelledDepth  = 100
+	maxLabelledWidth  = 100
 	maxLabelledFan    = 64 // edges from one state
 	maxLabelledTasks  = 48
 	maxShapeStates    = 40_000
@@ -74,6 +75,9 @@ func (s *subject) panel(keys *legend, room svg.Point) (p panel, err error) {
 		p = s.shape(keys, room)
 		p.drawn = "a layered shape, as " + why + " are too many to label"
 	} else {
+		if room.X < screenWidth/2 {
+			room.Y *= 1.4 // side by side, it will be shrunk
+		}
 		p, err = s.labelled(layers, keys, room)
 		p.drawn = "a labelled picture"
 	}
@@ -96,13 +100,16 @@ func (s *subject) beyondLabels(layers []int) string {
 	if why := s.beyond(maxLabelledStates, maxLabelledEdges); why != "" {
 		return why
 	}
-	fan := 0
+	fan, widths := 0, make([]int, slices.Max(layers)+1)
 	for state := range uint32(len(s.States)) {
 		fan = max(fan, len(s.Out(state)))
+		widths[layers[state]]++
 	}
-	switch depth, tasks := slices.Max(layers), len(s.tasks()); {
+	switch depth, width, tasks := len(widths)-1, slices.Max(widths), len(s.tasks()); {
 	case depth > maxLabelledDepth:
 		return text.Count(depth, "step") + " in a row"
+	case width > maxLabelledWidth:
+		return text.Count(width, "state") + " at one depth"
 	case fan > maxLabelledFan:
 		return text.Count(fan, "transition") + " from one state"
 	case tasks > maxLabelledTasks:

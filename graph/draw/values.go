@@ -12,10 +12,11 @@ import (
 
 // values gives each value that a cell shows a look of its own.
 type values struct {
-	tasks map[string]string // the colour of each task, by name
-	order []string
-	looks map[string]look
-	taken map[string]bool // codes
+	tasks    map[string]string // the colour of each task, by name
+	order    []string
+	looks    map[string]look
+	coloured int             // how many have a colour of their own
+	taken    map[string]bool // codes
 }
 
 type look struct{ code, fill, colour string }
@@ -26,11 +27,13 @@ func (v *values) add(value string, initial bool) {
 	if _, known := v.looks[value]; known {
 		return
 	}
-	l := look{v.codeFor(value), palette.Nth(len(v.tasks) + len(v.order)), "#fff"}
+	l := look{v.codeFor(value), palette.Nth(len(v.tasks) + v.coloured), "#fff"}
 	if colour, named := v.tasks[value[strings.LastIndex(value, " ")+1:]]; named {
 		l.fill = colour
 	} else if initial {
 		l.fill, l.colour = pale, muted
+	} else {
+		v.coloured++
 	}
 	v.order, v.looks[value], v.taken[l.code] = append(v.order, value), l, true
 }
