@@ -8,7 +8,6 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
-	"github.com/ravel/ravel/internal/text"
 )
 
 // tasks returns a task for each place that the graph has, in the order of the spawn tree.
@@ -40,7 +39,7 @@ const (
 	slot        = 14.0 // the room for a task's symbol, a cell or a line of text
 	slotsPerRow = 12
 	padding     = 4.0
-	maxOutcome  = 32 // columns
+	maxOutcome  = 40 // columns
 )
 
 // cards folds long rows of slots in two if the widest layer would overflow the given width.
@@ -84,7 +83,7 @@ func (g grid) centre(top svg.Point, i int) svg.Point {
 // badge returns the words and the colour of a state's outcome, if runs end there.
 func (c *cards) badge(state uint32) (words, colour string) {
 	if outcome, ends := c.end(state); ends {
-		return text.Clip(outcomeWords(outcome), maxOutcome), c.endColour(outcome)
+		return squeeze(outcomeWords(outcome), maxOutcome), c.endColour(outcome)
 	}
 	return "", ""
 }

@@ -78,13 +78,7 @@ func (s *subject) stroke(edge uint32) (colour string, width float64, loop bool) 
 	return s.edgeColour(edge), s.weight(edge), false
 }
 
-func (s *subject) heading() []string {
-	lines := append([]string{s.title}, s.status...)
-	if s.Mark != nil {
-		lines = append(lines, s.markWords())
-	}
-	return lines
-}
+func (s *subject) heading() []string { return append([]string{s.title}, s.subtitles()...) }
 
 func (s *subject) writeDOT(out *bufio.Writer, prefix string) {
 	fmt.Fprintf(out, "\tlabel=%s\n", quoteDOT(s.heading()...))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 )
 
@@ -28,7 +29,7 @@ func compose(panels []panel, keys *legend) svg.Markup {
 	for row := range slices.Chunk(panels, panelsPerRow) {
 		left, head, height, scale := margin, 0.0, 0.0, scaleOf(row)
 		for _, p := range row {
-			head, height = max(head, 34+statusLine*float64(len(p.status))), max(height, p.bounds.Height*p.scale(scale))
+			head, height = max(head, 34+statusLine*float64(len(p.subtitles()))), max(height, p.bounds.Height*p.scale(scale))
 		}
 		for i, p := range row {
 			if i > 0 {
@@ -94,7 +95,7 @@ func narrowed(status []string) (lines []string) {
 
 func (p panel) width(scale float64) float64 {
 	width := max(p.bounds.Width*p.scale(scale), svg.BoldWidth(p.title, titleSize))
-	for _, line := range p.status {
+	for _, line := range p.subtitles() {
 		width = max(width, svg.Width(line, statusSize))
 	}
 	return width
@@ -103,8 +104,12 @@ func (p panel) width(scale float64) float64 {
 // framed returns the panel under its title, centred in the given width.
 func (p panel) framed(width, head, scale float64) svg.Markup {
 	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold">%v</text>`, titleSize, p.title)
-	for i, line := range p.status {
-		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+statusLine*float64(i), statusSize, muted, line)
+	for i, line := range p.subtitles() {
+		colour := muted
+		if i == len(p.status) {
+			colour = palette.Mark
+		}
+		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+statusLine*float64(i), statusSize, colour, line)
 	}
 	corner := p.bounds.Corner()
 	m.Add("\n"+`<g transform="translate(%v %v) scale(%v)">`+"\n%v</g>",

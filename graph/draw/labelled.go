@@ -14,7 +14,7 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 	for state := range boxes {
 		boxes[state] = cards.size(uint32(state))
 	}
-	curves, err := s.route(boxes, layers, gaps(boxes, layers, room))
+	curves, err := s.route(boxes, layers, room)
 	if err != nil {
 		return panel{}, err
 	}
@@ -56,25 +56,6 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 	return p, nil
 }
 
-// gaps returns the space between cards that best fills the room. A graph that
-// is wider than that grows taller too, lest its edges lie flat.
-func gaps(boxes []svg.Box, layers []int, room svg.Point) svg.Point {
-	rows := make([]struct{ cards, width, height float64 }, slices.Max(layers)+1)
-	for state, box := range boxes {
-		row := &rows[layers[state]]
-		row.cards, row.width, row.height = row.cards+1, row.width+box.Width, max(row.height, box.Height)
-	}
-	gap, width, height := svg.Point{X: 150}, 0.0, 0.0
-	for _, row := range rows {
-		gap.X = max(min(gap.X, (room.X-row.width)/(row.cards+1)), 14)
-	}
-	for _, row := range rows {
-		width, height = max(width, row.width+row.cards*gap.X), height+row.height
-	}
-	gap.Y = max(min((room.Y-height)/float64(len(rows)), 70), 42, min((width/2-height)/float64(len(rows)), 400))
-	return gap
-}
-
 // bands highlights the failing path, or what the programs of an overlay share.
 func (s *subject) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 	for edge, curve := range curves {
@@ -90,6 +71,10 @@ func (s *subject) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 
 func (s *subject) arrow(edge uint32, curve svg.Curve, zoom float64) svg.Markup {
 	colour, weight := s.edgeColour(edge), s.weight(edge)*zoom
-	return svg.Of(`<g class="edge"><title>%v</title><path d="%v" fill="none" stroke="%v" stroke-width="%v"/><path d="%v" fill="%v"/></g>`+"\n",
-		s.edgeLines(edge), curve.Path(), colour, weight, curve.Head(arrowhead, 4+1.4*weight), colour)
+	var fade svg.Markup
+	if _, marked := s.marked[edge]; s.Mark != nil && !marked {
+		fade = svg.Of(` opacity=".45"`) // lets the failing path stand out
+	}
+	return svg.Of(`<g class="edge"%v><title>%v</title><path d="%v" fill="none" stroke="%v" stroke-width="%v"/><path d="%v" fill="%v"/></g>`+"\n",
+		fade, s.edgeLines(edge), curve.Path(), colour, weight, curve.Head(arrowhead, 4+1.4*weight), colour)
 }

@@ -102,7 +102,7 @@ func (l *legend) addCommon(s *subject) {
 		s.shares.explain(l)
 	}
 	if s.Mark != nil {
-		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), s.markWords())
+		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing path, of "+text.Count(len(s.Mark.Edges), "step"))
 	}
 	if s.Mark != nil && s.Mark.Loop > 0 {
 		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
@@ -112,7 +112,7 @@ func (l *legend) addCommon(s *subject) {
 // addOutcomes is for pictures that have no room to name each end.
 func (l *legend) addOutcomes(s *subject) {
 	l.addSome(endRow, len(s.Outcomes), func(i int) (svg.Markup, string) {
-		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), text.Clip(outcomeWords(s.Outcomes[i]), maxTitle)
+		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), squeeze(outcomeWords(s.Outcomes[i]), maxTitle)
 	})
 }
 

@@ -89,5 +89,6 @@ func quoteMermaid(lines ...string) string {
 	if b.Len() == 0 {
 		return `" "`
 	}
-	return `"` + b.String() + `"`
+	// Even within quotes, Mermaid takes "direction TB" for a statement.
+	return `"` + strings.ReplaceAll(b.String(), "direction ", "direction#32;") + `"`
 }

@@ -12,10 +12,9 @@ import (
 // depends on far more than on the number of states.
 const maxDetours = 400
 
-// route places the boxes and returns each edge's curve. Graphviz routes the
-// edges, shortest first, and those it has no time for become plain arcs.
-func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Curve, error) {
-	var edges []uint32
+// links returns the edges that Graphviz is to route, and a link for each. It gets
+// the shortest, and none within a layer.
+func (s *subject) links(layers []int) (edges []uint32, links []link) {
 	all := make([]link, len(s.Edges))
 	for from, edge := range s.eachEdge {
 		to := s.Edges[edge].To
@@ -27,7 +26,6 @@ func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Cur
 		}
 	}
 	slices.SortStableFunc(edges, func(a, b uint32) int { return cmp.Compare(all[a].span, all[b].span) })
-	var links []link
 	detours := 0
 	for _, edge := range edges {
 		// Every link between neighbouring layers is kept, as those hold the states in their layers.
@@ -35,6 +33,13 @@ func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Cur
 			links = append(links, all[edge])
 		}
 	}
+	return edges[:len(links)], links
+}
+
+// route places the boxes and returns each edge's curve. An edge that Graphviz
+// does not route becomes a plain arc.
+func (s *subject) route(boxes []svg.Box, layers []int, room svg.Point) ([]svg.Curve, error) {
+	edges, links := s.links(layers)
 	// A self-loop makes Graphviz leave room on the right, for the loops and the stub drawn there.
 	var spacers []link
 	for state := range uint32(len(boxes)) {
@@ -42,7 +47,7 @@ func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Cur
 			spacers = append(spacers, link{top: state, bottom: state})
 		}
 	}
-	routed, err := runDot(boxes, slices.Concat(links, spacers), gap)
+	routed, err := runDot(boxes, slices.Concat(links, spacers), gaps(boxes, links, layers, room))
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +65,30 @@ func (s *subject) route(boxes []svg.Box, layers []int, gap svg.Point) ([]svg.Cur
 		}
 	}
 	return curves, nil
+}
+
+// gaps returns the space between cards that best fills the room. A graph that
+// is wider than that grows taller too, lest its edges lie flat.
+func gaps(boxes []svg.Box, links []link, layers []int, room svg.Point) svg.Point {
+	rows := make([]struct{ cards, width, height float64 }, slices.Max(layers)+1)
+	for state, box := range boxes {
+		row := &rows[layers[state]]
+		row.cards, row.width, row.height = row.cards+1, row.width+box.Width, max(row.height, box.Height)
+	}
+	for _, l := range links {
+		for layer := layers[l.top] + 1; layer < layers[l.bottom]; layer++ {
+			rows[layer].cards++ // Graphviz leaves the same gap beside an edge that passes
+		}
+	}
+	gap, width, height := svg.Point{X: 150}, 0.0, 0.0
+	for _, row := range rows {
+		gap.X = max(min(gap.X, (room.X-row.width)/(row.cards+1)), 14)
+	}
+	for _, row := range rows {
+		width, height = max(width, row.width+row.cards*gap.X), height+row.height
+	}
+	gap.Y = max(min((room.Y-height)/float64(len(rows)), 70), 42, min((width/2-height)/float64(len(rows)), 400))
+	return gap
 }
 
 // arrowhead is how far short of its target a curve stops.

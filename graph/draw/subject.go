@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/graph"
@@ -18,7 +19,8 @@ type subject struct {
 	name     string // of the program
 	complete bool
 	title    string
-	status   []string // lines under the title
+	status   []string // its size, and how far that can be trusted
+	broke    string   // what the failing path shows, if there is one
 	untaken  []uint32
 	marked   map[uint32]mark // the edges of the failing path
 	heaviest uint64          // the most runs that took one edge
@@ -48,7 +50,7 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 	var subjects []*subject
 	for i, t := range tables {
 		summary := graphs[i].Summary()
-		name := text.Clip(summary.Program, maxTitle)
+		name := squeeze(summary.Program, maxTitle)
 		s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), style: shared, untaken: t.Untaken()}
 		if t.Full != nil {
 			s.title += " (tasks view)"
@@ -57,6 +59,7 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 			s.heaviest = max(s.heaviest, runs)
 		}
 		if t.Mark != nil {
+			s.broke = squeeze(t.Mark.Note, maxNote)
 			s.marked = map[uint32]mark{}
 			for step, e := range t.Mark.Edges {
 				s.marked[e] = mark{step + 1, step >= len(t.Mark.Edges)-t.Mark.Loop}
@@ -70,8 +73,19 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 	return subjects, nil
 }
 
-// maxTitle is the most columns of a program's name that are shown.
-const maxTitle = 60
+// The most columns that are shown of a program's name, and of what broke.
+const (
+	maxTitle = 60
+	maxNote  = 110
+)
+
+// subtitles returns the lines under the title.
+func (s *subject) subtitles() []string {
+	if s.broke == "" {
+		return s.status
+	}
+	return append(slices.Clip(s.status), s.broke)
+}
 
 // statusOf gives a graph's size, and says how far it can be trusted.
 func statusOf(s graph.Summary) []string {

@@ -171,6 +171,13 @@ func TestEverySizeGetsAPicture(t *testing.T) {
 	}
 }
 
+func TestEdgesThatLeadBackDoNotSpreadThePicture(t *testing.T) {
+	root := drawSVG(t, retries(5, 12).graph()).elements[0]
+	if width, height := number(t, attribute(root, "width")), number(t, attribute(root, "height")); width > 1600 || width > 4*height {
+		t.Errorf("the picture is %v by %v", width, height)
+	}
+}
+
 func TestPicturesAreTheSameWhenDrawnAtOnce(t *testing.T) {
 	graphs := []*graph.Graph{explored(t, "fib1", explore.Options{}), tangle(30, 2, 1).graph(), tangle(500, 3, 1).graph()}
 	outputs := make([]bytes.Buffer, 6)

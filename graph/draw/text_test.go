@@ -21,6 +21,7 @@ var awkward = map[string]string{
 	`<script>`:       `<script>`,
 	`&amp;&#1;]]>`:   `&amp;&#1;]]>`,
 	"\x00\n\x1b\xff": "\\x00\\n\\x1b\uFFFD",
+	"direction TB":   "direction TB",
 	"任务一":            "任务一",
 	"`*%v*`|#35;$$":  "`*%v*`|#35;$$",
 }
@@ -48,6 +49,13 @@ func TestNamesStayTextInSVG(t *testing.T) {
 		if p := parseSVG(t, chart.String()); !slices.Contains(p.text, want) {
 			t.Errorf("the growth chart does not show %q: %q", want, p.text)
 		}
+	}
+}
+
+func TestLongMessagesKeepTheirEnd(t *testing.T) {
+	p := drawSVG(t, named(chain(2), strings.Repeat("任务 ", 50)+"is 10", 0))
+	if !slices.ContainsFunc(p.text, regexp.MustCompile(`^failed: 任务.*….* is 10$`).MatchString) {
+		t.Errorf("the outcome lost its end: %q", p.text)
 	}
 }
 
@@ -106,7 +114,7 @@ func TestNamesStayTextInMermaid(t *testing.T) {
 			n, _ := strconv.Atoi(e[1 : len(e)-1])
 			return string(rune(n))
 		})
-		if got != want+" "+want {
+		if got != want+" "+want || strings.Contains(match[1], "direction ") {
 			t.Errorf("got %q, want %q twice", got, want)
 		}
 	}

@@ -1,7 +1,6 @@
 package draw
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/ravel/ravel/internal/model"
@@ -53,6 +52,19 @@ func stepLabel(step *model.Step) []string {
 		return []string{text.Clip(words, maxLabel)}
 	}
 	return []string{words[:cut], words[cut+1:]}
+}
+
+// squeeze is text.Clip for paths and messages, which often differ only at the end.
+func squeeze(s string, width int) string {
+	if s = text.Plain(s); text.Width(s) <= width {
+		return s
+	}
+	tail := []rune(s)
+	tail = tail[max(len(tail)-width/2, 0):]
+	for text.Width(string(tail)) > width/2 {
+		tail = tail[1:]
+	}
+	return text.Clip(s, width-width/2) + string(tail)
 }
 
 func outcomeWords(o model.Outcome) string {
@@ -126,9 +138,4 @@ func clipLines(lines []string) []string {
 		lines[i] = text.Clip(line, maxTipWidth)
 	}
 	return lines
-}
-
-// markWords names the failing path.
-func (s *subject) markWords() string {
-	return fmt.Sprintf("failing path of %s: %s", text.Count(len(s.Mark.Edges), "step"), text.Clip(s.Mark.Note, 100))
 }
