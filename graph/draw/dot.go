@@ -23,18 +23,18 @@ func DOT(w io.Writer, graphs ...*graph.Graph) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	out.WriteString("digraph ravel {\n\tgraph [fontname=Helvetica labelloc=t]\n")
-	out.WriteString("\tnode [fontname=Helvetica fontsize=11 shape=box style=rounded]\n\tedge [fontname=Helvetica fontsize=10]\n")
+	fmt.Fprint(out, "digraph ravel {\n\tgraph [fontname=Helvetica labelloc=t]\n")
+	fmt.Fprint(out, "\tnode [fontname=Helvetica fontsize=11 shape=box style=rounded]\n\tedge [fontname=Helvetica fontsize=10]\n")
 	if len(subjects) == 1 {
 		subjects[0].writeDOT(out, "s")
 	} else {
 		for i, s := range subjects {
 			fmt.Fprintf(out, "subgraph cluster_%d {\n", i)
 			s.writeDOT(out, fmt.Sprintf("g%ds", i))
-			out.WriteString("}\n")
+			fmt.Fprint(out, "}\n")
 		}
 	}
-	out.WriteString("}\n")
+	fmt.Fprint(out, "}\n")
 	return out.Flush()
 }
 
@@ -88,7 +88,7 @@ func (s *subject) writeDOT(out *bufio.Writer, prefix string) {
 		if colour := s.outline(state); colour != "" {
 			fmt.Fprintf(out, " color=%q penwidth=2", colour)
 		}
-		out.WriteString("]\n")
+		fmt.Fprint(out, "]\n")
 	}
 	labels := make([]string, len(s.Steps))
 	for i, step := range s.Steps {
@@ -99,9 +99,9 @@ func (s *subject) writeDOT(out *bufio.Writer, prefix string) {
 		colour, width, loop := s.stroke(edge)
 		fmt.Fprintf(out, "\t%s%d -> %s%d [label=%s color=\"%s\" fontcolor=\"%[6]s\" penwidth=%.1f", prefix, from, prefix, e.To, labels[e.Step], colour, width)
 		if loop {
-			out.WriteString(" style=dashed")
+			fmt.Fprint(out, " style=dashed")
 		}
-		out.WriteString("]\n")
+		fmt.Fprint(out, "]\n")
 	}
 }
 

@@ -53,7 +53,7 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 	canvas := vgsvg.New(720, 450)
 	whole := vgdraw.New(canvas)
 	whole.SetColor(color.White)
-	whole.Fill(whole.Rectangle.Path())
+	whole.Fill(whole.Path())
 	p.Draw(vgdraw.Crop(whole, 16, -24, 12, -16))
 	var chart strings.Builder
 	if _, err := canvas.WriteTo(&chart); err != nil {

@@ -86,7 +86,7 @@ func (s *space) cost(l label, cost, limit float64) float64 {
 			return math.Inf(1)
 		}
 		if edge := s.crossed[at]; edge == int32(l.edge)+1 {
-			cost += 1
+			cost++
 		} else if edge != 0 {
 			cost += 2
 		}

@@ -48,29 +48,40 @@ func subjectsOf(graphs []*graph.Graph) ([]*subject, error) {
 	}
 	shared := styleOf(tables)
 	var subjects []*subject
-	for i, t := range tables {
-		summary := graphs[i].Summary()
-		name := squeeze(summary.Program, maxTitle)
-		s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), style: shared, untaken: t.Untaken()}
-		if t.Full != nil {
-			s.title += " (tasks view)"
-		}
-		for _, runs := range t.Runs {
-			s.heaviest = max(s.heaviest, runs)
-		}
-		if t.Mark != nil {
-			s.broke = squeeze(t.Mark.Note, maxNote)
-			s.marked = map[uint32]mark{}
-			for step, e := range t.Mark.Edges {
-				s.marked[e] = mark{step + 1, step >= len(t.Mark.Edges)-t.Mark.Loop}
-			}
-		}
-		subjects = append(subjects, s)
+	for _, g := range graphs {
+		subjects = append(subjects, subjectOf(g, shared))
 	}
 	if len(subjects) > 1 {
 		subjects = append(subjects, overlayOf(subjects))
 	}
 	return subjects, nil
+}
+
+func subjectOf(g *graph.Graph, shared *style) *subject {
+	t := table.Of(g)
+	summary := g.Summary()
+	name := squeeze(summary.Program, maxTitle)
+	s := &subject{Table: t, name: name, complete: summary.Complete, title: name, status: statusOf(summary), style: shared, untaken: t.Untaken()}
+	if t.Full != nil {
+		s.title += " (tasks view)"
+	}
+	if t.FIFO {
+		s.status[1] += " · order fifo"
+	}
+	if t.AnyTimers {
+		s.status[1] += " · timers any"
+	}
+	for _, runs := range t.Runs {
+		s.heaviest = max(s.heaviest, runs)
+	}
+	if t.Mark != nil {
+		s.broke = squeeze(t.Mark.Note, maxNote)
+		s.marked = map[uint32]mark{}
+		for step, e := range t.Mark.Edges {
+			s.marked[e] = mark{step + 1, step >= len(t.Mark.Edges)-t.Mark.Loop}
+		}
+	}
+	return s
 }
 
 // The most columns that are shown of a program's name, and of what broke.

@@ -91,6 +91,12 @@ func TestASampleSaysSo(t *testing.T) {
 	}
 }
 
+func TestANarrowerOrderSaysSo(t *testing.T) {
+	if p := drawSVG(t, explored(t, "fib2", explore.Options{FIFO: true, AnyTimers: true})); !p.shows("order fifo · timers any") {
+		t.Errorf("the settings are missing from %q", p.text)
+	}
+}
+
 func TestEdgesAreHeavierWhereMoreRunsWent(t *testing.T) {
 	subjects, _ := subjectsOf([]*graph.Graph{explored(t, "fib1", explore.Options{Seeds: 1000})})
 	s := subjects[0]
