@@ -109,6 +109,9 @@ func (w *expander) addArc(t *model.Transition) {
 // crowd is how many transitions a state may have before the limits are looked at.
 const crowd = 1 << 12
 
+// lookahead is how many lookups are started together, so that their cache misses overlap.
+const lookahead = 64
+
 func (w *expander) merge() bool {
 	if !w.closing {
 		if w.limit = w.stoppedBy(); w.limit != "" {

@@ -12,6 +12,7 @@ type sketch struct {
 	start     uint64
 	maxStates int
 	cut       uint64
+	keys      []uint64 // scratch
 }
 
 func (s *search) newSketch(origin table.Origin) (*sketch, error) {
@@ -19,38 +20,37 @@ func (s *search) newSketch(origin table.Origin) (*sketch, error) {
 	return &sketch{Builder: table.NewBuilder(origin, setup, start), origin: origin, start: start.ID, maxStates: s.MaxStates}, err
 }
 
-// lookahead is how many lookups are started together, so that their cache misses overlap.
-const lookahead = 64
-
 // add adds the hops of a run from the given state on, and reports whether there
 // was room for them all. If path is not nil, it gets the edges.
-func (k *sketch) add(from uint64, hops []hop, end model.Outcome, path *table.Path) bool {
-	for i, h := range hops {
-		if i%lookahead == 0 {
-			k.touch(from, hops[i:min(i+lookahead, len(hops))])
+func (k *sketch) add(start uint64, hops []hop, end model.Outcome, path *table.Path) bool {
+	last := start
+	k.keys = k.keys[:0]
+	for _, h := range hops {
+		k.keys, last = append(k.keys, table.EdgeKey(last, h.step, h.id)), h.id
+	}
+	fits := k.Retake(k.keys, func(i int) bool {
+		from := start
+		if i > 0 {
+			from = hops[i-1].id
 		}
-		if k.States() >= k.maxStates && !k.Has(h.id) {
+		if k.States() >= k.maxStates && !k.Has(hops[i].id) {
 			return false
 		}
-		edge := k.AddEdge(from, h.step, h.state(), 1)
-		if path != nil {
-			path.Edges = append(path.Edges, edge)
-		}
-		from = h.id
-	}
-	if end.Kind == model.Limit {
+		k.AddEdge(from, hops[i].step, hops[i].state(), 1)
+		return true
+	})
+	switch {
+	case !fits:
+		return false
+	case end.Kind == model.Limit:
 		k.cut++
-	} else if end.Kind != "" {
-		k.AddEnd(from, end, 1)
+	case end.Kind != "":
+		k.AddEnd(last, end, 1)
+	}
+	for i := 0; path != nil && i < len(hops); i++ {
+		path.Edges, start = append(path.Edges, k.AddEdge(start, hops[i].step, hops[i].state(), 0)), hops[i].id
 	}
 	return true
-}
-
-func (k *sketch) touch(from uint64, hops []hop) {
-	for _, h := range hops {
-		k.Touch(table.EdgeKey(from, h.step, h.id))
-		from = h.id
-	}
 }
 
 func (k *sketch) table() *table.Table {

@@ -11,7 +11,7 @@ type Index struct {
 	sink  uint32 // keeps the loads of Touch from being optimised away
 }
 
-const partBits = 6
+const partBits = 4
 
 type part struct {
 	slots []slot
@@ -58,6 +58,19 @@ func (x *Index) Find(h uint64) (number uint32, found bool) {
 	return s.number - 1, s.number != 0
 }
 
+// FindAll sets numbers[i] to 1 + the number of hashes[i], or to 0 if it was not added.
+func (x *Index) FindAll(hashes []uint64, numbers []uint32) {
+	for _, h := range hashes {
+		x.Touch(h)
+	}
+	for i, h := range hashes {
+		numbers[i] = 0
+		if p := &x.parts[h>>(64-partBits)]; len(p.slots) > 0 {
+			numbers[i] = p.find(uint32(h), uint32(h>>32)).number
+		}
+	}
+}
+
 // Add returns the number of h, and whether it is new.
 func (x *Index) Add(h uint64) (number uint32, added bool) {
 	p := &x.parts[h>>(64-partBits)]
@@ -77,6 +90,7 @@ func (x *Index) Add(h uint64) (number uint32, added bool) {
 func (p *part) grow() {
 	old := p.slots
 	p.slots = make([]slot, max(8, 2*len(old)))
+	preferHugePages(p.slots)
 	for _, s := range old {
 		if s.number != 0 {
 			*p.find(s.low, s.high) = s

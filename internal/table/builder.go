@@ -40,11 +40,9 @@ func NewBuilder(origin Origin, setup model.Step, start State) *Builder {
 func (b *Builder) addState(s State) uint32 {
 	n, added := b.stateByID.Add(s.ID)
 	if added {
-		b.states = append(b.states, State{ID: s.ID})
+		s.End = 0
+		b.states = append(b.states, s)
 	}
-	// Plain variables can give one state of a program that is not isolated different moves.
-	known := &b.states[n]
-	known.Moves, known.Held = max(known.Moves, s.Moves), known.Held || s.Held
 	return n
 }
 
@@ -60,8 +58,24 @@ func (b *Builder) Has(id uint64) bool {
 // EdgeKey names the transition between the states with these ids.
 func EdgeKey(from uint64, step uint32, to uint64) uint64 { return hash.Join(from+uint64(step), to) }
 
-// Touch starts to fetch what AddEdge will read for an [EdgeKey].
-func (b *Builder) Touch(key uint64) { b.edgeByKey.Touch(key) }
+// Retake counts one more run along each known transition among some [EdgeKey]s,
+// and calls unknown with the index of each other one. It stops if that returns
+// false. It is many AddEdges in one, whose cache misses overlap.
+func (b *Builder) Retake(keys []uint64, unknown func(i int) bool) bool {
+	var numbers [128]uint32
+	for done := 0; done < len(keys); done += len(numbers) {
+		batch := keys[done:min(done+len(numbers), len(keys))]
+		b.edgeByKey.FindAll(batch, numbers[:])
+		for i, n := range numbers[:len(batch)] {
+			if n != 0 {
+				b.runs[n-1]++
+			} else if !unknown(done + i) {
+				return false
+			}
+		}
+	}
+	return true
+}
 
 // AddEdge adds a transition from a known state, by a step from [Catalog.AddStep],
 // that the given number of runs took. It returns a number for AddPath.
@@ -70,8 +84,6 @@ func (b *Builder) AddEdge(from uint64, step uint32, to State, runs uint64) uint3
 	if added {
 		source, _ := b.stateByID.Find(from)
 		b.edges, b.runs = append(b.edges, builtEdge{source, Edge{b.addState(to), step}}), append(b.runs, 0)
-	} else if !b.origin.Isolated {
-		b.addState(to)
 	}
 	b.runs[n] += runs
 	return n
@@ -95,7 +107,6 @@ func (b *Builder) Table() *Table {
 	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
 	t.Edges, t.Runs = make([]Edge, 0, len(b.edges)), make([]uint64, 0, len(b.edges))
 	first, bySource := b.groupEdges()
-	rank := b.ranks()
 	states, edges := newNumbering(len(b.states)), make([]uint32, len(b.edges))
 	states.of(0)
 	for i := 0; i < len(states.order); i++ {
@@ -104,7 +115,7 @@ func (b *Builder) Table() *Table {
 		slices.SortFunc(out, func(x, y uint32) int {
 			e, f := &b.edges[x], &b.edges[y]
 			if e.Step != f.Step {
-				return cmp.Compare(rank[e.Step], rank[f.Step])
+				return b.compare(e.Step, f.Step)
 			}
 			return cmp.Compare(b.states[e.To].ID, b.states[f.To].ID)
 		})

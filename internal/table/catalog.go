@@ -14,19 +14,19 @@ import (
 type Catalog struct {
 	mutex  sync.Mutex
 	byHash hash.Index
-	steps  []model.Step
+	steps  []*model.Step
 	hashes []uint64
 }
 
 // AddStep returns the number of a step, which equal steps share.
 func (c *Catalog) AddStep(step model.Step) uint32 {
-	encoded, _ := json.Marshal(step) // cannot fail, and spells nil and empty lists alike
+	encoded, _ := json.Marshal(&step) // cannot fail, and spells nil and empty lists alike
 	h := hash.String(string(encoded))
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	n, added := c.byHash.Add(h)
 	if added {
-		c.steps, c.hashes = append(c.steps, step), append(c.hashes, h)
+		c.steps, c.hashes = append(c.steps, &step), append(c.hashes, h)
 	}
 	return n
 }
@@ -43,20 +43,9 @@ func (c *Catalog) stepCopier(t *Table, edit func(model.Step) model.Step) func(st
 	}
 }
 
-// ranks orders the steps by their choices.
-func (c *Catalog) ranks() []int {
-	order := make([]int, len(c.steps))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
-	})
-	rank := make([]int, len(order))
-	for r, step := range order {
-		rank[step] = r
-	}
-	return rank
+// compare orders steps by their choices.
+func (c *Catalog) compare(a, b uint32) int {
+	return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
 }
 
 // Fill gives a table the steps that its edges name. It numbers them by first use,
@@ -66,8 +55,9 @@ func (c *Catalog) Fill(t *Table) {
 	for i := range t.Edges {
 		t.Edges[i].Step = steps.of(t.Edges[i].Step)
 	}
+	t.Steps = slices.Grow(t.Steps, len(steps.order))
 	for _, old := range steps.order {
-		t.Steps = append(t.Steps, c.steps[old])
+		t.Steps = append(t.Steps, *c.steps[old])
 	}
 }
 

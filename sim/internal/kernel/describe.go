@@ -75,9 +75,7 @@ func (m *machine) Describe() model.Step {
 	step.Actor = m.last.timer
 	if by := m.last.actor; by != nil {
 		step.Actor, step.Name = by.place.String(), by.name
-		step.Kind = map[actorKind]model.ActorKind{
-			setupActor: model.SetupActor, taskActor: model.TaskActor, ruleActor: model.RuleActor,
-		}[by.kind]
+		step.Kind = [...]model.ActorKind{setupActor: model.SetupActor, taskActor: model.TaskActor, ruleActor: model.RuleActor}[by.kind]
 	}
 	m.describeChanges(&step)
 	phrases := m.clockPhrases(step.Tasks)

@@ -17,8 +17,7 @@ func (m *machine) execute(o *op) (a answer) {
 	case opSpawn:
 		m.ready(o.child.slot, o.child, 0)
 	case opRead:
-		a.value = m.slots[o.target.slot].op.value
-		a.key = a.value.Hash
+		a = m.read(o)
 	case opWrite:
 		m.set(o.slot, o, 0)
 	case opResult:
@@ -48,6 +47,11 @@ func (m *machine) execute(o *op) (a answer) {
 	}
 	m.last.add(o, a)
 	return a
+}
+
+func (m *machine) read(o *op) answer {
+	at := &m.slots[o.slot]
+	return answer{key: at.share, value: at.op.value}
 }
 
 // resultOf answers with key 0 if the task did not return.

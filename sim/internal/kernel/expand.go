@@ -1,9 +1,6 @@
 package kernel
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/ravel/ravel/internal/model"
 )
 
@@ -11,7 +8,6 @@ import (
 type expansion struct {
 	expanding  bool     // the slots hold loaded, rather than a run
 	loaded     []uint32 // the words of the current snapshot
-	order      []int32  // the tasks that may move, as undoing a step shuffles store.runnable
 	picks      model.Odometer
 	transition model.Transition
 }
@@ -22,9 +18,7 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model
 	if err := m.load(snapshot); err != nil {
 		return err
 	}
-	m.order = append(m.order[:0], m.tasks...)
-	slices.SortFunc(m.order, func(a, b int32) int { return cmp.Compare(m.slots[a].share, m.slots[b].share) })
-	m.tasks = m.order
+	m.sortRunnable()
 	m.picks.Restart(m.state.ID)
 
 	_, tail := split(snapshot)
@@ -57,7 +51,9 @@ func (m *machine) try(move int, tail []uint32, visit func(*model.Transition)) {
 			visit(t)
 		}
 		m.undo()
-		m.loadTail(tail)
+		if len(tail) > 0 || m.hasTail() {
+			m.loadTail(tail)
+		}
 		if len(m.fronts) > 0 {
 			m.fronts = m.clock.fronts()
 		}

@@ -23,6 +23,9 @@ type machine struct {
 	engine  *Engine   // if it runs live
 	threads []*thread // the coroutines of a live run
 
+	mustMemoise bool  // it makes or loads snapshots
+	evicted     int64 // the memo's count when the run began
+
 	state   model.State
 	tasks   []int32 // those that may move
 	enabled []*probe
@@ -38,6 +41,12 @@ type machine struct {
 // Reset implements [model.Machine].
 func (m *machine) Reset() error {
 	m.clear()
+	if m.memo != nil && !m.mustMemoise {
+		before := m.evicted
+		if m.evicted = m.memo.evicted.Load(); m.evicted-before > maxEvictions {
+			m.memo, m.engine = nil, m.newEngine()
+		}
+	}
 	start := m.start
 	if m.memo == nil {
 		start = m.newSetup(m.engine)
@@ -141,6 +150,7 @@ func (m *machine) id() uint64 {
 
 // settle works out the state that a step has left.
 func (m *machine) settle() error {
+	m.commit()
 	m.tasks, m.enabled, m.fronts = nil, m.enabled[:0], nil
 	m.state = model.State{ID: m.id()}
 	if m.err != nil {
@@ -152,12 +162,22 @@ func (m *machine) settle() error {
 	if m.settings.Check {
 		m.state.Holds = m.holds()
 	}
-	if !m.isolated && m.state.Moves == 0 {
-		// Plain variables may give two ends different results that nothing else tells apart.
-		outcome, _ := m.Outcome()
-		m.state.ID = hash.Join(m.state.ID, hash.String(outcome.Value))
+	if !m.isolated {
+		m.state.ID = m.widen(m.state.ID)
 	}
 	return m.err
+}
+
+// widen adds to an id what plain variables may have decided, and nothing else tells apart.
+func (m *machine) widen(id uint64) uint64 {
+	for _, rule := range m.enabled {
+		id = hash.Join(id, rule.action.hash)
+	}
+	if m.state.Moves == 0 {
+		outcome, _ := m.Outcome() // an error stays in m.err
+		id = hash.Join(id, hash.String(outcome.Value))
+	}
+	return id
 }
 
 func (m *machine) findMoves() {
@@ -200,15 +220,24 @@ func (m *machine) holds() (bits uint64) {
 	return bits
 }
 
-func (m *machine) test(p *probe) bool {
-	result := m.query(p)
-	return result != nil && result.Get() == true
-}
+func (m *machine) test(p *probe) bool { return m.query(p).IsTrue() }
 
 // query runs a guard, property or result function, and leaves no mark on the step.
 func (m *machine) query(p *probe) *value.Value {
+	// Every guard runs in every state, so the reads that the memo knows take a short way.
+	at, key := p.query, uint64(0)
+	for next := at.follow(key); next != nil && (next.kind == opRead || next.kind == opReturn); next = at.follow(key) {
+		if next.kind == opReturn {
+			return next.value
+		}
+		at, key = next, m.slots[next.slot].share
+	}
+	var a answer
+	if at != p.query {
+		a = m.read(at)
+	}
 	calls := len(m.last.calls)
-	last := m.run(p.query, answer{})
+	last := m.run(at, a)
 	m.last.calls = m.last.calls[:calls]
 	if last.kind != opReturn {
 		m.refuse(last)

@@ -16,7 +16,8 @@ import (
 //
 // Machines read it without a lock. User code runs under the lock.
 type memo struct {
-	ops atomic.Pointer[[]*op] // by id
+	ops     atomic.Pointer[[]*op] // by id
+	evicted atomic.Int64          // how many parked threads had to make room for others
 
 	mutex   sync.Mutex
 	engine  *Engine
@@ -42,6 +43,9 @@ const (
 	maxBranches = 8
 	// A parked thread saves running its actor again from the start, but holds a stack.
 	maxParked = 1 << 14
+	// Runs that each evict so many threads keep meeting new tasks, which cost far
+	// more to learn than to run live.
+	maxEvictions = 1000
 )
 
 func newMemo(e *Engine) *memo {
@@ -119,6 +123,7 @@ func (m *memo) park(th *thread, at *op) {
 	at.thread, th.parked = th, m.parked.PushBack(at)
 	if m.parked.Len() > maxParked {
 		m.unpark(m.parked.Front().Value.(*op)).unwind()
+		m.evicted.Add(1)
 	}
 }
 

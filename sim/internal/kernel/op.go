@@ -15,7 +15,7 @@ type op struct {
 	kind   opKind
 	traits traits
 	shield bool   // a cancellation does not interrupt it
-	slot   int32  // the slot that can hold it
+	slot   int32  // the slot that can hold it, or that it reads
 	id     uint32 // its number in the memo
 	share  uint64 // what it adds to the id of a state while it is in that slot
 
@@ -138,6 +138,8 @@ func (o *op) seal(by *actor, history uint64) {
 	switch o.kind {
 	case opWrite:
 		o.slot, o.share = o.target.slot, hash.Join(o.target.hash, o.value.Hash)
+	case opRead:
+		o.slot = o.target.slot
 	case opFail:
 		o.slot, o.share = failureSlot, o.hash
 	default:

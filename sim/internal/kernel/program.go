@@ -97,6 +97,8 @@ func (p *program) newMachine(shared *memo) *machine {
 	m := &machine{program: p, memo: shared}
 	if shared == nil {
 		m.engine = p.newEngine()
+	} else {
+		m.evicted = shared.evicted.Load()
 	}
 	return m
 }
@@ -134,7 +136,6 @@ func (p *program) Close() {
 	_ = model.Watch(p.Stuck, func() error {
 		if p.shared != nil {
 			p.shared.close()
-			return nil
 		}
 		for _, m := range p.machines {
 			m.clear()

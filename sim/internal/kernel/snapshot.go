@@ -53,9 +53,6 @@ func (m *machine) appendTail(tail []uint32) []uint32 {
 }
 
 func (m *machine) loadTail(tail []uint32) {
-	if len(tail) == 0 && !m.hasTail() {
-		return
-	}
 	m.clock.clear()
 	m.queue = queue{}
 	if len(tail) == 0 {
@@ -74,10 +71,16 @@ func (m *machine) loadTail(tail []uint32) {
 
 // Start implements [model.Expander].
 func (m *machine) Start() ([]uint32, error) {
-	if err := m.Reset(); err != nil {
+	if err := m.resetMemoised(); err != nil {
 		return nil, err
 	}
 	return m.Apply(nil, []uint32{0}, m.appendDelta(nil)), nil
+}
+
+func (m *machine) resetMemoised() error {
+	m.clear()
+	m.memo, m.mustMemoise = m.shared, true
+	return m.Reset()
 }
 
 // Apply implements [model.Expander].
@@ -105,7 +108,7 @@ func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
 func (m *machine) load(snapshot []uint32) error {
 	if !m.expanding {
 		// The set-up declares the rules, which no snapshot holds.
-		if err := m.Reset(); err != nil {
+		if err := m.resetMemoised(); err != nil {
 			return err
 		}
 		m.store.clear()
@@ -113,7 +116,9 @@ func (m *machine) load(snapshot []uint32) error {
 	}
 	words, tail := split(snapshot)
 	m.loadWords(words)
-	m.loadTail(tail)
+	if len(tail) > 0 || m.hasTail() {
+		m.loadTail(tail)
+	}
 	return m.settle()
 }
 
@@ -128,18 +133,23 @@ func (m *machine) loadWords(words []uint32) {
 		}
 		old, next = old[same:], next[same:]
 		if len(old) > 0 && (len(next) == 0 || ops[old[0]>>flagBits].slot < ops[next[0]>>flagBits].slot) {
-			m.put(ops[old[0]>>flagBits].slot, nil, 0)
+			m.replace(ops[old[0]>>flagBits].slot, nil, 0)
 			old = old[1:]
 		} else if len(next) > 0 {
 			o := ops[next[0]>>flagBits]
 			if m.at(o.slot).op != nil {
 				old = old[1:]
 			}
-			m.put(o.slot, o, flags(next[0]&(1<<flagBits-1)))
+			m.replace(o.slot, o, flags(next[0]&(1<<flagBits-1)))
 			next = next[1:]
 		}
 	}
 	m.loaded = append(m.loaded[:0], words...)
+}
+
+func (m *machine) replace(slot int32, o *op, f flags) {
+	m.put(&m.slots[slot], o, f)
+	m.list(slot)
 }
 
 func (m *machine) unload() {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -11,7 +12,8 @@ type slot struct {
 	op    *op // nil until it is born
 	share uint64
 	flags flags
-	index int32 // of a runnable task, in store.runnable
+	index int32 // 1 + its index in store.runnable, or 0
+	wait  *op   // the wait for which store.waiters and store.stalled count it
 }
 
 // flags are what a task's state has besides its history.
@@ -32,8 +34,9 @@ func runnable(o *op, f flags) bool {
 	return o != nil && o.kind >= opStart && o.kind < opReturn && f&(blocked|killed) == 0
 }
 
-// A store holds the slots, and all that can be derived from them. Every change
-// goes through put, so undoing one or loading another state is just more puts.
+// A store holds the slots, and lists that are derived from them. A step changes
+// only slots, and the lists catch up when it is committed. So a search can try a
+// step and take it back for the price of a few stores.
 type store struct {
 	slots    []slot
 	sum      uint64    // of all shares
@@ -47,6 +50,7 @@ type store struct {
 // A change holds what a slot had before.
 type change struct {
 	op    *op
+	share uint64
 	slot  int32
 	flags flags
 }
@@ -68,34 +72,65 @@ func (s *store) grow(to int32) {
 // set is put for a change that a step makes.
 func (s *store) set(i int32, o *op, f flags) {
 	old := s.at(i)
-	s.journal = append(s.journal, change{old.op, i, old.flags})
+	s.journal = append(s.journal, change{old.op, old.share, i, old.flags})
 	if old.op == nil {
 		s.born = append(s.born, i)
 	}
-	s.put(i, o, f)
+	s.put(old, o, f)
 }
 
-func (s *store) put(i int32, o *op, f flags) {
-	at := &s.slots[i]
-	old, oldFlags := at.op, at.flags
+func (s *store) put(at *slot, o *op, f flags) {
 	share := shareOf(o, f)
 	s.sum += share - at.share
 	at.op, at.flags, at.share = o, f, share
+}
 
-	switch was, is := runnable(old, oldFlags), runnable(o, f); {
+// commit brings the lists up to date with the journal.
+func (s *store) commit() {
+	for i := range s.journal {
+		s.list(s.journal[i].slot)
+	}
+}
+
+// list brings the lists up to date with one slot.
+func (s *store) list(i int32) {
+	at := &s.slots[i]
+	switch was, is := at.index != 0, runnable(at.op, at.flags); {
 	case is && !was:
-		at.index = int32(len(s.runnable))
 		s.runnable = append(s.runnable, i)
+		at.index = int32(len(s.runnable))
 	case was && !is:
 		last := s.runnable[len(s.runnable)-1]
-		s.runnable[at.index], s.slots[last].index = last, at.index
-		s.runnable = s.runnable[:len(s.runnable)-1]
+		s.runnable[at.index-1], s.slots[last].index = last, at.index
+		s.runnable, at.index = s.runnable[:len(s.runnable)-1], 0
 	}
-	if oldFlags&blocked != 0 {
-		s.unblock(old)
+	var wait *op
+	if at.flags&blocked != 0 {
+		wait = at.op
 	}
-	if f&blocked != 0 {
-		s.block(o)
+	if old := at.wait; old != wait {
+		at.wait = wait
+		if old != nil {
+			s.unblock(old)
+		}
+		if wait != nil {
+			s.block(wait)
+		}
+	}
+}
+
+// sortRunnable puts the runnable tasks in an order that depends only on the state.
+func (s *store) sortRunnable() {
+	if len(s.runnable) > 32 {
+		slices.SortFunc(s.runnable, func(a, b int32) int { return cmp.Compare(s.slots[a].share, s.slots[b].share) })
+	}
+	// From one state to the next the list stays nearly sorted, which suits insertion.
+	for i, task := range s.runnable {
+		for ; i > 0 && s.slots[s.runnable[i-1]].share > s.slots[task].share; i-- {
+			s.runnable[i] = s.runnable[i-1]
+			s.slots[s.runnable[i]].index++
+		}
+		s.runnable[i], s.slots[task].index = task, int32(i+1)
 	}
 }
 
@@ -152,10 +187,13 @@ func (s *store) unwatch(task, waiter int32) {
 	s.waiters[task] = list[:last]
 }
 
-// undo takes back the changes in the journal.
+// undo takes back a step that was not committed.
 func (s *store) undo() {
-	for _, c := range slices.Backward(s.journal) {
-		s.put(c.slot, c.op, c.flags)
+	for i := len(s.journal) - 1; i >= 0; i-- {
+		c := &s.journal[i]
+		at := &s.slots[c.slot]
+		s.sum += c.share - at.share
+		at.op, at.flags, at.share = c.op, c.flags, c.share
 	}
 	s.journal, s.born = s.journal[:0], s.born[:0]
 }

@@ -103,8 +103,10 @@ func (m *machine) release(task int32) {
 		m.sortByPlace(m.waiters[task])
 		slices.Reverse(m.waiters[task])
 	}
-	for len(m.waiters[task]) > 0 {
-		m.wake(m.waiters[task][len(m.waiters[task])-1], 0)
+	for _, waiter := range slices.Backward(m.waiters[task]) {
+		if m.slots[waiter].flags&blocked != 0 { // or this step has woken it already
+			m.wake(waiter, 0)
+		}
 	}
 }
 

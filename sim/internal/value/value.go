@@ -164,3 +164,12 @@ func (h *hasher) pointer(v reflect.Value, depth int) uint64 {
 	h.mutable = h.mutable || !opaque(v)
 	return hash.Join(1, h.content(v.Elem(), depth))
 }
+
+// IsTrue reports whether the value is the bool true.
+func (v *Value) IsTrue() bool {
+	if v == nil {
+		return false
+	}
+	b, _ := v.data.(bool)
+	return b
+}
