@@ -98,7 +98,7 @@ func (p *page) provenance() string {
 		return fmt.Sprintf("After %s, a loop of %d can go on for ever, though everything that can move gets its turn:",
 			text.Count(len(schedule.choices)-schedule.loop, "step"), schedule.loop)
 	case p.Seeds > 0:
-		return fmt.Sprintf("Found by seed %d (%s), and shrunk from %s to %d:",
+		return fmt.Sprintf("Seed %d (%s) failed after %s. Shrunk, the schedule has %d:",
 			p.firstSeed+p.Seeds-1, p.strategy(), text.Count(p.unshrunk, "step"), len(schedule.choices))
 	case p.shortest || p.unshrunk == 0:
 		return fmt.Sprintf("The shortest schedule that shows it has %s:", steps)
