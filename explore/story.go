@@ -30,7 +30,7 @@ type layout struct {
 
 // Columns are between these widths. If they cannot be, the steps are listed instead.
 const (
-	narrowestColumn = 18
+	narrowestColumn = 16
 	widestColumn    = 44
 	gutter          = "  "
 )
@@ -125,10 +125,9 @@ func cell(e model.Event, listed bool) string {
 	if listed || e.Kind == model.RuleActor {
 		words = e.Name + ": " + words
 	}
-	for _, change := range changes(e.Step) {
-		if !strings.Contains(e.Text, change) {
-			words += " [" + change + "]"
-		}
+	unsaid := slices.DeleteFunc(changes(e.Step), func(change string) bool { return strings.Contains(e.Text, "sets "+change) })
+	if len(unsaid) > 0 {
+		words += " [" + strings.Join(unsaid, ", ") + "]"
 	}
 	return text.Clip(words, 600)
 }
