@@ -1,0 +1,22 @@
+package text
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestWording(t *testing.T) {
+	for _, c := range [][2]string{
+		{Plain("a\x1b[2J\n\u202e<b>"), `a\x1b[2J\n\u202e<b>`},
+		{Clip("日本語です", 5), "日本…"},
+		{Count(1, "state") + ", " + Count(2162, "state"), "1 state, 2,162 states"},
+		{Suggest("FIB3", []string{"quorum", "fib1"}), `; did you mean "fib1"?`},
+		{Suggest("zzzzzz", []string{"a", "b"}), "; choose from a, b"},
+		{strings.Join(Wrap("one two three seventeen", 7), "|"), "one two|three|sevente|en"},
+		{strings.Join(Wrap("日本語", 0), "|"), "日|本|語"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
