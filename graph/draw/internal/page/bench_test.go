@@ -4,6 +4,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
+
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -19,6 +22,7 @@ func BenchmarkFrames(b *testing.B) {
 	} {
 		b.Run(gesture.name, func(b *testing.B) {
 			p := openTab(browser, b, g)
+			call(p, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
 			var frames []float64
 			for b.Loop() {
 				frames = append(frames, eval[[]float64](p, `const middle = { x: picture.size.x / 2, y: picture.size.y / 2 }, times = [];
@@ -34,8 +38,19 @@ func BenchmarkFrames(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(frames[len(frames)/2], "median-ms/frame")
 			b.ReportMetric(frames[len(frames)*95/100], "p95-ms/frame")
+			b.ReportMetric(1000*busySeconds(p)/float64(len(frames)), "cpu-ms/frame")
 		})
 	}
+}
+
+// busySeconds returns the CPU time of the page's main thread, which other work
+// on the machine does not add to.
+func busySeconds(p tab) float64 {
+	result, err := chromedp.Call(p.ctx, performance.GetMetrics, struct{}{})
+	if err != nil {
+		p.Fatal(err)
+	}
+	return result.Metrics[slices.IndexFunc(result.Metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
 }
 
 func BenchmarkWrite(b *testing.B) {

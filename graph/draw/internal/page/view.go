@@ -123,9 +123,10 @@ func (v *view) addEdges(t *table.Table, x *excerpt, colors palette.Palette) {
 	}
 }
 
-func plainStep(t *table.Table, step model.Step) model.Step {
-	step.Name, step.Text, step.Where = plain(step.Name), plain(step.Text), plain(step.Where)
-	step.Picks, step.Tasks, step.Vars = nil, slices.Clone(step.Tasks), slices.Clone(step.Vars)
+// plainStep keeps what the scripts read of a step.
+func plainStep(t *table.Table, whole model.Step) model.Step {
+	step := model.Step{Name: plain(whole.Name), Text: plain(whole.Text), Where: plain(whole.Where)}
+	step.Actor, step.Tasks, step.Vars = whole.Actor, slices.Clone(whole.Tasks), slices.Clone(whole.Vars)
 	for i := range step.Tasks {
 		task := &step.Tasks[i]
 		task.Name, task.Detail, task.Where = plain(task.Name), plain(task.Detail), plain(task.Where)

@@ -70,7 +70,7 @@ export class Camera {
     /** @param {"x" | "y"} axis @param {number} before @param {number} after In cells. */
     const inside = (axis, before, after) => {
       /** @param {number} cells */
-      const room = (cells) => Math.min(cells * this.scale[axis], this.size[axis] / 2);
+      const room = (cells) => Math.min(cells * Math.max(this.scale[axis], this.size[axis] / 6), this.size[axis] / 2);
       return Math.min(Math.max(at[axis], room(before)), this.size[axis] - room(after));
     };
     /** @param {number} left Cells up to the side of the graph. */

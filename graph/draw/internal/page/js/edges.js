@@ -1,13 +1,14 @@
 // Draws edges and their labels.
 
+import { pointOn, route } from "ravel/curves";
 import { clip, FONT } from "ravel/states";
 import { color } from "ravel/theme";
 
 /** @import { Camera, Point } from "ravel/camera" */
+/** @import { Curve } from "ravel/curves" */
 /** @import { Graph } from "ravel/graph" */
 /** @import { Look, Pen } from "ravel/states" */
 
-/** @typedef {[Point, Point, Point, Point]} Curve A cubic Bézier curve. */
 /** @typedef {Point & {width: number, height: number}} Box By its centre. */
 
 /** Where along its edge a label may stand, best first. */
@@ -50,51 +51,16 @@ export class EdgePainter {
   }
 
   /** @param {Camera} camera @param {Look} look @param {number} edge @returns {Curve} */
-  curve(camera, { width, height }, edge) {
+  curve(camera, look, edge) {
     const { x, y, to } = this.graph.view;
-    const [source, target, twin] = [this.graph.from[edge], to[edge], this.twins[edge]];
-    const [a, b] = [camera.project(x[source], y[source]), camera.project(x[target], y[target])];
-    const rows = y[target] - y[source];
-    if (rows > 0) {
-      // An edge that skips rows bows out, so as not to seem to end at a state between.
-      const bow =
-        (twin % 2 ? 1 : -1) * Math.ceil(twin / 2) * width * 0.4 +
-        (rows > 1 ? Math.min(camera.scale.x, width * 2) * 0.7 : 0);
-      const lean = width * 0.36 * Math.tanh((b.x - a.x + bow) / camera.scale.x / 1.5);
-      const [start, end] = [
-        { x: a.x + lean, y: a.y + height / 2 },
-        { x: b.x - lean, y: b.y - height / 2 },
-      ];
-      const [dx, dy] = [(end.x - start.x) * 0.2, (end.y - start.y) * 0.42];
-      return [start, { x: start.x + dx + bow, y: start.y + dy }, { x: end.x - dx + bow, y: end.y - dy }, end];
-    }
-    if (rows === 0 && source !== target) {
-      // Going right it arches over the row, and going left under it.
-      const side = Math.sign(a.x - b.x);
-      const [edgeY, archY] = [
-        a.y + (side * height) / 2,
-        a.y + side * (height / 2 + (camera.scale.y - height) * (0.4 + 0.12 * twin)),
-      ];
-      const [startX, endX] = [a.x - side * width * 0.4, b.x + side * width * 0.4];
-      return [
-        { x: startX, y: edgeY },
-        { x: startX, y: archY },
-        { x: endX, y: archY },
-        { x: endX, y: edgeY },
-      ];
-    }
-    // A loop, or an edge that goes back up, swings out to the nearer side.
-    const side = a.x + b.x < 2 * camera.project(camera.grid.extent.x / 2, 0).x ? -1 : 1;
-    const swing =
-      side *
-      (Math.max(10, Math.min(height, width * 0.22)) * (1 + twin * 0.4) +
-        Math.min(Math.sqrt(a.y - b.y) * 3, camera.scale.x));
-    const [start, end] = [
-      { x: a.x + (side * width) / 2, y: a.y + height / 5 },
-      { x: b.x + (side * width) / 2, y: b.y - height / 5 },
-    ];
-    const spread = rows ? (b.y - a.y) / 5 : height / 3;
-    return [start, { x: start.x + swing, y: start.y + spread }, { x: end.x + swing, y: end.y - spread }, end];
+    const [source, target] = [this.graph.from[edge], to[edge]];
+    return route(look, camera.scale, {
+      a: camera.project(x[source], y[source]),
+      b: camera.project(x[target], y[target]),
+      rows: y[target] - y[source],
+      twin: this.twins[edge],
+      side: x[source] + x[target] < camera.grid.extent.x ? -1 : 1,
+    });
   }
 
   /**
@@ -148,14 +114,6 @@ export function arrow(pen, look, [start, first, second, end], ink, weight) {
 /** Strokes a wide band to go behind an edge. @param {Pen} pen @param {Look} look @param {Curve} curve @param {string} ink */
 export function band(pen, look, curve, ink) {
   arrow(pen, { ...look, detail: "dot" }, curve, ink, Math.min(13, 6 + look.height / 3));
-}
-
-/** @param {Curve} curve @param {number} t From 0 to 1. @returns {Point} */
-function pointOn([a, b, c, d], t) {
-  const u = 1 - t;
-  /** @param {"x" | "y"} axis */
-  const on = (axis) => u ** 3 * a[axis] + 3 * u * t * (u * b[axis] + t * c[axis]) + t ** 3 * d[axis];
-  return { x: on("x"), y: on("y") };
 }
 
 /** @param {Box} a @param {Box} b */

@@ -80,10 +80,12 @@ export class Painter {
     let work = 0;
     for (const edge of edges) {
       const [curve, weight] = [this.curve(edge), this.edges.weight(look, edge)];
-      pen.globalAlpha = !part || part.edges[edge] ? alpha : alpha * DIMMED;
+      // An edge that is wider than the window cannot be followed, so it steps back.
+      const far = Math.abs(curve[3].x - curve[0].x) > this.camera.size.x;
+      pen.globalAlpha = (far ? Math.min(alpha / 3, 0.2) : alpha) * (!part || part.edges[edge] ? 1 : DIMMED);
       if (!crowded && this.edges.shared(edge)) band(pen, look, curve, "shared");
       // A line of at most one pixel is many times quicker to draw.
-      arrow(pen, look, curve, this.edges.ink(edge), crowded && weight < 1.5 ? 1 / devicePixelRatio : weight);
+      arrow(pen, look, curve, this.edges.ink(edge), far || (crowded && weight < 1.5) ? 1 / devicePixelRatio : weight);
       work += cost.edge;
       if (work % SLICE < cost.edge) yield;
     }

@@ -149,9 +149,10 @@ export class Picture {
 
 /** Empties a canvas, and returns a pen that draws in the page's pixels. @param {HTMLCanvasElement} canvas @param {Point} size */
 function clear(canvas, size) {
-  canvas.width = Math.ceil(size.x * devicePixelRatio);
-  canvas.height = Math.ceil(size.y * devicePixelRatio);
+  const [width, height] = [size.x, size.y].map((length) => Math.ceil(length * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-  pen.scale(canvas.width / size.x, canvas.height / size.y);
+  pen.reset();
+  pen.scale(width / size.x, height / size.y);
   return pen;
 }

@@ -17,9 +17,9 @@ import { outcomeText, varText } from "ravel/words";
 export const FONT = "system-ui, sans-serif";
 const CARD = { width: 156, line: 15, padding: 7, maxLines: 8 };
 /** The least zoom at which the text of a card can be read. */
-const CARD_ZOOM = 0.7;
+const CARD_ZOOM = 0.66;
 /** The room between cards, for edges and their labels. */
-const GAP = { x: 34, y: 62 };
+const GAP = { x: 34, y: 58 };
 
 export class StatePainter {
   /** @param {Graph} graph */
@@ -35,11 +35,11 @@ export class StatePainter {
     this.height = (this.lines + 0.7) * CARD.line + 2 * CARD.padding;
     /** @param {number[]} values */
     const last = (values) => values.reduce((a, b) => Math.max(a, b));
+    const extent = { x: last(graph.view.x), y: last(graph.view.y) };
+    // The edges of a wide graph need more height, lest they lie flat.
+    const gap = GAP.y + Math.min(extent.x * 2, GAP.y);
     /** @type {Grid} */
-    this.grid = {
-      extent: { x: last(graph.view.x), y: last(graph.view.y) },
-      cell: { x: CARD.width + GAP.x, y: this.height + GAP.y },
-    };
+    this.grid = { extent, cell: { x: CARD.width + GAP.x, y: this.height + gap } };
   }
 
   /** @param {number} state */
