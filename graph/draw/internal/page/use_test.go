@@ -86,6 +86,9 @@ func testSearch(t *testing.T, open opener) {
 		"returned 2":               "2 states",
 		"COUNTER=1;  alice done":   "4 states",
 		"bob done; alice runnable": "3 states",
+		"counter = 1":              "7 states",
+		"bob reads counter = 1":    "1 state",
+		"[(*\\":                    "0 states",
 		"#12":                      "1 state",
 		"#13":                      "0 states",
 		"carol":                    "0 states",
@@ -272,6 +275,8 @@ func testTooLarge(t *testing.T, open opener) {
 	p.wantPart("#notes", "too large for a page")
 	p.wantPart("#schedule-title", "step 446 of 446")
 	p.want(".var .grow", "n0 = 223 | n1 = 223")
+	p.enter("/", "n0=2;n1=1")
+	p.want("#found", "1 state")
 	p.enter("/", "n0=200"+kb.Enter)
 	p.want(".missing", "1 transition left out of this page")
 }

@@ -113,7 +113,7 @@ export function arrow(pen, look, [start, first, second, end], ink, weight) {
 
 /** Strokes a wide band to go behind an edge. @param {Pen} pen @param {Look} look @param {Curve} curve @param {string} ink */
 export function band(pen, look, curve, ink) {
-  arrow(pen, { ...look, detail: "dot" }, curve, ink, Math.min(13, 6 + look.height / 3));
+  arrow(pen, { ...look, detail: "dot" }, curve, ink, Math.min(13, 9 + look.height / 5));
 }
 
 /** @param {Box} a @param {Box} b */

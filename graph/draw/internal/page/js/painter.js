@@ -106,7 +106,7 @@ export class Painter {
     const [taken, loop] = [new Set(walk.edges.slice(0, walk.at)), new Set(walk.edges.slice(walk.loopStart))];
     const path = [...new Set(walk.edges)].filter((edge) => this.sees(from[edge], view.to[edge]));
     for (const edge of path) {
-      pen.globalAlpha = loop.has(edge) ? 0.55 : 0.3;
+      pen.globalAlpha = loop.has(edge) ? 0.6 : 0.36;
       pen.setLineDash(loop.has(edge) ? [4, 2.5] : []);
       band(pen, this.look, this.curve(edge), walk.origin.marked ? "mark" : "accent");
     }

@@ -23,15 +23,19 @@ export function search(graph, query) {
 function match(graph, term) {
   const { view } = graph;
   if (/^#\d+$/.test(term)) return graph.part([Number(term.slice(1))]).states;
+  // A number must match to its end: "x = 1" is not found in "x = 10".
+  const pattern = new RegExp(term.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") + (/\d$/.test(term) ? "(?!\\d)" : ""));
   /** @param {string} text */
-  const has = (text) => fold(text).includes(term);
+  const has = (text) => pattern.test(fold(text));
   const found = holding(graph, has);
-  const steps = view.steps.map((step) => has(stepText(step)));
   const outcomes = view.outcomes.map((outcome) => has(outcomeText(outcome)));
-  for (const [edge, to] of view.to.entries()) if (steps[view.step[edge]]) found[to] = 1;
   for (const state of graph.order) {
     if (outcomes[view.end[state] - 1] || (term === "unexplored" && view.untaken[state])) found[state] = 1;
   }
+  // Steps are a last resort, or "x = 1" would find the state after "reads x = 1, sets x = 2".
+  if (found.includes(1)) return found;
+  const steps = view.steps.map((step) => has(stepText(step)));
+  for (const [edge, to] of view.to.entries()) if (steps[view.step[edge]]) found[to] = 1;
   return found;
 }
 
