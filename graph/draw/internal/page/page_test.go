@@ -60,3 +60,19 @@ func TestErrors(t *testing.T) {
 		t.Errorf("got %v, want the writer's error", err)
 	}
 }
+
+func TestPolicyForbidsTheNetwork(t *testing.T) {
+	html, _ := write(t, builtIn(t, "fib1", 0))
+	_, rest, _ := strings.Cut(string(html), `http-equiv="Content-Security-Policy" content="default-src 'none';`)
+	policy, _, found := strings.Cut(rest, `"`)
+	if !found {
+		t.Fatal("the page has no policy that forbids by default")
+	}
+	for directive := range strings.SplitSeq(policy, ";") {
+		for _, source := range strings.Fields(directive)[1:] {
+			if source != "'none'" && source != "'unsafe-inline'" && source != "data:" {
+				t.Errorf("the policy allows %s", source)
+			}
+		}
+	}
+}

@@ -269,7 +269,7 @@ func testEmpty(t *testing.T, open opener) {
 	p.want("#figures", "complete1 state · 0 transitions")
 }
 
-func testTooLarge(t *testing.T, open opener) {
+func testTooLarge(_ *testing.T, open opener) {
 	p := open(marked(tooLarge(), "too far"))
 	p.wantPart("#figures", "50,176 states")
 	p.wantPart("#notes", "too large for a page")

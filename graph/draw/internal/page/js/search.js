@@ -40,8 +40,8 @@ function match(graph, term) {
 }
 
 /**
- * Marks the states with a task or Var that matches. Each state inherits those of the state before
- * it, which is much quicker than making every scene.
+ * Marks the states with a task or Var that matches. It walks the tree of shortest paths and keeps
+ * one set of matches up to date, which is much quicker than making every scene.
  * @param {Graph} graph
  * @param {(text: string) => boolean} has
  */
@@ -52,15 +52,26 @@ function holding(graph, has) {
     ...vars.map((variable) => ({ key: `var ${variable.key}`, matches: has(varText(variable)) })),
   ];
   const changes = graph.view.steps.map(judge);
-  /** @type {string[][]} */
-  const held = new Array(graph.size);
-  for (const state of graph.order) {
-    const edge = graph.via[state];
-    let keys = edge < 0 ? [] : held[graph.from[edge]];
-    for (const { key, matches } of edge < 0 ? judge(graph.view.setup) : changes[graph.view.step[edge]]) {
-      if (matches !== keys.includes(key)) keys = matches ? [...keys, key] : keys.filter((other) => other !== key);
+  const found = new Uint8Array(graph.size);
+  /** @type {Set<string>} */
+  const held = new Set();
+  /** @param {{key: string}[]} flips */
+  const flip = (flips) => {
+    for (const { key } of flips) if (!held.delete(key)) held.add(key);
+  };
+  /** States to enter, and what to undo on leaving one. @type {(number | {key: string}[])[]} */
+  const stack = [0];
+  for (let next = stack.pop(); next !== undefined; next = stack.pop()) {
+    if (typeof next !== "number") {
+      flip(next);
+      continue;
     }
-    held[state] = keys;
+    const step = next ? changes[graph.view.step[graph.via[next]]] : judge(graph.view.setup);
+    const flips = step.filter(({ key, matches }) => matches !== held.has(key));
+    flip(flips);
+    found[next] = Math.min(held.size, 1);
+    stack.push(flips);
+    for (const edge of graph.out(next)) if (graph.via[graph.view.to[edge]] === edge) stack.push(graph.view.to[edge]);
   }
-  return Uint8Array.from(held, (keys) => Math.min(keys.length, 1));
+  return found;
 }

@@ -16,6 +16,8 @@ import { outcomeText, varText } from "ravel/words";
 
 export const FONT = "system-ui, sans-serif";
 const CARD = { width: 156, line: 15, padding: 7, maxLines: 8 };
+/** More pips than this would run together in a pill. */
+const MAX_PIPS = 48;
 /** The least zoom at which the text of a card can be read. */
 const CARD_ZOOM = 0.66;
 /** The room between cards, for edges and their labels. */
@@ -28,7 +30,9 @@ export class StatePainter {
     /** @type {Map<number, Scene>} */
     this.scenes = new Map();
     // All cards have one size, so that edges can be drawn without making every scene.
-    const stride = Math.ceil(graph.size / 200);
+    // A sample sets that size; it is smaller in a deep graph, where scenes are slow to make.
+    const depth = graph.pathTo(graph.order[graph.size - 1]).length;
+    const stride = Math.ceil(graph.size / Math.min(200, 2 + 20_000 / depth));
     const sample = graph.order.filter((_, i) => i % stride === 0);
     this.lines = Math.min(CARD.maxLines, Math.max(1, ...sample.map((state) => this.rows(state).length)));
     this.pips = Math.max(...sample.map((state) => this.scene(state).tasks.length));
@@ -68,7 +72,7 @@ export class StatePainter {
     if (zoom >= CARD_ZOOM) return { detail: "card", zoom, width: CARD.width * zoom, height: this.height * zoom };
     const width = Math.min(scale.x * 0.84, Math.max(this.pips * 12 + 10, 36));
     const height = Math.min(20, scale.y * 0.46, width * 0.6);
-    if (this.pips && height >= 11 && width >= Math.min(this.pips, 10) * 6)
+    if (this.pips && this.pips <= MAX_PIPS && height >= 11 && width >= Math.min(this.pips, 10) * 6)
       return { detail: "pill", zoom, width, height };
     const size = Math.max(1.5, Math.min(11, scale.x * 0.6, scale.y * 0.4));
     return { detail: "dot", zoom, width: size, height: size };

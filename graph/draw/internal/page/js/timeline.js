@@ -10,6 +10,8 @@ import { count, outcomeText, stepText } from "ravel/words";
 
 /** A schedule can have thousands of steps, so only this many are shown each side of the current one. */
 const REACH = 100;
+/** With more lanes than this, those that take none of the steps shown are left out. */
+const MAX_LANES = 100;
 
 /**
  * @typedef {object} Lane
@@ -97,11 +99,11 @@ function lanes(steps, first) {
     if (n >= first) lane(step.actor, step.name).turns.push(n);
     for (const task of step.tasks ?? []) lane(task.place, task.name).changes.push({ after: n, task });
   }
+  /** @param {Lane} lane */
+  const alive = ({ changes }) =>
+    changes.some(({ after, task }, i) => after >= first || (i === changes.length - 1 && task.status !== "done"));
   return [...byActor]
-    .filter(
-      ([, { turns, changes }]) =>
-        turns.length || changes.at(-1)?.task.status !== "done" || (changes.at(-1)?.after ?? 0) >= first,
-    )
+    .filter(([, lane]) => lane.turns.length || (byActor.size <= MAX_LANES && alive(lane)))
     .sort(([a], [b]) => comparePlaces(a, b));
 }
 
