@@ -152,7 +152,9 @@ func (s *search) acquire() (*process, error) {
 func (s *search) Info() model.Info { return s.info }
 
 // NewMachine implements [model.Model]. Its process starts when it is first needed.
-func (s *search) NewMachine() (model.Machine, error) { return &machine{search: s}, nil }
+func (s *search) NewMachine() (model.Machine, error) {
+	return &machine{learner: learner{search: s}}, nil
+}
 
 // Stuck implements [model.Model]. A step that does not end is an error of its own
 // machine, as a process, unlike a goroutine, can be stopped.

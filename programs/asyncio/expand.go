@@ -51,7 +51,7 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 		}
 	}
 	if picks.Strayed {
-		return m.strayed()
+		return m.fail(errStrayed)
 	}
 	return nil
 }
@@ -61,29 +61,5 @@ func (m *machine) follow(move int, pick model.Picker) (*edge, error) {
 	if e != nil || err != nil {
 		return e, err
 	}
-	if e, err = m.learn(m.at, move, picks, pick); err != nil {
-		return nil, err
-	}
-	return e, m.runAhead()
-}
-
-// runAhead carries the process's run on through moves that nobody has tried. The
-// search will ask for them later, when each would cost a replay of its own. An
-// error of such a step waits in the memo until then, as the search may stop first.
-func (m *machine) runAhead() error {
-	const atLeast = 32
-	for range max(atLeast, m.trail.len()) {
-		from := m.stands
-		move, ok := m.memo.claim(from)
-		if !ok {
-			break
-		}
-		if _, err := m.learn(from, move, nil, &model.Odometer{Salt: from.state.ID}); err != nil {
-			if m.process == nil {
-				break
-			}
-			return err // the process is well, so the program has strayed
-		}
-	}
-	return nil
+	return m.learn(m.at, move, picks, pick, true)
 }

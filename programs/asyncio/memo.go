@@ -17,6 +17,7 @@ type memo struct {
 	setup   *edge
 	nodes   map[uint64]*node
 	steps   map[uint64]*model.Step
+	made    []madeMove
 	checked int  // runs that were repeated to see whether they end alike
 	broken  bool // some step has ended in an error
 }
@@ -37,7 +38,11 @@ type branch struct {
 	answers  map[int64]*branch
 	edge     *edge
 	err      error
-	claimed  bool // some machine has set out to learn it
+}
+
+type madeMove struct {
+	key uint64 // as the protocol has it
+	by  *learner
 }
 
 type edge struct {
@@ -119,45 +124,52 @@ func (m *memo) recall(from *node, move int, pick model.Picker) (*edge, []model.P
 	return b.edge, picks, b.err
 }
 
-// claim returns a move of a state that no machine has tried, unless there is
-// none or a step has ended in an error.
-func (m *memo) claim(n *node) (move int, ok bool) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	move = slices.IndexFunc(n.moves[:n.state.Moves], func(b branch) bool { return !b.claimed })
-	if move < 0 || m.broken {
-		return 0, false
-	}
-	n.moves[move].claimed = true
-	return move, true
+func (m *memo) isBroken() bool {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.broken
 }
 
-// addSetup records the initial state. It returns nil if another was recorded before.
-func (m *memo) addSetup(r *reply) (*edge, error) {
+// madeSince returns the moves that others have made after the first few, and how many all have.
+func (m *memo) madeSince(first int, besides *learner) (moves []uint64, count int) {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	for _, move := range m.made[first:] {
+		if move.by != besides {
+			moves = append(moves, move.key)
+		}
+	}
+	return moves, len(m.made)
+}
+
+// addSetup records the initial state.
+func (m *memo) addSetup(r *reply) (_ *edge, err error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.setup == nil {
 		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
-		e, err := m.newEdge(r, nil, nil)
-		m.setup = e
-		return e, err
+		m.setup, err = m.newEdge(r, nil, nil)
+	} else if m.setup.to.state.ID != r.ID {
+		err = errStrayed
 	}
-	if m.setup.to.state.ID != r.ID {
-		return nil, nil
-	}
-	return m.setup, nil
+	return m.setup, err
 }
 
-// addEdge records a transition. It returns nil if the same choice once did something else.
-func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *trail) (*edge, error) {
+// addEdge records the transition that ends a learner's trail.
+func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *learner) (*edge, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	b := from.branch(move, picks)
-	e, err := m.newEdge(r, picks, by)
-	if err != nil || b == nil || b.answers != nil || b.edge != nil && b.edge.to != e.to {
+	e, err := m.newEdge(r, picks, by.trail)
+	if err != nil {
 		return nil, err
 	}
-	b.edge = e
+	b := from.branch(move, picks)
+	if b == nil || b.answers != nil || b.edge != nil && b.edge.to != e.to {
+		return nil, errStrayed
+	}
+	if b.edge == nil {
+		b.edge, m.made = e, append(m.made, madeMove{from.state.ID ^ uint64(move), by})
+	}
 	return e, nil
 }
 
@@ -167,14 +179,13 @@ func (m *memo) addError(from *node, move int, picks []model.Pick, err error) {
 	defer m.mutex.Unlock()
 	m.broken = true
 	if b := from.branch(move, picks); b != nil {
-		b.err = err
+		b.edge, b.err = nil, err
 	}
 }
 
 // branch makes the branch of a choice, or returns nil if other questions are on record.
 func (n *node) branch(move int, picks []model.Pick) *branch {
 	b := &n.moves[move]
-	b.claimed = true
 	for _, pick := range picks {
 		if b.edge != nil || b.answers != nil && b.question.Of != pick.Of {
 			return nil

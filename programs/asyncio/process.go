@@ -2,6 +2,7 @@ package asyncio
 
 import (
 	"bufio"
+	"bytes"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -56,7 +57,7 @@ func startProcess(python string, o *opening) (*process, error) {
 	}
 	defer childStdout.Close()
 	p.command.Stdout, p.pipes = childStdout, []io.Closer{stdin, stdout}
-	p.requests, p.replies = json.NewEncoder(stdin), bufio.NewReader(stdout)
+	p.requests, p.replies = json.NewEncoder(stdin), bufio.NewReaderSize(stdout, 1<<16)
 	started := make(chan error)
 	go p.supervise(started)
 	if err := <-started; err != nil {
@@ -86,34 +87,28 @@ func (p *process) open(o *opening) (*reply, error) {
 		source, _ := driver.ReadFile(file)
 		sources[strings.TrimSuffix(path.Base(file), ".py")] = string(source)
 	}
-	const importSteps = 6 // large packages are slow to import
-	return p.exchange(importSteps, "the file", sources, request{Open: o})
+	// Large packages are slow to import, but what is not Python may never answer.
+	deadline := time.AfterFunc(6*p.patience, p.kill)
+	defer deadline.Stop()
+	p.send(sources)
+	p.send(request{Open: o})
+	return p.receive()
 }
 
-// exchange sends messages that make the driver run the given number of steps, and
-// reads its reply. After an error the process is gone.
-//
-// The driver itself reports a step that does not end, with the line. It cannot
-// while native code holds the interpreter's lock, so there is a later deadline here.
-func (p *process) exchange(steps int, who string, messages ...any) (*reply, error) {
-	deadline := time.AfterFunc(time.Duration(steps)*p.patience+2*time.Second, p.kill)
-	for _, message := range messages {
-		_ = p.requests.Encode(message) // if the process has ended, reading tells why
-	}
+func (p *process) send(message any) {
+	_ = p.requests.Encode(message) // if the process has ended, reading tells why
+}
+
+func (p *process) receive() (*reply, error) {
 	line, err := p.replies.ReadBytes('\n')
-	if !deadline.Stop() {
-		return nil, fmt.Errorf("%s: %s ran for %v without reaching a scheduling point", p.file, who, p.patience)
+	if err != nil {
+		return nil, p.obituary()
 	}
 	var r reply
-	if err != nil {
-		err = p.obituary()
-	} else if json.Unmarshal(line, &r) != nil {
-		err = fmt.Errorf("%s does not answer as Python would: %s", p.command.Path, text.Clip(string(line), 80))
-	} else if err = r.err(); err == nil {
-		return &r, nil
+	if json.Unmarshal(line, &r) != nil {
+		return nil, fmt.Errorf("%s does not answer as Python would: %s", p.command.Path, text.Clip(string(line), 80))
 	}
-	p.kill()
-	return nil, err
+	return &r, r.err()
 }
 
 // obituary says how a process ended that should not have.
@@ -122,6 +117,10 @@ func (p *process) obituary() error {
 	case <-p.ended:
 	case <-time.After(time.Second):
 		p.kill()
+	}
+	// The driver reports a step that does not end, unless native code keeps it from running.
+	if bytes.Contains(p.stderr.tail, []byte("Timeout (")) {
+		return fmt.Errorf("%s: a step ran for %v in native code without reaching a scheduling point", p.file, p.patience)
 	}
 	return fmt.Errorf("%s: %s ended unexpectedly (%v)%s", p.file, p.command.Path, p.command.ProcessState, p.stderr.suffix())
 }
@@ -138,7 +137,7 @@ func (p *process) kill() {
 type lastWords struct{ tail []byte }
 
 func (w *lastWords) Write(b []byte) (int, error) {
-	const keep = 1024
+	const keep = 1 << 16
 	w.tail = append(w.tail, b...)
 	w.tail = w.tail[max(0, len(w.tail)-keep):]
 	return len(b), nil

@@ -10,11 +10,13 @@ import (
 // protocolVersion is that of docs/protocol.md, which explains each field here.
 const protocolVersion = 1
 
-// A request has one of Open, Start, Step and Answer.
+// A request has Open, or Answer, or one or both of Start and Step.
 type request struct {
 	Open   *opening  `json:"open,omitempty"`
 	Start  *starting `json:"start,omitempty"`
 	Step   *choice   `json:"step,omitempty"`
+	Ahead  int       `json:"ahead,omitempty"`
+	Made   []uint64  `json:"made,omitempty"`
 	Answer *int64    `json:"answer,omitempty"`
 }
 
@@ -56,6 +58,7 @@ type reply struct {
 	Moves   []string        `json:"moves"`
 	Held    bool            `json:"held"`
 	Outcome model.Outcome   `json:"outcome"`
+	Next    *int            `json:"next"`
 	Elapsed int64           `json:"elapsed"`
 	Step    json.RawMessage `json:"step"` // decoded once for all transitions that share it
 }
@@ -69,7 +72,7 @@ type parameter struct {
 // heldActor makes the move that a state with a held timer has on a cycle.
 const heldActor = "clock"
 
-// errStrayed says that a run could not make the choices that an earlier one made.
+// errStrayed says that the same choices have not led to the same state.
 var errStrayed = errors.New("strayed")
 
 func (r *reply) err() error {

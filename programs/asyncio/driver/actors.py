@@ -10,7 +10,7 @@ _LASTING_PLACES = 4
 class Actor:
     """A task, or a function that was handed to an executor."""
 
-    __slots__ = ("children", "holds", "label", "number", "place", "site", "tried", "work")
+    __slots__ = ("children", "holds", "label", "number", "place", "site", "step", "template", "tried", "work")
 
     def __init__(self, place: str, number: int, holds: tuple[str, ...]) -> None:
         self.place = place
@@ -21,6 +21,8 @@ class Actor:
         self.children = 0
         self.tried = 0  # in this step, no place up to this one is free
         self.work: Any = None  # the Task or Job, until it ends
+        self.step: Any = None  # the handle of a task that is runnable
+        self.template: list[Any] | None = None
 
 
 class Tree:

@@ -27,7 +27,7 @@ def of_values(values: object) -> int:
 def of_graph(roots: list[Any]) -> tuple[int, str]:
     """Also names the first thing that was not understood, of which the hash says nothing."""
     written: list[Any] = []
-    write, simple, address = written.append, SIMPLE, _address
+    simple, address = SIMPLE, _address
     numbers: dict[int, tuple[int]] = {}
     met: list[Any] = [roots]  # keeps temporary objects alive, and so their addresses unique
     unknown = ""
@@ -39,14 +39,14 @@ def of_graph(roots: list[Any]) -> tuple[int, str]:
             parts = ()
         for part in parts:
             if type(part) in simple:
-                write(part)
+                written.append(part)
             elif (at := address(part)) in numbers:
-                write(numbers[at])
+                written.append(numbers[at])
             else:
                 numbers[at] = reference = (len(met),)
-                write(reference)
+                written.append(reference)
                 met.append(part)
-        write(...)
+        written.append(...)
     return of_values(written), unknown
 
 

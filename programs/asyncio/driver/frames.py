@@ -1,7 +1,6 @@
 """Reads frames, running or suspended, without changing what they do."""
 
 import gc
-import inspect
 import sys
 from collections.abc import Iterator
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType, TracebackType
@@ -16,8 +15,8 @@ _COPIES_LOCALS = sys.version_info < (3, 13)
 def variables(frame: FrameType) -> dict[str, Any]:
     """Returns the variables of a function's frame."""
     held = frame.f_locals
-    found = dict(held)
-    if _COPIES_LOCALS and frame.f_code.co_flags & inspect.CO_OPTIMIZED:
+    found = held.copy()
+    if _COPIES_LOCALS:
         held.clear()  # or it would keep objects alive that the program has let go
     return found
 

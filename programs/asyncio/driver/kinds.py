@@ -22,7 +22,7 @@ from .tasks import StockFuture
 Encoder = Callable[[Any], Iterable[Any]]
 
 _NATIVE: dict[Any, Encoder] = {**natives.BY_TYPE, **routines.BY_TYPE, **machinery.BY_NATIVE_TYPE}
-_NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME, **machinery.BY_NAME}
+_NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME}
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _UNSET = object()
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import contextvars
 import gc
+import signal
 import sys
 import warnings
 from collections.abc import Callable
@@ -20,6 +21,7 @@ _count = 0
 def install() -> None:
     for module in tasks, loop, clock, draws, logs, identity, guards:
         module.install()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
     warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None
     # Finalizers are the program's code, and must not run at times that differ between runs.
@@ -59,7 +61,7 @@ def end(run: runs.Run) -> None:
 
 
 def _close(task: tasks.Task) -> None:
-    coroutine, home, running = task.get_coro(), task.get_loop(), asyncio._get_running_loop()
+    coroutine, home, running = task._coro, task.get_loop(), asyncio._get_running_loop()
     task._log_destroy_pending = False
     asyncio._set_running_loop(home)
     asyncio._enter_task(home, task)

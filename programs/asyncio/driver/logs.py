@@ -43,8 +43,11 @@ def _handlers(logger: logging.Logger) -> list[logging.Handler]:
 
 
 def parts() -> list[Any]:
-    found: list[Any] = [logging.root.manager.disable]
-    for logger in logging.root, *sorted(_changed(), key=lambda logger: str(logger.name)):
+    root, changed = logging.root, _changed()
+    found: list[Any] = [root.manager.disable, root.level]
+    if not (changed or root.handlers or root.filters or root.disabled):
+        return found
+    for logger in root, *sorted(changed, key=lambda logger: str(logger.name)):
         found += logger.name, logger.level, logger.disabled, logger.propagate, len(logger.filters)
         found += *logger.filters, len(handlers := _handlers(logger)), *handlers
     return found

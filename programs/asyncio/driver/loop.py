@@ -6,7 +6,7 @@ import sys
 import threading
 import weakref
 from contextvars import Context, copy_context
-from types import CoroutineType
+from types import BuiltinMethodType, CoroutineType
 from typing import Any
 
 from . import clock, frames, ready, runs
@@ -35,6 +35,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         self.run = runs.current
         super().__init__()
         self._asyncgens = Generators()
+        self.own_attributes = len(vars(self)) + 1
 
     def __del__(self) -> None:
         """There is nothing to warn of, as the loop holds no resource."""
@@ -52,13 +53,14 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         return Future(loop=self)
 
     def call_soon(self, callback: Any, *args: Any, context: Context | None = None) -> ready.Call:
-        self._check_closed()
+        if self._closed:
+            raise RuntimeError("Event loop is closed")
         call = ready.Call(callback, args, self, copy_context() if context is None else context)
         task = stepped_by(callback)
         if task is not None:
             if not isinstance(task, Task):
                 self.run.refuse("makes a task that is not an asyncio.Task")
-            call.actor = task.actor
+            call.actor, task.actor.step = task.actor, call
             self.run.woken.append(task.actor)
         self.run.ready.add(call)
         return call
@@ -118,8 +120,8 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         future = asyncio.ensure_future(future, loop=self)
         future.add_done_callback(ready.stop)
         run.pinned.append(future)
-        if not run.steps and isinstance(future, Task) and type(future.get_coro()) is CoroutineType:
-            run.pinned += frames.variables(future.get_coro().cr_frame).values()
+        if not run.steps and isinstance(future, Task) and type(future._coro) is CoroutineType:
+            run.pinned += frames.variables(future._coro.cr_frame).values()
         try:
             self._take_steps()
         except SystemExit:
@@ -172,13 +174,12 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
 
 def stepped_by(callback: Any) -> Any:
     """Returns the task of which a callback is the next step, if it is that."""
-    kind = type(callback).__name__
-    if kind == "TaskStepMethWrapper":
-        return callback.__self__
-    if kind in ("builtin_function_or_method", "builtin_method"):
-        if callback.__name__ == "task_wakeup" and isinstance(callback.__self__, StockTask):
-            return callback.__self__
-    return None
+    kind = type(callback)
+    if kind is BuiltinMethodType:
+        is_step = callback.__name__ == "task_wakeup" and isinstance(callback.__self__, StockTask)
+    else:
+        is_step = kind.__name__ == "TaskStepMethWrapper"
+    return callback.__self__ if is_step else None
 
 
 _SHUTDOWN = {Loop.shutdown_asyncgens.__code__, Loop.shutdown_default_executor.__code__}

@@ -3,31 +3,35 @@
 import asyncio
 import gc
 from concurrent.futures import ThreadPoolExecutor
-from types import TracebackType
+from types import CoroutineType, TracebackType
 from typing import Any
 
-from . import output, runs
+from . import output, runs, templates
 from .actors import Actor
 from .clock import Instant
 from .jobs import Job
 from .loop import Loop, stepped_by
 from .natives import Encoder, referents
 from .ready import Call
-from .tasks import Future, StockFuture, StockTask, Task
+from .tasks import Future, FutureIterator, StockFuture, StockTask, Task
 from .timers import Timer
 
 # In 3.11 a future has attributes and yet no __dict__.
 attributes: Any = object.__getstate__  # type: ignore[attr-defined]
 
 
+def _callbacks(callbacks: Any) -> list[Any]:
+    parts: list[Any] = []
+    for callback, context in callbacks:
+        task = stepped_by(callback)
+        parts += (callback, context) if task is None else ("wakes " + task.actor.place,)
+    return parts
+
+
 def _future(future: Any) -> list[Any]:
     state = future._state
     if state == "PENDING":
-        parts = [state, future._cancel_message]
-        for callback, context in future._callbacks or ():
-            task = stepped_by(callback)
-            parts += (callback, context) if task is None else ("wakes", task)
-        return parts
+        return [state, future._cancel_message, *_callbacks(future._callbacks or ())]
     if state == "FINISHED" and future._exception is None:
         return [state, future._result]
     # Also its exception's first traceback, or the CancelledError that it keeps for its awaiter.
@@ -39,23 +43,18 @@ def _is_error(item: object) -> bool:
     return issubclass(type(item), BaseException)
 
 
-def _stock_task(task: Any) -> list[Any]:
-    parts = _future(task)
-    parts += task.get_name(), task.cancelling()
-    if not task.done():
-        parts += task._must_cancel, task._fut_waiter, task._coro
-    return parts
-
-
 def _task(task: Any) -> list[Any]:
-    """Gives what the general rule for instances would, but sooner."""
-    parts, actor = _stock_task(task), task.actor
-    parts += actor.place, actor.label, task.context
-    if actor.work is not None:
-        parts += actor.children, actor.site
-    if len(added := attributes(task)) > len(("actor", "context")):
-        parts.append(added)
-    return parts
+    """Most tasks have no more than a template, and a result or a task that awaits them."""
+    actor = task.actor
+    parts: list[Any] = actor.template or templates.of(task)
+    if actor.work is None:
+        parts = parts + _future(task)
+    elif callbacks := task._callbacks:
+        parts = parts + _callbacks(callbacks)
+    if task.is_plain and not task.context:
+        return parts
+    cancellation = task.cancelling(), task._must_cancel, task._cancel_message
+    return [*parts, "more", *cancellation, task.context, attributes(task)]
 
 
 def _actor(actor: Actor) -> tuple[Any, ...]:
@@ -65,10 +64,7 @@ def _actor(actor: Actor) -> tuple[Any, ...]:
 def _handle(handle: Any) -> tuple[Any, ...]:
     if handle._cancelled:
         return ("cancelled",)
-    if handle.actor is None:
-        return "call", handle._context, handle._callback, *handle._args
-    # A task is resumed with the future that it awaited, with an error, or with nothing.
-    return handle.actor.place, *(handle._args or filter(_is_error, referents(handle._callback)))
+    return "call", handle._context, handle._callback, *handle._args
 
 
 def _timer(timer: Timer) -> tuple[Any, ...]:
@@ -95,15 +91,19 @@ def _job(job: Job) -> tuple[Any, ...]:
 
 
 def _loop(loop: Loop) -> list[Any]:
-    added = [pair for pair in vars(loop).items() if not pair[0].startswith("_")][1:]
     hooks = loop._exception_handler, loop._task_factory, loop._default_executor
-    return ["loop", *hooks, loop._closed, *added, *(loop._asyncgens or ())]
+    parts = ["loop", *hooks, *(loop._asyncgens or ())]
+    if len(vars(loop)) > loop.own_attributes:
+        parts += list(vars(loop).items())[loop.own_attributes :]
+    return parts
 
 
 # For exactly these types.
 BY_TYPE: dict[Any, Encoder] = {
     Task: _task,
+    CoroutineType: templates.coroutine,
     Future: lambda future: [*_future(future), attributes(future)],
+    FutureIterator: lambda iterator: ("awaiting", *referents(iterator)),
     Call: _handle,
     Timer: _timer,
     Actor: _actor,
@@ -115,6 +115,4 @@ BY_TYPE: dict[Any, Encoder] = {
     output.Stream: lambda stream: ("stream", stream.is_kept),
 }
 
-BY_NATIVE_TYPE: dict[Any, Encoder] = {StockFuture: _future, StockTask: _stock_task}
-
-BY_NAME: dict[str, Encoder] = {"_asyncio.FutureIter": referents}
+BY_NATIVE_TYPE: dict[Any, Encoder] = {StockFuture: _future, StockTask: _task}

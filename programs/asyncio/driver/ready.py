@@ -50,9 +50,6 @@ class AnyOrder:
     def discard(self, handle: object) -> None:
         self.callbacks = deque(other for other in self.callbacks if other is not handle)
 
-    def has(self, actor: Actor) -> bool:
-        return actor.place in self.tasks
-
     def may_skip_queue(self) -> bool:
         """Tells whether a callback that only wakes a task might as well run at once."""
         return not self.callbacks
@@ -85,8 +82,7 @@ class AnyOrder:
         return False
 
     def parts(self) -> list[Any]:
-        places = sorted(self.tasks)
-        return [" ".join(places), *[self.tasks[place] for place in places], *self.callbacks]
+        return [" ".join(sorted(self.tasks)), *self.callbacks]
 
 
 class FirstInFirstOut:
@@ -106,9 +102,6 @@ class FirstInFirstOut:
     def discard(self, handle: object) -> None:
         self.round = deque(other for other in self.round if other is not handle)
         self.later = deque(other for other in self.later if other is not handle)
-
-    def has(self, actor: Actor) -> bool:
-        return any(handle.actor is actor for handle in (*self.round, *self.later))
 
     def may_skip_queue(self) -> bool:
         return False
@@ -143,4 +136,5 @@ class FirstInFirstOut:
         return mark
 
     def parts(self) -> list[Any]:
-        return [self.mark is None, len(self.round), *self.round, *self.later]
+        queue = [h.actor.place if h.actor else h for h in (*self.round, *self.later)]
+        return [self.mark is None, len(self.round), *queue]

@@ -72,21 +72,18 @@ def _class(cls: type) -> list[Any]:
     return ["class", cls.__qualname__, len(cls.__bases__), *cls.__bases__, *_namespace(vars(cls))]
 
 
-def _function(function: types.FunctionType) -> list[Any]:
+def _function(function: Any) -> tuple[Any, ...]:
     scope = function.__globals__
     home = scope.get("__name__")
-    if home not in sources.modules and (name := outside_name(function)):
-        return ["function", name]
     # The user's modules are roots, and others are taken to hold no state.
-    is_module = getattr(sys.modules.get(home or ""), "__dict__", None) is scope
-    return [
-        code_name(function.__code__),
-        home if is_module else _namespace(scope),
-        function.__defaults__,
-        function.__kwdefaults__,
-        function.__dict__ or None,
-        *(function.__closure__ or ()),
-    ]
+    if home not in sources.modules and (name := outside_name(function)):
+        return "function", name
+    if getattr(sys.modules.get(home), "__dict__", None) is not scope:
+        home = _namespace(scope)
+    defaults = function.__defaults__ or ()
+    added = function.__kwdefaults__, function.__dict__ or None
+    cells = function.__closure__ or ()
+    return code_name(function.__code__), home, *added, len(cells), *cells, *defaults
 
 
 def _cell(cell: types.CellType) -> tuple[Any, ...]:
@@ -94,11 +91,6 @@ def _cell(cell: types.CellType) -> tuple[Any, ...]:
         return "cell", cell.cell_contents
     except ValueError:
         return ("cell",)
-
-
-def _coroutine(item: Any) -> list[Any]:
-    frame = item.cr_frame
-    return ["coroutine"] if frame is None else frames.contents(item, frame)
 
 
 def _generator(item: Any) -> list[Any]:
@@ -143,7 +135,6 @@ BY_TYPE: dict[Any, Encoder] = {
     types.FunctionType: _function,
     types.CellType: _cell,
     types.CodeType: lambda code: (code_name(code),),
-    types.CoroutineType: _coroutine,
     types.GeneratorType: _generator,
     types.AsyncGeneratorType: _async_generator,
     types.TracebackType: _traceback,

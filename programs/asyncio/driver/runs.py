@@ -96,7 +96,7 @@ class Run:
         self.born, self.woken, self.caveat = [], [], ""
         actor = self.actor = self.tree.live.get(move) or self.tree.top
         work = self.work = actor.work
-        self.handle, actor.tried = None, 0
+        self.handle, actor.step, actor.template, actor.tried = None, None, None, 0
         if move.startswith(("clock", "timer")):
             self._fire(self._take(self.timers, move, self.now))
         elif self.jobs and work in self.jobs:

@@ -21,14 +21,18 @@ _MILLISECOND = 1_000_000
 class Server:
     """Directs one run: first along the choices of a start request, and then step by step."""
 
-    def __init__(self, settings: Settings, start: wire.Message) -> None:
+    def __init__(self, settings: Settings, request: wire.Message, made: set[int]) -> None:
         self.run = Run(settings, self)
+        self.request = request  # the one to serve next, or what is left of it
+        start = request.pop("start")
         self.moves: list[str] = start["actors"][::-1]  # still to make
         self.picks: list[int] = start["picks"][::-1]
         self.is_replaying = bool(self.moves)
+        self.made = made  # each move that any driver has made, as its state's id xor its number
+        self.ahead = 0  # how many more of the others to make unasked
         self.path: list[str] = []
         self.states = States(self.run, self.path)
-        self.next_start: wire.Message = {}
+        self.state: wire.Message = {}  # the last reply
 
         # As they were before the last step:
         self.move = ""
@@ -45,7 +49,7 @@ class Server:
             if self.moves:
                 self.run.stray()
             self._report([], *outcomes.of_script(self.run, error))
-            self.next_start = wire.receive()["start"]
+            self.request = wire.receive()
 
     def choose(self, run: Run) -> str:
         if self.moves:
@@ -55,14 +59,33 @@ class Server:
                 self._report_point()
             except Exception:
                 _crash()
-            request = wire.receive()
-            if "start" in request:
-                self.next_start = request["start"]
-                lifecycle.end(run)
-                raise Abandon
-            self.move, self.picks = request["step"]["actor"], request["step"].get("picks", [])[::-1]
+            self.move = self._next_move()
         self.path.append(self.move + ";")
         return self.move
+
+    def _next_move(self) -> str:
+        moves: list[str] = self.state["moves"]
+        if "next" in self.state:
+            return moves[self.state["next"]]
+        request = self.request or wire.receive()
+        if "start" in request:
+            self.request = request
+            lifecycle.end(self.run)
+            raise Abandon
+        self.request, self.ahead = {}, request.get("ahead", 0)
+        move: str = request["step"]["actor"]
+        self.picks = request["step"].get("picks", [])[::-1]
+        if self.ahead:
+            self.made.update(request.get("made", ()))
+            self.made.add(self.state["id"] ^ [*moves, move].index(move))
+        return move
+
+    def _run_ahead(self, reply: wire.Message) -> None:
+        for number in range(len(reply["moves"]) if self.ahead else 0):
+            if (key := reply["id"] ^ number) not in self.made:
+                self.made.add(key)
+                reply["next"], self.ahead = number, self.ahead - 1
+                return
 
     def pick(self, run: Run, among: int, wide: bool) -> int:
         if self.picks:
@@ -104,7 +127,8 @@ class Server:
             reply["step"] = step | {key: value for key, value in more.items() if value}
             reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
         self.shown, self.printed, self.now = shown, len(run.printed), run.now
-        self.is_replaying = False
+        self.is_replaying, self.state = False, reply
+        self._run_ahead(reply)
         wire.send(reply)
 
 
@@ -159,12 +183,12 @@ def _serve() -> NoReturn:
     lifecycle.install()
     entry.find(probe.attempt)
     wire.send({"params": entry.parameters(), "assumes": probe.assumes()})
-    start = wire.receive()["start"]
+    request, made = wire.receive(), set[int]()
     while True:
-        server = Server(settings, start)
-        script = functools.partial(entry.run, start["args"])
+        script = functools.partial(entry.run, request["start"]["args"])
+        server = Server(settings, request, made)
         lifecycle.perform(server.run, functools.partial(server.play, script))
-        start = server.next_start
+        request = server.request
 
 
 def serve() -> NoReturn:

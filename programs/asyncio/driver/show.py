@@ -15,6 +15,7 @@ from . import frames, sources
 SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
 
 _WIDTH = 60
+_HUGE = 10**_WIDTH
 _ITEMS = 12
 _BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
@@ -30,7 +31,7 @@ def clip(text: str, width: int = _WIDTH) -> str:
 
 def _simple(item: Any) -> str:
     if type(item) is int:
-        return str(item) if item.bit_length() < 2 * _WIDTH else "a huge int"
+        return str(item) if -_HUGE < item < _HUGE else "a huge int"
     return clip(repr(item[:_WIDTH] if isinstance(item, str | bytes) else item))
 
 
@@ -100,5 +101,6 @@ def call(coroutine: Any) -> str:
     """Words a coroutine that has not started."""
     if type(coroutine) is not CoroutineType or (frame := coroutine.cr_frame) is None:
         return type(coroutine).__name__
-    code, known = frame.f_code, frames.variables(frame)
-    return applied(coroutine.__name__, [known.get(n) for n in code.co_varnames[: code.co_argcount]])
+    code = frame.f_code
+    args = map(frames.variables(frame).get, code.co_varnames[: code.co_argcount])
+    return applied(coroutine.__name__, args)

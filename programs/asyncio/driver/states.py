@@ -4,6 +4,7 @@ import contextvars
 import hashlib
 import inspect
 import sys
+from types import FrameType
 from typing import Any
 
 from . import digest, draws, frames, logs, sources, tasks
@@ -29,6 +30,7 @@ class States:
     def __init__(self, run: Run, path: list[str]) -> None:
         self.run = run
         self._path, self._printed = _Stream(path), _Stream(run.printed)
+        self._waiting: list[FrameType] | None = None
 
     def current(self) -> tuple[int, str]:
         """Returns the id, and names what keeps this state apart from all others, if anything."""
@@ -55,7 +57,7 @@ class States:
             bool(run.printed) and self._printed.digest(),
             run.tree.top.children,
             run.loop,
-            sys.stdout,
+            None if sys.stdout is sys.__stdout__ else sys.stdout,
             sys.exception(),
             contextvars.copy_context() or None,
             draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
@@ -67,17 +69,16 @@ class States:
             run.unretrieved(),
             run.pinned,
             [sources.modules[name] for name in sorted(sources.modules)],
-            _callers(),
+            [frames.variables(frame) for frame in self._callers()],
             logs.parts(),
         ):
-            roots += len(group), *group
+            roots.append(len(group))
+            roots += group
         return roots
 
-
-def _callers() -> list[Any]:
-    """Returns the variables of the user's functions that are waiting for the loop to end."""
-    return [
-        frames.variables(frame)
-        for frame in frames.callers(sys._getframe())
-        if frames.is_own(frame) and frame.f_code.co_flags & inspect.CO_OPTIMIZED
-    ]
+    def _callers(self) -> list[FrameType]:
+        """Returns the frames of the user's functions that are waiting for the loop to end."""
+        if self._waiting is None or self.run.apart:
+            own = filter(frames.is_own, frames.callers(sys._getframe()))
+            self._waiting = [f for f in own if f.f_code.co_flags & inspect.CO_OPTIMIZED]
+        return self._waiting

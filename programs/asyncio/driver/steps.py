@@ -22,11 +22,11 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
     tasks: dict[str, Message] = {}
     phrases = [f"prints {show.value(printed.removesuffix(chr(10)))}"] if printed else []
     for actor, work in run.born:
-        tasks[actor.place] = {**_task(run, actor, work), "born": True}
+        tasks[actor.place] = {**_task(actor, work), "born": True}
         phrases.append("starts " + actor.label)
     for actor in run.woken:
         if actor.place not in tasks and actor is not run.actor:
-            tasks[actor.place] = _task(run, actor, actor.work)
+            tasks[actor.place] = _task(actor, actor.work)
             phrases.append("wakes " + actor.label)
     step: Message = {"actor": move}
     if run.work is None:
@@ -35,7 +35,7 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
     else:
         step["kind"], step["name"] = "task", run.actor.label
         last, step["where"] = _doing(run.actor, run.work)
-        tasks[move] = _task(run, run.actor, run.work, (last, step["where"]))
+        tasks[move] = _task(run.actor, run.work, (last, step["where"]))
         phrases.append(last)
     if len(phrases) > _MAX_PHRASES:
         phrases[_MAX_PHRASES - 2 : -1] = ["…"]
@@ -72,13 +72,13 @@ def _callback(callback: Any) -> str:
     return f"{_CALLBACKS.get(maker, maker.strip('_'))} callback"
 
 
-def _task(run: Run, actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Message:
+def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Message:
     task = {"place": actor.place, "name": actor.label, "status": "runnable"}
     if actor.work is None:
         verb, space, rest = (doing or _doing(actor, work))[0].partition(" ")
         past = {"returns": "returned", "fails:": "failed:"}
         task.update(status="done", detail=past[verb] + space + rest if verb in past else rest)
-    elif not isinstance(work, Job) and not run.ready.has(actor):
+    elif not isinstance(work, Job) and actor.step is None:
         task["status"] = "blocked"
         task["detail"], task["where"] = doing or _doing(actor, work)
     return task
@@ -96,7 +96,7 @@ def _doing(actor: Actor, work: Any) -> tuple[str, str]:
         result, error = work._result, work._exception
     if error is not None:
         return "fails: " + show.value(error), frames.raised_at(error) or actor.site
-    coroutine = None if isinstance(work, Job) else work.get_coro()
+    coroutine = None if isinstance(work, Job) else work._coro
     where = _last_line(coroutine.cr_code) if isinstance(coroutine, CoroutineType) else ""
     return "returns" if result is None else "returns " + show.value(result), where or actor.site
 

@@ -11,7 +11,17 @@ StockFuture: Any = asyncio.Future
 StockTask: Any = asyncio.Task
 Gathering: Any = vars(asyncio.tasks)["_GatheringFuture"]
 
+
+
+class _Idle:
+    def get_debug(self) -> bool:
+        return False
+
+
+FutureIterator = type(iter(StockFuture(loop=_Idle())))  # what an await of a future holds
+
 _stock_as_completed = asyncio.as_completed
+_set = StockTask.__setattr__
 
 
 class Future(StockFuture):  # type: ignore[misc]
@@ -28,7 +38,8 @@ class Task(StockTask, Future):  # type: ignore[misc]
             on_entry, run.on_entry = run.on_entry, None
             coro = on_entry(coro)
         parent = run.actor
-        actor = self.actor = run.tree.spawn(parent)
+        actor = run.tree.spawn(parent)
+        _set(self, "actor", actor)
         actor.work, actor.label = self, show.call(coro) if name is None else str(name)
         if type(coro) is not CoroutineType or coro.cr_code.co_filename not in sources.shown:
             actor.site = run.where()
@@ -36,7 +47,9 @@ class Task(StockTask, Future):  # type: ignore[misc]
         run.tasks_made += 1
         if name is None:
             name = f"Task-{run.tasks_made if are_numbered() else actor.place}"
-        self.context = contextvars.copy_context() if context is None else context
+        _set(self, "context", contextvars.copy_context() if context is None else context)
+        # It has never been cancelled or given attributes, and nothing else has its context.
+        _set(self, "is_plain", context is None)
         run.actor = actor  # an eager task takes its first step at once
         try:
             StockTask.__init__(self, coro, name=name, context=self.context, **options)
@@ -49,14 +62,32 @@ class Task(StockTask, Future):  # type: ignore[misc]
         number: int = self.actor.number
         return number
 
+    def __setattr__(self, name: str, value: object) -> None:
+        _set(self, name, value)
+        if name not in ("_asyncio_future_blocking", "_log_destroy_pending"):
+            _set(self, "is_plain", False)
+
     def set_name(self, value: object) -> None:
         if value is not None:  # some versions pass on that create_task was given none
-            self.actor.label = str(value)
+            self.actor.label, self.actor.template = str(value), None
             super().set_name(value)
+
+    def get_coro(self) -> Any:
+        self.actor.template = None  # the caller may keep it
+        return self._coro
+
+    if hasattr(StockTask, "get_context"):
+
+        def get_context(self) -> Any:
+            self.is_plain = False
+            return self.context
 
     def cancel(self, msg: object = None) -> bool:
         """Stock asyncio takes this for retrieving the exception of a task that is done."""
-        return not self.done() and bool(super().cancel(msg))
+        if self.done():
+            return False
+        self.is_plain = False
+        return bool(super().cancel(msg))
 
 
 def are_numbered() -> bool:
@@ -84,6 +115,9 @@ def _fail_gathering(self: Any, error: BaseException) -> None:
 
 
 def install() -> None:
+    # The run knows its tasks, so the weak set that asyncio keeps of them would only cost time.
+    members: Any = vars(asyncio.tasks)
+    members.get("_all_tasks", members.get("_scheduled_tasks")).add = bool
     Gathering.__bases__ = (Future,)
     Gathering.set_exception = _fail_gathering
     replaced = {"Task": Task, "all_tasks": _all_tasks, "as_completed": _as_completed}

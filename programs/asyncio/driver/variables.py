@@ -2,7 +2,7 @@
 
 import enum
 from collections import deque
-from types import CoroutineType, FrameType
+from types import CoroutineType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import frames, show, sources
@@ -12,6 +12,8 @@ from .tasks import Task
 Shown = dict[str, tuple[str, str]]  # name and value, by key
 
 _DATA = (list, tuple, dict, set, frozenset, deque, enum.Enum)
+_UNSHOWN = {FunctionType, ModuleType, Task}
+_UNNAMED = {"_", "__file__", "__builtins__", *vars(ModuleType(""))}
 _MAX_VARIABLES = 200
 
 
@@ -31,10 +33,12 @@ def visible(run: Run) -> Shown:
 
 
 def _frames(task: Task, nested: bool) -> list[FrameType]:
-    coroutine = task.get_coro()
+    coroutine = task._coro
     if type(coroutine) is not CoroutineType or coroutine.cr_frame is None:
         return []
-    return list(filter(frames.is_own, frames.awaiting(coroutine) if nested else [coroutine.cr_frame]))
+    if nested:
+        return list(filter(frames.is_own, frames.awaiting(coroutine)))
+    return [] if task.actor.site else [coroutine.cr_frame]
 
 
 def _add(
@@ -46,9 +50,11 @@ def _add(
     borrowed: tuple[str, ...] = (),
 ) -> None:
     for name, item in values.items():
-        if name[:2] == "__" or name == "_" or name in borrowed or len(found) > _MAX_VARIABLES:
+        if name in _UNNAMED or (kind := type(item)) in _UNSHOWN:
             continue
-        kind, path = type(item), prefix + name
+        if name.startswith("__") or name in borrowed or len(found) > _MAX_VARIABLES:
+            continue
+        path = prefix + name
         if kind in show.SIMPLE:
             found[scope + path] = path, show.value(item)
         elif (address := object.__hash__(item)) not in met:
@@ -70,5 +76,7 @@ def _holds_tasks(item: Any) -> bool:
 
 
 def changed(before: Shown, after: Shown) -> list[dict[str, str]]:
+    if before == after:
+        return []
     keys = sorted(key for key, shown in after.items() if before.get(key) != shown)
     return [{"key": key, "name": after[key][0], "value": after[key][1]} for key in keys]

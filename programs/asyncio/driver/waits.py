@@ -9,7 +9,7 @@ from .tasks import Gathering, Task
 
 
 def describe(task: Task) -> tuple[str, str]:
-    chain = frames.awaiting(task.get_coro())
+    chain = frames.awaiting(task._coro)
     own = None
     inner: list[FrameType] = []  # below the last of the user's frames
     for frame in chain:

@@ -1,5 +1,6 @@
 """A thread that ends the process when a step does not end, or when ravel has."""
 
+import faulthandler
 import os
 import sys
 import threading
@@ -19,6 +20,8 @@ def start(patience: float) -> None:
 def _watch(thread: int, parent: int, patience: float) -> None:
     progress, checks = (0, 0), 0
     while os.getppid() == parent:
+        # This goes off if native code holds the interpreter's lock, and so stops this thread.
+        faulthandler.dump_traceback_later(patience + 1, exit=True, file=2)
         _sleep(patience / _CHECKS)
         run = runs.current
         before, progress = progress, (wire.received, run.steps)

@@ -10,7 +10,7 @@ VERSION = 1
 Message = dict[str, Any]
 
 _requests = sys.stdin.buffer
-_replies = os.fdopen(os.dup(1), "wb")
+_replies = os.fdopen(os.dup(1), "wb", 1 << 16)
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _decode = json.JSONDecoder().raw_decode
 leave = os._exit  # the program gets another
@@ -28,6 +28,7 @@ def reserve() -> None:
 def receive() -> Message:
     """Returns the next request. The process ends when there are no more."""
     global waiting, received
+    _flush()
     waiting = True
     line = _requests.readline()
     waiting, received = False, received + 1
@@ -38,8 +39,12 @@ def receive() -> Message:
 
 
 def send(reply: Message) -> None:
+    """Replies go out together, when the driver next waits."""
+    _replies.write(_encode(reply).encode() + b"\n")
+
+
+def _flush() -> None:
     try:
-        _replies.write(_encode(reply).encode() + b"\n")
         _replies.flush()
     except OSError:
         leave(0)
@@ -48,6 +53,7 @@ def send(reply: Message) -> None:
 def finish(reply: Message) -> NoReturn:
     """Sends a last reply. Unlike an exception, this is nothing the program could catch."""
     send(reply)
+    _flush()
     leave(0)
 
 
