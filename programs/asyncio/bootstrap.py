@@ -11,6 +11,7 @@ def main() -> None:
     import importlib.machinery
     import json
     import types
+    import typing
 
     sources = json.loads(sys.stdin.buffer.readline())
     if not (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.implementation.name != "cpython":
@@ -22,7 +23,8 @@ def main() -> None:
         def find_spec(self, name: str, *_: object) -> "importlib.machinery.ModuleSpec | None":
             if name.partition(".")[0] != "_ravel":
                 return None
-            return importlib.machinery.ModuleSpec(name, self, is_package=name == "_ravel")  # type: ignore[arg-type]
+            loader: typing.Any = self
+            return importlib.machinery.ModuleSpec(name, loader, is_package=name == "_ravel")
 
         def create_module(self, _: object) -> None:
             return None

@@ -10,7 +10,18 @@ _LASTING_PLACES = 4
 class Actor:
     """A task, or a function that was handed to an executor."""
 
-    __slots__ = ("children", "holds", "label", "number", "place", "site", "step", "template", "tried", "work")
+    __slots__ = (
+        "children",
+        "holds",
+        "label",
+        "number",
+        "place",
+        "site",
+        "step",
+        "template",
+        "tried",
+        "work",
+    )
 
     def __init__(self, place: str, number: int, holds: tuple[str, ...]) -> None:
         self.place = place

@@ -76,7 +76,7 @@ class _StandIn(type):
 
 
 def _stand_in(stock: type, **methods: Callable[..., Any]) -> type:
-    members = {name: classmethod(method) for name, method in methods.items()}
+    members: dict[str, Any] = {name: classmethod(method) for name, method in methods.items()}
     names = {"__module__": "datetime", "__qualname__": stock.__name__, "__slots__": ()}
     return _StandIn(f"datetime.{stock.__name__}", (stock,), {**names, **members})
 

@@ -19,7 +19,7 @@ def number(data: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "big")
 
 
-def of_values(values: object) -> int:
+def of_values(values: Any) -> int:
     """Hashes simple values. Later formats of marshal tell which strings are interned."""
     return number(marshal.dumps(values, 2))
 

@@ -42,9 +42,8 @@ class Entry:
         is_async = inspect.iscoroutinefunction(function)
         required = [n for n, v in _parameters(function).items() if v is ...] if is_async else []
         may_retry = not self.name and self.module != "__main__"
-        if handed is not None and not self.name and (not is_async or required):
-            self._adopt(handed)
-        elif handed is not None and getattr(handed, "cr_code", 0) is getattr(function, "__code__", 1):
+        is_same = is_async and getattr(handed, "cr_code", None) is getattr(function, "__code__", 0)
+        if is_same or (handed is not None and not self.name and (required or not is_async)):
             self._adopt(handed)
         elif is_async and not required and not (may_retry and self._needs_guard(members)):
             self.is_called, self.defaults = True, _parameters(function)

@@ -43,7 +43,7 @@ def function_of(coroutine: Any) -> Any:
 
 def awaiting(awaitable: Any) -> list[FrameType]:
     """Returns the frames of a chain of awaits, outermost first."""
-    found = []
+    found: list[FrameType] = []
     while True:
         kind = type(awaitable)
         if kind is CoroutineType:

@@ -1,7 +1,9 @@
 """Notices when the program reaches out of the process, before it has done so."""
 
+import _thread
 import os
 import sys
+import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -70,12 +72,23 @@ def _refusal(deed: str) -> Callable[..., NoReturn]:
     return lambda *_, **__: runs.current.refuse(deed)
 
 
+def _audited(module: object, name: str, event: str) -> None:
+    def call(*args: object) -> object:
+        _audit(event, args)
+        return stock(*args)
+
+    stock: Any = getattr(module, name, None)
+    if stock is not None:
+        setattr(module, name, call)
+
+
 def install() -> None:
     for method, deed in _REFUSED_METHODS.items():
         setattr(Loop, method, _refusal(deed))
     for name in "_exit", "abort":
         setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
-    if forking := sys.modules.get("_posixsubprocess"):
-        # multiprocessing calls this, which raises no audit event before 3.14.
-        vars(forking)["fork_exec"] = _refusal(_PROCESS)
+    # Older versions raise no audit event for these.
+    _audited(_thread, "start_new_thread", "_thread.start_new_thread")
+    _audited(threading, "_start_new_thread", "_thread.start_new_thread")
+    _audited(sys.modules.get("_posixsubprocess"), "fork_exec", "_posixsubprocess.fork_exec")
     sys.addaudithook(_audit)

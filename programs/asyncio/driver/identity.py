@@ -14,6 +14,7 @@ from typing import Any
 from . import sources
 
 _build_class = builtins.__build_class__
+_BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMethodType.__hash__
 
 
 class Object:
@@ -43,9 +44,7 @@ def hashes_by_address(value: object) -> bool:
     for item in values:
         if isinstance(item, tuple | frozenset):
             values.extend(item)
-        elif isinstance(item, MethodType | BuiltinMethodType):
-            return True
-        elif item is not None and type(item).__hash__ is object.__hash__:
+        elif item is not None and type(item).__hash__ in _BY_ADDRESS:
             return True
     return False
 
@@ -53,4 +52,4 @@ def hashes_by_address(value: object) -> bool:
 def install() -> None:
     vars(builtins)["__build_class__"] = _build
     for shared in asyncio.Queue.__base__, asyncio.TaskGroup:
-        shared.__hash__ = lambda _: 0  # type: ignore[assignment]
+        type.__setattr__(shared, "__hash__", lambda _: 0)

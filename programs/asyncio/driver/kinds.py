@@ -46,7 +46,7 @@ def _unknown(_: object) -> Iterable[Any]:
 def _native_encoder(cls: type) -> Encoder:
     if issubclass(cls, BaseException) and cls.__module__ == "builtins":
         return routines.exception
-    return _NATIVE.get(cls) or _NATIVE_BY_NAME.get(f"{cls.__module__}.{cls.__name__}", _unknown)
+    return _NATIVE.get(cls, _NATIVE_BY_NAME.get(f"{cls.__module__}.{cls.__name__}", _unknown))
 
 
 def _slots(classes: Iterable[type]) -> list[Any]:

@@ -55,23 +55,23 @@ def end(run: runs.Run) -> None:
     if run.over:
         return
     run.over = True
-    for actor in run.tree.in_order():
-        if isinstance(actor.work, tasks.Task) and not actor.work.done():
+    running = asyncio._get_running_loop()
+    for actor in list(run.tree.live.values()):
+        if isinstance(actor.work, tasks.Task):
             _close(actor.work)
+    asyncio._set_running_loop(running)
 
 
-def _close(task: tasks.Task) -> None:
-    coroutine, home, running = task._coro, task.get_loop(), asyncio._get_running_loop()
-    task._log_destroy_pending = False
+def _close(task: Any) -> None:
+    home = task._loop
     asyncio._set_running_loop(home)
     asyncio._enter_task(home, task)
     for _ in range(_CLOSE_ATTEMPTS):
         try:
-            task.context.run(coroutine.close)
+            task.context.run(task._coro.close)
             break
         except BaseException:  # it may have awaited in a finally clause
             continue
     else:
-        _undying.append(coroutine)
+        _undying.append(task._coro)
     asyncio._leave_task(home, task)
-    asyncio._set_running_loop(running)

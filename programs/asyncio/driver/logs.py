@@ -49,7 +49,7 @@ def parts() -> list[Any]:
         return found
     for logger in root, *sorted(changed, key=lambda logger: str(logger.name)):
         found += logger.name, logger.level, logger.disabled, logger.propagate, len(logger.filters)
-        found += *logger.filters, len(handlers := _handlers(logger)), *handlers
+        found += *logger.filters, _handlers(logger)
     return found
 
 

@@ -52,6 +52,11 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     def create_future(self) -> Future:
         return Future(loop=self)
 
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        if self._task_factory is None and not self._closed:
+            return Task(coro, loop=self, **options)
+        return super().create_task(coro, **options)
+
     def call_soon(self, callback: Any, *args: Any, context: Context | None = None) -> ready.Call:
         if self._closed:
             raise RuntimeError("Event loop is closed")
@@ -101,7 +106,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
         # The run knows of these by itself, and not only when the garbage is collected.
-        collected = context.get("message", "").endswith(("never retrieved", "it is pending!"))
+        collected = context.get("message", "").endswith("never retrieved")
         if not (self.run.over or collected):
             super().call_exception_handler(context)
 

@@ -18,6 +18,7 @@ from .timers import Timer
 
 # In 3.11 a future has attributes and yet no __dict__.
 attributes: Any = object.__getstate__  # type: ignore[attr-defined]
+_TASKS_OWN = {"actor", "context", "is_plain"}
 
 
 def _callbacks(callbacks: Any) -> list[Any]:
@@ -54,7 +55,11 @@ def _task(task: Any) -> list[Any]:
     if task.is_plain and not task.context:
         return parts
     cancellation = task.cancelling(), task._must_cancel, task._cancel_message
-    return [*parts, "more", *cancellation, task.context, attributes(task)]
+    fields = attributes(task)
+    if isinstance(fields, tuple):  # of a subclass with slots, which are parts already
+        fields = fields[0]
+    added = [pair for pair in fields.items() if pair[0] not in _TASKS_OWN]
+    return [*parts, "more", *cancellation, task.context, *added]
 
 
 def _actor(actor: Actor) -> tuple[Any, ...]:

@@ -40,7 +40,7 @@ def _set(base: Any) -> Encoder:
 
 
 def _pickled(base: Any) -> Encoder:
-    return lambda item: base.__reduce_ex__(item, 4)[1:]
+    return lambda item: tuple(base.__reduce_ex__(item, 4)[1:])
 
 
 def _reduced(item: Any) -> Any:
@@ -77,7 +77,7 @@ def _token(token: Any) -> list[Any]:
 
 
 def _buffer(base: Any) -> Encoder:
-    return lambda item: () if item.closed else base.__getstate__(item)[:-1]
+    return lambda item: () if item.closed else tuple(base.__getstate__(item)[:-1])
 
 
 def _stream(generator: Any) -> tuple[str]:

@@ -30,8 +30,8 @@ def code_name(code: types.CodeType) -> bytes:
         if len(_codes) >= _MAX_CODES:
             _codes.clear()
         content = [
-            (c.co_qualname, c.co_firstlineno, c.co_code, c.co_names, c.co_varnames)
-            + tuple(value for value in c.co_consts if not isinstance(value, types.CodeType))
+            [c.co_qualname, c.co_firstlineno, c.co_code, c.co_names, c.co_varnames]
+            + [value for value in c.co_consts if not isinstance(value, types.CodeType)]
             for c in sources.nested(code)
         ]
         known = code, hashlib.blake2b(ascii(content).encode(), digest_size=12).digest()

@@ -40,7 +40,9 @@ class Run:
     def __init__(self, settings: Settings, director: Director) -> None:
         self.settings, self.director = settings, director
         self.tree = Tree()
+        self.ready: AnyOrder | FirstInFirstOut
         self.ready = FirstInFirstOut() if settings.fifo else AnyOrder()
+        self.timers: AnyTimers | ExactTimers
         self.timers = AnyTimers() if settings.any_timers else ExactTimers(settings.fifo)
         self.jobs: list[Any] = []  # handed to executors, oldest first
         self.now = 0

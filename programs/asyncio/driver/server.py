@@ -121,7 +121,9 @@ class Server:
             reply["held"] = True
         shown = variables.visible(run)
         if not self.is_replaying:
-            step = steps.describe(run, self.move, "".join(run.printed[self.printed :]), run.now - self.now)
+            step = steps.describe(
+                run, self.move, "".join(run.printed[self.printed :]), run.now - self.now
+            )
             more = {"vars": variables.changed(self.shown, shown), "traceback": lines}
             more |= {"caveat": run.caveat, "apart": apart}
             reply["step"] = step | {key: value for key, value in more.items() if value}

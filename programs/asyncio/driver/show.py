@@ -46,9 +46,9 @@ def value(item: Any, depth: int = 2) -> str:
     if issubclass(kind, dict):
         pairs = (f"{value(k, depth - 1)}: {value(v, depth - 1)}" for k, v in dict.items(item))
         return f"{{{listed(pairs)}}}"
-    for base, (left, right) in _BRACKETS.items():
+    for base, pair in _BRACKETS.items():
         if issubclass(kind, base):
-            return left + listed(value(v, depth - 1) for v in base.__iter__(item)) + right
+            return pair[0] + listed(value(v, depth - 1) for v in base.__iter__(item)) + pair[1]
     if issubclass(kind, BaseException):
         return f"{kind.__name__}({listed(value(v, depth - 1) for v in item.args)})"
     if kind.__module__ in sources.modules:

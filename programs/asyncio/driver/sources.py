@@ -66,7 +66,8 @@ class Folder:
         self.given = os.path.dirname(self.file if os.path.islink(file) else file)
         # A virtualenv, or all of Python, may lie under the folder too.
         installed = [sys.prefix, sys.base_prefix, *(p for p in sys.path if p.endswith("-packages"))]
-        self.installed = [p for p in map(os.path.realpath, installed) if not _within(self.path, p)]
+        installed = [os.path.realpath(folder) for folder in installed]
+        self.installed = [folder for folder in installed if not _within(self.path, folder)]
         self.found: dict[tuple[str, ...], tuple[str, list[str] | None] | None] = {}
         shown[self.file] = file
         sys.path.insert(0, self.path)
@@ -89,7 +90,7 @@ class Folder:
         if spec is None or (spec.origin and not isinstance(spec.loader, SourceFileLoader)):
             return None
         folders = list(spec.submodule_search_locations or ())
-        place = os.path.abspath(spec.origin or folders[0])
+        place: str = os.path.abspath(spec.origin or folders[0])
         if not _within(place, self.path) or any(_within(place, p) for p in self.installed):
             return None
         if spec.origin:

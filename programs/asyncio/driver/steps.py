@@ -14,7 +14,11 @@ from .timers import SECOND
 from .wire import Message
 
 _MAX_PHRASES = 8
-_CALLBACKS = {"_set_result_unless_cancelled": "sleep", "_release_waiter": "timeout", "_wait": "wait"}
+_CALLBACKS = {
+    "_set_result_unless_cancelled": "sleep",
+    "_release_waiter": "timeout",
+    "_wait": "wait",
+}
 
 
 def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:

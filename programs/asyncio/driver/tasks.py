@@ -12,7 +12,6 @@ StockTask: Any = asyncio.Task
 Gathering: Any = vars(asyncio.tasks)["_GatheringFuture"]
 
 
-
 class _Idle:
     def get_debug(self) -> bool:
         return False
@@ -30,6 +29,8 @@ class Future(StockFuture):  # type: ignore[misc]
 
 
 class Task(StockTask, Future):  # type: ignore[misc]
+    is_plain = True  # it was never cancelled or given attributes, and nothing shares its context
+
     def __init__(self, coro: Any, *, name: Any = None, context: Any = None, **options: Any) -> None:
         if type(coro) is not CoroutineType and not asyncio.iscoroutine(coro):
             raise TypeError(f"a coroutine was expected, got {coro!r}")
@@ -47,15 +48,18 @@ class Task(StockTask, Future):  # type: ignore[misc]
         run.tasks_made += 1
         if name is None:
             name = f"Task-{run.tasks_made if are_numbered() else actor.place}"
-        _set(self, "context", contextvars.copy_context() if context is None else context)
-        # It has never been cancelled or given attributes, and nothing else has its context.
-        _set(self, "is_plain", context is None)
+        if context is None:
+            context = contextvars.copy_context()
+        else:
+            _set(self, "is_plain", False)
+        _set(self, "context", context)
         run.actor = actor  # an eager task takes its first step at once
         try:
-            StockTask.__init__(self, coro, name=name, context=self.context, **options)
+            StockTask.__init__(self, coro, name=name, context=context, **options)
         finally:
             run.actor = parent
-        if self.done():
+        _set(self, "_log_destroy_pending", False)
+        if actor.step is None and self.done():
             run.end(actor)
 
     def __hash__(self) -> int:

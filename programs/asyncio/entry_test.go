@@ -1,0 +1,83 @@
+package asyncio_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+func TestEntries(t *testing.T) {
+	const both = `
+async def main(n=1, rate=0.5, name="x", on=False, other=None):
+    return n, rate, name, on
+async def second(n=2):
+    return n
+`
+	cases := []struct {
+		name, source, entry string
+		params              map[string]string
+		want                string
+	}{
+		{"typed parameters", both, "", map[string]string{"n": "7", "rate": "2", "name": "é 1", "on": "True"}, "(7, 2.0, 'é 1', True)"},
+		{"the guard is not run", both + "if __name__ == '__main__': sys.exit(1)", "", nil, "(1, 0.5, 'x', False)"},
+		{"unguarded", both + "asyncio.run(main(3))\nprint('after')", "", map[string]string{"on": "1"}, "(3, 0.5, 'x', True), printed: after"},
+		{"named", both + "asyncio.run(main())", "second", map[string]string{"n": "4"}, "4"},
+		{"handed under a guard", `
+async def start(a, b):
+    return a + b
+if __name__ == "__main__":
+    asyncio.run(start(1, b=2))`, "", map[string]string{"b": "5"}, "6"},
+		{"the guard sets a global", `
+async def main():
+    return limit
+if __name__ == "__main__":
+    limit = 9
+    asyncio.run(main())`, "", nil, "9"},
+		{"a loop of its own", `
+loop = asyncio.new_event_loop()
+loop.run_until_complete(asyncio.sleep(1, "slept"))
+loop.close()`, "", nil, "'slept'"},
+	}
+	onBothEnds(t, func(t *testing.T, python string) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				p := app(t, python, c.source)
+				p.Entry = c.entry
+				wantOutcomes(t, search(t, p, explore.Options{Params: c.params}), "returned "+c.want)
+			})
+		}
+	})
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		root := t.TempDir()
+		folder := filepath.Join(root, "mes tâches")
+		save(t, filepath.Join(root, "outside.py"), "import random, time\nprint(time.time(), random.random())\n")
+		save(t, filepath.Join(folder, "store", "__init__.py"), "from .log import lines\n")
+		save(t, filepath.Join(folder, "store", "log.py"), "lines = []\n")
+		path := save(t, filepath.Join(folder, "übung 1.py"), "\ufeffimport asyncio, sys\r\n"+
+			fmt.Sprintf("sys.path.append(%q)\r\n", root)+
+			"import outside\r\n"+
+			"async def écrire(mot):\r\n    import store\r\n    store.lines.append(mot)\r\n"+
+			"async def main():\r\n    await asyncio.gather(écrire('é'), écrire('字'))\r\n"+
+			"    from store import log\r\n    return log.lines\r\n")
+		s := search(t, asyncio.Program{Path: path, Python: python}, explore.Options{})
+		wantOutcomes(t, s, "returned ['é', '字']", "returned ['字', 'é']")
+	})
+}
+
+func TestMissingThings(t *testing.T) {
+	t.Parallel()
+	python := testenv.Need(t, "python3")
+	named := app(t, python, "\nasync def start(): pass")
+	named.Entry = "begin"
+	wantError(t, named, explore.Options{}, "no async def begin; --entry can name start")
+	wantError(t, example("fib", python), params("m", "1"), `no parameter "m"; did you mean "n"?`)
+	wantError(t, example("absent", python), explore.Options{}, "cannot read examples/absent.py")
+	wantError(t, example("fib", filepath.Join(t.TempDir(), "python")), explore.Options{}, "needs Python 3.11 to 3.14")
+}

@@ -1,0 +1,128 @@
+package asyncio_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
+	source, err := os.ReadFile("testdata/hiding.py")
+	if err != nil {
+		t.Fatal(err)
+	}
+	onBothEnds(t, func(t *testing.T, python string) {
+		p := asyncio.Program{Path: "testdata/hiding.py", Python: python}
+		for mark, known := range map[string]string{"@understood": "true", "@opaque": "false"} {
+			s := search(t, p, params("known", known))
+			if want := 2 * strings.Count(string(source), mark); len(s.Outcomes) != want {
+				t.Errorf("got %d outcomes, want %d:\n%s", len(s.Outcomes), want, strings.Join(outcomes(s), "\n"))
+			}
+			if known == "false" {
+				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "weakref.ReferenceType", "itertools.cycle", "Holder.__del__")
+			} else if len(s.Apart) > 0 {
+				t.Errorf("these were not understood: %q", s.Apart)
+			}
+		}
+	})
+}
+
+func TestLibraryIsUnderstood(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		s := search(t, asyncio.Program{Path: "testdata/library.py", Python: python}, explore.Options{})
+		testenv.Golden(t, "testdata/library.txt", []byte(strings.Join(outcomes(s), "\n")+"\n"))
+		if !s.Complete || len(s.Apart) > 0 {
+			t.Errorf("complete: %v; not understood: %q", s.Complete, s.Apart)
+		}
+	})
+}
+
+func TestVerdicts(t *testing.T) {
+	cases := []struct{ name, source, verdict, words string }{
+		{"polling hides no timer", `
+async def main():
+    task = asyncio.create_task(asyncio.sleep(1))
+    while not task.done():
+        await asyncio.sleep(0)
+    raise ValueError("after the loop")`, "violated", "ValueError: after the loop"},
+		{"polling with timeouts and new tasks is a cycle", `
+async def main():
+    queue = asyncio.Queue()
+    while True:
+        try:
+            await asyncio.wait_for(queue.get(), 0.1)
+        except TimeoutError:
+            await asyncio.create_task(asyncio.sleep(1 / 3))`, "violated", "liveness"},
+		{"a heartbeat does not prevent a proof", `
+async def beat():
+    while True:
+        async with asyncio.timeout(1):
+            await asyncio.sleep(0.25)
+async def main():
+    asyncio.create_task(beat())
+    await asyncio.sleep(1)`, "proved", "outside the file's folder are stateless"},
+		{"clocks are virtual", `
+import datetime
+async def main():
+    loop = asyncio.get_running_loop()
+    start, day = time.monotonic(), datetime.datetime.now(datetime.UTC)
+    time.sleep(3600)
+    async with asyncio.timeout_at(loop.time() + 2):
+        await asyncio.sleep(1)
+    assert time.monotonic() - start == 3601 == (datetime.datetime.now(datetime.UTC) - day).seconds`, "proved", ""},
+		{"the time keeps states apart once it is read", `
+async def main():
+    await asyncio.sleep(random.choice([1, 2]))
+    await asyncio.sleep(0)
+    assert time.monotonic() == 1, "late"`, "violated", "AssertionError: late"},
+		{"a wide draw", `
+async def main():
+    await asyncio.sleep(random.random())`, "inconclusive", "app.py:3 draws a random number"},
+		{"a draw at import", `
+DELAY = random.randrange(2)
+async def main():
+    await asyncio.sleep(DELAY)`, "inconclusive", "app.py:2 draws a random number"},
+		{"a file is written", `
+async def main():
+    with open(__file__ + ".log", "a") as file:
+        await asyncio.sleep(0)
+        file.write("line")`, "inconclusive", "app.py:3 writes a file"},
+		{"a database is opened", `
+import sqlite3
+database = sqlite3.connect(":memory:")
+async def main():
+    await asyncio.sleep(0)`, "inconclusive", "app.py:3 opens a database"},
+		{"the code after asyncio.run counts", `
+async def note(log, letter):
+    log.append(letter)
+async def both(log):
+    await asyncio.gather(note(log, "a"), note(log, "b"))
+def main():
+    log = []
+    asyncio.run(both(log))
+    asyncio.run(asyncio.sleep(0))
+    assert log == ["a", "b"], log
+main()`, "violated", "AssertionError: ['b', 'a']"},
+		{"an exception group shows its members", `
+async def fail():
+    raise KeyError(7)
+async def main():
+    async with asyncio.TaskGroup() as group:
+        group.create_task(fail())`, "violated", "app.py:3 in fail: raise KeyError(7)"},
+	}
+	onBothEnds(t, func(t *testing.T, python string) {
+		for _, c := range cases {
+			t.Run(c.name, func(t *testing.T) {
+				report, text := check(t, app(t, python, c.source), explore.Options{MaxStates: 2000})
+				if report.Verdict != c.verdict {
+					t.Errorf("want %s, got %s", c.verdict, text)
+				}
+				wantWords(t, text, c.words)
+			})
+		}
+	})
+}

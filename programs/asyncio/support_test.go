@@ -1,0 +1,101 @@
+package asyncio_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+// onBothEnds runs a test with the oldest and the newest Python, or under -short with the first.
+func onBothEnds(t *testing.T, test func(t *testing.T, python string)) {
+	t.Parallel()
+	names := []string{"python3", "python3.14"}
+	if testing.Short() {
+		names = names[:1]
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, testenv.Need(t, name))
+		})
+	}
+}
+
+// save writes a file, and the folders that it needs.
+func save(t testing.TB, path, content string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// app saves a program as app.py, after a first line that imports the usual modules.
+func app(t testing.TB, python, source string) asyncio.Program {
+	t.Helper()
+	const imports = "import asyncio, os, random, sys, time"
+	return asyncio.Program{Path: save(t, filepath.Join(t.TempDir(), "app.py"), imports+source+"\n"), Python: python}
+}
+
+// search explores a program, with one worker unless told otherwise, as each costs a process.
+func search(t testing.TB, p explore.Program, o explore.Options) graph.Summary {
+	t.Helper()
+	o.Workers = max(o.Workers, 1)
+	result, err := explore.Explore(t.Context(), p, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result.Summary
+}
+
+// check returns the verdict, and the report as one line.
+func check(t testing.TB, p explore.Program, o explore.Options) (*explore.Report, string) {
+	t.Helper()
+	o.Workers = max(o.Workers, 1)
+	report, err := explore.Check(t.Context(), p, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var text strings.Builder
+	if err := report.WriteText(&text, 1000, "ravel"); err != nil {
+		t.Fatal(err)
+	}
+	return report, strings.Join(strings.Fields(text.String()), " ")
+}
+
+func outcomes(s graph.Summary) (all []string) {
+	for _, o := range s.Outcomes {
+		all = append(all, strings.TrimSpace(o.Kind+" "+o.Value))
+	}
+	return all
+}
+
+func wantOutcomes(t testing.TB, s graph.Summary, want ...string) {
+	t.Helper()
+	if got := outcomes(s); !s.Complete || !slices.Equal(got, want) {
+		t.Errorf("%s has the outcomes %q (complete: %v), want %q", s.Program, got, s.Complete, want)
+	}
+}
+
+func wantWords(t testing.TB, text string, want ...string) {
+	t.Helper()
+	for _, words := range want {
+		if !strings.Contains(text, words) {
+			t.Errorf("%q is missing from: %s", words, text)
+		}
+	}
+}
+
+func params(name, value string) explore.Options {
+	return explore.Options{Params: map[string]string{name: value}}
+}
