@@ -62,6 +62,9 @@ func (t *tree) run() error {
 		t.chances[end.outcome] += ways.Chance()
 		if end.broke.found() {
 			t.found, t.maxSteps = r.witness(end, &notes), end.steps-1
+			if end.steps > 0 { // no later run gets as far as the last step
+				ways.Drop(1 + len(notes.choices[end.steps-1].Picks))
+			}
 		}
 		if more = ways.Next() && t.maxSteps >= 0; ways.Strayed {
 			return errNotRepeatable(t.title())

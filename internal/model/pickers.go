@@ -75,6 +75,11 @@ func (o *Odometer) Chance() float64 {
 	return chance
 }
 
+// Drop forgets the last questions asked, so that Next passes over their other answers.
+func (o *Odometer) Drop(questions int) {
+	o.picks, o.asked = o.picks[:len(o.picks)-questions], o.asked-questions
+}
+
 // Next moves on to the next answers. After the last it reports false, and starts over.
 func (o *Odometer) Next() bool {
 	o.Strayed = o.Strayed || o.asked < len(o.picks)

@@ -1,0 +1,27 @@
+package explore_test
+
+import (
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/sim"
+)
+
+func expectVerdict(t *testing.T, p sim.Program, o explore.Options, want string) *explore.Report {
+	t.Helper()
+	r := check(t, p, o)
+	if r.Verdict != want {
+		t.Fatalf("want %s:\n%s", want, words(t, r))
+	}
+	return r
+}
+
+func TestTreeFindsWhatSeedsMiss(t *testing.T) {
+	expectVerdict(t, ordinary(func(s *sim.Scheduler) {
+		s.Spawn("main", func(t *sim.Task) {
+			if t.Choose(100) == 41 && t.Choose(100) == 41 {
+				t.Failf("rare")
+			}
+		})
+	}), explore.Options{}, "violated")
+}
