@@ -25,3 +25,12 @@ func TestTreeFindsWhatSeedsMiss(t *testing.T) {
 		})
 	}), explore.Options{}, "violated")
 }
+
+func TestRecoverDoesNotUndoFailf(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		s.CallAfter(1, func() {
+			defer func() { _ = recover() }()
+			s.Failf("bug")
+		})
+	}), explore.Options{}, "violated")
+}

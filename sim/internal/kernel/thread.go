@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"container/list"
 	"errors"
 	"fmt"
@@ -36,10 +37,10 @@ type thread struct {
 	stop   func()
 	yield  func(*op) bool
 	answer answer
-	final  *op
 	parked *list.Element // its entry among the memo's waiting threads
 
-	over bool // it has finished, or is being unwound
+	final *op  // its last op, once that is known
+	over  bool // it has finished, or is being unwound
 }
 
 // anyGoroutine is the goid of the code around a [Solo], between its runs.
@@ -86,6 +87,7 @@ func (th *thread) end(o *op) {
 		th.call(o)
 	}
 	th.seal(o)
+	th.final = cmp.Or(th.final, o)
 	panic(ending{o})
 }
 
@@ -114,7 +116,7 @@ func (th *thread) run() (last *op) {
 		if last == nil {
 			last = th.afterPanic(recover())
 		}
-		th.over = true
+		last, th.over = cmp.Or(th.final, last), true // user code may have recovered from its ending
 	}()
 	if th.answer.key == resumedByCancel {
 		panic(ErrCancelled)
@@ -126,9 +128,6 @@ func (th *thread) run() (last *op) {
 
 // afterPanic is called while the stack of the panic can still be read.
 func (th *thread) afterPanic(reason any) *op {
-	if e, ok := reason.(ending); ok {
-		return e.last
-	}
 	last := &op{kind: opCancelled}
 	if err, _ := reason.(error); !errors.Is(err, ErrCancelled) || th.actor.kind != taskActor {
 		last = &op{kind: opFail, noun: "panic: " + panicText(reason)}
