@@ -34,3 +34,16 @@ func TestRecoverDoesNotUndoFailf(t *testing.T) {
 		})
 	}), explore.Options{}, "violated")
 }
+
+func TestPlainRuleIsNoBusyLoop(t *testing.T) {
+	expectVerdict(t, sim.Program{Setup: func(s *sim.Scheduler, _ sim.Args) {
+		n, ran := 0, false
+		s.Rule("count", func() bool { return n < 2 }, func() { n++ })
+		s.Spawn("worker", func(*sim.Task) { ran = true })
+		s.CallAfter(5, func() {
+			if !ran {
+				s.Failf("the clock moved while the worker could run")
+			}
+		})
+	}}, explore.Options{}, "proved")
+}

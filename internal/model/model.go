@@ -89,6 +89,7 @@ type State struct {
 	Idle  bool   // only rules can move, so this is an end if none changes anything
 	Holds uint64 // bit i is set if Properties[i] is true here
 
+	Unsure  bool // the last step may have changed what the id does not show
 	Reduced bool // Expand has left out some of its moves
 }
 

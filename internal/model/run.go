@@ -60,7 +60,7 @@ func (r *Run) arrive(s *State) {
 		r.seen = nil
 		return
 	}
-	if r.seen == nil {
+	if r.seen == nil || s.Unsure {
 		r.seen = map[uint64]bool{}
 	}
 	if r.seen[s.ID] {

@@ -164,6 +164,7 @@ func (m *machine) settle() error {
 	}
 	if !m.isolated {
 		m.state.ID = m.widen(m.state.ID)
+		m.state.Unsure = m.last.actor != nil && m.last.actor.kind == ruleActor
 	}
 	return m.err
 }
