@@ -47,3 +47,11 @@ func TestPlainRuleIsNoBusyLoop(t *testing.T) {
 		})
 	}}, explore.Options{}, "proved")
 }
+
+func TestWideDrawIsNoEnd(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		done := sim.NewVar(s, "done", false)
+		s.Rule("try", func() bool { return !done.Get() }, func() { done.Set(s.Random(100) < 5) })
+		s.AtEnd("done", done.Get)
+	}), explore.Options{}, "inconclusive")
+}

@@ -85,7 +85,7 @@ func (w *expander) visit(v *visit) (err error) {
 	switch {
 	case v.Held && (w.spinning[v.ID] || slices.ContainsFunc(arcs, func(a arc) bool { return a.id == v.ID })):
 		return w.jump.Expand(w.snapshot, model.HeldMove, w.take)
-	case v.Moves == 0 || v.Idle && !slices.ContainsFunc(arcs, func(a arc) bool { return a.id != v.ID }):
+	case v.Moves == 0 || v.Idle && !v.caveat && !slices.ContainsFunc(arcs, func(a arc) bool { return a.id != v.ID }):
 		v.outcome, err = w.machine.Outcome()
 	}
 	return err
