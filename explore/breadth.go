@@ -194,5 +194,5 @@ func (b *breadth) counterexample() *counterexample {
 			path = append(path, e)
 		}
 	}
-	return along(t, b.first, path, nil)
+	return along(t, b.first, anyEdge, path, nil)
 }

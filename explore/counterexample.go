@@ -34,15 +34,17 @@ func (r *runner) witness(end ending, notes *scribe) *counterexample {
 }
 
 // along returns the counterexample that takes the given edges. A run may fire a
-// held timer only once it has been round a loop, so that round is put in.
-func along(t *table.Table, broke violation, stem, loop []uint32) *counterexample {
+// held timer only once it has been round a loop, so that round is put in, if there
+// is one over edges that keep accepts.
+func along(t *table.Table, broke violation, keep func(uint32, table.Edge) bool, stem, loop []uint32) *counterexample {
+	spins := func(from uint32, e table.Edge) bool { return t.Spins(from, e) && keep(from, e) }
 	c := &counterexample{violation: broke}
 	at := uint32(0)
 	take := func(edges []uint32) {
 		for _, e := range edges {
 			var round []uint32
 			if t.States[at].Held && !t.Spins(at, t.Edges[e]) {
-				round = route(t, at, t.Spins, func(e table.Edge) bool { return e.To == at })
+				round = route(t, at, spins, func(e table.Edge) bool { return e.To == at })
 			}
 			for _, e := range append(round, e) {
 				c.choices = append(c.choices, t.Steps[t.Edges[e].Step].Choice)
@@ -56,6 +58,8 @@ func along(t *table.Table, broke violation, stem, loop []uint32) *counterexample
 	c.loop = len(c.choices) - before
 	return c
 }
+
+func anyEdge(uint32, table.Edge) bool { return true }
 
 // route returns a shortest path over the kept edges whose last edge meets a goal, or nil.
 func route(t *table.Table, start uint32, keep func(uint32, table.Edge) bool, goal func(table.Edge) bool) []uint32 {

@@ -55,3 +55,20 @@ func TestWideDrawIsNoEnd(t *testing.T) {
 		s.AtEnd("done", done.Get)
 	}), explore.Options{}, "inconclusive")
 }
+
+func TestTimerCutsShortABusyLoop(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		on, stop := sim.NewVar(s, "on", false), sim.NewVar(s, "stop", false)
+		s.Spawn("blinker", func(t *sim.Task) {
+			for {
+				t.Checkpoint(nil)
+				if t.Yield(); stop.Get() {
+					return
+				}
+				on.Set(!on.Get())
+			}
+		})
+		s.CallAfter(5, func() { stop.Set(true) })
+		s.Eventually("on", on.Get)
+	}), explore.Options{}, "violated")
+}

@@ -9,6 +9,7 @@ type follower struct {
 	choices []model.Choice
 	next    int
 	picks   []model.Pick
+	eager   bool // it fires a held timer without having been round a loop
 }
 
 func (f *follower) Move(run *model.Run) int {
@@ -16,6 +17,9 @@ func (f *follower) Move(run *model.Run) int {
 		return giveUp
 	}
 	move := moveOf(run, f.choices[f.next].Actor)
+	if s := run.Machine.State(); f.eager && s.Held && run.Machine.Actor(s.Moves) == f.choices[f.next].Actor {
+		move = s.Moves
+	}
 	if move != giveUp {
 		f.picks = f.choices[f.next].Picks
 		f.next++

@@ -73,7 +73,7 @@ func (r *regions) trap() *counterexample {
 		leaves := slices.ContainsFunc(r.Out(s), func(e table.Edge) bool { return !r.stays(s, e) })
 		escapes[r.of[s]] = escapes[r.of[s]] || leaves || !r.inside(s) || r.States[s].End != 0
 	}
-	return r.lasso(endless(), func(uint32, table.Edge) bool { return true }, func(s uint32) bool { return !escapes[r.of[s]] })
+	return r.lasso(endless(), anyEdge, func(s uint32) bool { return !escapes[r.of[s]] })
 }
 
 // fair tells the regions in which a run can stay for ever and be fair: each actor
@@ -112,7 +112,7 @@ func (r *regions) lasso(broke violation, keep func(uint32, table.Edge) bool, goa
 		}
 		at = r.Edges[stem[len(stem)-1]].To
 	}
-	return along(r.Table, broke, stem, r.fairLoop(at))
+	return along(r.Table, broke, keep, stem, r.fairLoop(at))
 }
 
 // fairLoop goes round a fair region until each actor has moved or been unable to.

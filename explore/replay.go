@@ -59,7 +59,8 @@ func (s *search) replay(r *Report, schedule *Schedule) error {
 	}
 	run, _ := s.newRunner(0)
 	run.labels.catalog = &k.Catalog
-	loop := &looper{follower: follower{choices: schedule.choices}, from: len(schedule.choices) - schedule.loop}
+	// The only round may be one in which what is waited for comes to hold.
+	loop := &looper{follower: follower{choices: schedule.choices, eager: schedule.kind == liveness}, from: len(schedule.choices) - schedule.loop}
 	notes := scribe{strategy: loop}
 	told, err := run.tell(&notes, len(schedule.choices))
 	if err != nil {
