@@ -72,3 +72,25 @@ func TestTimerCutsShortABusyLoop(t *testing.T) {
 		s.Eventually("on", on.Get)
 	}), explore.Options{}, "violated")
 }
+
+func TestChildUsesAHandleAssignedLater(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		g, x := sim.NewGroup(s, "g"), sim.NewVar(s, "x", 0)
+		for range 3 {
+			s.Spawn("parent", func(t *sim.Task) {
+				var mine sim.Var[int]
+				g.Go(t, "child", func(*sim.Task) error {
+					mine.Set(x.Get())
+					return nil
+				})
+				mine = sim.NewVar(t, "mine", 0)
+			})
+		}
+		s.Spawn("writer", func(t *sim.Task) {
+			for i := range 3 {
+				x.Set(i)
+				t.Yield()
+			}
+		})
+	}), explore.Options{Workers: 1}, "proved")
+}

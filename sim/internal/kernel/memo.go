@@ -73,7 +73,7 @@ func (m *memo) learn(at *op, a answer) *op {
 	if next := m.crowded[hash.Join(at.hash, a.key)]; next != nil {
 		return next
 	}
-	th, err := m.threadAt(at)
+	th, err := m.threadAt(at, false)
 	if err != nil {
 		return abortOp(err)
 	}
@@ -136,7 +136,7 @@ func (m *memo) unpark(at *op) *thread {
 
 // threadAt returns a thread that waits for the answer to an op. Unless one is
 // parked there, it runs the actor again, and feeds it the answers it once got.
-func (m *memo) threadAt(at *op) (*thread, error) {
+func (m *memo) threadAt(at *op, remaking bool) (*thread, error) {
 	if at.thread != nil {
 		return m.unpark(at), nil
 	}
@@ -149,21 +149,22 @@ func (m *memo) threadAt(at *op) (*thread, error) {
 		return nil, err
 	}
 	for _, o := range slices.Backward(path) {
-		if err := repeat(th, o.origin.by, o); err != nil {
+		if err := repeat(th, o, remaking); err != nil {
 			return nil, err
 		}
 	}
 	return th, nil
 }
 
-// repeat resumes a thread, which must come to the same op as before.
-func repeat(th *thread, a answer, want *op) error {
-	got := th.resume(a)
+// repeat resumes a thread, which must come to the same op as before. Only remake
+// keeps the closures, as any other thread may be left before it has filled them in.
+func repeat(th *thread, want *op, remaking bool) error {
+	got := th.resume(want.origin.by)
 	if got.hash != want.hash {
 		th.unwind()
 		return notIsolated(th.actor.String())
 	}
-	if want.child != nil {
+	if remaking && want.child != nil {
 		want.child.body = got.child.body
 	}
 	return nil
@@ -190,25 +191,31 @@ func (m *memo) remake(at *op) error {
 	if at.thread != nil {
 		m.unpark(at).unwind()
 	}
-	th, err := m.threadAt(at)
+	th, err := m.threadAt(at, true)
 	if err != nil {
 		return err
 	}
 	defer th.unwind()
 	for !at.endsStep() {
-		b := at.branches.Load()
-		for b != nil && (b.to.origin.from != at || b.to.origin.by.key != b.key) {
-			b = b.rest
-		}
-		if b == nil {
+		if at = at.firstOnward(); at == nil {
 			break
 		}
-		at = b.to
-		if err := repeat(th, at.origin.by, at); err != nil {
+		if err := repeat(th, at, true); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// firstOnward returns the first op that was learned from this one. A later one
+// may soon join a known op, from which the thread cannot be led on.
+func (o *op) firstOnward() (first *op) {
+	for b := o.branches.Load(); b != nil; b = b.rest {
+		if b.to.origin.from == o && b.to.origin.by.key == b.key {
+			first = b.to
+		}
+	}
+	return first
 }
 
 // close unwinds the parked threads.
