@@ -94,3 +94,10 @@ func TestChildUsesAHandleAssignedLater(t *testing.T) {
 		})
 	}), explore.Options{Workers: 1}, "proved")
 }
+
+func TestFailfPrintsNoAddress(t *testing.T) {
+	type link struct{ next *int }
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{new(1)}}) })
+	}), explore.Options{}, "violated")
+}

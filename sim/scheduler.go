@@ -1,8 +1,6 @@
 package sim
 
 import (
-	"fmt"
-
 	"github.com/ravel/ravel/sim/internal/kernel"
 	"github.com/ravel/ravel/sim/internal/value"
 )
@@ -91,8 +89,8 @@ func (s *Scheduler) Result(result func() any) { s.engine.ResultFunc(result) }
 // this step. The verb %v prints a value as traces do, without addresses.
 func (s *Scheduler) Note(format string, args ...any) { s.engine.Note(value.Sprintf(format, args...)) }
 
-// Failf ends the run as failed. It does not return.
-func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(fmt.Sprintf(format, args...)) }
+// Failf ends the run as failed, and formats as Note does. It does not return.
+func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(value.Sprintf(format, args...)) }
 
 // Abstract runs body, and lets the caller's history keep only its result. Runs
 // that differ only in what body saw, such as whether a lock was free at once, then
