@@ -101,3 +101,11 @@ func TestFailfPrintsNoAddress(t *testing.T) {
 		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{new(1)}}) })
 	}), explore.Options{}, "violated")
 }
+
+func TestAtEndMayAssumeTheEnd(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		log := sim.NewVar(s, "log", []int{})
+		s.Rule("add", func() bool { return len(log.Get()) < 2 }, func() { log.Set(append(log.Get(), 7)) })
+		s.AtEnd("starts with 7", func() bool { return log.Get()[0] == 7 })
+	}), explore.Options{}, "proved")
+}

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -34,6 +36,8 @@ type machine struct {
 	last record // of the last step
 	pick model.Picker
 	err  error
+
+	endErr error // of an AtEnd property, which counts only if the run does end here
 
 	expansion
 }
@@ -152,7 +156,7 @@ func (m *machine) id() uint64 {
 func (m *machine) settle() error {
 	m.commit()
 	m.tasks, m.enabled, m.fronts = nil, m.enabled[:0], nil
-	m.state = model.State{ID: m.id()}
+	m.state, m.endErr = model.State{ID: m.id()}, nil
 	if m.err != nil {
 		return m.err
 	}
@@ -214,7 +218,11 @@ func (m *machine) holds() (bits uint64) {
 		kind := p.property.Kind
 		met := kind == model.Always || kind == model.AtEnd
 		if m.failure() == nil && (kind != model.AtEnd || mayReturn) {
+			before := m.err
 			met = m.test(p)
+			if kind == model.AtEnd && m.err != nil && !errors.Is(m.err, model.ErrClock) {
+				m.err, m.endErr = before, cmp.Or(m.endErr, m.err)
+			}
 		}
 		bits |= truth(met).key << i
 	}
@@ -271,7 +279,7 @@ func (m *machine) Outcome() (model.Outcome, error) {
 	} else if root := m.at(m.tree.firstChild(taskPlace).slot); root.op != nil {
 		result = root.op.value
 	}
-	return model.Outcome{Kind: model.Returned, Value: result.String()}, m.err
+	return model.Outcome{Kind: model.Returned, Value: result.String()}, cmp.Or(m.err, m.endErr)
 }
 
 // blockedTasks describes the tasks that are blocked.
