@@ -148,7 +148,7 @@ func (b *breadth) admit(v *visit, arcs []arc, scratch *frontier) bool {
 		b.cut++
 	}
 	b.needMore = !b.ledger.add(b.done, v, arcs)
-	if b.judge != nil && !v.open {
+	if b.judge != nil {
 		b.examine(v)
 	}
 	b.done++

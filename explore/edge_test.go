@@ -109,3 +109,11 @@ func TestAtEndMayAssumeTheEnd(t *testing.T) {
 		s.AtEnd("starts with 7", func() bool { return log.Get()[0] == 7 })
 	}), explore.Options{}, "proved")
 }
+
+func TestInvariantBrokenAtTheLastStep(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		i := sim.NewVar(s, "i", 0)
+		s.Rule("next", func() bool { return true }, func() { i.Set(i.Get() + 1) })
+		s.Always("below 3", func() bool { return i.Get() < 3 })
+	}), explore.Options{MaxSteps: 3}, "violated")
+}

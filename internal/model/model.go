@@ -130,8 +130,8 @@ type Expander interface {
 	Start() ([]uint32, error)
 	// Apply appends to dst the snapshot that a transition's delta makes of its source's.
 	Apply(dst, snapshot, delta []uint32) []uint32
-	// Peek returns a snapshot's Moves, Held and Idle. It is quick, as a search
-	// that is cut short asks it of every state it has not expanded.
+	// Peek returns a snapshot's Moves, Held, Idle and Holds. It is quick, as a
+	// search that is cut short asks it of every state it has not expanded.
 	Peek(snapshot []uint32) (State, error)
 	// Expand calls visit for each transition from a snapshot, in an order that
 	// depends only on the state. During that call, the machine's Key and Describe
