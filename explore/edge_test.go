@@ -117,3 +117,19 @@ func TestInvariantBrokenAtTheLastStep(t *testing.T) {
 		s.Always("below 3", func() bool { return i.Get() < 3 })
 	}), explore.Options{MaxSteps: 3}, "violated")
 }
+
+func TestCutSearchClaimsNoShortest(t *testing.T) {
+	r := expectVerdict(t, sim.Program{Setup: func(s *sim.Scheduler, _ sim.Args) {
+		for range 3 {
+			s.Spawn("idle", func(t *sim.Task) {
+				for range 5 {
+					t.Yield()
+				}
+			})
+		}
+		s.Spawn("bad", func(t *sim.Task) { t.Failf("at once") })
+	}}, explore.Options{MaxStates: 20}, "violated")
+	if says(t, r, "The shortest") {
+		t.Error(words(t, r))
+	}
+}
