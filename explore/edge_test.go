@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
 )
 
@@ -131,5 +132,34 @@ func TestCutSearchClaimsNoShortest(t *testing.T) {
 	}}, explore.Options{MaxStates: 20}, "violated")
 	if says(t, r, "The shortest") {
 		t.Error(words(t, r))
+	}
+}
+
+func TestWorkerThatWentLiveCanExpand(t *testing.T) {
+	m, err := isolated(func(s *sim.Scheduler) {
+		s.Spawn("main", func(t *sim.Task) {
+			s.Random(1 << 40)
+			for range 3000 {
+				s.SpawnDaemon("server", func(t *sim.Task) { t.Suspend("work") })
+			}
+		})
+	}).Open(model.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer m.Close()
+	a, _ := m.NewMachine()
+	b, _ := m.NewMachine()
+	var random model.Random
+	for seed := range uint64(6) {
+		random.Seed(100 + seed)
+		run := model.Run{Machine: b}
+		for err = run.Reset(); err == nil && run.Open() > 0; {
+			err = run.Step(random.Move(&run), &random)
+		}
+	}
+	start, _ := a.(model.Expander).Start()
+	if got := b.(model.Expander).Apply(nil, start, []uint32{0}); len(got) != len(start) {
+		t.Errorf("no change makes %v of %v", got, start)
 	}
 }

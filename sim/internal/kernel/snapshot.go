@@ -85,7 +85,7 @@ func (m *machine) resetMemoised() error {
 
 // Apply implements [model.Expander].
 func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
-	ops := *m.memo.ops.Load()
+	ops := *m.shared.ops.Load() // the machine may have been sampling live
 	words, _ := split(snapshot)
 	changes, _ := split(delta)
 	start := len(dst)
