@@ -184,8 +184,9 @@ func (b *breadth) examine(v *visit) {
 	}
 }
 
-// counterexample returns a shortest run to the first violation.
-func (b *breadth) counterexample() *counterexample {
+// counterexample returns a run along a shortest path to the first violation. Rounds
+// before a held timer make it longer than the path, and perhaps than another run.
+func (b *breadth) counterexample() (c *counterexample, shortest bool) {
 	t, state := b.record.table, b.broken[b.first]
 	path := t.PathTo(state)
 	if !b.judge.state(t.Holds[state], &model.Outcome{}).found() {
@@ -194,5 +195,6 @@ func (b *breadth) counterexample() *counterexample {
 			path = append(path, e)
 		}
 	}
-	return along(t, b.first, anyEdge, path, nil)
+	c = along(t, b.first, anyEdge, path, nil)
+	return c, !b.reduced && len(c.choices) == len(path)
 }

@@ -153,7 +153,7 @@ func (r *Report) takeIn(b *breadth) {
 	t := b.record.table
 	r.Limit, r.reduced, r.found = string(t.Limit), b.reduced, nil
 	if b.first.found() {
-		r.found, r.shortest = b.counterexample(), !b.reduced
+		r.found, r.shortest = b.counterexample()
 		r.met = slices.SortedFunc(maps.Keys(b.broken), func(v, w violation) int { return int(b.broken[v]) - int(b.broken[w]) })
 	} else if r.found = b.judge.findLasso(t, b.info.MustEnd); r.found == nil && t.Limit == "" {
 		r.found = b.judge.findUnreached(t, b.held)

@@ -163,3 +163,20 @@ func TestWorkerThatWentLiveCanExpand(t *testing.T) {
 		t.Errorf("no change makes %v of %v", got, start)
 	}
 }
+
+func TestRoundsClaimNoShortest(t *testing.T) {
+	r := check(t, isolated(func(s *sim.Scheduler) {
+		s.Spawn("spinner", func(t *sim.Task) {
+			for i := 0; ; i = (i + 1) % 10 {
+				t.Checkpoint(i)
+				if t.Yield(); i == 3 && t.Choose(2) == 1 {
+					t.Failf("spinner")
+				}
+			}
+		})
+		s.CallAfter(1, func() { s.Failf("timer") })
+	}), explore.Options{})
+	if d := detailsOf(t, r); d.Shortest && len(d.Steps) > 5 {
+		t.Errorf("%d steps are called the shortest; 5 are enough", len(d.Steps))
+	}
+}

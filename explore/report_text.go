@@ -100,10 +100,10 @@ func (p *page) provenance() string {
 	case p.Seeds > 0:
 		return fmt.Sprintf("Seed %d (%s) failed after %s. Shrunk, the schedule has %d:",
 			p.firstSeed+p.Seeds-1, p.strategy(), text.Count(p.unshrunk, "step"), len(schedule.choices))
-	case !p.shortest && p.unshrunk == 0 && p.Limit != "":
-		return fmt.Sprintf("This schedule has %s. A limit ended the search for a shorter one:", steps)
-	case p.shortest || p.unshrunk == 0:
+	case p.shortest:
 		return fmt.Sprintf("The shortest schedule that shows it has %s:", steps)
+	case p.unshrunk == 0:
+		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
 	}
 	return fmt.Sprintf("This schedule was shrunk from %s to %d. A limit ended the search for a shorter one:",
 		text.Count(p.unshrunk, "step"), len(schedule.choices))

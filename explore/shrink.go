@@ -170,7 +170,7 @@ func (h *shrinker) searchNearby() {
 		var b *breadth
 		b, h.err = h.searchBreadth(plan{maxStates: surroundings, maxSteps: len(h.best.choices)})
 		if h.err == nil && b.first.found() {
-			shorter = b.counterexample()
+			shorter, _ = b.counterexample()
 		}
 	} else {
 		var t *tree
