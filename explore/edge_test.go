@@ -20,7 +20,7 @@ func expectVerdict(t *testing.T, p sim.Program, o explore.Options, want string) 
 func TestTreeFindsWhatSeedsMiss(t *testing.T) {
 	expectVerdict(t, ordinary(func(s *sim.Scheduler) {
 		s.Spawn("main", func(t *sim.Task) {
-			if t.Choose(100) == 41 && t.Choose(100) == 41 {
+			if 100*t.Choose(100)+t.Choose(100) == 4141 {
 				t.Failf("rare")
 			}
 		})
@@ -99,7 +99,7 @@ func TestChildUsesAHandleAssignedLater(t *testing.T) {
 func TestFailfPrintsNoAddress(t *testing.T) {
 	type link struct{ next *int }
 	expectVerdict(t, isolated(func(s *sim.Scheduler) {
-		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{new(1)}}) })
+		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{next: new(1)}}) })
 	}), explore.Options{}, "violated")
 }
 
@@ -137,7 +137,7 @@ func TestCutSearchClaimsNoShortest(t *testing.T) {
 
 func TestWorkerThatWentLiveCanExpand(t *testing.T) {
 	m, err := isolated(func(s *sim.Scheduler) {
-		s.Spawn("main", func(t *sim.Task) {
+		s.Spawn("main", func(*sim.Task) {
 			s.Random(1 << 40)
 			for range 3000 {
 				s.SpawnDaemon("server", func(t *sim.Task) { t.Suspend("work") })
