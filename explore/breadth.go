@@ -31,6 +31,7 @@ type breadth struct {
 	skip        int    // how many states of the level were done before the crew began
 	done        uint32 // how many states are in the ledger
 	closing     bool   // a limit was hit, and the states that are left are only looked at
+	lenient     bool   // and one that cannot even be looked at is passed over
 
 	held     uint64               // the properties that were true in some state
 	broken   map[violation]uint32 // the first state that shows each violation
@@ -89,7 +90,11 @@ func (b *breadth) run() error {
 		b.closing = b.closing || b.depth == b.maxSteps
 		// A limit ends the crew's work, and it then closes what is left of the level.
 		for b.skip = 0; b.skip < len(b.level.entries); b.skip = int(b.done - first) {
-			if err := workers.do(uint64(len(b.level.entries) - b.skip)); err != nil || b.needMore {
+			b.lenient = b.closing && b.first.found()
+			err := workers.do(uint64(len(b.level.entries) - b.skip))
+			if err != nil && b.first.found() && !b.lenient {
+				b.limit = enough // what goes wrong beyond a violation must not hide it
+			} else if err != nil || b.needMore {
 				return err
 			}
 			b.closing = b.closing || b.limit != ""

@@ -21,9 +21,7 @@ func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 		return r, err
 	}
 	if r.info.NativeFIFO && !o.FIFO {
-		if r.underFIFO, err = askFIFO(ctx, p, o, r); err != nil {
-			return nil, err
-		}
+		r.underFIFO = askFIFO(ctx, p, o, r)
 	}
 	return r, r.narrate(context.WithoutCancel(ctx), p)
 }
@@ -49,14 +47,14 @@ func (s *search) check(r *Report) error {
 	switch {
 	case r.found != nil:
 		r.Verdict = violated
-		err = s.lookBack(r, t)
+		s.lookBack(r, t)
 	case s.Seeds == 0 && r.Limit == "" && len(r.caveats) == 0:
 		r.Verdict = proved
 	case s.Seeds == 0 && r.Limit != "":
-		r.growth, err = s.findGrowth()
+		r.growth = s.findGrowth()
 	}
-	if err != nil || s.NoGraph {
-		return err
+	if s.NoGraph {
+		return nil
 	}
 	if r.reduced && r.found == nil {
 		// Pictures show the full graph, or as much of it as they have a use for.
@@ -105,9 +103,7 @@ func (s *search) decideBySeeds(r *Report) (*table.Table, error) {
 	r.Seeds, r.firstSeed, r.cutRuns, r.Limit = p.ran, p.part.First, p.cut, string(p.limit)
 	if p.found != nil {
 		r.unshrunk = len(p.found.choices)
-		if r.found, err = s.shrink(p.found, p.sketch); err != nil {
-			return nil, err
-		}
+		r.found = s.shrink(p.found, p.sketch)
 	}
 	if p.sketch == nil {
 		return nil, nil
@@ -143,9 +139,9 @@ func (s *search) decideByBreadth(r *Report) (*table.Table, error) {
 	}
 	if r.found != nil {
 		r.unshrunk = len(r.found.choices)
-		r.found, err = s.shrink(r.found, nil)
+		r.found = s.shrink(r.found, nil)
 	}
-	return b.record.table, err
+	return b.record.table, nil
 }
 
 // takeIn draws the conclusions of a breadth-first search.
@@ -183,16 +179,15 @@ func (s *search) decideByTree(r *Report) (*table.Table, error) {
 	}
 	if probe.found != nil {
 		r.unshrunk = len(probe.found.choices)
-		if t.found, err = s.shrink(probe.found, t.sketch); err != nil {
-			return nil, err
-		}
+		t.found = s.shrink(probe.found, t.sketch)
 		t.maxSteps = len(t.found.choices) - 1
 	}
-	if err := t.run(); err != nil {
+	err = t.run()
+	if err != nil && t.found == nil {
 		return nil, err
 	}
 	g := t.table()
-	r.Limit, r.found, r.shortest, r.schedules = string(t.limit), t.found, t.limit == "", t.schedules
+	r.Limit, r.found, r.shortest, r.schedules = string(t.limit), t.found, t.limit == "" && err == nil, t.schedules
 	if r.found == nil && t.limit == "" {
 		r.found = s.judge.findUnreached(g, t.held)
 	}
@@ -203,34 +198,3 @@ func (s *search) decideByTree(r *Report) (*table.Table, error) {
 	}
 	return g, nil
 }
-
-// askFIFO finds out whether the order in which the program really runs can reach a failure.
-func askFIFO(ctx context.Context, p Program, o Options, found *Report) (string, error) {
-	o.FIFO, o.NoGraph, o.Seeds, o.PCT, o.Shard, o.Shards, o.Progress = true, true, 0, false, 0, 1, nil
-	o.MaxStates = min(o.MaxStates, found.States+2*surroundings)
-	whole := false
-	r, err := investigate(ctx, p, o, func(s *search, r *Report) error {
-		t, err := s.decide(r)
-		whole = err == nil && table.As[graph.Graph](t).Summary().Complete
-		return err
-	})
-	switch {
-	case err != nil:
-		return "", err
-	case r.found != nil && (r.found.violation == found.found.violation || slices.Contains(r.met, found.found.violation)):
-		return fifoSame, nil
-	case r.found != nil:
-		return fifoOther, nil
-	case whole:
-		return fifoNone, nil
-	}
-	return fifoUnknown, nil
-}
-
-// What first-in-first-out order makes of a failure.
-const (
-	fifoSame    = "same"
-	fifoOther   = "other"
-	fifoNone    = "none"
-	fifoUnknown = "unknown"
-)

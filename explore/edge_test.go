@@ -180,3 +180,23 @@ func TestRoundsClaimNoShortest(t *testing.T) {
 		t.Errorf("%d steps are called the shortest; 5 are enough", len(d.Steps))
 	}
 }
+
+func TestCancellationHidesNoPanic(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		done := sim.NewChan[bool](s, "done", 0)
+		s.Spawn("main", func(t *sim.Task) {
+			sim.Timeout(t, "worker", 5, func(t *sim.Task) int {
+				defer done.Send(t, true)
+				panic("bug")
+			})
+		})
+	}), explore.Options{}, "violated")
+}
+
+func TestAnErrorPastAViolationHidesNothing(t *testing.T) {
+	expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		i, slots := sim.NewVar(s, "i", 0), []bool{true, true, true}
+		s.Rule("next", func() bool { return slots[i.Get()] }, func() { i.Set(i.Get() + 1) })
+		s.Always("below 2", func() bool { return i.Get() < 2 })
+	}), explore.Options{}, "violated")
+}

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ravel/ravel/internal/model"
@@ -61,7 +62,10 @@ func (w *expander) produce(from, to uint64) (err error) {
 			w.snapshot = w.jump.Apply(w.snapshot[:0], w.level.at(e.parent), w.level.at(e.delta))
 		}
 		w.visits = append(w.visits, visit{})
-		if err := w.visit(&w.visits[len(w.visits)-1]); err != nil {
+		v := &w.visits[len(w.visits)-1]
+		if err := w.visit(v); err != nil && w.lenient {
+			*v = visit{State: model.State{Moves: 1, Holds: math.MaxUint64}, open: true}
+		} else if err != nil {
 			w.visits = w.visits[:len(w.visits)-1]
 			return err
 		}

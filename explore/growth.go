@@ -27,23 +27,20 @@ type census struct {
 }
 
 // findGrowth says what makes a state space large, as sentences.
-func (s *search) findGrowth() ([]string, error) {
+func (s *search) findGrowth() []string {
 	if s.stoppedBy() == table.Interrupt {
-		return nil, nil
+		return nil
 	}
 	// The limit that ended the search must not end these few runs.
-	sample := &runner{search: new(search), Run: model.Run{Machine: s.machines[0]}}
+	sample := new(search).newRunner(s.machines[0])
 	c := census{values: map[string]map[string]bool{}, steps: map[string]int{}}
 	choose := uniform()
 	for seed := range uint64(growthSeeds) {
 		choose.Seed(seed)
-		told, err := sample.tell(choose, growthSteps)
-		if err != nil {
-			return nil, err
-		}
+		told, _ := sample.tell(choose, growthSteps) // the steps up to an error count too
 		c.add(told.story)
 	}
-	return c.sentences(), nil
+	return c.sentences()
 }
 
 func (c *census) add(run story) {

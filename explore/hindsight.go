@@ -10,15 +10,13 @@ import (
 )
 
 // lookBack tidies a counterexample, and works out how likely it is and how it could have been avoided.
-func (s *search) lookBack(r *Report, t *table.Table) (err error) {
+func (s *search) lookBack(r *Report, t *table.Table) {
 	if r.found.kind == unreachable {
-		return nil
+		return
 	}
 	judged := t != nil && t.Holds != nil && !r.reduced
 	if judged {
-		if r.found, err = s.tidy(r.found); err != nil {
-			return err
-		}
+		r.found = s.tidy(r.found)
 	}
 	if t != nil {
 		r.found.mark(t)
@@ -29,11 +27,10 @@ func (s *search) lookBack(r *Report, t *table.Table) (err error) {
 		r.turning = h.turningPoint()
 		if summary := table.As[graph.Graph](t).Summary(); summary.Complete && !summary.Cyclic {
 			r.odds = &odds{Probability: table.Round(h.chance[h.region[0]]), Exact: true}
-			return nil
+			return
 		}
 	}
-	r.odds, err = s.sampleOdds(r.found)
-	return err
+	r.odds = s.sampleOdds(r.found)
 }
 
 // A prospect says whether a run can still go well.
@@ -103,11 +100,7 @@ func (h *hindsight) inherit(state uint32) (leaves bool) {
 	here := h.region[state]
 	for _, e := range h.Out(state) {
 		if there := h.region[e.To]; there != here {
-			chance := h.chance[there] / float64(h.States[state].Moves)
-			for _, pick := range h.Steps[e.Step].Picks {
-				chance *= pick.Chance()
-			}
-			h.chance[here] += chance
+			h.chance[here] += h.chance[there] / float64(h.States[state].Moves) * h.Steps[e.Step].Chance()
 			h.prospect[here], leaves = max(h.prospect[here], h.prospect[there]), true
 		}
 	}
@@ -147,52 +140,4 @@ func (h *hindsight) turningPoint() *turning {
 		return found
 	}
 	return nil
-}
-
-// odds say how likely a failure is under random scheduling.
-type odds struct {
-	Probability float64 `json:"probability"`
-	Exact       bool    `json:"exact"`
-	Seeds       int     `json:"seeds,omitempty"`
-
-	hits   int
-	within int // if not 0, some runs were stopped after this many steps
-}
-
-// The budget for estimating odds.
-const (
-	oddsSeeds = 1000
-	oddsSteps = 20_000
-)
-
-// sampleOdds runs seeds. A run that is still waiting when it is stopped counts as caught in a loop.
-func (s *search) sampleOdds(c *counterexample) (*odds, error) {
-	r, err := s.newRunner(0)
-	if err != nil {
-		return nil, err
-	}
-	o, choose, maxSteps := new(odds), uniform(), min(s.MaxSteps, 200+10*len(c.choices))
-	for steps := 0; o.Seeds < oddsSeeds && steps < oddsSteps; o.Seeds++ {
-		choose.Seed(uint64(o.Seeds))
-		end, err := r.play(choose, maxSteps)
-		if err != nil || s.stopped() {
-			return nil, err
-		}
-		if steps += end.steps; end.outcome.Kind == model.Limit {
-			o.within, end.broke = maxSteps, s.starved(end.held)
-		}
-		if end.broke == c.violation {
-			o.hits++
-		}
-	}
-	o.Probability = table.Round(float64(o.hits) / float64(o.Seeds))
-	return o, nil
-}
-
-// starved returns what a run breaks by going on for ever, when the given properties have held.
-func (s *search) starved(held uint64) violation {
-	if s.info.MustEnd {
-		return endless()
-	}
-	return s.judge.unmet(model.Eventually, held)
 }

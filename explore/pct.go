@@ -23,9 +23,8 @@ type pct struct {
 const pctDepths = 3
 
 // newPCT estimates the length of a run from the first seeds, which every shard agrees on.
-func (s *search) newPCT() (func() seeded, error) {
-	r, err := s.newRunner(0)
-	length, choose := 1, uniform()
+func (s *search) newPCT() (_ func() seeded, err error) {
+	r, length, choose := s.firstRunner(), 1, uniform()
 	for seed := uint64(0); seed < 8 && err == nil; seed++ {
 		choose.Seed(seed)
 		var end ending

@@ -201,3 +201,15 @@ func TestFailuresReplayAndShrink(t *testing.T) {
 		}
 	})
 }
+
+func TestTreeAndBreadthAgree(t *testing.T) {
+	eachProgram(t, 100, func(t *testing.T, p recipe, o explore.Options) {
+		o.MaxStates = 1900
+		plain := p.program()
+		plain.Isolated = false
+		got, want := check(t, plain, o), check(t, p.program(), o)
+		if got.Verdict != "inconclusive" && want.Verdict != "inconclusive" && got.Verdict != want.Verdict {
+			t.Errorf("the tree: %s\nbreadth first: %s", asJSON(t, got), asJSON(t, want))
+		}
+	})
+}

@@ -57,7 +57,7 @@ func (s *search) replay(r *Report, schedule *Schedule) error {
 	if err != nil {
 		return err
 	}
-	run, _ := s.newRunner(0)
+	run := s.firstRunner()
 	run.labels.catalog = &k.Catalog
 	// The only round may be one in which what is waited for comes to hold.
 	loop := &looper{follower: follower{choices: schedule.choices, eager: schedule.kind == liveness}, from: len(schedule.choices) - schedule.loop}

@@ -44,10 +44,12 @@ type ending struct {
 	held    uint64 // the properties that were true in some state
 }
 
-func (s *search) newRunner(worker int) (*runner, error) {
-	m, err := s.machine(worker)
-	return &runner{search: s, Run: model.Run{Machine: m}}, err
+func (s *search) newRunner(m model.Machine) *runner {
+	return &runner{search: s, Run: model.Run{Machine: m}}
 }
+
+// firstRunner returns a runner for work that is not shared out.
+func (s *search) firstRunner() *runner { return s.newRunner(s.machines[0]) }
 
 // play runs one schedule of at most the given number of steps.
 func (r *runner) play(choose strategy, maxSteps int) (end ending, err error) {

@@ -16,7 +16,6 @@ func uniform() seeded { return new(model.Random) }
 // A sampling runs seeds in order. A check's ends at the first that breaks something.
 type sampling struct {
 	*search
-	plan   table.Seeds // over all shards
 	part   table.Seeds
 	sketch *sketch // nil if no graph is wanted
 
@@ -27,11 +26,11 @@ type sampling struct {
 }
 
 func (s *search) newSampling(withGraph bool) (p *sampling, err error) {
-	p = &sampling{search: s, plan: table.Seeds{First: s.FirstSeed, Count: s.Seeds}}
-	p.part = p.plan.Shard(s.Shard, s.Shards)
+	all := table.Seeds{First: s.FirstSeed, Count: s.Seeds}
+	p = &sampling{search: s, part: all.Shard(s.Shard, s.Shards)}
 	if withGraph {
 		origin := s.origin()
-		origin.Plan, origin.Shards = p.plan, s.Shards
+		origin.Plan, origin.Shards = all, s.Shards
 		p.sketch, err = s.newSketch(origin)
 	}
 	return p, err
@@ -60,12 +59,13 @@ type sampler struct {
 	failing *counterexample // the last run, if it broke something
 }
 
-func (w *sampler) produce(from, to uint64) (err error) {
+func (w *sampler) produce(from, to uint64) error {
 	if w.runner == nil {
-		if w.runner, err = w.newRunner(w.index); err != nil {
+		m, err := w.machine(w.index)
+		if err != nil {
 			return err
 		}
-		if w.sketch != nil {
+		if w.runner = w.newRunner(m); w.sketch != nil {
 			w.runner.labels.catalog = &w.sketch.Catalog
 		}
 	}
@@ -123,7 +123,7 @@ func (w *sampler) merge() bool {
 
 func (p *sampling) addRun(hops []hop, end model.Outcome) bool {
 	seed := p.part.First + p.ran
-	if seed-p.plan.First >= table.PathSeeds || len(hops) > table.PathSteps {
+	if !p.sketch.origin.KeepsPath(seed) || len(hops) > table.PathSteps {
 		return p.sketch.add(p.sketch.start, hops, end, nil)
 	}
 	path := table.Path{Seed: seed}

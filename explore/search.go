@@ -18,7 +18,7 @@ type search struct {
 	info     model.Info
 	judge    *judge // nil unless this is a check
 
-	machines []model.Machine // by worker; each is made when it is first needed
+	machines []model.Machine // by worker; all but the first are made when they are needed
 	halt     atomic.Pointer[table.Limit]
 
 	states atomic.Int64 // for Progress
@@ -48,6 +48,9 @@ func conductOnce(ctx context.Context, p Program, o Options, settings model.Setti
 		s.Workers = 1
 	}
 	s.machines = make([]model.Machine, s.Workers)
+	if _, err := s.machine(0); err != nil {
+		return err
+	}
 	if settings.Check {
 		s.judge = newJudge(s.info.Properties)
 	}
@@ -106,11 +109,8 @@ func (s *search) origin() table.Origin {
 
 // start returns the set-up and the initial state.
 func (s *search) start() (model.Step, table.State, error) {
-	m, err := s.machine(0)
-	if err == nil {
-		err = m.Reset()
-	}
-	if err != nil {
+	m := s.machines[0]
+	if err := m.Reset(); err != nil {
 		return model.Step{}, table.State{}, err
 	}
 	return m.Describe(), stateOf(m.State()), nil

@@ -14,7 +14,7 @@ const (
 )
 
 // A shrinker edits a counterexample, runs it, and keeps it if it is simpler and
-// still breaks something.
+// still breaks something. An edit that cannot be run is no improvement, and no error.
 type shrinker struct {
 	*runner
 	best     *counterexample
@@ -22,15 +22,11 @@ type shrinker struct {
 	attempts int
 	steps    int
 	improved bool
-	err      error
 }
 
 // shrink returns a simpler counterexample, and adds it to the sketch, if there is one.
-func (s *search) shrink(c *counterexample, k *sketch) (*counterexample, error) {
-	r, err := s.newRunner(0)
-	if err != nil {
-		return nil, err
-	}
+func (s *search) shrink(c *counterexample, k *sketch) *counterexample {
+	r := s.firstRunner()
 	if k != nil {
 		r.labels.catalog = &k.Catalog
 	}
@@ -43,18 +39,17 @@ func (s *search) shrink(c *counterexample, k *sketch) (*counterexample, error) {
 		k.maxStates += len(h.best.hops)
 		k.add(k.start, h.best.hops, h.best.outcome, nil)
 	}
-	return h.best, h.err
+	return h.best
 }
 
 // tidy makes a shortest counterexample easier to read, with fewer switches and faults.
-func (s *search) tidy(c *counterexample) (*counterexample, error) {
-	r, err := s.newRunner(0)
-	if err != nil || c.loop > 0 {
-		return c, err
+func (s *search) tidy(c *counterexample) *counterexample {
+	if c.loop > 0 {
+		return c
 	}
-	h := &shrinker{runner: r, best: c, same: true}
+	h := &shrinker{runner: s.firstRunner(), best: c, same: true}
 	h.repeat(h.lowerPicks, h.joinRuns)
-	return h.best, h.err
+	return h.best
 }
 
 func (h *shrinker) repeat(passes ...func()) {
@@ -67,13 +62,13 @@ func (h *shrinker) repeat(passes ...func()) {
 }
 
 func (h *shrinker) spent() bool {
-	return h.attempts >= shrinkAttempts || h.steps >= shrinkSteps || h.err != nil || h.stopped()
+	return h.attempts >= shrinkAttempts || h.steps >= shrinkSteps || h.stopped()
 }
 
 // try reports whether a schedule has led to a simpler counterexample.
 func (h *shrinker) try(choices []model.Choice) bool {
-	c, err := h.attempt(&improviser{follower: follower{choices: choices}}, len(h.best.choices))
-	h.attempts, h.steps, h.err = h.attempts+1, h.steps+h.Steps, err
+	c, _ := h.attempt(&improviser{follower: follower{choices: choices}}, len(h.best.choices))
+	h.attempts, h.steps = h.attempts+1, h.steps+h.Steps
 	if c == nil || h.same && c.violation != h.best.violation {
 		return false
 	}
@@ -162,25 +157,19 @@ func (h *shrinker) joinRuns() {
 // searchNearby tries every shorter schedule, as far as a small budget goes. Edits
 // cannot get from one way of failing to a shorter one that shares nothing with it.
 func (h *shrinker) searchNearby() {
-	if h.err != nil || len(h.best.choices) == 0 {
-		return
-	}
+	steps := len(h.best.choices)
 	var shorter *counterexample
 	if h.merges() {
-		var b *breadth
-		b, h.err = h.searchBreadth(plan{maxStates: surroundings, maxSteps: len(h.best.choices)})
-		if h.err == nil && b.first.found() {
+		if b, err := h.searchBreadth(plan{maxStates: surroundings, maxSteps: steps}); err == nil && b.first.found() {
 			shorter, _ = b.counterexample()
 		}
-	} else {
-		var t *tree
-		if t, h.err = h.newTree(); h.err == nil {
-			t.maxSteps, t.maxNodes = len(h.best.choices)-1, glance
-			h.err = t.run()
+	} else if t, err := h.newTree(); err == nil {
+		t.maxSteps, t.maxNodes = steps-1, glance
+		if t.run() == nil {
 			shorter = t.found
 		}
 	}
-	if shorter != nil && h.err == nil {
+	if shorter != nil {
 		h.try(shorter.choices)
 	}
 }

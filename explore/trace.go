@@ -32,11 +32,7 @@ func Run(ctx context.Context, p Program, o Options) (*Trace, error) {
 	err := conduct(ctx, p, o, model.Settings{Lines: true}, func(s *search) error {
 		choose := uniform()
 		choose.Seed(s.FirstSeed)
-		r, err := s.newRunner(0)
-		if err != nil {
-			return err
-		}
-		told, err := r.tell(choose, s.MaxSteps)
+		told, err := s.firstRunner().tell(choose, s.MaxSteps)
 		trace = &Trace{
 			Program: s.title(), Seed: s.FirstSeed, Digest: told.digest.String(), events: told.story,
 			Outcome: graph.Outcome{Kind: string(told.outcome.Kind), Value: told.outcome.Value},

@@ -38,10 +38,7 @@ func (e *everyWay) Move(run *model.Run) int { return int(e.Pick(model.Pick{Of: i
 
 // run searches the tree. After a violation it goes on to look only for shorter ones.
 func (t *tree) run() error {
-	r, err := t.newRunner(0)
-	if err != nil {
-		return err
-	}
+	r := t.firstRunner()
 	r.labels.catalog = &t.sketch.Catalog
 	var ways everyWay
 	var previous []hop

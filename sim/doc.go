@@ -15,7 +15,8 @@
 // Tasks share state through a [Var] or an object built on Vars. Values are copied
 // on their way into and out of Vars, channels and results, so they may hold
 // pointers, slices, maps and the simulator's own handles, but no functions, Go
-// channels or cycles. Errors are not copied, and must not be changed.
+// channels or cycles. Errors are not copied, and must not be changed. States tell
+// them apart by content, so give each sentinel its own text, at package level.
 //
 // Tasks may also share plain Go variables, unless the program declares itself
 // [Program.Isolated]. They must never use real goroutines, time or randomness.

@@ -56,6 +56,9 @@ func (s *Scheduler) MakeRunnable(id TaskID) bool { return s.engine.Wake(id.ref) 
 // in now, the task panics with [ErrCancelled]. Its deferred calls run, and may
 // themselves wait: a task is cancelled only once. One that has not started never runs.
 //
+// A task that is cancelled while it waits in the deferred calls of another panic
+// fails the run, as that panic would be lost. If it recovers, let it wait in [Task.Shield].
+//
 // A deferred call that is already running, as the task returns, is interrupted
 // like any other code, unless it is within [Task.Shield].
 func (s *Scheduler) Cancel(id TaskID) { s.engine.Cancel(id.ref) }
@@ -75,8 +78,7 @@ func (s *Scheduler) Now() int64 { return s.engine.Now() }
 func (s *Scheduler) CallAfter(ticks int64, action func()) { s.engine.After(ticks, action) }
 
 // Rule declares an action that may fire whenever its guard holds, as one step and
-// any number of times. Neither may keep state outside Vars, and the guard may
-// only read. Only the set-up may declare rules.
+// any number of times. The guard may only read. Only the set-up may declare rules.
 func (s *Scheduler) Rule(name string, guard func() bool, action func()) {
 	s.engine.Rule(name, guard, action)
 }

@@ -67,13 +67,7 @@ func (o *Odometer) Pick(question Pick) int64 {
 }
 
 // Chance returns the probability of the current answers under random scheduling.
-func (o *Odometer) Chance() float64 {
-	chance := 1.0
-	for _, p := range o.picks {
-		chance *= p.Chance()
-	}
-	return chance
-}
+func (o *Odometer) Chance() float64 { return Choice{Picks: o.picks}.Chance() }
 
 // Drop forgets the last questions asked, so that Next passes over their other answers.
 func (o *Odometer) Drop(questions int) {

@@ -9,6 +9,15 @@ type Choice struct {
 	Picks []Pick `json:"picks,omitempty"`
 }
 
+// Chance returns the probability of the picks under random scheduling.
+func (c Choice) Chance() float64 {
+	chance := 1.0
+	for _, p := range c.Picks {
+		chance *= p.Chance()
+	}
+	return chance
+}
+
 // A Pick is one choice within a step: a value from 0 to Of-1.
 type Pick struct {
 	Value int64   `json:"value"`

@@ -138,7 +138,7 @@ func (b *Builder) addTable(t *Table) {
 		b.ends[outcome] += t.Ended[i]
 	}
 	for _, p := range t.Paths {
-		if !b.origin.keepsPath(p.Seed) {
+		if !b.origin.KeepsPath(p.Seed) {
 			continue
 		}
 		p.Edges = slices.Clone(p.Edges)

@@ -39,10 +39,7 @@ func newScheduleCount(t *Table) *scheduleCount {
 		room: freeWords + wordsPerState*len(t.States),
 	}
 	for i := range t.Steps {
-		c.chance[i] = 1
-		for _, pick := range t.Steps[i].Picks {
-			c.chance[i] *= pick.Chance()
-		}
+		c.chance[i] = t.Steps[i].Chance()
 	}
 	c.reach(0)
 	start := &c.tallies[c.tallyOf[0]]

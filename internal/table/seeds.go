@@ -27,8 +27,8 @@ func countSeeds(ranges []Seeds) (n uint64) {
 	return n
 }
 
-// keepsPath reports whether a seed is among the first [PathSeeds] of the plan.
-func (o *Origin) keepsPath(seed uint64) bool { return seed-o.Plan.First < PathSeeds }
+// KeepsPath reports whether a seed is among the first [PathSeeds] of the plan.
+func (o *Origin) KeepsPath(seed uint64) bool { return seed-o.Plan.First < PathSeeds }
 
 // commonSeeds returns the seeds that are in both of two sorted lists.
 func commonSeeds(a, b []Seeds) (common []Seeds) {

@@ -124,7 +124,7 @@ func (t *Table) validPaths() bool {
 			}
 			at = t.Edges[e].To
 		}
-		return t.keepsPath(p.Seed) && len(p.Edges) <= PathSteps && len(commonSeeds(t.Seeds, []Seeds{{p.Seed, 1}})) > 0
+		return t.KeepsPath(p.Seed) && len(p.Edges) <= PathSteps && len(commonSeeds(t.Seeds, []Seeds{{p.Seed, 1}})) > 0
 	})
 }
 

@@ -230,5 +230,5 @@ func (m *memo) close() {
 func notIsolated(who string) error {
 	return fmt.Errorf("%s did something else on the same history, but the program is declared isolated: "+
 		"look for a shared plain variable, a range over a map, real time or randomness, "+
-		"or a Checkpoint key that leaves something out", who)
+		"a sentinel error that is not at package level, or a Checkpoint key that leaves something out", who)
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"path"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -30,6 +31,14 @@ func callSite() site {
 		}
 	}
 	return site{}
+}
+
+// panicking reports whether the caller is within a call that a panic has deferred to.
+func panicking() bool {
+	var callers [256]uintptr
+	return slices.ContainsFunc(callers[:runtime.Callers(2, callers[:])], func(pc uintptr) bool {
+		return runtime.FuncForPC(pc-1).Name() == "runtime.gopanic"
+	})
 }
 
 // short returns "fib.go:12", which is the same wherever the program was built.

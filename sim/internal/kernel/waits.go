@@ -39,6 +39,9 @@ const cancelledShield = 1 << 32
 func (th *thread) pause(o *op) uint64 {
 	why := th.call(o).key
 	if why == resumedByCancel {
+		if panicking() { // ErrCancelled would take the place of that panic, and the run would pass
+			th.end(&op{kind: opFail, noun: "panic: " + th.actor.name + " panicked, and was cancelled while its deferred calls waited"})
+		}
 		th.shields += cancelledShield
 		panic(ErrCancelled)
 	}
