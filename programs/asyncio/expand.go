@@ -28,15 +28,21 @@ func (m *machine) Peek(snapshot []uint32) (model.State, error) { return m.load(s
 // Expand implements [model.Expander].
 func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Transition)) error {
 	m.at = m.load(from)
-	first, end := 0, m.at.state.Moves
-	if scope == model.HeldMove {
-		first, end = end, end+1
+	m.state = m.at.state
+	first, end, want := 0, m.state.Moves, allMoves
+	switch scope {
+	case model.HeldMove:
+		first, end, want = end, end+1, noMore
+	case model.ReducedMoves:
+		if want = reducedMoves; m.at.ample != nil {
+			first, end, m.state.Reduced = *m.at.ample, *m.at.ample+1, true
+		}
 	}
 	picks := model.Odometer{Salt: m.at.state.ID}
 	var t model.Transition
 	for move := first; move < end; move++ {
 		for more := true; more; more = picks.Next() {
-			e, err := m.follow(move, &picks)
+			e, err := m.follow(move, &picks, want)
 			if err != nil {
 				return err
 			}
@@ -56,10 +62,10 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 	return nil
 }
 
-func (m *machine) follow(move int, pick model.Picker) (*edge, error) {
+func (m *machine) follow(move int, pick model.Picker, want appetite) (*edge, error) {
 	e, picks, err := m.memo.recall(m.at, move, pick)
 	if e != nil || err != nil {
 		return e, err
 	}
-	return m.learn(m.at, move, picks, pick, true)
+	return m.learn(m.at, move, picks, pick, want)
 }

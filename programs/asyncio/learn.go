@@ -15,7 +15,17 @@ type learner struct {
 	stands  *node  // where the process's run is, if it has one
 	trail   *trail // how it came there
 	told    int    // how many of the moves that were made the process knows of
+	replays int
 }
+
+// An appetite says which other moves a search is going to ask for.
+type appetite uint8
+
+const (
+	noMore appetite = iota
+	allMoves
+	reducedMoves
+)
 
 // learnSetup starts a run.
 func (l *learner) learnSetup() (*edge, error) {
@@ -36,27 +46,30 @@ func (l *learner) learnSetup() (*edge, error) {
 
 // learn makes a move, whose first picks are given.
 //
-// With ahead, the run then goes on through moves that nobody has made. A search
-// that will ask for them all is spared a replay and a round trip for each. An error
+// If more is wanted, the run then goes on through moves that nobody has made,
+// which spares the search a replay and a round trip for each. An error
 // of such a step waits in the memo, as the search may stop before it comes there.
-func (l *learner) learn(from *node, move int, picks []model.Pick, pick model.Picker, ahead bool) (*edge, error) {
+func (l *learner) learn(from *node, move int, picks []model.Pick, pick model.Picker, want appetite) (*edge, error) {
 	req := request{Step: &choice{from.actors[move], values(picks)}}
 	if l.stands != from {
 		req.Start = l.restart(l.memo.trailTo(from))
+		req.Start.Trusted = l.trusts()
 	}
-	if ahead && !l.memo.isBroken() {
+	if want != noMore && !l.memo.isBroken() {
 		const atLeast = 32
-		req.Ahead = max(atLeast, l.trail.len())
+		req.Ahead, req.Reduce = max(atLeast, l.trail.len()), want == reducedMoves
 		req.Made, l.told = l.memo.madeSince(l.told, l)
+		req.Made = append(req.Made, from.key(move))
 	}
 	if err := l.send(req); err != nil {
 		return nil, err
 	}
-	if req.Start != nil {
+	if req.Start != nil && !req.Start.Trusted {
 		if err := l.arrive(from); err != nil {
 			return nil, err
 		}
 	}
+	l.stands = from
 	e, next, err := l.record(move, picks, pick)
 	for later := err; later == nil && next != nil; {
 		_, next, later = l.record(*next, nil, &model.Odometer{Salt: l.stands.state.ID})
@@ -89,6 +102,14 @@ func (l *learner) record(move int, picks []model.Pick, pick model.Picker) (e *ed
 	}
 	l.stands = e.to
 	return e, r.Next, nil
+}
+
+// trusts reports whether the next replay may go unchecked. Checking costs as much as
+// a step, and a program that has passed many checks is unlikely to fail one.
+func (l *learner) trusts() bool {
+	const first, every = 200, 8
+	l.replays++
+	return l.replays > first && l.replays%every != 0 && l.trail != nil
 }
 
 // repeat makes the run again.

@@ -5,9 +5,10 @@ import "github.com/ravel/ravel/internal/model"
 // A machine walks the memo, and learns what is not there.
 type machine struct {
 	learner
-	at   *node
-	last *edge
-	now  int64
+	at    *node
+	state model.State // of that node
+	last  *edge
+	now   int64
 }
 
 // Reset implements [model.Machine].
@@ -18,7 +19,8 @@ func (m *machine) Reset() (err error) {
 			return err
 		}
 	}
-	m.at, m.last, m.now = setup.to, setup, setup.elapsed
+	m.now = 0
+	m.cross(setup)
 	return nil
 }
 
@@ -31,16 +33,21 @@ func (m *machine) Step(move int, pick model.Picker) error {
 		e, picks, err = m.memo.recall(m.at, move, pick)
 	}
 	if e == nil && err == nil {
-		e, err = m.learn(m.at, move, picks, pick, false)
+		e, err = m.learn(m.at, move, picks, pick, noMore)
 	}
 	if err == nil {
-		m.at, m.last, m.now = e.to, e, m.now+e.elapsed
+		m.cross(e)
 	}
 	return err
 }
 
+func (m *machine) cross(e *edge) {
+	m.at, m.state, m.last = e.to, e.to.state, e
+	m.now += e.elapsed
+}
+
 // State implements [model.Machine].
-func (m *machine) State() *model.State { return &m.at.state }
+func (m *machine) State() *model.State { return &m.state }
 
 // Actor implements [model.Machine].
 func (m *machine) Actor(move int) string { return m.at.actors[move] }

@@ -26,6 +26,7 @@ type memo struct {
 type node struct {
 	state   model.State
 	actors  []string // of each move, and of the held one
+	ample   *int     // a move that is enough for a reduced search
 	outcome model.Outcome
 	trail   *trail   // the shortest run that is known to come here
 	moves   []branch // as actors
@@ -41,7 +42,7 @@ type branch struct {
 }
 
 type madeMove struct {
-	key uint64 // as the protocol has it
+	key uint64
 	by  *learner
 }
 
@@ -168,7 +169,7 @@ func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *l
 		return nil, errStrayed
 	}
 	if b.edge == nil {
-		b.edge, m.made = e, append(m.made, madeMove{from.state.ID ^ uint64(move), by})
+		b.edge, m.made = e, append(m.made, madeMove{from.key(move), by})
 	}
 	return e, nil
 }
@@ -182,6 +183,9 @@ func (m *memo) addError(from *node, move int, picks []model.Pick, err error) {
 		b.edge, b.err = nil, err
 	}
 }
+
+// key names a move as the protocol does.
+func (n *node) key(move int) uint64 { return n.state.ID ^ uint64(move) }
 
 // branch makes the branch of a choice, or returns nil if other questions are on record.
 func (n *node) branch(move int, picks []model.Pick) *branch {
@@ -215,7 +219,8 @@ func (m *memo) newEdge(r *reply, picks []model.Pick, by *trail) (*edge, error) {
 	}
 	to := m.nodes[r.ID]
 	if to == nil {
-		to = &node{state: model.State{ID: r.ID, Moves: len(r.Moves), Held: r.Held}, actors: r.Moves, outcome: r.Outcome, trail: by}
+		state := model.State{ID: r.ID, Moves: len(r.Moves), Held: r.Held}
+		to = &node{state: state, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, trail: by}
 		if r.Held {
 			to.actors = append(to.actors, heldActor)
 		}

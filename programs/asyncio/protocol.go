@@ -16,6 +16,7 @@ type request struct {
 	Start  *starting `json:"start,omitempty"`
 	Step   *choice   `json:"step,omitempty"`
 	Ahead  int       `json:"ahead,omitempty"`
+	Reduce bool      `json:"reduce,omitempty"`
 	Made   []uint64  `json:"made,omitempty"`
 	Answer *int64    `json:"answer,omitempty"`
 }
@@ -33,9 +34,10 @@ type opening struct {
 }
 
 type starting struct {
-	Args   map[string]string `json:"args"`
-	Actors []string          `json:"actors"`
-	Picks  []int64           `json:"picks"`
+	Args    map[string]string `json:"args"`
+	Actors  []string          `json:"actors"`
+	Picks   []int64           `json:"picks"`
+	Trusted bool              `json:"trusted,omitempty"`
 }
 
 type choice struct {
@@ -58,6 +60,7 @@ type reply struct {
 	Moves   []string        `json:"moves"`
 	Held    bool            `json:"held"`
 	Outcome model.Outcome   `json:"outcome"`
+	Ample   *int            `json:"ample"`
 	Next    *int            `json:"next"`
 	Elapsed int64           `json:"elapsed"`
 	Step    json.RawMessage `json:"step"` // decoded once for all transitions that share it

@@ -1,11 +1,13 @@
 package asyncio_test
 
 import (
+	"maps"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs/asyncio"
 )
@@ -125,4 +127,47 @@ async def main():
 			})
 		}
 	})
+}
+
+func TestReductionKeepsEveryOutcome(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		p := asyncio.Program{Path: "testdata/library.py", Python: python}
+		all, states := reachable(t, p, model.AllMoves)
+		reduced, fewer := reachable(t, p, model.ReducedMoves)
+		if !maps.Equal(all, reduced) || fewer >= states {
+			t.Errorf("%d states give %v, but %d give %v", states, all, fewer, reduced)
+		}
+	})
+}
+
+// reachable returns the outcomes of a search in the given scope, and counts its states.
+func reachable(t *testing.T, p asyncio.Program, scope model.Scope) (map[model.Outcome]bool, int) {
+	t.Helper()
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	opened, err := p.Open(model.Settings{})
+	must(err)
+	defer opened.Close()
+	machine, err := opened.NewMachine()
+	must(err)
+	expander := machine.(model.Expander)
+	start, err := expander.Start()
+	must(err)
+	found, seen := map[model.Outcome]bool{}, map[uint64]bool{}
+	for queue := [][]uint32{start}; len(queue) > 0; queue = queue[1:] {
+		must(expander.Expand(queue[0], scope, func(next *model.Transition) {
+			if !seen[next.To] {
+				seen[next.To], queue = true, append(queue, expander.Apply(nil, queue[0], next.Delta))
+			}
+		}))
+		if machine.State().Moves == 0 {
+			outcome, err := machine.Outcome()
+			must(err)
+			found[outcome] = true
+		}
+	}
+	return found, len(seen)
 }

@@ -9,9 +9,9 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from . import lifecycle, outcomes, runs, sources, steps, variables, watchdog, wire
+from . import lifecycle, outcomes, reduction, runs, sources, steps, variables, watchdog, wire
 from .entry import Entry
-from .ready import CLOCK
+from .ready import CALLBACK, CLOCK
 from .runs import Abandon, Run, Settings
 from .states import States
 
@@ -30,9 +30,10 @@ class Server:
         self.is_replaying = bool(self.moves)
         self.made = made  # each move that any driver has made, as its state's id xor its number
         self.ahead = 0  # how many more of the others to make unasked
+        self.is_reducing = False
+        self.is_trusted = start.get("trusted", False)
         self.path: list[str] = []
         self.states = States(self.run, self.path)
-        self.state: wire.Message = {}  # the last reply
 
         # As they were before the last step:
         self.move = ""
@@ -46,7 +47,7 @@ class Server:
         except BaseException as raised:
             error = raised
         if not self.run.over:
-            if self.moves:
+            if self.moves or (self.is_replaying and self.is_trusted):
                 self.run.stray()
             self._report([], *outcomes.of_script(self.run, error))
             self.request = wire.receive()
@@ -56,36 +57,35 @@ class Server:
             self.move = self.moves.pop()
         else:
             try:
-                self._report_point()
+                self.move = self._report_point() or self._requested_move()
             except Exception:
                 _crash()
-            self.move = self._next_move()
         self.path.append(self.move + ";")
         return self.move
 
-    def _next_move(self) -> str:
-        moves: list[str] = self.state["moves"]
-        if "next" in self.state:
-            return moves[self.state["next"]]
+    def _requested_move(self) -> str:
         request = self.request or wire.receive()
         if "start" in request:
             self.request = request
             lifecycle.end(self.run)
             raise Abandon
         self.request, self.ahead = {}, request.get("ahead", 0)
-        move: str = request["step"]["actor"]
+        self.is_reducing = request.get("reduce", False)
+        self.made.update(request.get("made", ()))
         self.picks = request["step"].get("picks", [])[::-1]
-        if self.ahead:
-            self.made.update(request.get("made", ()))
-            self.made.add(self.state["id"] ^ [*moves, move].index(move))
-        return move
+        return str(request["step"]["actor"])
 
-    def _run_ahead(self, reply: wire.Message) -> None:
-        for number in range(len(reply["moves"]) if self.ahead else 0):
+    def _run_ahead(self, reply: wire.Message) -> str:
+        """Returns a move that nobody has made, if ravel wants such moves, and tells it so."""
+        if not self.ahead:
+            return ""
+        is_reduced = self.is_reducing and "ample" in reply
+        for number in [reply["ample"]] if is_reduced else range(len(reply["moves"])):
             if (key := reply["id"] ^ number) not in self.made:
                 self.made.add(key)
                 reply["next"], self.ahead = number, self.ahead - 1
-                return
+                return str(reply["moves"][number])
+        return ""
 
     def pick(self, run: Run, among: int, wide: bool) -> int:
         if self.picks:
@@ -100,15 +100,17 @@ class Server:
         self.path.append(f"={value};")
         return value
 
-    def _report_point(self) -> None:
+    def _report_point(self) -> str:
+        """Reports on a scheduling point, and returns the move to go on with unasked, if any."""
+        if self.is_replaying and self.is_trusted:
+            self._remember(variables.visible(self.run))
+            return ""
         if self.run.failure is not None:
-            self._report([], *outcomes.failed(self.run.failure))
-        elif moves := self.run.moves():
-            self._report(moves, None, [])
-        else:
-            self._report([], {"kind": "deadlock", "value": ""}, [])
+            return self._report([], *outcomes.failed(self.run.failure))
+        moves = self.run.moves()
+        return self._report(moves, None if moves else {"kind": "deadlock", "value": ""}, [])
 
-    def _report(self, moves: list[str], outcome: wire.Message | None, lines: list[str]) -> None:
+    def _report(self, moves: list[str], outcome: wire.Message | None, lines: list[str]) -> str:
         run = self.run
         reply: wire.Message = {"moves": moves}
         if outcome is not None:
@@ -119,19 +121,25 @@ class Server:
             reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
         if moves and run.timers.pending and CLOCK not in moves and not run.settings.any_timers:
             reply["held"] = True
+        if len(moves) > 1 and reduction.is_callback_inert(run):
+            reply["ample"] = moves.index(CALLBACK)
         shown = variables.visible(run)
         if not self.is_replaying:
-            step = steps.describe(
-                run, self.move, "".join(run.printed[self.printed :]), run.now - self.now
-            )
-            more = {"vars": variables.changed(self.shown, shown), "traceback": lines}
-            more |= {"caveat": run.caveat, "apart": apart}
-            reply["step"] = step | {key: value for key, value in more.items() if value}
-            reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
-        self.shown, self.printed, self.now = shown, len(run.printed), run.now
-        self.is_replaying, self.state = False, reply
-        self._run_ahead(reply)
+            printed = "".join(run.printed[self.printed :])
+            step = reply["step"] = steps.describe(run, self.move, printed, run.now - self.now)
+            changed = variables.changed(self.shown, shown)
+            if changed or lines or run.caveat or apart:
+                step.update(vars=changed, traceback=lines, caveat=run.caveat, apart=apart)
+            if run.now != self.now:
+                reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
+        self._remember(shown)
+        move = self._run_ahead(reply)
         wire.send(reply)
+        return move
+
+    def _remember(self, shown: variables.Shown) -> None:
+        self.shown, self.printed, self.now = shown, len(self.run.printed), self.run.now
+        self.is_replaying = False
 
 
 def _crash() -> NoReturn:
