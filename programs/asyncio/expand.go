@@ -63,6 +63,7 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 }
 
 func (m *machine) follow(move int, pick model.Picker, want appetite) (*edge, error) {
+	m.memo.expanded.Add(1)
 	e, picks, err := m.memo.recall(m.at, move, pick)
 	if e != nil || err != nil {
 		return e, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
@@ -13,13 +14,14 @@ import (
 // A memo holds every transition that any process has made, so that none is made
 // twice. It is safe for concurrent use.
 type memo struct {
-	mutex   sync.RWMutex
-	setup   *edge
-	nodes   map[uint64]*node
-	steps   map[uint64]*model.Step
-	made    []madeMove
-	checked int  // runs that were repeated to see whether they end alike
-	broken  bool // some step has ended in an error
+	mutex    sync.RWMutex
+	setup    *edge
+	nodes    map[uint64]*node
+	steps    map[uint64]*model.Step
+	made     []madeMove
+	expanded atomic.Int64 // transitions that the search has asked for
+	checked  int          // runs that were repeated to see whether they end alike
+	broken   bool         // some step has ended in an error
 }
 
 // A node is a state. Only trail and moves change, under the memo's lock.
@@ -125,10 +127,12 @@ func (m *memo) recall(from *node, move int, pick model.Picker) (*edge, []model.P
 	return b.edge, picks, b.err
 }
 
-func (m *memo) isBroken() bool {
+// mayRunAhead bounds the work that is wasted if the search stops early.
+func (m *memo) mayRunAhead() bool {
+	const factor, slack = 2, 3000
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
-	return m.broken
+	return !m.broken && int64(len(m.made)) < factor*m.expanded.Load()+slack
 }
 
 // madeSince returns the moves that others have made after the first few, and how many all have.

@@ -42,6 +42,7 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{caught("os._exit(0)"), "app.py:4: calls os._exit"},
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
 		{caught("import threading; threading.Thread().start()"), "app.py:4: starts a thread"},
+		{caught("await asyncio.to_thread(asyncio.run, asyncio.sleep(0))"), "app.py:4: runs a loop in an executor"},
 		{caught("sys.runs = getattr(sys, 'runs', 0) + 1; return sys.runs"), "is not deterministic"},
 	}
 	onBothEnds(t, func(t *testing.T, python string) {

@@ -1,5 +1,6 @@
 """Finds where a run starts, and with which parameters."""
 
+import ast
 import asyncio
 import builtins
 import dis
@@ -94,6 +95,15 @@ class Entry:
             handed = interruption.args[0]
         runs.current.on_entry = None
         return vars(sources.modules[self.module]), handed
+
+    def skips_code(self) -> bool:
+        """Tells whether a guard that is not run has more to it than one call."""
+        with open(self.file, "rb") as file:
+            statements = ast.parse(file.read()).body
+        return self.module != "__main__" and any(
+            isinstance(guard, ast.If) and "'__main__'" in ast.dump(guard.test) and guard.body[1:]
+            for guard in statements
+        )
 
     def parameters(self) -> list[wire.Message]:
         return [

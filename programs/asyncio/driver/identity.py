@@ -7,8 +7,9 @@ the order of a set follows from what was done to it.
 import abc
 import asyncio
 import builtins
+import functools
 import typing
-from types import BuiltinMethodType, MethodType
+from types import BuiltinMethodType, CodeType, MethodType
 from typing import Any
 
 from . import sources
@@ -17,16 +18,20 @@ _build_class = builtins.__build_class__
 _BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMethodType.__hash__
 
 
-class Object:
-    """The last base of each of the user's plain classes."""
+@functools.cache
+def _last_base(_: CodeType) -> type:
+    """Each class statement gets its own, which then cannot upset any order of bases."""
 
-    __slots__ = ()
+    class Object:
+        __slots__ = ()
 
-    def __hash__(self) -> int:
-        inherited: Any = super().__hash__  # a class that mixes this in may have a real one
-        if inherited is None:
-            raise TypeError(f"unhashable type: {type(self).__name__!r}")
-        return 0 if getattr(inherited, "__objclass__", None) is object else int(inherited())
+        def __hash__(self) -> int:
+            inherited: Any = super().__hash__  # a class that mixes this in may have a real one
+            if inherited is None:
+                raise TypeError(f"unhashable type: {type(self).__name__!r}")
+            return 0 if getattr(inherited, "__objclass__", None) is object else int(inherited())
+
+    return Object
 
 
 def _is_plain(base: object) -> bool:
@@ -35,7 +40,7 @@ def _is_plain(base: object) -> bool:
 
 def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
     if body.__code__.co_filename in sources.shown and all(map(_is_plain, bases)):
-        bases = (*(base for base in bases if base is not object), Object)
+        bases = (*(base for base in bases if base is not object), _last_base(body.__code__))
     return _build_class(body, name, *bases, **options)
 
 

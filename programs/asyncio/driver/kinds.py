@@ -6,29 +6,29 @@ holds nothing, or has an encoder here. For any other, its encoder raises NotImpl
 
 import enum
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from types import (
     BuiltinFunctionType,
+    GenericAlias,
     GetSetDescriptorType,
     MemberDescriptorType,
     MethodDescriptorType,
+    UnionType,
     WrapperDescriptorType,
 )
 from typing import Any
 
 from . import machinery, natives, routines, show
+from .natives import Encoder
 from .tasks import StockFuture
-
-Encoder = Callable[[Any], Iterable[Any]]
 
 _NATIVE: dict[Any, Encoder] = {**natives.BY_TYPE, **routines.BY_TYPE, **machinery.BY_NATIVE_TYPE}
 _NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME}
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _UNSET = object()
 
 
 def _is_native(cls: type) -> bool:
-    if cls.__flags__ & (_HEAP_TYPE | _IMMUTABLE_TYPE) != _HEAP_TYPE:
+    if routines.is_immutable(cls):
         return True
     for name, member in vars(cls).items():
         if isinstance(member, WrapperDescriptorType | MethodDescriptorType | GetSetDescriptorType):
@@ -97,7 +97,7 @@ def _encoder(cls: type) -> Encoder:
         return machinery.BY_TYPE[cls]
     if cls in natives.WHOLE or cls in routines.BY_TYPE:
         return natives.WHOLE.get(cls) or routines.BY_TYPE[cls]
-    if cls.__module__ in ("typing", "_typing") or cls.__name__ in ("GenericAlias", "UnionType"):
+    if cls.__module__ in ("typing", "_typing") or issubclass(cls, (GenericAlias, UnionType)):
         return routines.BY_TYPE[type] if issubclass(cls, type) else _annotation
     if routines.outside_name(cls) and issubclass(cls, enum.Enum):
         return lambda member: (cls, member._value_)  # outlives the run, and caches things
@@ -115,7 +115,7 @@ class _Encoders(dict[type, Encoder]):
         self.of_this_run: list[type] = []
 
     def __missing__(self, cls: type) -> Encoder:
-        if cls.__flags__ & _HEAP_TYPE and not routines.outside_name(cls) and not _is_native(cls):
+        if not _is_native(cls) and not routines.outside_name(cls):
             self.of_this_run.append(cls)
         self[cls] = _encoder(cls)
         return self[cls]

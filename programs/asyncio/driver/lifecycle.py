@@ -68,7 +68,7 @@ def _close(task: Any) -> None:
     asyncio._enter_task(home, task)
     for _ in range(_CLOSE_ATTEMPTS):
         try:
-            task.context.run(task._coro.close)
+            task.ravel_context.run(task._coro.close)
             break
         except BaseException:  # it may have awaited in a finally clause
             continue

@@ -65,15 +65,15 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         if task is not None:
             if not isinstance(task, Task):
                 self.run.refuse("makes a task that is not an asyncio.Task")
-            call.actor, task.actor.step = task.actor, call
-            self.run.woken.append(task.actor)
+            call.actor, task.ravel_actor.step = task.ravel_actor, call
+            self.run.woken.append(task.ravel_actor)
         self.run.ready.add(call)
         return call
 
     call_soon_threadsafe = call_soon
 
     def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> Timer:
-        return self._set_timer(self.run.now + nanoseconds(delay), callback, args, context)
+        return self._set_timer(self.run.now + max(nanoseconds(delay), 0), callback, args, context)
 
     def call_at(self, when: Any, callback: Any, *args: Any, context: Any = None) -> Timer:
         if isinstance(when, clock.Instant):
@@ -157,7 +157,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             raise runs.Abandon
         self._check_closed()
         self._check_running()
-        if self.run.jobs and self.run.loop is not self:
+        if isinstance(self.run.actor.work, Job):
             self.run.refuse("runs a loop in an executor; real threads cannot be explored")
         if self.run.steps and not is_cleanup:
             # A running frame does not show its operand stack, which may now hold a result.

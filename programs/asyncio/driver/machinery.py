@@ -18,14 +18,14 @@ from .timers import Timer
 
 # In 3.11 a future has attributes and yet no __dict__.
 attributes: Any = object.__getstate__  # type: ignore[attr-defined]
-_TASKS_OWN = {"actor", "context", "is_plain"}
+_TASKS_OWN = {"ravel_actor", "ravel_context", "ravel_plain"}
 
 
 def _callbacks(callbacks: Any) -> list[Any]:
     parts: list[Any] = []
     for callback, context in callbacks:
         task = stepped_by(callback)
-        parts += (callback, context) if task is None else ("wakes " + task.actor.place,)
+        parts += (callback, context) if task is None else ("wakes " + task.ravel_actor.place,)
     return parts
 
 
@@ -46,20 +46,20 @@ def _is_error(item: object) -> bool:
 
 def _task(task: Any) -> list[Any]:
     """Most tasks have no more than a template, and a result or a task that awaits them."""
-    actor = task.actor
+    actor = task.ravel_actor
     parts: list[Any] = actor.template or templates.of(task)
     if actor.work is None:
         parts = parts + _future(task)
     elif callbacks := task._callbacks:
         parts = parts + _callbacks(callbacks)
-    if task.is_plain and not task.context:
+    if task.ravel_plain and not task.ravel_context:
         return parts
     cancellation = task.cancelling(), task._must_cancel, task._cancel_message
     fields = attributes(task)
     if isinstance(fields, tuple):  # of a subclass with slots, which are parts already
         fields = fields[0]
     added = [pair for pair in fields.items() if pair[0] not in _TASKS_OWN]
-    return [*parts, "more", *cancellation, task.context, *added]
+    return [*parts, "more", *cancellation, task.ravel_context, *added]
 
 
 def _actor(actor: Actor) -> tuple[Any, ...]:

@@ -18,7 +18,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
         exception = future._exception
         if not isinstance(exception, SystemExit):
             outcome, lines = failed(exception)
-            who = future.actor.label if hasattr(future, "actor") else "a future"
+            who = future.ravel_actor.label if hasattr(future, "ravel_actor") else "a future"
             return outcome, [f"Nobody retrieved the exception of {who}.", *lines]
     try:
         value = repr(run.result)

@@ -7,7 +7,7 @@ import sys
 import types
 from typing import Any
 
-from . import frames, sources
+from . import frames, identity, sources
 from .natives import Encoder, referents
 
 # Declarations that Python fills in, often only on demand, and that hold no state.
@@ -62,8 +62,14 @@ def _module(module: types.ModuleType) -> list[Any]:
     return ["module", *_namespace(vars(module))]
 
 
+def is_immutable(cls: type) -> bool:
+    """No class that is written in Python is."""
+    heap_type, immutable_type = 1 << 9, 1 << 8
+    return cls.__flags__ & (heap_type | immutable_type) != heap_type
+
+
 def _class(cls: type) -> list[Any]:
-    if not cls.__flags__ & (1 << 9) or cls.__flags__ & (1 << 8):  # native and immutable
+    if is_immutable(cls) or cls.__module__ == identity.__name__:
         return ["class", cls.__module__, cls.__qualname__]
     if name := outside_name(cls):
         return ["class", name]

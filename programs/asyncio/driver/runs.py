@@ -90,6 +90,8 @@ class Run:
                 return
             move = self.director.choose(self)
             self._step(move)
+            if self.raised:
+                self.raised = [future for future in self.raised if future._log_traceback]
             if move == STOP:
                 return
 
@@ -137,8 +139,10 @@ class Run:
         self.tree.end(actor)
 
     def unretrieved(self) -> list[Any]:
-        self.raised = [future for future in self.raised if future._log_traceback]
-        return sorted(self.raised, key=lambda f: f.actor.place if hasattr(f, "actor") else "")
+        failed = [future for future in self.raised if future._log_traceback]
+        return sorted(
+            failed, key=lambda f: f.ravel_actor.place if hasattr(f, "ravel_actor") else ""
+        )
 
     def read_clock(self) -> int:
         if not (self.settings.clocked or self.over or frames.importing()):

@@ -169,13 +169,15 @@ class _Probe:
 
         lifecycle.perform(Run(self.settings, self), look)
 
-    def assumes(self) -> list[str]:
+    def assumes(self, entry: Entry) -> list[str]:
         found = [
             "modules outside the file's folder are stateless",
             "nothing depends on the order of a set",
         ]
         if self.words & {"to_thread", "run_in_executor"}:
             found.append("each function that is handed to a thread is atomic")
+        if entry.skips_code():
+            found.append('the code under `if __name__ == "__main__"` is left out')
         return found
 
 
@@ -192,7 +194,7 @@ def _serve() -> NoReturn:
     watchdog.start(request["patience"])
     lifecycle.install()
     entry.find(probe.attempt)
-    wire.send({"params": entry.parameters(), "assumes": probe.assumes()})
+    wire.send({"params": entry.parameters(), "assumes": probe.assumes(entry)})
     request, made = wire.receive(), set[int]()
     while True:
         script = functools.partial(entry.run, request["start"]["args"])

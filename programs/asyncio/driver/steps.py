@@ -60,7 +60,7 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         return "rule", "loop", ["stops"]
     if move == CALLBACK:
         callback, args = run.handle
-        ended = [f"sees {a.actor.label} end" for a in args if hasattr(type(a), "get_coro")]
+        ended = [f"sees {a.ravel_actor.label} end" for a in args if hasattr(type(a), "get_coro")]
         return "rule", _callback(callback), ended
     if run.settings.any_timers:
         owner = run.tree.live.get(move.split()[1].partition("/")[0])

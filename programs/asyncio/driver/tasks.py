@@ -29,7 +29,9 @@ class Future(StockFuture):  # type: ignore[misc]
 
 
 class Task(StockTask, Future):  # type: ignore[misc]
-    is_plain = True  # it was never cancelled or given attributes, and nothing shares its context
+    """Its own attributes have a prefix, as programs add theirs."""
+
+    ravel_plain = True  # never cancelled or given attributes, and its context is its own
 
     def __init__(self, coro: Any, *, name: Any = None, context: Any = None, **options: Any) -> None:
         if type(coro) is not CoroutineType and not asyncio.iscoroutine(coro):
@@ -40,7 +42,7 @@ class Task(StockTask, Future):  # type: ignore[misc]
             coro = on_entry(coro)
         parent = run.actor
         actor = run.tree.spawn(parent)
-        _set(self, "actor", actor)
+        _set(self, "ravel_actor", actor)
         actor.work, actor.label = self, show.call(coro) if name is None else str(name)
         if type(coro) is not CoroutineType or coro.cr_code.co_filename not in sources.shown:
             actor.site = run.where()
@@ -51,8 +53,8 @@ class Task(StockTask, Future):  # type: ignore[misc]
         if context is None:
             context = contextvars.copy_context()
         else:
-            _set(self, "is_plain", False)
-        _set(self, "context", context)
+            _set(self, "ravel_plain", False)
+        _set(self, "ravel_context", context)
         run.actor = actor  # an eager task takes its first step at once
         try:
             StockTask.__init__(self, coro, name=name, context=context, **options)
@@ -63,34 +65,34 @@ class Task(StockTask, Future):  # type: ignore[misc]
             run.end(actor)
 
     def __hash__(self) -> int:
-        number: int = self.actor.number
+        number: int = self.ravel_actor.number
         return number
 
     def __setattr__(self, name: str, value: object) -> None:
         _set(self, name, value)
         if name not in ("_asyncio_future_blocking", "_log_destroy_pending"):
-            _set(self, "is_plain", False)
+            _set(self, "ravel_plain", False)
 
     def set_name(self, value: object) -> None:
         if value is not None:  # some versions pass on that create_task was given none
-            self.actor.label, self.actor.template = str(value), None
+            self.ravel_actor.label, self.ravel_actor.template = str(value), None
             super().set_name(value)
 
     def get_coro(self) -> Any:
-        self.actor.template = None  # the caller may keep it
+        self.ravel_actor.template = None  # the caller may keep it
         return self._coro
 
     if hasattr(StockTask, "get_context"):
 
         def get_context(self) -> Any:
-            self.is_plain = False
-            return self.context
+            self.ravel_plain = False
+            return self.ravel_context
 
     def cancel(self, msg: object = None) -> bool:
         """Stock asyncio takes this for retrieving the exception of a task that is done."""
         if self.done():
             return False
-        self.is_plain = False
+        self.ravel_plain = False
         return bool(super().cancel(msg))
 
 

@@ -15,13 +15,13 @@ from .show import SIMPLE
 from .tasks import FutureIterator, Task
 
 _address = object.__hash__
-# Of a coroutine that nothing else holds: its awaiter's or its task's, and those of _chain.
-_OWN_REFERENCES = 3
+# Of a coroutine that nothing else holds: its awaiter's or its task's, and three of _chain.
+_OWN_REFERENCES = 4
 
 
 def of(task: Any) -> list[Any]:
     """Returns a task's template, which is kept unless others could resume its coroutines."""
-    actor: Actor = task.actor
+    actor: Actor = task.ravel_actor
     values = [actor.place, actor.label, actor.site, actor.children, task.get_name()]
     chain: list[Any] = []
     is_private = True
@@ -45,8 +45,8 @@ def _chain(task: Any) -> tuple[list[Any], bool]:
     chain, is_private = [], True
     coroutine = task._coro
     while type(coroutine) is CoroutineType and coroutine.cr_frame is not None:
-        is_private = is_private and sys.getrefcount(coroutine) <= _OWN_REFERENCES
         chain.append(coroutine)
+        is_private = is_private and sys.getrefcount(chain[-1]) <= _OWN_REFERENCES
         coroutine = coroutine.cr_await
     return chain, is_private
 

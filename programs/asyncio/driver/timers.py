@@ -85,7 +85,7 @@ class ExactTimers:
         return due
 
     def parts(self, now: int, _: bool) -> list[Any]:
-        return [part for t in self.pending for part in (t.deadline - now, t.owner, t)]
+        return [part for t in self.pending for part in (max(t.deadline - now, 0), t.owner, t)]
 
 
 class AnyTimers:

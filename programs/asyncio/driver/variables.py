@@ -38,7 +38,7 @@ def _frames(task: Task, nested: bool) -> list[FrameType]:
         return []
     if nested:
         return list(filter(frames.is_own, frames.awaiting(coroutine)))
-    return [] if task.actor.site else [coroutine.cr_frame]
+    return [] if task.ravel_actor.site else [coroutine.cr_frame]
 
 
 def _add(

@@ -17,7 +17,7 @@ def describe(task: Task) -> tuple[str, str]:
             own, inner = frame, []
         elif frame.f_code.co_name != "__aenter__":
             inner.append(frame)
-    where = task.actor.site if own is None else frames.position(own)
+    where = task.ravel_actor.site if own is None else frames.position(own)
     if task._fut_waiter is None:
         return "yields", where
     if inner:
@@ -41,7 +41,7 @@ def _call(frame: FrameType, own: FrameType | None) -> str:
 
 def _future(future: Any, own: FrameType | None) -> str:
     if isinstance(future, Task):
-        return str(future.actor.label)
+        return str(future.ravel_actor.label)
     if isinstance(future, Gathering):
         return f"gather({show.listed(_future(child, own) for child in future._children)})"
     for job in runs.current.jobs:

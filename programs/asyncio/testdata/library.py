@@ -182,6 +182,22 @@ async def sets_of_objects():
     return sorted([await after(0, client.name) for client in clients])
 
 
+async def mixins():
+    class Left: ...
+
+    class Right: ...
+
+    class One(Left, str): ...
+
+    class Other(str, Right): ...
+
+    class Both(One, Other): ...
+
+    task = asyncio.create_task(after(0, Both("a") in {"a"}))
+    task.actor = task.context = "the program's own"
+    return await task
+
+
 async def contexts():
     async def handle(name):
         request.set(name)
@@ -276,7 +292,7 @@ async def main():
         [queue_join, barrier, condition, semaphore, as_completed, wait_first, task_group, timeouts],
         [generators, abandoned_generator, classes, sets_of_objects, contexts, logs, to_thread],
         [one_thread, callbacks, leftover, hang_in_cleanup, unretrieved, failing_callback],
-        [draws, addresses],
+        [draws, addresses, mixins],
     ]
     use = random.choice(random.choice(uses))
     return use.__name__, await use()
