@@ -63,7 +63,7 @@ if __name__ == "__main__":
     for number in range(%[1]d):
         print("returned", asyncio.run(globals()[f"program{number}"]()))`
 
-const programsPerFile = 6
+const programsPerFile = 4
 
 func generate(seed uint64, timed bool) string {
 	random := rand.New(rand.NewPCG(seed, 0))

@@ -175,7 +175,7 @@ class _Probe:
             "nothing depends on the order of a set",
         ]
         if self.words & {"to_thread", "run_in_executor"}:
-            found.append("each function that is handed to a thread is atomic")
+            found.append("a function in a thread is one step, which only --timers any can delay")
         if entry.skips_code():
             found.append('the code under `if __name__ == "__main__"` is left out')
         return found

@@ -65,7 +65,8 @@ class Folder:
         self.path = os.path.dirname(self.file)
         self.given = os.path.dirname(self.file if os.path.islink(file) else file)
         # A virtualenv, or all of Python, may lie under the folder too.
-        installed = [sys.prefix, sys.base_prefix, *(p for p in sys.path if p.endswith("-packages"))]
+        installed = [sys.prefix, sys.base_prefix, os.path.dirname(os.__file__)]
+        installed += [folder for folder in sys.path if folder.endswith("-packages")]
         installed = [os.path.realpath(folder) for folder in installed]
         self.installed = [folder for folder in installed if not _within(self.path, folder)]
         self.found: dict[tuple[str, ...], tuple[str, list[str] | None] | None] = {}
@@ -91,6 +92,8 @@ class Folder:
             return None
         folders = list(spec.submodule_search_locations or ())
         place: str = os.path.abspath(spec.origin or folders[0])
+        if not _within(place, self.path):
+            place = os.path.realpath(place)  # the folder may be on the path by another name
         if not _within(place, self.path) or any(_within(place, p) for p in self.installed):
             return None
         if spec.origin:
