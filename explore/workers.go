@@ -42,9 +42,12 @@ func newCrew(size int, hire func(index int) worker) *crew {
 // do does the jobs from 0 to n-1, unless a merge or an error ends the work sooner.
 func (c *crew) do(n uint64) error {
 	c.jobs, c.taken, c.ended, c.over, c.err = n, 0, 0, false, nil
+	needed := 1 // counted before any worker starts, and changes its pace
+	for left := n; needed < len(c.workers) && left > c.paces[needed-1]; needed++ {
+		left -= c.paces[needed-1]
+	}
 	var others sync.WaitGroup
-	for i, left := 1, n; i < len(c.workers) && left > c.paces[i-1]; i++ {
-		left -= c.paces[i-1]
+	for i := 1; i < needed; i++ {
 		others.Go(func() { c.work(i) })
 	}
 	c.work(0)
