@@ -54,7 +54,7 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-// skipIfShort spares the race detector a test of many processes, each slow to start under it.
+// skipIfShort skips a test of many processes, as each is slow to start under the race detector.
 func skipIfShort(t *testing.T) {
 	t.Helper()
 	if testing.Short() {
