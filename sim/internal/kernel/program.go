@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
@@ -36,6 +37,8 @@ type program struct {
 	mutex    sync.Mutex
 	engines  []*Engine
 	machines []*machine
+
+	abandoned atomic.Bool // a task got stuck, and may yet wake and go on with its machine
 }
 
 func newProgram(c Config, s model.Settings) *program {
@@ -121,6 +124,7 @@ func (p *program) Stuck() error {
 	defer p.mutex.Unlock()
 	for _, e := range p.engines {
 		if err := e.stuck(p.config.Patience); err != nil {
+			p.abandoned.Store(true)
 			return err
 		}
 	}
@@ -130,7 +134,7 @@ func (p *program) Stuck() error {
 // Close implements [model.Model]. Unwinding runs deferred calls, which can get
 // stuck like any user code; they are then abandoned.
 func (p *program) Close() {
-	if slices.ContainsFunc(p.engines, (*Engine).busy) {
+	if p.abandoned.Load() || slices.ContainsFunc(p.engines, (*Engine).busy) {
 		return
 	}
 	_ = model.Watch(p.Stuck, func() error {
