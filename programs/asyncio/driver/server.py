@@ -9,11 +9,12 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from . import lifecycle, outcomes, reduction, runs, sources, steps, variables, watchdog, wire
+from . import lifecycle, outcomes, reduction, runs, sources, steps, watchdog, wire
 from .entry import Entry
 from .ready import CALLBACK, CLOCK
 from .runs import Abandon, Run, Settings
 from .states import States
+from .variables import Shown
 
 _MILLISECOND = 1_000_000
 
@@ -37,7 +38,7 @@ class Server:
 
         # As they were before the last step:
         self.move = ""
-        self.shown: variables.Shown = {}
+        self.shown = Shown()
         self.printed = self.now = 0
 
     def play(self, script: Callable[[], None]) -> None:
@@ -103,7 +104,7 @@ class Server:
     def _report_point(self) -> str:
         """Reports on a scheduling point, and returns the move to go on with unasked, if any."""
         if self.is_replaying and self.is_trusted:
-            self._remember(variables.visible(self.run))
+            self._remember(Shown().read(self.run))
             return ""
         if self.run.failure is not None:
             return self._report([], *outcomes.failed(self.run.failure))
@@ -123,11 +124,11 @@ class Server:
             reply["held"] = True
         if len(moves) > 1 and reduction.is_callback_inert(run):
             reply["ample"] = moves.index(CALLBACK)
-        shown = variables.visible(run)
+        shown = Shown().read(run)
         if not self.is_replaying:
             printed = "".join(run.printed[self.printed :])
             step = reply["step"] = steps.describe(run, self.move, printed, run.now - self.now)
-            changed = variables.changed(self.shown, shown)
+            changed = shown.changes_since(self.shown)
             if changed or lines or run.caveat or apart:
                 step.update(vars=changed, traceback=lines, caveat=run.caveat, apart=apart)
             if run.now != self.now:
@@ -137,7 +138,7 @@ class Server:
         wire.send(reply)
         return move
 
-    def _remember(self, shown: variables.Shown) -> None:
+    def _remember(self, shown: Shown) -> None:
         self.shown, self.printed, self.now = shown, len(self.run.printed), self.run.now
         self.is_replaying = False
 

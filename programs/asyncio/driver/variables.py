@@ -9,27 +9,71 @@ from . import frames, show, sources
 from .runs import Run
 from .tasks import Task
 
-Shown = dict[str, tuple[str, str]]  # name and value, by key
-
 _DATA = (list, tuple, dict, set, frozenset, deque, enum.Enum)
 _UNSHOWN = {FunctionType, ModuleType, Task}
 _UNNAMED = {"_", "__file__", "__builtins__", *vars(ModuleType(""))}
 _MAX_VARIABLES = 200
+_MAX_DOTS = 3
 
 
-def visible(run: Run) -> Shown:
-    """Returns globals and the entry's variables, or every task's if lines are wanted."""
-    found: Shown = {}
-    met: set[int] = set()  # an object is listed under its first name only
-    for index, (name, module) in enumerate(sources.modules.items()):
-        _add(found, met, "", f"{name}." if index else "", vars(module))
-    first = run.tree.live.get("1")
-    for actor in run.tree.in_order() if run.settings.lines else [first] if first else []:
-        if isinstance(actor.work, Task):
-            for frame in _frames(actor.work, run.settings.lines):
-                scope = f"{actor.place} {frame.f_code.co_name} "
-                _add(found, met, scope, "", frames.variables(frame), frame.f_code.co_freevars)
-    return found
+class Shown:
+    """Holds globals and the entry's variables, or every task's if lines are wanted."""
+
+    def __init__(self) -> None:
+        self.values: dict[tuple[str, str], str] = {}  # by scope and name
+        self._arguments: dict[str, tuple[str, ...]] = {}  # by scope
+        self._met: set[int] = set()  # an object is listed under its first name only
+
+    def read(self, run: Run) -> "Shown":
+        for index, (name, module) in enumerate(sources.modules.items()):
+            self._add("", f"{name}." if index else "", vars(module))
+        for place in sorted(run.tree.live) if run.settings.lines else ["1"]:
+            actor = run.tree.live.get(place)
+            if actor is not None and isinstance(actor.work, Task):
+                for frame in _frames(actor.work, run.settings.lines):
+                    self._add_frame(actor.place, frame)
+        return self
+
+    def changes_since(self, before: "Shown") -> list[dict[str, str]]:
+        """Leaves out the arguments of a new call, which are no news."""
+        return [
+            {"key": scope + name, "name": name, "value": value}
+            for (scope, name), value in sorted(self.values.items() - before.values.items())
+            if (scope, name) in before.values or name not in self._arguments.get(scope, ())
+        ]
+
+    def _add_frame(self, place: str, frame: FrameType) -> None:
+        code, values = frame.f_code, frames.variables(frame)
+        scope = f"{place} {code.co_name} "
+        self._arguments[scope] = code.co_varnames[: code.co_argcount]
+        for name in code.co_freevars:  # they are shown where they belong
+            values.pop(name, None)
+        self._add(scope, "", values)
+
+    def _add(self, scope: str, prefix: str, values: dict[str, Any]) -> None:
+        for name, item in values.items():
+            if name in _UNNAMED or (kind := type(item)) in _UNSHOWN:
+                continue
+            if str(name).startswith("__") or len(self.values) > _MAX_VARIABLES:
+                continue
+            if kind in show.SIMPLE:
+                self.values[scope, f"{prefix}{name}"] = show.value(item)
+            elif (address := object.__hash__(item)) not in self._met:
+                self._met.add(address)
+                self._add_object(scope, f"{prefix}{name}", item)
+
+    def _add_object(self, scope: str, path: str, item: Any) -> None:
+        kind = type(item)
+        if issubclass(kind, _DATA):
+            if kind not in (list, set, tuple) or type(next(iter(item), None)) is not Task:
+                self.values[scope, path] = show.value(item)
+        elif words := show.primitive(item):
+            self.values[scope, path] = words
+        elif path.count(".") < _MAX_DOTS:
+            if kind.__module__ in sources.modules:
+                self._add(scope, path + ".", show.attributes(item))
+            elif kind is type and item.__module__ in sources.modules:
+                self._add(scope, path + ".", dict(vars(item)))
 
 
 def _frames(task: Task, nested: bool) -> list[FrameType]:
@@ -39,44 +83,3 @@ def _frames(task: Task, nested: bool) -> list[FrameType]:
     if nested:
         return list(filter(frames.is_own, frames.awaiting(coroutine)))
     return [] if task.ravel_actor.site else [coroutine.cr_frame]
-
-
-def _add(
-    found: Shown,
-    met: set[int],
-    scope: str,
-    prefix: str,
-    values: dict[str, Any],
-    borrowed: tuple[str, ...] = (),
-) -> None:
-    for name, item in values.items():
-        if name in _UNNAMED or (kind := type(item)) in _UNSHOWN:
-            continue
-        if name.startswith("__") or name in borrowed or len(found) > _MAX_VARIABLES:
-            continue
-        path = prefix + name
-        if kind in show.SIMPLE:
-            found[scope + path] = path, show.value(item)
-        elif (address := object.__hash__(item)) not in met:
-            met.add(address)
-            if issubclass(kind, _DATA):
-                if not _holds_tasks(item):
-                    found[scope + path] = path, show.value(item)
-            elif kind.__module__ == "builtins":
-                if kind is type and item.__module__ in sources.modules:
-                    _add(found, met, scope, path + ".", dict(vars(item)))
-            elif words := show.primitive(item):
-                found[scope + path] = path, words
-            elif kind.__module__ in sources.modules and path.count(".") < 3:
-                _add(found, met, scope, path + ".", show.attributes(item))
-
-
-def _holds_tasks(item: Any) -> bool:
-    return type(item) in (list, set, tuple) and isinstance(next(iter(item), None), Task)
-
-
-def changed(before: Shown, after: Shown) -> list[dict[str, str]]:
-    if before == after:
-        return []
-    keys = sorted(key for key, shown in after.items() if before.get(key) != shown)
-    return [{"key": key, "name": after[key][0], "value": after[key][1]} for key in keys]
