@@ -26,8 +26,7 @@ func TestDocs(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	readme, _ := filepath.Glob("../README.md")
-	for _, page := range append(pages, readme...) {
+	for _, page := range append(pages, "../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			checkPage(t, page)
