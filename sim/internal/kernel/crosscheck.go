@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/ravel/ravel/internal/model"
+import (
+	"errors"
+
+	"github.com/ravel/ravel/internal/model"
+)
 
 // The extent of the cross-check.
 const (
@@ -14,8 +18,10 @@ const (
 func crossCheck(live, memoised *machine) error {
 	for seed := range uint64(crossCheckSeeds) {
 		want, err := observe(live, seed)
-		if err != nil {
+		if errors.Is(err, model.ErrClock) {
 			return err
+		} else if err != nil {
+			return nil // the search will meet it, unless a violation comes first
 		}
 		got, err := observe(memoised, seed)
 		if err != nil {
