@@ -74,7 +74,7 @@ func (t *Trace) WriteText(w io.Writer, width int) error {
 	t.events.write(&b, layout{width: width})
 	t.events.writeTraceback(&b)
 	if t.Outcome.Kind == string(model.Deadlock) {
-		t.events.writeWaits(&b)
+		t.events.writeWaits(&b, width)
 	}
 	ended := strings.TrimSpace(t.Outcome.Kind + " " + text.Plain(t.Outcome.Value))
 	if t.Limit != "" {

@@ -35,6 +35,9 @@ func Width(s string) int { return columns.StringWidth(s) }
 // Clip returns Plain(s), cut to the given number of columns.
 func Clip(s string, width int) string { return columns.Truncate(Plain(s), width, "…") }
 
+// Pad adds spaces to s until it fills the given number of columns.
+func Pad(s string, width int) string { return columns.FillRight(s, width) }
+
 // Count returns "1 state" or "2,162 states".
 func Count[N ~int | ~int64 | ~uint32 | ~uint64](n N, noun string) string {
 	if n != 1 {
@@ -59,18 +62,4 @@ func Suggest(word string, known []string) string {
 		return ""
 	}
 	return "; choose from " + strings.Join(known, ", ")
-}
-
-// Wrap breaks s at spaces into lines of the given number of columns. A longer
-// word is broken where it must be.
-func Wrap(s string, width int) []string {
-	var lines []string
-	for s = strings.TrimSpace(s); Width(s) > max(width, 2); s = strings.TrimSpace(s) {
-		line := columns.Truncate(s, max(width, 2), "")
-		if i := strings.LastIndexByte(s[:len(line)+1], ' '); i > 0 {
-			line = s[:i]
-		}
-		lines, s = append(lines, line), s[len(line):]
-	}
-	return append(lines, s)
 }

@@ -13,6 +13,9 @@ func TestWording(t *testing.T) {
 		{Suggest("FIB3", []string{"quorum", "fib1"}), `; did you mean "fib1"?`},
 		{Suggest("zzzzzz", []string{"a", "b"}), "; choose from a, b"},
 		{strings.Join(Wrap("one two three seventeen", 7), "|"), "one two|three|sevente|en"},
+		{strings.Join(Fill([]string{"a b,", "c d,", "e,", "f g h i j"}, 7), "|"), "a b,|c d, e,|f g h i|j"},
+		{strings.Join(Clauses("awaits f(1, [2, 3]), :), ends"), "|"), "awaits f(1, [2, 3]),|:),|ends"},
+		{Pad("日", 3) + Pad("long", 2), "日 long"},
 		{strings.Join(Wrap("日本語", 0), "|"), "日|本|語"},
 	} {
 		if c[0] != c[1] {
