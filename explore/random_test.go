@@ -117,7 +117,7 @@ func (w world) run(t *sim.Task, code []instruction, register int, at string) int
 		case "choose":
 			register = t.Choose(2 + in.v)
 		case "fault":
-			if t.Scheduler().Fault(0.25) {
+			if sim.NewHazard(t, "", sim.Risk{Budget: 1, Probability: 0.25}).Strikes(t) {
 				register = in.n
 			}
 		case "sleep":

@@ -40,7 +40,7 @@
 // # Building your own objects
 //
 // [Task.Suspend] and [Scheduler.MakeRunnable] block and wake a task, and Vars hold
-// the object's state. A Var with an empty name stays out of traces, [Task.Before]
-// and [Scheduler.Note] say what happened in the object's own words, and [Abstract]
+// the object's state. A Var with an empty name stays out of traces. [Task.Before]
+// ends the step ahead of a call, [Scheduler.Note] says what the call did, and [Abstract]
 // keeps its insides out of the caller's history. A [Hazard] is a fault with a budget.
 package sim

@@ -3,6 +3,8 @@ package sim
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/ravel/ravel/internal/model"
 )
 
 // A Risk bounds one kind of fault. The zero Risk means that it never happens.
@@ -32,11 +34,11 @@ func NewHazard(in Scope, name string, risk Risk) Hazard {
 }
 
 // Strikes chooses whether the fault happens now, if the budget allows it. It does
-// not end the step.
+// not end the step. Shrinking prefers schedules with fewer faults.
 func (h Hazard) Strikes(in Scope) bool {
 	return h != Hazard{} && Abstract(in, func() bool {
 		left := h.left.Get()
-		struck := left > 0 && in.Scheduler().Fault(h.probability)
+		struck := left > 0 && in.Scheduler().engine.Pick("Fault", "", model.Pick{Of: 2, Fault: h.probability}) == 1
 		if struck {
 			h.left.Set(left - 1)
 		}

@@ -3,11 +3,7 @@ package sim
 // call makes a call on an object. A task ends its step first, and its history
 // keeps only the result.
 func call[T any](in Scope, what string, body func() T) T {
-	if t, ok := in.(*Task); ok {
-		t.Before(what)
-	} else {
-		in.Scheduler().engine.Guard(what)
-	}
+	in.Before(what)
 	return Abstract(in, body)
 }
 
@@ -33,7 +29,7 @@ func release(in Scope, what string, body func()) { shield(in, what, func() { do(
 
 func shield(in Scope, what string, body func()) {
 	in.Scheduler().engine.Guard(what)
-	if t, ok := in.(*Task); ok {
+	if t := in.task(); t != nil {
 		t.Shield(body)
 	} else {
 		body()
@@ -43,7 +39,7 @@ func shield(in Scope, what string, body func()) {
 // tell says what a task's call did. A call with the scheduler is a part of
 // something larger, which speaks for itself.
 func tell(in Scope, format string, args ...any) {
-	if t, ok := in.(*Task); ok {
+	if t := in.task(); t != nil {
 		t.s.Note(format, args...)
 	}
 }

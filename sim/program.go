@@ -30,7 +30,7 @@ type Program struct {
 // A Param is a parameter of a program. Make one with [Int] or [Bool].
 type Param struct{ declared model.Param }
 
-// Int declares a whole number, with its default and bounds.
+// Int declares a whole number, with its default and its inclusive bounds.
 func Int(name string, initial, lowest, highest int) Param {
 	return Param{model.Param{Name: name, Default: initial, Min: lowest, Max: highest}}
 }
@@ -61,7 +61,7 @@ func arg[T any](a Args, name string) T {
 	return v
 }
 
-// Open is for package explore.
+// Open makes p an explore.Program. Its types are internal, and may change.
 func (p Program) Open(settings model.Settings) (model.Model, error) {
 	name := cmp.Or(p.Name, "program")
 	if p.Setup == nil {

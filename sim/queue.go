@@ -57,7 +57,7 @@ func (q queue) wait(t *Task, what string, watched ...kernel.Ref) (served bool) {
 	q.join(t.s, taken{})
 	defer func() { _, served = q.leave(t.s, 0) }()
 	t.s.engine.Forget()
-	t.s.engine.Wait(kernel.Wait{Call: "Suspend", Verb: "waits for", Noun: what, Tasks: watched, Ticks: kernel.Forever, Wakeable: true})
+	t.suspend(what, watched...)
 	return served
 }
 

@@ -14,12 +14,6 @@ type Scheduler struct {
 	solo   *kernel.Solo // nil in a Program
 }
 
-// A Scope is a *Scheduler or a *Task: either will do to make an object.
-type Scope interface{ Scheduler() *Scheduler }
-
-// Scheduler returns s, which makes it a [Scope].
-func (s *Scheduler) Scheduler() *Scheduler { return s }
-
 // Spawn makes a task, which first runs on a later step. It does not end the
 // caller's step.
 func (s *Scheduler) Spawn(name string, body func(*Task)) TaskID { return s.spawn(name, false, body) }
@@ -47,9 +41,8 @@ func (s *Scheduler) CurrentTask() TaskID { return TaskID{s.engine.Current()} }
 func (s *Scheduler) TaskName(id TaskID) string { return id.ref.Name }
 
 // MakeRunnable wakes a task that is blocked in [Task.Suspend], and reports whether
-// it was. If so, its Suspend returns normally, even if it is cancelled or its
-// timeout passes before it runs. Any other task is left alone, and does not
-// remember the call.
+// it was. If so, its Suspend returns normally, even if it is cancelled before it
+// runs. Any other task is left alone, and does not remember the call.
 func (s *Scheduler) MakeRunnable(id TaskID) bool { return s.engine.Wake(id.ref) }
 
 // Cancel asks a task to stop. At its next scheduling point, or in the wait it is

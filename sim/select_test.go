@@ -58,6 +58,15 @@ func TestSelectOverFutures(t *testing.T) {
 	})
 }
 
+func TestAStructThatEmbedsATaskEndsItsStep(t *testing.T) {
+	type client struct{ *sim.Task }
+	equal(t, bothWays(t, func(s *sim.Scheduler) {
+		full, jobs := sim.NewVar(s, "full", false), sim.NewChan[int](s, "jobs", 1)
+		sim.Start(s, "root", func(t *sim.Task) bool { return full.Get() || jobs.TrySend(client{t}, 1) })
+		s.Spawn("rival", func(*sim.Task) { full.Set(jobs.TrySend(s, 2)) })
+	}), "false | true")
+}
+
 func TestValuesAndHandlesTravel(t *testing.T) {
 	type kit struct {
 		numbers []int

@@ -22,19 +22,11 @@ type Task struct {
 	id TaskID
 }
 
-// Scheduler returns the scheduler that runs the task.
-func (t *Task) Scheduler() *Scheduler { return t.s }
-
 // ID returns the task's ID.
 func (t *Task) ID() TaskID { return t.id }
 
 // Yield ends the step. The task stays runnable.
 func (t *Task) Yield() { t.s.engine.Yield("Yield", "yields") }
-
-// Before is Yield for the start of a call on a shared object, which takes effect
-// only when the task is next picked. Traces say that the task "is about to" do
-// what: "lock mu", for example.
-func (t *Task) Before(what string) { t.s.engine.Yield(what, "is about to "+what) }
 
 // Sleep blocks the task until the given number of ticks has passed.
 func (t *Task) Sleep(ticks int64) {
@@ -44,15 +36,19 @@ func (t *Task) Sleep(ticks int64) {
 
 // Suspend blocks the task until [Scheduler.MakeRunnable] wakes it. Reports say
 // that it "waits for" what.
-func (t *Task) Suspend(what string) { t.suspend(what, kernel.Forever) }
+func (t *Task) Suspend(what string) { t.suspend(what) }
 
-// SuspendFor is Suspend with a timeout. It reports whether the task was woken in time.
-func (t *Task) SuspendFor(what string, ticks int64) (woken bool) {
-	return t.suspend(what, max(ticks, 0))
+// suspend also ends when any of the watched tasks does.
+func (t *Task) suspend(what string, watched ...kernel.Ref) {
+	t.s.engine.Wait(kernel.Wait{Call: "Suspend", Verb: "waits for", Noun: what, Tasks: watched, Ticks: kernel.Forever, Wakeable: true})
 }
 
-func (t *Task) suspend(what string, ticks int64) (woken bool) {
-	return !t.s.engine.Wait(kernel.Wait{Call: "Suspend", Verb: "waits for", Noun: what, Ticks: ticks, Wakeable: true})
+// Join ends the step, and blocks until a task is done, whether it returns or is
+// cancelled or killed.
+func (t *Task) Join(id TaskID) { t.join(id, "", kernel.Forever) }
+
+func (t *Task) join(id TaskID, limit string, ticks int64) {
+	t.s.engine.Wait(kernel.Wait{Call: "Join", Verb: "awaits", Noun: id.String() + limit, Tasks: []kernel.Ref{id.ref}, Ticks: ticks})
 }
 
 // Shield runs body, and puts off any cancellation until the first scheduling point after it.

@@ -1,17 +1,6 @@
 package sim
 
-import (
-	"github.com/ravel/ravel/internal/text"
-	"github.com/ravel/ravel/sim/internal/kernel"
-)
-
-// Join ends the step, and blocks until a task is done, whether it returns or is
-// cancelled or killed.
-func (t *Task) Join(id TaskID) { t.join(id, "", kernel.Forever) }
-
-func (t *Task) join(id TaskID, limit string, ticks int64) {
-	t.s.engine.Wait(kernel.Wait{Call: "Join", Verb: "awaits", Noun: id.String() + limit, Tasks: []kernel.Ref{id.ref}, Ticks: ticks})
-}
+import "github.com/ravel/ravel/internal/text"
 
 // Timeout runs body as a new task, and cancels that if it takes more than so many
 // ticks, or if the caller is cancelled. It waits for the task's clean-up, and

@@ -12,9 +12,7 @@ import (
 // sector boundaries within it. Given a task, Crash ends its step first. It stops
 // no task; package node does both.
 func (d Disk) Crash(in sim.Scope) {
-	if t, ok := in.(*sim.Task); ok {
-		t.Before("crash " + d.String())
-	}
+	in.Before("crash " + d.String())
 	s := in.Scheduler()
 	sim.Abstract(s, func() bool {
 		disk := d.state.Get()

@@ -25,17 +25,13 @@ func (p partitions) String() string {
 // message is dropped if its link is cut when it is sent or when it would arrive.
 // Given a task, Partition and Heal end its step first.
 func (n Network[M]) Partition(in sim.Scope, side ...string) {
-	if t, ok := in.(*sim.Task); ok {
-		t.Before("split the network")
-	}
+	in.Before("split the network")
 	n.split(in.Scheduler(), slices.Sorted(slices.Values(side)))
 }
 
 // Heal ends every partition.
 func (n Network[M]) Heal(in sim.Scope) {
-	if t, ok := in.(*sim.Task); ok {
-		t.Before("heal the network")
-	}
+	in.Before("heal the network")
 	in.Scheduler().Note("heals the network")
 	unseen(in, func() { n.partitions.Set(nil) })
 }

@@ -103,9 +103,7 @@ func (n Node) Up() bool { return n.phase.Get() == up }
 // Crash crashes the node, unless it is down. Given a task, it ends that task's
 // step first. If that is one of the node's own, Crash does not return.
 func (n Node) Crash(in sim.Scope) {
-	if t, ok := in.(*sim.Task); ok {
-		t.Before("crash " + n.String())
-	}
+	in.Before("crash " + n.String())
 	s := in.Scheduler()
 	sim.Abstract(s, func() bool {
 		if n.Up() {
