@@ -15,11 +15,11 @@ import (
 const jsonVersion = 1
 
 type jsonState struct {
-	ID      int            `json:"id"`
-	Hash    string         `json:"hash"`
-	Depth   uint32         `json:"depth"`
-	Untaken uint32         `json:"unexplored"`
-	Outcome *model.Outcome `json:"outcome"`
+	ID         int            `json:"id"`
+	Hash       string         `json:"hash"`
+	Depth      uint32         `json:"depth"`
+	Unexplored uint32         `json:"unexplored"`
+	Outcome    *model.Outcome `json:"outcome"`
 }
 
 type jsonTransition struct {
@@ -38,7 +38,7 @@ func (g *Graph) WriteJSON(w io.Writer) error {
 	out.list("steps", len(t.Steps), func(i int) any { return jsonStep(t, t.Steps[i]) })
 	distances, untaken := t.Distances(), t.Untaken()
 	out.list("states", len(t.States), func(s int) any {
-		state := jsonState{ID: s, Hash: fmt.Sprintf("%016x", t.States[s].ID), Depth: distances[s], Untaken: untaken[s]}
+		state := jsonState{ID: s, Hash: fmt.Sprintf("%016x", t.States[s].ID), Depth: distances[s], Unexplored: untaken[s]}
 		if end := t.States[s].End; end != 0 {
 			state.Outcome = &t.Outcomes[end-1]
 		}

@@ -162,6 +162,6 @@ func (c *cards) explain(l *legend) {
 	}
 	c.vars.explain(l)
 	if slices.Max(c.untaken) > 0 {
-		l.add(edgeRow, openStub(svg.Point{X: -4, Y: -3}), "+n: choices never taken")
+		l.add(edgeRow, openStub(svg.Point{X: -4, Y: -3}), "+n: choices unexplored")
 	}
 }

@@ -29,6 +29,9 @@ func compose(panels []panel, keys *legend) svg.Markup {
 	for row := range slices.Chunk(panels, panelsPerRow) {
 		left, head, height, scale := margin, 0.0, 0.0, scaleOf(row)
 		for _, p := range row {
+			if p.scale(scale) < 0.5 {
+				p.status = append(p.status, "zoom in to read it")
+			}
 			head, height = max(head, 34+statusLine*float64(len(p.subtitles()))), max(height, p.bounds.Height*p.scale(scale))
 		}
 		for i, p := range row {
@@ -103,13 +106,14 @@ func (p panel) width(scale float64) float64 {
 
 // framed returns the panel under its title, centred in the given width.
 func (p panel) framed(width, head, scale float64) svg.Markup {
-	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold">%v</text>`, titleSize, p.title)
+	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold" %v>%v</text>`, titleSize, svg.Fit(svg.BoldWidth(p.title, titleSize)), p.title)
 	for i, line := range p.subtitles() {
 		colour := muted
 		if i == len(p.status) {
 			colour = palette.Mark
 		}
-		m.Add(`<text y="%v" font-size="%v" fill="%v">%v</text>`, 40+statusLine*float64(i), statusSize, colour, line)
+		m.Add(`<text y="%v" font-size="%v" fill="%v" %v>%v</text>`,
+			40+statusLine*float64(i), statusSize, colour, svg.Fit(svg.Width(line, statusSize)), line)
 	}
 	corner := p.bounds.Corner()
 	m.Add("\n"+`<g transform="translate(%v %v) scale(%v)">`+"\n%v</g>",

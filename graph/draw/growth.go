@@ -33,6 +33,9 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 		return errors.New("a growth chart needs a row for each value, and the same programs in each row")
 	}
 	p := newChart(text.Clip(parameter, maxLabel), values)
+	if rows[0][0].FullStates > 0 {
+		p.Title.Text += " (tasks view)"
+	}
 	bounded := false
 	for j := range rows[0] {
 		column := make([]graph.Summary, len(rows))

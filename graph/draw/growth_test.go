@@ -31,6 +31,16 @@ func TestGrowthMarksLowerBounds(t *testing.T) {
 	}
 }
 
+func TestGrowthNamesTheTasksView(t *testing.T) {
+	var out strings.Builder
+	if err := Growth(&out, "n", []int{3}, [][]graph.Summary{{{States: 26, FullStates: 74}}}); err != nil {
+		t.Fatal(err)
+	}
+	if p := parseSVG(t, out.String()); !p.shows("States as n grows (tasks view)") {
+		t.Errorf("the chart shows %q", p.text)
+	}
+}
+
 func TestGrowthRefusesRaggedRows(t *testing.T) {
 	for _, rows := range [][][]graph.Summary{nil, {{{}}}, {{}, {}}, {{{}}, {{}, {}}}} {
 		if Growth(io.Discard, "n", []int{1, 2}, rows) == nil {

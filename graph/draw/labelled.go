@@ -56,7 +56,7 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 	return p, nil
 }
 
-// bands highlights the failing path, or what the programs of an overlay share.
+// bands highlights the failing run, or what the programs of an overlay share.
 func (s *subject) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 	for edge, curve := range curves {
 		if m, marked := s.marked[uint32(edge)]; marked {
@@ -73,7 +73,7 @@ func (s *subject) arrow(edge uint32, curve svg.Curve, zoom float64) svg.Markup {
 	colour, weight := s.edgeColour(edge), s.weight(edge)*zoom
 	var fade svg.Markup
 	if _, marked := s.marked[edge]; s.Mark != nil && !marked {
-		fade = svg.Of(` opacity=".45"`) // lets the failing path stand out
+		fade = svg.Of(` opacity=".45"`) // lets the failing run stand out
 	}
 	return svg.Of(`<g class="edge"%v><title>%v</title><path d="%v" fill="none" stroke="%v" stroke-width="%v"/><path d="%v" fill="%v"/></g>`+"\n",
 		fade, s.edgeLines(edge), curve.Path(), colour, weight, curve.Head(arrowhead, 4+1.4*weight), colour)

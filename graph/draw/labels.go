@@ -54,7 +54,7 @@ func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
 }
 
 // sameSteps groups the edges that would have the same label and colour. Each
-// edge of the failing path is alone. They go first, and then the small groups,
+// edge of the failing run is alone. They go first, and then the small groups,
 // which have the least choice.
 func (s *subject) sameSteps() [][]uint32 {
 	var failing, groups [][]uint32
@@ -74,7 +74,7 @@ func (s *subject) sameSteps() [][]uint32 {
 	return append(failing, groups...)
 }
 
-// labelLines numbers the steps of the failing path.
+// labelLines numbers the steps of the failing run.
 func (s *subject) labelLines(edge uint32) []string {
 	lines := stepLabel(&s.Steps[s.Edges[edge].Step])
 	if m, marked := s.marked[edge]; marked {
@@ -94,8 +94,8 @@ func (s *subject) labelBox(edge uint32) (box svg.Box) {
 func (s *subject) drawLabel(l label) svg.Markup {
 	m := svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/>`, s.edgeLines(l.edge), l.box.Attributes())
 	for i, line := range s.labelLines(l.edge) {
-		m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text>`,
-			l.box.X, l.box.Corner().Y+labelLine*float64(i+1)-3, labelSize, s.edgeColour(l.edge), line)
+		m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v</text>`,
+			l.box.X, l.box.Corner().Y+labelLine*float64(i+1)-3, labelSize, s.edgeColour(l.edge), svg.Fit(svg.Width(line, labelSize)), line)
 	}
 	m.Add("</g>\n")
 	return m

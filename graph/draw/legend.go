@@ -87,12 +87,16 @@ func (l *legend) addActors(panels []panel) {
 			}
 		}
 	}
+	icon := dotIcon
+	if !slices.ContainsFunc(panels, func(p panel) bool { return p.shrinks }) {
+		icon = func(colour string) svg.Markup { return lineIcon(colour, 3) } // in a shape, a dot is a state
+	}
 	places := slices.SortedFunc(maps.Keys(names), model.ComparePlaces)
 	l.addSome(actorRow, len(places), func(i int) (svg.Markup, string) {
-		return dotIcon(panels[0].colours.Of(places[i])), text.Clip(strings.Join(names[places[i]], " / "), maxLabel)
+		return icon(panels[0].colours.Of(places[i])), text.Clip(strings.Join(names[places[i]], " / "), maxLabel)
 	})
 	if clock {
-		l.add(actorRow, dotIcon(palette.Clock), "clock")
+		l.add(actorRow, icon(palette.Clock), "clock")
 	}
 }
 
@@ -102,7 +106,7 @@ func (l *legend) addCommon(s *subject) {
 		s.shares.explain(l)
 	}
 	if s.Mark != nil {
-		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing path, of "+text.Count(len(s.Mark.Edges), "step"))
+		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing run, of "+text.Count(len(s.Mark.Edges), "step"))
 	}
 	if s.Mark != nil && s.Mark.Loop > 0 {
 		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
@@ -125,7 +129,8 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 		if len(keys) == 0 {
 			continue
 		}
-		heading := svg.BoldWidth(rowNames[row], legendSize) + gap/2
+		bold := svg.BoldWidth(rowNames[row], legendSize)
+		heading := bold + gap/2
 		need := heading
 		for _, key := range keys {
 			need += key.width() + gap
@@ -135,7 +140,7 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 		} else if x+need > width {
 			x, y, heading = 0, y+lineHeight, indent
 		}
-		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v">%v</text>`, x, y, muted, rowNames[row])
+		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v" %v>%v</text>`, x, y, muted, svg.Fit(bold), rowNames[row])
 		x += heading
 		for _, key := range keys {
 			if x > indent && x+key.width() > width {
@@ -145,7 +150,8 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 				m.Add(`<g transform="translate(%v %v)">%v</g>`, x+iconWidth/2, y-4.5, key.icon)
 			}
 			x += key.width()
-			m.Add(`<text x="%v" y="%v">%v</text>`+"\n", x-svg.Width(key.label, legendSize), y, key.label)
+			words := svg.Width(key.label, legendSize)
+			m.Add(`<text x="%v" y="%v" %v>%v</text>`+"\n", x-words, y, svg.Fit(words), key.label)
 			x += gap
 		}
 	}

@@ -29,9 +29,7 @@ func overlayOf(subjects []*subject) *subject {
 	views := make([]*table.Table, len(subjects))
 	trust := "complete graphs"
 	for i, s := range subjects {
-		if views[i] = s.Table; s.Full == nil {
-			views[i] = s.TasksView()
-		}
+		views[i] = s.TasksView()
 		sh.names = append(sh.names, s.name)
 		if !s.complete {
 			trust = "incomplete, so they may share more"

@@ -15,7 +15,7 @@ import (
 // A bar counts the states of one or more neighbouring depths.
 type bar struct {
 	states int
-	apart  int                                 // those with choices never taken, or that all programs of an overlay share
+	apart  int                                 // those with choices unexplored, or that all programs of an overlay share
 	ends   map[model.OutcomeKind]model.Outcome // one of each kind
 }
 
@@ -34,7 +34,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 	scale := (width - beside) / float64(widest)
 	p := depthAxis(width, (len(bars)-1)*each, pitch/float64(each))
 	p.bounds = p.bounds.Grown(pitch / 4)
-	apartColour, apartWords := palette.Open, "with choices never taken"
+	apartColour, apartWords := palette.Open, "with choices unexplored"
 	if s.shares != nil {
 		apartColour, apartWords = sharedColour, s.shares.words(s.shares.all)
 	}

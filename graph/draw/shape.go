@@ -50,7 +50,7 @@ func (s *subject) shape(keys *legend, room svg.Point) panel {
 	}
 	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
 	if slices.Max(s.untaken) > 0 {
-		keys.add(stateRow, svg.Of(`<circle r="3" fill="%v"/>`, palette.Open), "has choices never taken")
+		keys.add(stateRow, svg.Of(`<circle r="3" fill="%v"/>`, palette.Open), "has choices unexplored")
 	}
 	keys.addOutcomes(s)
 	return p

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/page"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -20,14 +21,14 @@ type subject struct {
 	complete bool
 	title    string
 	status   []string // its size, and how far that can be trusted
-	broke    string   // what the failing path shows, if there is one
+	broke    string   // what the failing run shows, if there is one
 	untaken  []uint32
-	marked   map[uint32]mark // the edges of the failing path
+	marked   map[uint32]mark // the edges of the failing run
 	heaviest uint64          // the most runs that took one edge
 	shares   *shares         // if this is an overlay
 }
 
-// A mark tells of the last time that the failing path takes an edge.
+// A mark tells of the last time that the failing run takes an edge.
 type mark struct {
 	step int // from 1
 	loop bool
@@ -101,8 +102,8 @@ func (s *subject) subtitles() []string {
 // statusOf gives a graph's size, and says how far it can be trusted.
 func statusOf(s graph.Summary) []string {
 	size := text.Count(s.States, "state") + " · " + text.Count(s.Transitions, "transition")
-	if s.Schedules != nil && s.Schedules.IsInt64() {
-		size += " · " + text.Count(s.Schedules.Int64(), "schedule")
+	if s.Schedules != nil {
+		size += " · " + page.Schedules(s.Schedules)
 	}
 	search := "an exhaustive search"
 	if !s.Exhaustive {
@@ -142,7 +143,7 @@ func (s *subject) weight(edge uint32) float64 {
 	return 0.8 + 2.8*math.Sqrt(float64(s.Runs[edge])/float64(s.heaviest))
 }
 
-// markedStates returns the states of the failing path, in order.
+// markedStates returns the states of the failing run, in order.
 func (s *subject) markedStates() []uint32 {
 	if s.Mark == nil {
 		return nil

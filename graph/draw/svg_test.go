@@ -14,6 +14,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/programs"
 )
@@ -138,6 +139,21 @@ func TestAFailingPathIsNumbered(t *testing.T) {
 	}
 }
 
+func TestALongLabelKeepsItsEnd(t *testing.T) {
+	step := model.Step{Name: "alice", Text: "reads bob.wants = true, reads turn = alice, reads round = 1, sets alice.inside = true, yields"}
+	if lines := stepLabel(&step); len(lines) != 2 || !strings.HasSuffix(lines[1], "alice.inside = true, yields") {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestAPictureTooSmallToReadSaysSo(t *testing.T) {
+	for name, want := range map[string]bool{"fib2": false, "two-phase": true} {
+		if got := drawSVG(t, explored(t, name, explore.Options{})).shows("zoom in"); got != want {
+			t.Errorf("%s: asks to zoom in: %v", name, got)
+		}
+	}
+}
+
 func TestEverySizeGetsAPicture(t *testing.T) {
 	crowd, parallel, wordy := chain(3), chain(2), chain(3)
 	crowd.tasks, crowd.vars = 10_000, 10_000
@@ -169,7 +185,7 @@ func TestEverySizeGetsAPicture(t *testing.T) {
 			t.Errorf("got %s in %d bytes, want %s", p.drawn, len(p.source), c.drawn)
 		}
 		if c.states > 1 && p.count[".mark"] < 2 { // one is in the legend
-			t.Errorf("%s hides the failing path", p.drawn)
+			t.Errorf("%s hides the failing run", p.drawn)
 		}
 		if p.drawn == "a labelled picture" && p.count[".edge"] != len(table.Of(g).Edges) {
 			t.Errorf("%d of %d edges are drawn", p.count[".edge"], len(table.Of(g).Edges))

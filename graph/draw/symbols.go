@@ -21,7 +21,7 @@ func taskSymbol(at svg.Point, status model.Status, colour string) svg.Markup {
 	return svg.Of(`<circle cx="%v" cy="%v" r="1.3" fill="%v"/>`, at.X, at.Y, faint)
 }
 
-// markLine highlights part of the failing path. It goes behind the edges.
+// markLine highlights part of the failing run. It goes behind the edges.
 func markLine(path svg.Markup, loop bool, zoom float64) svg.Markup {
 	style := svg.Of(`stroke-opacity=".3" stroke-linecap="round"`)
 	if loop {
@@ -46,8 +46,8 @@ func badgeBox(words string) svg.Box {
 func badge(at svg.Point, words, colour string) svg.Markup {
 	box := badgeBox(words)
 	box.Point = at
-	return svg.Of(`<rect %v rx="5" fill="%v"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" font-weight="bold" fill="#fff">%v</text>`,
-		box.Attributes(), colour, at.X, at.Y+4.2, badgeSize, words)
+	return svg.Of(`<rect %v rx="5" fill="%v"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" font-weight="bold" fill="#fff" %v>%v</text>`,
+		box.Attributes(), colour, at.X, at.Y+4.2, badgeSize, svg.Fit(svg.BoldWidth(words, badgeSize)), words)
 }
 
 // openStub stands for choices that were never taken: an edge that leads nowhere.

@@ -6,7 +6,7 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// trail draws the failing path over a picture that has no room for labels.
+// trail draws the failing run over a picture that has no room for labels.
 func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
 	states := s.markedStates()
 	if states == nil {

@@ -21,7 +21,8 @@ const (
 	maxWritten = 4   // on a card
 	maxLines   = 400 // in a picture
 	maxCells   = 3 * slotsPerRow
-	maxValue   = 20 // columns of a name or a value that is written out
+	maxName    = 20 // columns, where it is written out
+	maxValue   = 32
 	varSize    = 11.5
 )
 
@@ -70,8 +71,9 @@ func (v variables) in(scene table.Scene) []*model.Var {
 	return vars
 }
 
-func written(v *model.Var) (name, value string) {
-	return text.Clip(v.Name, maxValue) + " = ", text.Clip(v.Value, maxValue)
+func written(v *model.Var) (name, value string, width float64) {
+	name, value = text.Clip(v.Name, maxName)+" = ", text.Clip(v.Value, maxValue)
+	return name, value, svg.Width(name, varSize) + svg.BoldWidth(value, varSize)
 }
 
 func (v variables) size(scene table.Scene, cells grid) (size svg.Point) {
@@ -80,8 +82,8 @@ func (v variables) size(scene table.Scene, cells grid) (size svg.Point) {
 	}
 	for _, now := range v.in(scene) {
 		if now != nil {
-			name, value := written(now)
-			size = svg.Point{X: max(size.X, svg.Width(name, varSize)+svg.BoldWidth(value, varSize)), Y: size.Y + slot}
+			_, _, width := written(now)
+			size = svg.Point{X: max(size.X, width), Y: size.Y + slot}
 		}
 	}
 	return size
@@ -95,10 +97,10 @@ func (v variables) draw(scene table.Scene, top svg.Point, cells grid) (m svg.Mar
 		case v.values != nil:
 			m.Add("%v", v.values.cell(cells.centre(top, i), now.Value))
 		default:
-			name, value := written(now)
+			name, value, width := written(now)
 			top.Y += slot
-			m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v<tspan fill="%v" font-weight="bold">%v</tspan></text>`,
-				top.X, top.Y-2.5, varSize, muted, name, ink, value)
+			m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v<tspan fill="%v" font-weight="bold">%v</tspan></text>`,
+				top.X, top.Y-2.5, varSize, muted, svg.Fit(width), name, ink, value)
 		}
 	}
 	return m

@@ -27,19 +27,19 @@ func stepWords(step *model.Step) string {
 // stepLabel is stepWords in one or two short lines. A rule's name already says
 // what it does, unless it makes choices.
 func stepLabel(step *model.Step) []string {
-	const width = 32
+	const width, longest = 32, 80
 	words := step.Name
 	if step.Kind != model.RuleActor || len(step.Picks) > 0 {
 		words = stepWords(step)
 	}
-	words = text.Clip(words, 2*width)
+	words = squeeze(words, longest)
 	if text.Width(words) <= width {
 		return []string{words}
 	}
 	// Break near the middle, and rather between phrases than within one.
-	cut, least := -1, width
+	cut, least := -1, longest/2
 	for i := range words {
-		if cost := max(text.Width(words[:i]), text.Width(words[i:])); words[i] == ' ' {
+		if cost := max(text.Width(words[:i]), text.Width(words[i:])); words[i] == ' ' && !strings.HasPrefix(words[i:], " = ") {
 			if cost -= 8; strings.HasSuffix(words[:i], ",") || strings.HasSuffix(words[:i], ":") {
 				cost -= 8
 			}
@@ -49,12 +49,12 @@ func stepLabel(step *model.Step) []string {
 		}
 	}
 	if cut < 0 {
-		return []string{text.Clip(words, maxLabel)}
+		return []string{squeeze(words, maxLabel)}
 	}
 	return []string{words[:cut], words[cut+1:]}
 }
 
-// squeeze is text.Clip for paths and messages, which often differ only at the end.
+// squeeze is text.Clip for paths, messages and steps, which often differ only at the end.
 func squeeze(s string, width int) string {
 	if s = text.Plain(s); text.Width(s) <= width {
 		return s
@@ -123,9 +123,9 @@ func (s *subject) edgeLines(edge uint32) []string {
 		lines = append(lines, "taken "+text.Count(s.Runs[edge], "time"))
 	}
 	if m, marked := s.marked[edge]; m.loop {
-		lines = append(lines, "on the loop of the failing path")
+		lines = append(lines, "on the loop of the failing run")
 	} else if marked {
-		lines = append(lines, "on the failing path")
+		lines = append(lines, "on the failing run")
 	}
 	return clipLines(lines)
 }

@@ -213,7 +213,7 @@ func testChain(t *testing.T, n int) {
 		table.States[s].Held = true
 	}
 	_, components := table.Components(nil)
-	tasks, _ := table.Scene(uint32(n - 1))
+	tasks, _ := table.Routes().Scene(uint32(n - 1))
 	f := table.Figures()
 	got := []int{components, len(table.PathTo(uint32(n - 1))), len(tasks), f.Depth, f.Width, int(f.Schedules.Int64()), len(table.TasksView().States)}
 	if want := []int{n, n - 1, 0, n - 1, 1, 1, 1}; !slices.Equal(got, want) {
@@ -234,13 +234,13 @@ func TestScenesFollowTheSpawnTree(t *testing.T) {
 		Tasks: []model.Task{task("1.2", model.Runnable), task("1", model.Blocked)},
 		Vars:  []model.Var{{Key: "1", Value: "new"}},
 	}).state(State{})
-	tasks, vars := s.Scene(1)
+	tasks, vars := s.Routes().Scene(1)
 	want := []model.Task{task("1", model.Blocked), task("1.2", model.Runnable), task("1.10", model.Runnable)}
 	if !slices.Equal(tasks, want) || len(vars) != 1 || vars[0].Value != "new" {
 		t.Errorf("got %v and %v", tasks, vars)
 	}
 	for state, scene := range s.Scenes() {
-		tasks, vars := s.Scene(uint32(state))
+		tasks, vars := s.Routes().Scene(uint32(state))
 		if want := (Scene{pointers(tasks), pointers(vars)}); !reflect.DeepEqual(scene, want) {
 			t.Errorf("Scenes differs from Scene at state %d", state)
 		}

@@ -8,12 +8,7 @@ import (
 )
 
 // Scene returns the tasks of a state, in the order of the spawn tree, and its
-// variables. It searches the whole table; for many states, use [Table.Scenes].
-func (t *Table) Scene(state uint32) (tasks []model.Task, vars []model.Var) {
-	return t.Routes().Scene(state)
-}
-
-// Scene is like [Table.Scene], but takes only the time to follow one path.
+// variables. It follows one path; for all states, use [Table.Scenes].
 func (r Routes) Scene(state uint32) (tasks []model.Task, vars []model.Var) {
 	taskAt, varAt := map[string]model.Task{}, map[string]model.Var{}
 	apply := func(step *model.Step) {
@@ -40,7 +35,7 @@ func inPlaceOrder[T any](byPlace map[string]T) []T {
 	return sorted
 }
 
-// A Scene is the tasks and variables of a state, ordered as by [Table.Scene].
+// A Scene is the tasks and variables of a state, ordered as by [Routes.Scene].
 // Scenes share their lists and point into the table, so they must not be changed.
 // Task.Born means nothing here.
 type Scene struct {

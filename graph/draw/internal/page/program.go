@@ -20,7 +20,7 @@ func programView(tab int, t *table.Table, s graph.Summary, colors palette.Palett
 	v.Tab, v.Title, v.Complete, v.Coverage = tab, plain(s.Program), s.Complete, coverage(s)
 	v.Figures = counts(t, s.Complete)
 	if s.Schedules != nil {
-		v.Figures += " · " + schedules(s.Schedules)
+		v.Figures += " · " + Schedules(s.Schedules)
 	}
 	if !s.Exhaustive {
 		v.Figures += " · " + text.Count(s.Seeds, "seed")
@@ -55,7 +55,8 @@ func counts(t *table.Table, exact bool) string {
 	return figures
 }
 
-func schedules(n *big.Int) string {
+// Schedules returns "3,036 schedules", or "about 5.23e+26 schedules".
+func Schedules(n *big.Int) string {
 	if n.IsInt64() {
 		return text.Count(n.Int64(), "schedule")
 	}
@@ -69,7 +70,7 @@ func gaps(t *table.Table, s graph.Summary) string {
 		reasons = append(reasons, "the search ended early ("+s.Limit+")")
 	}
 	if s.Unexplored > 0 {
-		reasons = append(reasons, text.Count(s.Unexplored, "choice")+" never explored")
+		reasons = append(reasons, text.Count(s.Unexplored, "choice")+" unexplored")
 	}
 	if t.Cut > 0 && !s.Exhaustive {
 		reasons = append(reasons, text.Count(t.Cut, "run")+" cut off by max-steps")

@@ -47,7 +47,7 @@ func testClick(t *testing.T, open opener) {
 		at := p.where(state)
 		p.do(chromedp.MouseClickXY(at.X, at.Y))
 		p.wantPart("#state h2", fmt.Sprintf("State #%d ", state))
-		tasks, vars := table.Of(g).Scene(uint32(state))
+		tasks, vars := table.RoutesOf(g).Scene(uint32(state))
 		p.want(".var .grow", "counter = "+vars[0].Value)
 		for _, task := range tasks {
 			p.wantPart(fmt.Sprintf(".task:has(.%s)", task.Status), task.Name)
@@ -146,10 +146,10 @@ func testSampled(t *testing.T, open opener) {
 	g := builtIn(t, "fib2", 2)
 	p := open(g)
 	p.wantPart("#figures", "sampledat least ")
-	p.wantPart("#notes", text.Count(g.Summary().Unexplored, "choice")+" never explored")
+	p.wantPart("#notes", text.Count(g.Summary().Unexplored, "choice")+" unexplored")
 	p.want(".outcome", "returned 3 2 of 2 runs")
 	p.enter("/", "unexplored"+kb.Enter)
-	p.wantPart(".missing", "never explored")
+	p.wantPart(".missing", "unexplored")
 }
 
 func testCompare(t *testing.T, open opener) {

@@ -16,7 +16,7 @@ import (
 // Colours that belong to no task.
 const (
 	Clock = "#6b7280" // steps of the clock, and of an unknown actor
-	Mark  = "#e11d48" // a failing path
+	Mark  = "#e11d48" // a failing run
 	Open  = "#d97706" // choices that were never taken
 )
 
@@ -28,9 +28,7 @@ type Palette map[string]string
 func For(tables ...*table.Table) Palette {
 	tasks, rules := map[string]bool{}, map[string]bool{}
 	for _, t := range tables {
-		if t.Full != nil {
-			t = t.Full
-		}
+		t = t.Whole()
 		for _, task := range t.Setup.Tasks {
 			tasks[task.Place] = true
 		}

@@ -52,6 +52,10 @@ func show(arg any) string {
 // Font is the family that Width measures.
 const Font = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 
+// Fit returns the attributes that hold a text to the width it was measured at. A
+// system with none of those fonts falls back on one that would spill out of its card.
+func Fit(width float64) Markup { return Of(`textLength="%v" lengthAdjust="spacingAndGlyphs"`, width) }
+
 // BoldWidth is Width for bold text.
 func BoldWidth(s string, size float64) float64 { return 1.08 * Width(s, size) }
 

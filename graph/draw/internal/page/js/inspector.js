@@ -68,7 +68,7 @@ function choiceRow({ graph, choice }, edge, take) {
 /** @param {View} view @param {number} state */
 function missingChoices({ untaken, omitted }, state) {
   return [
-    untaken[state] && `${count(untaken[state], "choice")} never explored`,
+    untaken[state] && `${count(untaken[state], "choice")} unexplored`,
     omitted[state] && `${count(omitted[state], "transition")} left out of this page`,
   ].flatMap((text) => (text ? [element("div", { className: "row missing" }, text)] : []));
 }
