@@ -5,6 +5,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -57,6 +58,9 @@ func (a *app) execute() int {
 		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return exitCut
+	}
 	return exitBad
 }
 

@@ -38,6 +38,7 @@ func conduct(ctx context.Context, p Program, o Options, settings model.Settings,
 }
 
 func conductOnce(ctx context.Context, p Program, o Options, settings model.Settings, work func(*search) error) error {
+	settings.Context = ctx
 	m, err := p.Open(settings)
 	if err != nil {
 		return err

@@ -6,7 +6,10 @@
 // releases.
 package model
 
-import "errors"
+import (
+	"context"
+	"errors"
+)
 
 // A Program is set-up plus tasks, with named parameters.
 type Program interface {
@@ -23,6 +26,9 @@ type Settings struct {
 	Check     bool              // fill in State.Holds
 	Live      bool              // take no shortcut: run the user's code for every step
 	Lines     bool              // fill in Step.Where and Task.Where; implies Live
+
+	// Context, if set, lets an Open that takes long give up, with an error that wraps its Err.
+	Context context.Context
 }
 
 // ErrClock is returned by a machine whose program reads the clock while

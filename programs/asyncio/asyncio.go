@@ -10,6 +10,7 @@ package asyncio
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -52,11 +53,27 @@ func (p Program) open(settings model.Settings, request opening) (model.Model, er
 	request.FIFO, request.AnyTimers = settings.FIFO, settings.AnyTimers
 	request.Clocked, request.Lines = settings.Clocked, settings.Lines
 	s := &search{python: python, opening: request, live: settings.Live || settings.Lines}
-	if err := s.bind(settings.Params); err != nil {
+	bind := func() error { return s.bind(settings.Params) }
+	if err := model.Watch(impatience(settings.Context, p.Path), bind); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// impatience returns a poll that fails a little while after a context has ended.
+// A file that is merely slow to import then still gets its report.
+func impatience(ctx context.Context, path string) func() error {
+	const grace = 2 * time.Second
+	wanted := time.Now()
+	return func() error {
+		if ctx == nil || ctx.Err() == nil {
+			wanted = time.Now()
+		} else if time.Since(wanted) > grace {
+			return fmt.Errorf("%s was still being imported when the search was stopped: %w", path, ctx.Err())
+		}
+		return nil
+	}
 }
 
 // A search is an opened program: its processes, and what they have found out.

@@ -88,11 +88,15 @@ func (p *process) open(o *opening) (*reply, error) {
 		sources[strings.TrimSuffix(path.Base(file), ".py")] = string(source)
 	}
 	// Large packages are slow to import, but what is not Python may never answer.
-	deadline := time.AfterFunc(6*p.patience, p.kill)
-	defer deadline.Stop()
+	limit := 6 * p.patience
+	deadline := time.AfterFunc(limit, p.kill)
 	p.send(sources)
 	p.send(request{Open: o})
-	return p.receive()
+	r, err := p.receive()
+	if !deadline.Stop() {
+		return nil, fmt.Errorf("%s: %s has not imported it after %v", p.file, p.command.Path, limit)
+	}
+	return r, err
 }
 
 func (p *process) send(message any) {
