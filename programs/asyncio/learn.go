@@ -162,7 +162,7 @@ func (l *learner) fail(err error) error {
 	l.process, l.stands, l.told = nil, nil, 0
 	if errors.Is(err, errStrayed) {
 		return fmt.Errorf("%s is not deterministic: the same schedule of %s, run twice, led to different states; "+
-			"it may depend on id(), the order of a set of functions, a file, or state in a module outside its folder",
+			"it may depend on the order of a set of functions, a file, or state in a module outside its folder",
 			l.opening.Path, text.Count(l.trail.len(), "step"))
 	}
 	return err

@@ -1,6 +1,8 @@
 package asyncio_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -42,6 +44,8 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{caught("os._exit(0)"), "app.py:4: calls os._exit"},
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
 		{caught("import threading; threading.Thread().start()"), "app.py:4: starts a thread"},
+		{caught("import queue; await asyncio.to_thread(queue.Queue().get)"), "app.py:4: blocks until another thread acts"},
+		{"\nsys.exit(2)", "app.py:2: exits before it starts a task"},
 		{caught("await asyncio.to_thread(asyncio.run, asyncio.sleep(0))"), "app.py:4: runs a loop in an executor"},
 		{caught("sys.runs = getattr(sys, 'runs', 0) + 1; return sys.runs"), "is not deterministic"},
 	}
@@ -88,6 +92,16 @@ func TestSubprocessesAreRefusedBeforeTheyStart(t *testing.T) {
 			t.Error("the subprocess has run")
 		}
 	})
+}
+
+func TestAnInterruptEndsAnImportThatHangs(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	p := app(t, testenv.Need(t, "python3"), "\nimport select\nselect.select([], [], [])")
+	if _, err := explore.Check(ctx, p, explore.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the interrupt", err)
+	}
 }
 
 func TestStepsThatDoNotEnd(t *testing.T) {

@@ -25,7 +25,7 @@ func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
 				t.Errorf("got %d outcomes, want %d:\n%s", len(s.Outcomes), want, strings.Join(outcomes(s), "\n"))
 			}
 			if known == "false" {
-				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "weakref.ReferenceType", "itertools.cycle", "Holder.__del__")
+				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "weakref.ReferenceType", "itertools.islice", "Holder.__del__")
 			} else if len(s.Apart) > 0 {
 				t.Errorf("these were not understood: %q", s.Apart)
 			}
@@ -81,6 +81,29 @@ async def main():
     await asyncio.sleep(random.choice([1, 2]))
     await asyncio.sleep(0)
     assert time.monotonic() == 1, "late"`, "violated", "AssertionError: late"},
+		{"no sleep seems to end early", `
+async def main():
+    for clock in time.time, time.monotonic:
+        for delay in 0.1, 0.2, 1, 1 / 3, 0.7, 1e-12:
+            start = clock()
+            await asyncio.sleep(delay)
+            assert delay <= clock() - start < delay + 1e-6`, "proved", ""},
+		{"time passes in a busy loop that watches it", `
+async def main():
+    async with asyncio.timeout(9):
+        while time.monotonic() < 1:
+            await asyncio.sleep(0)`, "proved", ""},
+		{"but not for ever", `
+async def main():
+    while time.monotonic() >= 0:
+        await asyncio.sleep(0)`, "violated", "liveness"},
+		{"an infinite sleep", `
+async def main():
+    await asyncio.sleep(float("inf"))`, "violated", "deadlock"},
+		{"a guard that is left out is named", `
+async def main(): pass
+if __name__ == "__main__":
+    assert asyncio.run(main())`, "proved", "is left out"},
 		{"a wide draw", `
 async def main():
     await asyncio.sleep(random.random())`, "inconclusive", "app.py:3 draws a random number"},

@@ -45,19 +45,25 @@ def _elapsed_ns() -> int:
     return runs.current.read_clock()
 
 
-def _elapsed() -> float:
-    return _elapsed_ns() / SECOND
+def elapsed() -> float:
+    """Gains a little with each move, or else 0.3 - 0.2 would say that sleep(0.1) ended early."""
+    return _elapsed_ns() / SECOND + runs.current.roundings * 1e-11
+
+
+def _timestamp() -> float:
+    """Gains more, as so large a float is coarser."""
+    return EPOCH + (_elapsed_ns() / SECOND + runs.current.roundings * 2.5e-7)
 
 
 def _calendar() -> float:
-    return EPOCH + _elapsed()
+    return EPOCH + _elapsed_ns() / SECOND
 
 
 def _sleep(seconds: float) -> None:
     if seconds < 0:
         raise ValueError("sleep length must be non-negative")
     if not frames.importing():
-        runs.current.now += nanoseconds(seconds)
+        runs.current.advance(runs.current.now + nanoseconds(seconds))
 
 
 def _of_now(stock: Callable[[float], Any]) -> Callable[..., Any]:
@@ -84,11 +90,11 @@ def _stand_in(stock: type, **methods: Callable[..., Any]) -> type:
 def install() -> None:
     strftime, asctime = time.strftime, time.asctime
     for name in "monotonic", "perf_counter", "process_time", "thread_time":
-        vars(time).update({name: _elapsed, name + "_ns": _elapsed_ns})
+        vars(time).update({name: elapsed, name + "_ns": _elapsed_ns})
     vars(time).update(
-        time=_calendar,
+        time=_timestamp,
         time_ns=lambda: EPOCH * SECOND + _elapsed_ns(),
-        clock_gettime=lambda _: _elapsed(),
+        clock_gettime=lambda _: elapsed(),
         clock_gettime_ns=lambda _: _elapsed_ns(),
         sleep=_sleep,
         localtime=_of_now(time.localtime),

@@ -97,12 +97,15 @@ class Entry:
         return vars(sources.modules[self.module]), handed
 
     def skips_code(self) -> bool:
-        """Tells whether a guard that is not run has more to it than one call."""
+        """Tells whether a guard that is not run does anything other than ravel does."""
         with open(self.file, "rb") as file:
             statements = ast.parse(file.read()).body
+        call = f"asyncio.run({self.name or 'main'}())"
         return self.module != "__main__" and any(
-            isinstance(guard, ast.If) and "'__main__'" in ast.dump(guard.test) and guard.body[1:]
+            ast.unparse(statement) not in (call, f"print({call})")
             for guard in statements
+            if isinstance(guard, ast.If) and "'__main__'" in ast.dump(guard.test)
+            for statement in guard.body
         )
 
     def parameters(self) -> list[wire.Message]:

@@ -13,6 +13,7 @@ from .loop import Loop
 _SOCKET = "uses the network; real sockets cannot be explored"
 _PROCESS = "starts a process; real subprocesses cannot be explored"
 _THREAD = "starts a thread; real threads cannot be explored, but asyncio.to_thread can"
+_WAIT = "blocks until another thread acts; real threads cannot be explored"
 _DESCRIPTOR = "waits on a file descriptor; real sockets and pipes cannot be explored"
 
 
@@ -28,6 +29,7 @@ _REFUSED = {
     **_each("os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile", _PROCESS),
     **_each("_thread.start_new_thread _thread.start_joinable_thread", _THREAD),
     **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
+    "threading.Condition.wait": _WAIT,
     "builtins.input": "reads the terminal, which cannot be explored",
 }
 _UNSEEN = {
@@ -73,9 +75,9 @@ def _refusal(deed: str) -> Callable[..., NoReturn]:
 
 
 def _audited(module: object, name: str, event: str) -> None:
-    def call(*args: object) -> object:
+    def call(*args: object, **options: object) -> object:
         _audit(event, args)
-        return stock(*args)
+        return stock(*args, **options)
 
     stock: Any = getattr(module, name, None)
     if stock is not None:
@@ -87,7 +89,8 @@ def install() -> None:
         setattr(Loop, method, _refusal(deed))
     for name in "_exit", "abort":
         setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
-    # Older versions raise no audit event for these.
+    # For these, some or all versions raise no audit event.
+    _audited(threading.Condition, "wait", "threading.Condition.wait")
     _audited(_thread, "start_new_thread", "_thread.start_new_thread")
     _audited(threading, "_start_new_thread", "_thread.start_new_thread")
     _audited(sys.modules.get("_posixsubprocess"), "fork_exec", "_posixsubprocess.fork_exec")

@@ -1,13 +1,13 @@
-"""Sets iterate by hash, and most objects hash by address, which differs from run to run.
+"""Keeps addresses, which differ from run to run, out of the program's sight.
 
-Instances of the user's classes and of asyncio's all hash alike instead, so that
-the order of a set follows from what was done to it.
+Instances of the user's classes and of asyncio's all hash alike, so that the order of
+a set follows from what was done to it. In `id` and a default repr, a number stands in.
 """
 
-import abc
 import asyncio
 import builtins
 import functools
+import sys
 import typing
 from types import BuiltinMethodType, CodeType, MethodType
 from typing import Any
@@ -17,25 +17,60 @@ from . import sources
 _build_class = builtins.__build_class__
 _BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMethodType.__hash__
 
+numbered: list[object] = []  # in this run, and so part of its state
+_numbers: dict[int, int] = {}  # by address
+
+
+def _id(item: object, /) -> int:
+    address = id(item)
+    if sys._getframe(1).f_code.co_name == "__deepcopy__":  # it shares a memo with module copy
+        return address
+    if address not in _numbers:
+        numbered.append(item)
+        _numbers[address] = (1 << 24) + 16 * len(numbered)
+    return _numbers[address]
+
+
+def _repr(item: object) -> str:
+    return f"{object.__repr__(item).rpartition(' ')[0]} {_id(item):#x}>"
+
+
+def _is_objects_own(method: object) -> bool:
+    return getattr(method, "__objclass__", None) is object
+
 
 @functools.cache
 def _last_base(_: CodeType) -> type:
     """Each class statement gets its own, which then cannot upset any order of bases."""
 
     class Object:
+        """A class that mixes this in may inherit real methods from its other bases."""
+
         __slots__ = ()
 
         def __hash__(self) -> int:
-            inherited: Any = super().__hash__  # a class that mixes this in may have a real one
+            inherited: Any = super().__hash__
             if inherited is None:
                 raise TypeError(f"unhashable type: {type(self).__name__!r}")
-            return 0 if getattr(inherited, "__objclass__", None) is object else int(inherited())
+            return 0 if _is_objects_own(inherited) else int(inherited())
+
+        def __repr__(self: Any) -> str:
+            if not isinstance(self, Object):  # an enum calls its mixin's repr on its value
+                return repr(self)
+            inherited = super().__repr__
+            return _repr(self) if _is_objects_own(inherited) else inherited()
 
     return Object
 
 
-def _is_plain(base: object) -> bool:
-    return base is object or base is abc.ABC or typing.get_origin(base) is typing.Generic
+def _is_plain(base: Any) -> bool:
+    """Tells whether a base hashes by address, and is known not to mind another beside it."""
+    base = typing.get_origin(base) or base
+    if base is typing.Protocol or not isinstance(base, type) or issubclass(base, type):
+        return False
+    package = base.__module__.partition(".")[0]
+    is_known = package in sys.stdlib_module_names or base.__module__ in sources.modules
+    return is_known and base.__hash__ is object.__hash__
 
 
 def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
@@ -56,5 +91,13 @@ def hashes_by_address(value: object) -> bool:
 
 def install() -> None:
     vars(builtins)["__build_class__"] = _build
-    for shared in asyncio.Queue.__base__, asyncio.TaskGroup:
+    sources.shadows["id"] = vars(asyncio.queues)["id"] = _id
+    primitive = asyncio.Queue.__base__
+    type.__setattr__(primitive, "__repr__", _repr)
+    for shared in primitive, asyncio.TaskGroup:
         type.__setattr__(shared, "__hash__", lambda _: 0)
+
+
+def reset() -> None:
+    numbered.clear()
+    _numbers.clear()

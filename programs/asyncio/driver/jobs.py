@@ -1,4 +1,7 @@
-"""A function that is handed to an executor runs as one step, on no thread."""
+"""A function that is handed to an executor runs as one step, on no thread.
+
+The time that it sleeps passes afterwards, while others go on, and a second step returns its result.
+"""
 
 import asyncio
 import functools
@@ -7,6 +10,7 @@ from contextvars import Context
 from typing import Any
 
 from . import runs, show
+from .timers import END_SLEEP
 
 
 class Job:
@@ -21,21 +25,42 @@ class Job:
         if isinstance(function, functools.partial) and show.name(function.func) == "run":
             function, *args = function.args or (function,)
         self.actor.label = show.applied(show.name(function), args)
+        self.is_dropped = False  # it was cancelled before a worker took it
+        self.sleep: Any = None  # a future, once it has run and slept
         self.result: Any = None
         self.error: BaseException | None = None
         run.born.append((self.actor, self))
         run.jobs.append(self)
 
-    def rank(self, jobs: list["Job"]) -> int:
+    def rank(self) -> int:
         """Counts the older jobs of its executor. The default one is taken to be wide enough."""
         if self.executor is None:
             return 0
+        jobs = runs.current.jobs
         return sum(job.executor is self.executor for job in jobs[: jobs.index(self)])
 
-    def has_worker(self, jobs: list["Job"]) -> bool:
-        return self.executor is None or self.rank(jobs) < int(self.executor._max_workers)
+    def _has_worker(self) -> bool:
+        return self.executor is None or self.rank() < int(self.executor._max_workers)
 
-    def run(self) -> None:
+    def is_runnable(self) -> bool:
+        return self._has_worker() if self.sleep is None else bool(self.sleep.done())
+
+    def step(self) -> None:
+        run, loop = runs.current, self.future.get_loop()
+        if self.sleep is None:
+            if self.future.cancelled() and not self.is_dropped:
+                self.is_dropped = bool(run.director.pick(run, 2, False))  # it may have begun
+            start = run.now
+            if not self.is_dropped:
+                self._call()
+            end, run.now = run.now, start
+            if end > start:
+                self.sleep = loop.create_future()
+                loop.set_timer(end, END_SLEEP, (self.sleep, None), Context())
+                return
+        self._finish()
+
+    def _call(self) -> None:
         loop = asyncio.get_running_loop()
         asyncio._set_running_loop(None)
         try:
@@ -43,6 +68,14 @@ class Job:
         except BaseException as error:
             self.error = RuntimeError(repr(error)) if isinstance(error, StopIteration) else error
         asyncio._set_running_loop(loop)
+
+    def _finish(self) -> None:
+        run = runs.current
+        for job in run.jobs:
+            if job.future.cancelled() and not job._has_worker():
+                job.is_dropped = True
+        run.jobs.remove(self)
+        run.tree.end(self.actor)
         self.finished.set_result(None)
         if self.future.cancelled():
             return
@@ -50,4 +83,4 @@ class Job:
             self.future.set_result(self.result)
         else:
             self.future.set_exception(self.error)
-            runs.current.raised.append(self.future)
+            run.raised.append(self.future)

@@ -10,7 +10,20 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from . import clock, draws, guards, identity, kinds, logs, loop, output, runs, sources, tasks
+from . import (
+    clock,
+    draws,
+    guards,
+    identity,
+    kinds,
+    logs,
+    loop,
+    natives,
+    output,
+    runs,
+    sources,
+    tasks,
+)
 
 _FULL_COLLECTION = 500  # runs from one to the next
 _CLOSE_ATTEMPTS = 20
@@ -19,7 +32,7 @@ _count = 0
 
 
 def install() -> None:
-    for module in tasks, loop, clock, draws, logs, identity, guards:
+    for module in tasks, loop, clock, draws, logs, identity, natives, guards:
         module.install()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
     warnings.simplefilter("ignore")
@@ -34,7 +47,7 @@ def perform(run: runs.Run, script: Callable[[], None]) -> None:
     global _count
     path = sys.path.copy()
     runs.current = run
-    for module in output, loop, draws, logs:
+    for module in output, loop, draws, logs, identity:
         module.reset()
     sys.argv = [run.settings.path]
     with contextlib.suppress(runs.Abandon):

@@ -12,7 +12,7 @@ from typing import Any
 from . import clock, frames, ready, runs
 from .jobs import Job
 from .tasks import Future, StockTask, Task
-from .timers import SECOND, Timer, nanoseconds
+from .timers import NEVER, Timer, nanoseconds
 
 _BaseEventLoop: Any = asyncio.BaseEventLoop
 
@@ -47,7 +47,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     def time(self) -> Any:
         if sys._getframe(1).f_code in clock.DEADLINE_MAKERS and not self.run.settings.clocked:
             return clock.Instant(self.run.now)
-        return self.run.read_clock() / SECOND
+        return clock.elapsed()
 
     def create_future(self) -> Future:
         return Future(loop=self)
@@ -73,19 +73,19 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     call_soon_threadsafe = call_soon
 
     def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> Timer:
-        return self._set_timer(self.run.now + max(nanoseconds(delay), 0), callback, args, context)
+        return self.set_timer(self.run.now + max(nanoseconds(delay), 0), callback, args, context)
 
     def call_at(self, when: Any, callback: Any, *args: Any, context: Any = None) -> Timer:
-        if isinstance(when, clock.Instant):
-            return self._set_timer(when.at, callback, args, context)
-        self.run.read_clock()
-        return self._set_timer(nanoseconds(when), callback, args, context)
+        if not isinstance(when, clock.Instant):
+            when = clock.Instant(self.run.now) + (when - clock.elapsed())
+        return self.set_timer(when.at, callback, args, context)
 
-    def _set_timer(self, deadline: int, callback: Any, args: Any, context: Any) -> Timer:
+    def set_timer(self, deadline: int, callback: Any, args: Any, context: Any) -> Timer:
         self._check_closed()
         timer = Timer(callback, args, self, copy_context() if context is None else context)
         timer.deadline = deadline
-        self.run.timers.add(timer)
+        if deadline < NEVER:
+            self.run.timers.add(timer)
         return timer
 
     def run_in_executor(self, executor: Any, function: Any, *args: Any) -> Any:

@@ -91,8 +91,7 @@ def _instant(instant: Instant) -> tuple[Any, ...]:
 
 
 def _job(job: Job) -> tuple[Any, ...]:
-    rank = job.rank(runs.current.jobs)
-    return job.actor, job.executor, rank, job.function, job.args, job.future, job.finished
+    return job.rank(), *vars(job).values()
 
 
 def _loop(loop: Loop) -> list[Any]:

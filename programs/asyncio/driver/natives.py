@@ -7,6 +7,7 @@ import datetime
 import functools
 import gc
 import io
+import itertools
 import random
 import re
 import types
@@ -20,7 +21,7 @@ Encoder = Callable[[Any], Iterable[Any]]
 
 
 def referents(item: object) -> list[Any]:
-    """Suits a type whose whole state is references, none of them optional."""
+    """Suits a type whose whole state is references, if their count tells which are set."""
     return gc.get_referents(item)
 
 
@@ -33,10 +34,18 @@ def _set(base: Any) -> Encoder:
         members = list(base.__iter__(item))
         others = [member for member in members if type(member) not in SIMPLE]
         if len(members) > 1 and any(map(identity.hashes_by_address, others)):
-            raise NotImplementedError("a set of objects that hash by address")
+            members = _by_name(members)
         return [base.__name__, *members]
 
     return encode
+
+
+def _by_name(members: list[Any]) -> list[Any]:
+    """Sorts classes or functions, whose order in a set differs from run to run."""
+    named = {m.__qualname__: m for m in members if isinstance(m, type | types.FunctionType)}
+    if len(named) < len(members):
+        raise NotImplementedError("a set of objects that hash by address")
+    return [named[name] for name in sorted(named)]
 
 
 def _pickled(base: Any) -> Encoder:
@@ -53,7 +62,7 @@ def _view_iterator(item: Any) -> list[Any]:
     try:
         return [*collection, *item.__reduce__()[1][0]]
     except RuntimeError:
-        return ["its size has changed"]
+        raise NotImplementedError("an iterator whose collection has changed") from None
 
 
 def _context(context: contextvars.Context) -> list[Any]:
@@ -88,6 +97,30 @@ def _stream(generator: Any) -> tuple[str]:
 
 def _recursive_lock(lock: Any) -> list[str]:
     return re.findall(r"count=\d+", repr(lock))
+
+
+class Cycle:
+    """Takes the place of itertools.cycle, which does not show where it is."""
+
+    def __init__(self, iterable: Iterable[Any], /) -> None:
+        self._first = iter(iterable)
+        self._again: collections.deque[Any] = collections.deque()
+
+    def __iter__(self) -> "Cycle":
+        return self
+
+    def __next__(self) -> Any:
+        for item in self._first:
+            self._again.append(item)
+            return item
+        if not self._again:
+            raise StopIteration
+        self._again.rotate(-1)
+        return self._again[-1]
+
+
+def install() -> None:
+    vars(itertools).update(cycle=Cycle)
 
 
 _NativeRandom: Any = random.Random.__base__
@@ -141,7 +174,7 @@ _ITERATORS = """list_iterator list_reverseiterator tuple_iterator range_iterator
     str_iterator str_ascii_iterator bytes_iterator bytearray_iterator iterator callable_iterator
     enumerate zip map filter reversed"""
 _VIEW_ITERATORS = """set_iterator dict_keyiterator dict_valueiterator dict_itemiterator
-    dict_reversekeyiterator dict_reversevalueiterator dict_reverseitemiterator"""
+    dict_reversekeyiterator dict_reversevalueiterator dict_reverseitemiterator odict_iterator"""
 _VIEWS = "dict_keys dict_values dict_items odict_keys odict_values odict_items"
 
 # For types that have no public name, or whose modules are slow to import.
@@ -153,6 +186,7 @@ BY_NAME: dict[str, Encoder] = {
     "collections._tuplegetter": _reduced,
     "_collections._tuplegetter": _reduced,
     "time.struct_time": _reduced,
+    "itertools.chain": referents,
     "itertools.count": lambda item: (repr(item),),
     "decimal.Decimal": lambda item: (repr(item.as_tuple()),),
     "decimal.Context": lambda item: (repr(item),),

@@ -85,4 +85,7 @@ def explain(error: BaseException, path: str = "") -> str:
     if isinstance(error, SyntaxError):
         file = sources.shown.get(error.filename or "", path)
         return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"
-    return f"{frames.raised_at(error) or path}: {line(error)}"
+    words = line(error)
+    if isinstance(error, SystemExit):
+        words = f"exits before it starts a task ({words}); it gets no command-line arguments"
+    return f"{frames.raised_at(error) or path}: {words}"

@@ -4,7 +4,7 @@ import io
 import sys
 from typing import Any
 
-from . import frames, runs
+from . import frames, runs, show
 
 _LIMIT = 1_000_000  # characters a run
 
@@ -25,7 +25,7 @@ class Stream(io.TextIOBase):
             if run.written > _LIMIT:
                 run.refuse(f"floods the output: one run printed over {_LIMIT:,} characters")
             if self.is_kept:
-                run.printed.append(text)
+                run.printed.append(show.without_addresses(text))
         return len(text)
 
     def writable(self) -> bool:

@@ -8,8 +8,11 @@ from typing import Any, NoReturn, Protocol
 
 from . import frames, wire
 from .actors import Actor, Tree
-from .ready import STOP, AnyOrder, FirstInFirstOut
-from .timers import AnyTimers, ExactTimers, Timer
+from .ready import CLOCK, STOP, AnyOrder, FirstInFirstOut
+from .timers import SECOND, AnyTimers, ExactTimers, Timer
+
+_EXACT_IN_FLOATS = SECOND >> 9  # multiples of this
+_FIRST_SPIN, _LAST_SPIN = SECOND // 1000, SECOND * 10**6
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Run:
         self.timers = AnyTimers() if settings.any_timers else ExactTimers(settings.fifo)
         self.jobs: list[Any] = []  # handed to executors, oldest first
         self.now = 0
+        self.roundings = 0  # moves of the clock since a float could last show it exactly
+        self.spun = 0  # the time that has passed in busy loops since a timer fired
         self.steps = 0
         self.loop: Any = None  # the one that ran last
         self.on_entry: Callable[[Any], Any] | None = None  # sees the first task's coroutine
@@ -68,14 +73,24 @@ class Run:
         self.born: list[tuple[Actor, Any]] = []
         self.woken: list[Actor] = []
         self.caveat = ""
+        self.has_read_clock = False
 
     def moves(self) -> list[str]:
         if self.failure is not None:
             return []
         moves = self.ready.moves()
         if self.jobs:
-            moves += sorted(job.actor.place for job in self.jobs if job.has_worker(self.jobs))
+            moves += sorted(job.actor.place for job in self.jobs if job.is_runnable())
         return moves + self.timers.moves(self.now, bool(moves))
+
+    def is_spinning(self) -> bool:
+        """Tells whether the last step may be part of a busy loop that watches the clock."""
+        return self.has_read_clock and self.actor.step is not None and self.spun < _LAST_SPIN
+
+    def holds_clock(self, moves: list[str]) -> bool:
+        """Tells whether time would pass, if these moves went on for ever."""
+        is_timed = self.timers.pending and not self.settings.any_timers
+        return bool(moves and CLOCK not in moves and (is_timed or self.is_spinning()))
 
     def is_quiet(self) -> bool:
         return not (self.ready or self.jobs or (self.settings.any_timers and self.timers.pending))
@@ -96,17 +111,18 @@ class Run:
                 return
 
     def _step(self, move: str) -> None:
+        is_spin = move == CLOCK and self.is_spinning() and not self.timers.is_due(self.now)
         self.steps += 1
-        self.born, self.woken, self.caveat = [], [], ""
+        self.born, self.woken, self.caveat, self.has_read_clock = [], [], "", False
         actor = self.actor = self.tree.live.get(move) or self.tree.top
         work = self.work = actor.work
         self.handle, actor.step, actor.template, actor.tried = None, None, None, 0
-        if move.startswith(("clock", "timer")):
+        if is_spin:
+            self._spin()
+        elif move.startswith((CLOCK, "timer")):
             self._fire(self._take(self.timers, move, self.now))
         elif self.jobs and work in self.jobs:
-            self.jobs.remove(work)
-            work.run()
-            self.tree.end(actor)
+            work.step()
         elif work is None:
             handle = self._take(self.ready, move)
             self.handle = handle._callback, handle._args
@@ -124,8 +140,22 @@ class Run:
         except LookupError:
             self.stray()
 
+    def advance(self, to: int) -> None:
+        if to > self.now:
+            self.now = to
+            if self.roundings or to % _EXACT_IN_FLOATS:
+                self.roundings += 1
+
+    def _spin(self) -> None:
+        """Doubles the time that a busy loop has taken, but passes no timer."""
+        passing = max(self.spun, _FIRST_SPIN)
+        self.spun += passing
+        deadlines = [timer.deadline for timer in self.timers.pending if timer.deadline > self.now]
+        self.advance(min([self.now + passing, *deadlines]))
+
     def _fire(self, due: list[Timer]) -> None:
-        self.now = max(self.now, due[-1].deadline)
+        self.advance(due[-1].deadline)
+        self.spun = 0
         for timer in due:
             if timer.is_sleep and self.ready.may_skip_queue():
                 timer._run()
@@ -147,6 +177,7 @@ class Run:
     def read_clock(self) -> int:
         if not (self.settings.clocked or self.over or frames.importing()):
             wire.finish({"clock": True})
+        self.has_read_clock = True
         return self.now
 
     def where(self, frame: FrameType | None = None) -> str:

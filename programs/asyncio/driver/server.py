@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from . import lifecycle, outcomes, reduction, runs, sources, steps, watchdog, wire
 from .entry import Entry
-from .ready import CALLBACK, CLOCK
+from .ready import CALLBACK
 from .runs import Abandon, Run, Settings
 from .states import States
 from .variables import Shown
@@ -120,7 +120,7 @@ class Server:
             reply["id"], apart = self.states.current()
         else:
             reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
-        if moves and run.timers.pending and CLOCK not in moves and not run.settings.any_timers:
+        if run.holds_clock(moves):
             reply["held"] = True
         if len(moves) > 1 and reduction.is_callback_inert(run):
             reply["ample"] = moves.index(CALLBACK)

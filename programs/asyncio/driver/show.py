@@ -18,11 +18,11 @@ _WIDTH = 60
 _HUGE = 10**_WIDTH
 _ITEMS = 12
 _BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
-_ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]+")
+_ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]{6,}(?=[>;,]| [a-z])")
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub("", text)
+    return _ADDRESS.sub("", text) if " at 0x" in text else text
 
 
 def clip(text: str, width: int = _WIDTH) -> str:
@@ -61,7 +61,7 @@ def primitive(item: Any, depth: int = 2) -> str:
     """Words the state of one of asyncio's primitives, or else returns nothing."""
     kind = type(item)
     if issubclass(kind, asyncio.Queue):
-        return value(item._queue, depth)
+        return value(attributes(item).get("_queue"), depth)
     if kind is asyncio.Lock:
         return "locked" if item.locked() else "unlocked"
     if kind is asyncio.Event:

@@ -10,6 +10,7 @@ from typing import Any
 shown: dict[str, str] = {}  # each own file's path as people see it, by its code's file name
 modules: dict[str, ModuleType] = {}  # of this run
 words: set[str] = set()  # every attribute and global that this run's modules name
+shadows: dict[str, Any] = {}  # what they get in place of built-in functions
 
 _compiled: dict[str, tuple[CodeType, frozenset[str]]] = {}
 
@@ -37,6 +38,7 @@ def execute(module: ModuleType, path: str | None) -> None:
     if path is not None:
         code, names = compiled(path)
         words.update(names)
+        vars(module).update({name: shadows[name] for name in shadows if name in names})
         exec(code, vars(module))
 
 

@@ -7,7 +7,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-from . import digest, draws, frames, logs, sources, tasks
+from . import digest, draws, frames, identity, logs, sources, tasks
 from .runs import Run
 
 
@@ -52,7 +52,7 @@ class States:
     def _roots(self) -> list[Any]:
         run, clocked = self.run, self.run.settings.clocked
         roots: list[Any] = [
-            clocked and run.now,
+            clocked and f"{run.now} {run.roundings} {run.spun} {run.is_spinning()}",
             tasks.are_numbered() and run.tasks_made,
             bool(run.printed) and self._printed.digest(),
             run.tree.top.children,
@@ -71,6 +71,7 @@ class States:
             [sources.modules[name] for name in sorted(sources.modules)],
             [frames.variables(frame) for frame in self._callers()],
             logs.parts(),
+            identity.numbered,
         ):
             roots.append(len(group))
             roots += group

@@ -8,7 +8,7 @@ from typing import Any
 from . import frames, show, sources, waits
 from .actors import Actor
 from .jobs import Job
-from .ready import CALLBACK, STOP
+from .ready import CALLBACK, CLOCK, STOP
 from .runs import Run
 from .timers import SECOND
 from .wire import Message
@@ -62,7 +62,7 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         callback, args = run.handle
         ended = [f"sees {a.ravel_actor.label} end" for a in args if hasattr(type(a), "get_coro")]
         return "rule", _callback(callback), ended
-    if run.settings.any_timers:
+    if move != CLOCK:
         owner = run.tree.live.get(move.split()[1].partition("/")[0])
         return "clock", "clock", [f"fires a timer of {owner.label}" if owner else "fires a timer"]
     return "clock", "clock", [f"advances {elapsed / SECOND:g} s"]
@@ -82,7 +82,7 @@ def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Mess
         verb, space, rest = (doing or _doing(actor, work))[0].partition(" ")
         past = {"returns": "returned", "fails:": "failed:"}
         task.update(status="done", detail=past[verb] + space + rest if verb in past else rest)
-    elif not isinstance(work, Job) and actor.step is None:
+    elif work.sleep is not None if isinstance(work, Job) else actor.step is None:
         task["status"] = "blocked"
         task["detail"], task["where"] = doing or _doing(actor, work)
     return task
@@ -91,8 +91,10 @@ def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Mess
 def _doing(actor: Actor, work: Any) -> tuple[str, str]:
     """Says how an actor's last step ended, and where."""
     if actor.work is not None:
-        return waits.describe(work)
+        return ("sleeps", actor.site) if isinstance(work, Job) else waits.describe(work)
     if isinstance(work, Job):
+        if work.is_dropped:
+            return "is cancelled", ""
         result, error = work.result, work.error
     elif work.cancelled():
         return "is cancelled", ""

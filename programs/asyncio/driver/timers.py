@@ -2,6 +2,7 @@
 
 import asyncio
 import bisect
+import math
 from collections import Counter
 from contextvars import Context
 from typing import Any
@@ -9,13 +10,15 @@ from typing import Any
 from .ready import CLOCK
 
 SECOND = 1_000_000_000
+NEVER = 10**17 * SECOND  # a timer that is set for this or later does not fire
 
-_END_SLEEP = vars(asyncio.futures)["_set_result_unless_cancelled"]
+END_SLEEP = vars(asyncio.futures)["_set_result_unless_cancelled"]
 
 
 def nanoseconds(seconds: float) -> int:
-    """Clamps first, as sleeping for ever is allowed."""
-    return round(max(-1e18, min(seconds, 1e18)) * SECOND)
+    """Rounds up, as no sleep ends early, but not for a float's own error. Infinity is allowed."""
+    count = math.ceil(max(-1e18, min(seconds, 1e18)) * SECOND - 0.005)
+    return max(count, 1) if seconds > 0 else count
 
 
 class Timer(asyncio.TimerHandle):
@@ -30,7 +33,7 @@ class Timer(asyncio.TimerHandle):
         self.deadline = 0
         self.owner: str = loop.run.actor.place
         self.step: int = loop.run.steps  # that made it
-        self.is_sleep = callback is _END_SLEEP
+        self.is_sleep = callback is END_SLEEP
         self.follows = False  # it was made just after another that is due at the same time
 
     @property

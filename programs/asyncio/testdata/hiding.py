@@ -262,6 +262,37 @@ def count():
 
 
 @understood
+def cycle():
+    return advancing(itertools.cycle("xy"))
+
+
+@understood
+def chain():
+    return advancing(itertools.chain("x", "y"))
+
+
+@understood
+def ordered_dict_iterator():
+    return advancing(iter(collections.OrderedDict(x=0, y=0)))
+
+
+@understood
+def set_of_classes():
+    return held(lambda letter: {int, str if letter == "a" else bytes}, lambda found: str in found)
+
+
+@understood
+def an_id():
+    ids = {"a": [], "b": []}
+    return held(lambda letter: id(ids[letter]), lambda found: found == id(ids["a"]))
+
+
+@understood
+def what_looks_like_an_address():
+    return held(lambda letter: f"<byte at {ord(letter):#x}>", str)
+
+
+@understood
 def seeded_random():
     return advancing(iter(random.Random(1).random, None))
 
@@ -349,8 +380,8 @@ def weak_reference():
 
 
 @opaque
-def cycle():
-    return advancing(itertools.cycle("xy"))
+def sliced():
+    return advancing(itertools.islice("xy", 2))
 
 
 @opaque

@@ -193,9 +193,12 @@ async def mixins():
 
     class Both(One, Other): ...
 
+    class Level(Left, enum.Enum):
+        LOW = 1
+
     task = asyncio.create_task(after(0, Both("a") in {"a"}))
     task.actor = task.context = "the program's own"
-    return await task
+    return await task, Both("b"), Level.LOW
 
 
 async def contexts():
@@ -231,6 +234,19 @@ async def one_thread():
     with ThreadPoolExecutor(1) as pool:
         await asyncio.gather(*[loop.run_in_executor(pool, order.append, name) for name in "ab"])
     return order
+
+
+async def sleeping_threads():
+    slow = asyncio.gather(asyncio.to_thread(time.sleep, 2), asyncio.to_thread(time.sleep, 2))
+    return [len((await asyncio.wait([slow], timeout=1.5))[0]) for _ in range(2)]
+
+
+async def cancelled_threads():
+    ran, loop, pool = [], asyncio.get_running_loop(), ThreadPoolExecutor(1)
+    for name in "taken", "queued":
+        loop.run_in_executor(pool, ran.append, name).cancel()
+    await asyncio.sleep(1)
+    return ran
 
 
 async def callbacks():
@@ -284,7 +300,20 @@ async def draws():
 
 
 async def addresses():
-    return object()
+    class Connection(contextlib.AbstractContextManager):
+        __exit__ = None
+
+    held = {Connection(), Connection(), asyncio.Queue(), asyncio.Lock()}
+    names = {str(item) for item in held} | {id(item) for item in held}
+    print(Connection(), addresses)
+    await asyncio.sleep(0)
+    return object(), len(names)
+
+
+async def unfinished_queue():
+    queue = asyncio.Queue.__new__(asyncio.Queue)
+    globals()["shown"] = queue
+    await asyncio.sleep(0)
 
 
 async def main():
@@ -292,7 +321,7 @@ async def main():
         [queue_join, barrier, condition, semaphore, as_completed, wait_first, task_group, timeouts],
         [generators, abandoned_generator, classes, sets_of_objects, contexts, logs, to_thread],
         [one_thread, callbacks, leftover, hang_in_cleanup, unretrieved, failing_callback],
-        [draws, addresses, mixins],
+        [draws, addresses, mixins, sleeping_threads, cancelled_threads, unfinished_queue],
     ]
     use = random.choice(random.choice(uses))
     return use.__name__, await use()
