@@ -197,6 +197,7 @@ func TestErrorsOfFilesAreReturned(t *testing.T) {
 }
 
 // FuzzLoad changes the content, which a checksum would shield, and uses whatever loads.
+// Run it with -fuzzminimizetime 0, or it spends its time on shrinking harmless inputs.
 func FuzzLoad(f *testing.F) {
 	for _, g := range []*graph.Graph{
 		whole("fib1:n=2"), whole("two-phase:n=1"), search(plainRace, explore.Options{}),
