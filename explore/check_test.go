@@ -253,4 +253,7 @@ func TestTheTestHelper(t *testing.T) {
 	if again := run("lost-update", explore.Options{}); !again.failed || !strings.Contains(again.output, "fails again") {
 		t.Error(again.output)
 	}
+	if other := run("philosophers", explore.Options{}); !strings.Contains(other.output, "The shortest schedule") {
+		t.Errorf("the token of another program was replayed:%s", other.output)
+	}
 }

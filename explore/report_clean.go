@@ -89,6 +89,9 @@ func (p *page) advice() (tips []string) {
 		if tips = []string{"leave out --seeds, to search every schedule"}; !p.options.PCT {
 			tips = append(tips, "add --strategy pct, which finds rare orders sooner")
 		}
+		if p.cutRuns > 0 {
+			tips = append(tips, "raise --max-steps, so that runs reach their end")
+		}
 		return tips
 	}
 	if p.Limit != "" && p.Limit != string(table.Interrupt) {

@@ -81,7 +81,9 @@ func ParseSchedule(data []byte) (*Schedule, error) {
 		return nil, errors.New("not a replay file: it is larger than 64 MiB")
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if data = bytes.TrimSpace(data); err != nil || !bytes.HasPrefix(data, []byte("{")) {
+	if data = bytes.TrimSpace(data); len(data) == 0 {
+		return nil, errors.New("the replay file or token is empty")
+	} else if err != nil || !bytes.HasPrefix(data, []byte("{")) {
 		return parseToken(string(data))
 	}
 	var file scheduleFile

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
 )
 
 // replayVariable holds a token that makes [Test] run that one schedule.
@@ -14,7 +17,7 @@ const replayVariable = "RAVEL_REPLAY"
 // something is violated, or if the search was cut short. A clean sample passes.
 //
 // The report ends with a command that runs the test on the failing schedule alone,
-// by setting RAVEL_REPLAY.
+// by setting RAVEL_REPLAY. Programs of another name are then checked as usual.
 func Test(t testing.TB, p Program, o Options) {
 	t.Helper()
 	report, err := checkOrReplay(t, p, o)
@@ -25,6 +28,9 @@ func Test(t testing.TB, p Program, o Options) {
 		return replayVariable + "=" + token + " go test -run " + runPattern(t.Name())
 	})
 	cut := report.Limit != "" || o.Seeds == 0 && report.replayed == nil
+	if report.Verdict == inconclusive && report.replayed == nil {
+		words += "\nIn a test, flags are fields of explore.Options: --max-states is MaxStates, and so on.\n"
+	}
 	if report.Verdict == violated || report.Verdict == inconclusive && cut {
 		t.Fatal(words)
 	}
@@ -40,11 +46,19 @@ func checkOrReplay(t testing.TB, p Program, o Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	// One test may check several programs, and the token is of one.
+	opened, err := p.Open(model.Settings{Params: o.Params})
+	if err != nil {
+		return nil, err
+	}
+	name := opened.Info().Name
+	if opened.Close(); name != schedule.Program {
+		return Check(t.Context(), p, o)
+	}
 	return Replay(t.Context(), p, schedule)
 }
 
 // runPattern returns a shell word that selects just the named test.
 func runPattern(name string) string {
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-	return "'" + strings.ReplaceAll(pattern, "'", `'\''`) + "'"
+	return text.ShellWord("^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$")
 }

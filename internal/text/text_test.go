@@ -1,8 +1,11 @@
 package text
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 func TestWording(t *testing.T) {
@@ -20,6 +23,15 @@ func TestWording(t *testing.T) {
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestShellWord(t *testing.T) {
+	for _, word := range []string{"./ravel", "my tools/ravel", "it's", "$HOME`x`*", "é~!", ""} {
+		echoed, err := exec.Command(testenv.Need(t, "sh"), "-c", "printf %s. "+ShellWord(word)).Output()
+		if err != nil || string(echoed) != word+"." {
+			t.Errorf("%q came back as %q (%v)", word, echoed, err)
 		}
 	}
 }
