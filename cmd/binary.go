@@ -5,9 +5,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"runtime/debug"
 	"strings"
+
+	"github.com/ravel/ravel/internal/text"
 )
 
 // binaryName returns the name that help and errors use.
@@ -20,27 +21,13 @@ var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/|/[0-9a-f]+-d/`)
 func invocation() string {
 	called := os.Args[0]
 	if onPath, err := exec.LookPath(binaryName()); err == nil && onPath == called {
-		return shellWord(binaryName())
+		return text.ShellWord(binaryName())
 	}
 	if info, ok := debug.ReadBuildInfo(); ok && builtByGoRun.MatchString(filepath.ToSlash(called)) {
 		if info.Path == "command-line-arguments" {
 			return "go run ."
 		}
-		return "go run " + shellWord(info.Path)
+		return "go run " + text.ShellWord(info.Path)
 	}
-	return shellWord(called)
-}
-
-var bareWord = regexp.MustCompile(`^[\w./:,=+@-]+$`)
-
-// shellWord quotes s if a shell would not take it as it is.
-func shellWord(s string) string {
-	windows := runtime.GOOS == "windows"
-	switch {
-	case bareWord.MatchString(filepath.ToSlash(s)):
-		return s
-	case windows:
-		return `"` + s + `"`
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+	return text.ShellWord(called)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/text"
 )
 
 func (a *app) check() *cobra.Command {
@@ -68,7 +69,7 @@ func (a *app) deliverReport(o *output, py python, report *explore.Report) error 
 	}
 	command := invocation()
 	if py.interpreter != "" {
-		command += " " + shellWord("--python="+py.interpreter)
+		command += " " + text.ShellWord("--python="+py.interpreter)
 	}
 	return a.deliver(o, result{
 		text: func() error {

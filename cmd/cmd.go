@@ -8,11 +8,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
-
-	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/cmd/internal/outfile"
 	"github.com/ravel/ravel/internal/text"
@@ -29,9 +28,9 @@ const (
 
 // Main runs the command line over the given programs, and exits.
 func Main(programs ...sim.Program) {
-	a := &app{name: binaryName(), programs: programs}
+	a := &app{name: binaryName(), programs: programs, stdout: console{out: os.Stdout, columns: terminalWidth(os.Stdout)}}
 	a.handleSignals()
-	os.Exit(a.execute())
+	os.Exit(a.execute(os.Args[1:], os.Stderr))
 }
 
 // An app is one run of the command line.
@@ -44,8 +43,11 @@ type app struct {
 	exit     int // unless the command returns an error
 }
 
-func (a *app) execute() int {
-	err := a.root().Execute()
+// execute runs a command, and returns the exit code.
+func (a *app) execute(args []string, stderr io.Writer) int {
+	root := a.root()
+	root.SetArgs(args)
+	err := root.Execute()
 	if err == nil {
 		err = a.stdout.failure()
 	}
@@ -57,7 +59,7 @@ func (a *app) execute() int {
 	for i, line := range lines {
 		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
 	}
-	fmt.Fprintf(os.Stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
+	fmt.Fprintf(stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return exitCut
 	}
@@ -74,24 +76,4 @@ func cause(err error) error {
 		return e.Err
 	}
 	return err
-}
-
-// examples lays out a command's examples, each given without the binary's name.
-func (a *app) examples(lines ...string) string {
-	return "  " + a.name + " " + strings.Join(lines, "\n  "+a.name+" ")
-}
-
-// needs checks the number of arguments. With most below 0, any number will do.
-func needs(what string, least, most int) cobra.PositionalArgs {
-	return func(c *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("%s needs %s; see %s --help", c.Name(), what, c.CommandPath())
-		case most >= 0 && len(args) > most && strings.Contains(args[most], "="):
-			return fmt.Errorf("%s takes %s; to set a parameter, write -p %s", c.Name(), what, text.Plain(args[most]))
-		case most >= 0 && len(args) > most:
-			return fmt.Errorf("%s takes %s, so %q is one too many", c.Name(), what, args[most])
-		}
-		return nil
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -20,7 +21,10 @@ func (a *app) compare() *cobra.Command {
 		Short: "Set variants of a program side by side",
 		Long: `Compare programs or saved graphs with the first: their sizes, the outcomes gained
 and lost, and the states they share. With --sweep, follow one or more programs over
-a parameter; -o NAME.svg is then a chart of their growth. Limits apply to each search.`,
+a parameter; -o NAME.svg is then a chart of their growth. Limits apply to each search.
+
+Depth is the steps on the longest path, and width the most states at one distance
+from the start. Each ratio is to the first program.`,
 		Example: a.examples(
 			"compare fib1 fib2 --view tasks -o compare.svg",
 			"compare lost-update lost-update:fixed=true",
@@ -56,6 +60,7 @@ a parameter; -o NAME.svg is then a chart of their growth. Limits apply to each s
 // A variant is a program to compare, or a graph that is already known.
 type variant struct {
 	target
+	info  model.Info
 	saved *graph.Graph
 }
 
@@ -67,7 +72,7 @@ func (a *app) variants(s *search, args []string) ([]variant, error) {
 		if hasExtension(arg, ".ravel") {
 			variants[i].saved, err = loadGraph(arg)
 		} else if variants[i].target, err = a.target(arg, s.params, s.python); err == nil {
-			_, err = variants[i].describe()
+			variants[i].info, err = variants[i].describe()
 		}
 		if err != nil {
 			return nil, err
@@ -107,14 +112,21 @@ func (a *app) runComparison(s *search, o *output, args []string) error {
 	return a.deliver(o, result{
 		text: func() error { a.stdout.printComparison(comparison, o.tasks); return nil },
 		json: []any{comparison},
-		file: func(w io.Writer, format string) (string, error) {
-			switch format {
-			case ".json":
-				return "", writeJSON(w, comparison)
-			case ".csv":
-				return "", writeCSV(w, sweep{}, [][]graph.Summary{comparison.Programs})
-			}
+		file: comparisonFile(comparison, sweep{}, [][]graph.Summary{comparison.Programs}, func(w io.Writer, format string) (string, error) {
 			return drawGraphs(w, format, graphs...)
-		},
+		}),
 	})
+}
+
+// comparisonFile writes the figures as JSON or CSV, and leaves other formats to picture.
+func comparisonFile(object any, over sweep, rows [][]graph.Summary, picture fileFunc) fileFunc {
+	return func(w io.Writer, format string) (string, error) {
+		switch format {
+		case ".json":
+			return "", writeJSON(w, object)
+		case ".csv":
+			return "", writeCSV(w, over, rows)
+		}
+		return picture(w, format)
+	}
 }

@@ -82,7 +82,7 @@ func (c *console) printComparison(comparison graph.Comparison, tasks bool) {
 			rows[0] = append(rows[0], "")
 		}
 	}
-	c.table("lr"+strings.Repeat("rl", len(programs)-1), rows)
+	c.table("lr"+strings.Repeat("rl", len(programs)-1), 1, rows)
 	shared := fmt.Sprintf("%s, %s", text.Count(comparison.Shared.States, "state"), text.Count(comparison.Shared.Transitions, "transition"))
 	if slices.ContainsFunc(programs, isIncomplete) {
 		c.say(marksLegend)
@@ -120,7 +120,7 @@ func (c *console) printChanges(comparison graph.Comparison) {
 		if !change.Certain {
 			verb = "may " + strings.TrimSuffix(verb, "s")
 		}
-		outcome := text.Clip(outcomeText(change.Kind, change.Value), c.width())
+		outcome := text.Clip(outcomeText(change.Kind, change.Value), longestValue)
 		c.say("")
 		c.say("%s %s the outcome: %s", programs[change.Program].Program, verb, outcome)
 		c.printWitness(owner.Program, change)
@@ -142,6 +142,6 @@ func (c *console) printWitness(program string, change graph.Change) {
 		c.say("     … after %s, which --json lists", text.Count(skipped, "step"))
 	}
 	for i, step := range change.Witness[skipped:] {
-		c.say("%6d %s", skipped+i+1, text.Clip(step.Text, max(c.width()-7, 12)))
+		c.say("%6d %s", skipped+i+1, text.Clip(step.Text, longestValue))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"syscall"
@@ -15,11 +16,15 @@ import (
 
 // A console is standard output. It keeps its first error for the end of the
 // command, so that code which prints need not check.
-type console struct{ err error }
+type console struct {
+	out     io.Writer
+	columns int // of a terminal; 0 for a file or a pipe, in which no line is broken
+	err     error
+}
 
 func (c *console) Write(p []byte) (int, error) {
 	if c.err == nil {
-		_, c.err = os.Stdout.Write(p)
+		_, c.err = c.out.Write(p)
 	}
 	return len(p), nil
 }
@@ -40,33 +45,15 @@ func terminalWidth(file *os.File) int {
 }
 
 // width returns the room for a line. Output to a file or a pipe is the same everywhere.
-func (c *console) width() int { return cmp.Or(terminalWidth(os.Stdout), 100) }
+func (c *console) width() int { return cmp.Or(c.columns, 100) }
 
-// say prints a sentence, in which users' text is harmless. On a terminal it breaks between words.
+// say prints a sentence, in which users' text is harmless. On a terminal it
+// breaks between words, and what follows a break is indented further.
 func (c *console) say(format string, args ...any) {
 	line := text.Plain(fmt.Sprintf(format, args...))
-	if width := terminalWidth(os.Stdout); width > 0 && text.Width(line) > width {
-		line = strings.Join(text.Wrap(line, width), "\n")
+	if c.columns > 0 && text.Width(line) > c.columns {
+		indent := line[:len(line)-len(strings.TrimLeft(line, " "))]
+		line = indent + strings.Join(text.Wrap(line, c.columns-len(indent+gutter)), "\n"+indent+gutter)
 	}
 	fmt.Fprintln(c, line)
-}
-
-// table prints rows in columns. Each letter of align is l or r, for one column.
-func (c *console) table(align string, rows [][]string) {
-	widths := make([]int, len(align))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], text.Width(text.Plain(cell)))
-		}
-	}
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-text.Width(text.Plain(cell)))
-			if cells[i] = cell + padding; align[i] == 'r' {
-				cells[i] = padding + cell
-			}
-		}
-		fmt.Fprintln(c, text.Plain(strings.TrimRight(strings.Join(cells, "  "), " ")))
-	}
 }

@@ -39,6 +39,9 @@ func checkPage(t *testing.T, page string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if !consoleBlock.Match(source) {
+		return
+	}
 	folder := t.TempDir()
 	for _, name := range []string{"programs", "docs"} {
 		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join("..", name))); err != nil {

@@ -1,12 +1,9 @@
 package cmd
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/graph"
 )
 
 func (a *app) explore() *cobra.Command {
@@ -49,29 +46,4 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 	o.addViewFlag(c)
 	o.addFlags(c, graphFormats...)
 	return c
-}
-
-// graphResult is the result of explore, render and merge. The graph may be nil
-// if only the figures of the full view are wanted. Missing names shards.
-func (a *app) graphResult(o *output, g *graph.Graph, summary graph.Summary, missing []string) result {
-	if o.tasks {
-		summary = o.view(g).Summary()
-	}
-	return result{
-		text: func() error {
-			a.stdout.printSummary(summary, o.tasks)
-			if len(missing) > 0 {
-				a.stdout.say("")
-				a.stdout.say("missing or unfinished shards: %s", strings.Join(missing, ", "))
-			}
-			return nil
-		},
-		json: []any{summary, shards{missing}},
-		file: o.graphFile(g),
-	}
-}
-
-// shards is what --json adds about a graph from files.
-type shards struct {
-	Missing []string `json:"missing,omitempty"`
 }

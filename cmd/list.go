@@ -3,7 +3,6 @@ package cmd
 import (
 	"fmt"
 	"math"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,6 +57,7 @@ func (a *app) list() *cobra.Command {
 }
 
 func (a *app) listing(name string, py python) (listing, error) {
+	name, _ = splitProgram(name) // what list prints can be given back to it
 	if p, ok := a.builtIn(name); ok {
 		l := listing{programName(p), p.About, []listedParam{}}
 		for _, param := range p.Params {
@@ -88,9 +88,9 @@ func (l listing) typed() string {
 
 func (c *console) printListings(listings []listing) {
 	room := math.MaxInt
-	if width := terminalWidth(os.Stdout); width > 0 {
+	if c.columns > 0 {
 		for _, l := range listings {
-			room = min(room, width-text.Width(l.typed())-2)
+			room = min(room, c.columns-text.Width(l.typed()+gutter))
 		}
 	}
 	var rows [][]string
@@ -104,5 +104,5 @@ func (c *console) printListings(listings []listing) {
 			rows, name = append(rows, []string{name, line}), ""
 		}
 	}
-	c.table("ll", rows)
+	c.table("ll", 1, rows)
 }

@@ -78,13 +78,26 @@ func exitCode(err error) (int, error) {
 }
 
 // ravel runs the command in a folder, and checks its exit code.
-func ravel(t *testing.T, folder string, want int, args ...string) (stdout, stderr string) {
+func ravel(t *testing.T, folder string, want int, args ...string) (stdout string) {
 	t.Helper()
 	var out, errs strings.Builder
 	process := exec.Command("ravel", args...)
 	process.Dir, process.Stdout, process.Stderr = folder, &out, &errs
 	if code, err := exitCode(process.Run()); err != nil || code != want {
 		t.Fatalf("ravel %q: exit code %d, want %d (%v)\n%s%s", args, code, want, err, &out, &errs)
+	}
+	return out.String()
+}
+
+// inProcess is ravel without the cost of a process: in the current folder, and on
+// a terminal of the given width, if that is not 0.
+func inProcess(t *testing.T, columns, want int, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	a := &app{name: "ravel", programs: programs.All(), stdout: console{out: &out, columns: columns}}
+	a.signals.ctx = t.Context()
+	if code := a.execute(args, &errs); code != want {
+		t.Fatalf("ravel %q: exit code %d, want %d\n%s%s", args, code, want, &out, &errs)
 	}
 	return out.String(), errs.String()
 }

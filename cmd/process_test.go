@@ -50,7 +50,7 @@ func TestInterruptKeepsWhatWasFound(t *testing.T) {
 		if code := <-r.ended; code != exitCut || !strings.Contains(r.stdout.String(), "stopped early by an interrupt") {
 			t.Fatalf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
 		}
-		saved, _ := ravel(t, r.Dir, exitDone, "render", "found.ravel", "--json")
+		saved := ravel(t, r.Dir, exitDone, "render", "found.ravel", "--json")
 		if got := decode[map[string]any](t, saved); got["limit"] != "interrupt" || got["complete"] != false {
 			t.Errorf("%s saved %s", command, saved)
 		}

@@ -57,7 +57,13 @@ func (a *app) find(name string, py python) (target, error) {
 	if hasExtension(name, ".ravel") {
 		return target{}, fmt.Errorf("%q is a saved graph, not a program; render, compare and merge read those", name)
 	}
-	if isFile(name) {
+	if isSchedule(name) {
+		return target{}, fmt.Errorf("%q is a saved schedule, not a program; replay reads those", name)
+	}
+	if isFile(name + ".py") {
+		return target{}, fmt.Errorf("unknown program %q; did you mean %q?", name, name+".py")
+	}
+	if _, err := os.Stat(name); err == nil {
 		return target{}, fmt.Errorf("%q is not a program: only .py files are", name)
 	}
 	var names []string

@@ -23,11 +23,10 @@ const promisesFile = "testdata/promises.txt"
 // TestPromisesOnlyGrow compares the exported Go API, the flags and the JSON keys
 // with a kept list. -update adds to the list, but never takes from it.
 func TestPromisesOnlyGrow(t *testing.T) {
-	skipIfShort(t)
 	now := promises{}
 	now.addGoAPI(t)
 	now.addFlags()
-	now.addJSONKeys(t)
+	t.Run("JSON", now.addJSONKeys)
 	kept := string(readFile(t, promisesFile))
 	for line := range strings.Lines(kept) {
 		if !now[line] {
@@ -62,7 +61,7 @@ func (p promises) addFlags() {
 }
 
 func (p promises) addJSONKeys(t *testing.T) {
-	folder := t.TempDir()
+	t.Chdir(t.TempDir())
 	for _, run := range []struct {
 		exit    int
 		command string
@@ -83,7 +82,7 @@ func (p promises) addJSONKeys(t *testing.T) {
 		{exitViolated, "replay a.replay"},
 	} {
 		args := strings.Fields(run.command)
-		stdout, _ := ravel(t, folder, run.exit, append(args, "--json")...)
+		stdout, _ := inProcess(t, 0, run.exit, append(args, "--json")...)
 		p.addKeys("json "+args[0]+" ", decode[any](t, stdout))
 	}
 }

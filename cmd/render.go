@@ -2,12 +2,8 @@ package cmd
 
 import (
 	"errors"
-	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
-
-	"github.com/ravel/ravel/graph"
 )
 
 func (a *app) render() *cobra.Command {
@@ -36,21 +32,4 @@ func (a *app) render() *cobra.Command {
 	o.addViewFlag(c)
 	o.addFlags(c, graphFormats...)
 	return c
-}
-
-func loadGraph(path string) (*graph.Graph, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, readError(path, err)
-	}
-	defer file.Close()
-	g, err := graph.Load(file)
-	if err != nil {
-		return nil, readError(path, err)
-	}
-	return g, nil
-}
-
-func readError(path string, err error) error {
-	return fmt.Errorf("cannot read %q: %w", path, cause(err))
 }

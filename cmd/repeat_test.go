@@ -11,7 +11,6 @@ import (
 )
 
 func TestWorkersChangeNoByte(t *testing.T) {
-	t.Parallel()
 	for command, exit := range map[string]int{
 		"explore fib2 -o a.svg -o a.html -o a.dot -o a.mmd":                 exitDone,
 		"explore fib2:n=4 --seeds 3000 -o a.ravel -o a.json":                exitDone,
@@ -24,12 +23,13 @@ func TestWorkersChangeNoByte(t *testing.T) {
 	} {
 		var first []byte
 		for _, workers := range []string{"1", "2", "7"} {
-			folder, args := t.TempDir(), strings.Fields(command)
-			stdout, _ := ravel(t, folder, exit, append(args, "--workers", workers)...)
+			t.Chdir(t.TempDir())
+			args := strings.Fields(command)
+			stdout, _ := inProcess(t, 0, exit, append(args, "--workers", workers)...)
 			all := []byte(stdout)
 			for _, arg := range args {
 				if strings.HasPrefix(arg, "a.") {
-					all = append(all, readFile(t, folder, arg)...)
+					all = append(all, readFile(t, arg)...)
 				}
 			}
 			if first == nil {
@@ -56,7 +56,7 @@ func TestEveryBugReplaysInANewProcess(t *testing.T) {
 			t.Parallel()
 			folder := t.TempDir()
 			report := func(exit int, args ...string) verdict {
-				stdout, _ := ravel(t, folder, exit, append(args, "--json")...)
+				stdout := ravel(t, folder, exit, append(args, "--json")...)
 				return decode[verdict](t, stdout)
 			}
 			found := report(exitViolated, "check", p.Name, "-o", "bug.replay")

@@ -2,9 +2,6 @@ package cmd
 
 import (
 	"context"
-	"io"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,32 +62,4 @@ func (a *app) replayTarget(s *search, schedule *explore.Schedule, other []string
 	}
 	t.params = schedule.Params
 	return t.with(append(s.params, own)...)
-}
-
-// mostRead is more than explore.ParseSchedule takes, so that it sees a file is too large.
-const mostRead = 65 << 20
-
-// loadSchedule reads an argument that is a file's path or else a token.
-func loadSchedule(arg string) (*explore.Schedule, error) {
-	file, err := os.Open(arg)
-	if err != nil {
-		schedule, errToken := explore.ParseSchedule([]byte(arg))
-		if errToken == nil {
-			return schedule, nil
-		}
-		if isSchedule(arg) || strings.ContainsAny(arg, `/\`) {
-			return nil, readError(arg, err)
-		}
-		return nil, errToken
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, mostRead))
-	if err != nil {
-		return nil, readError(arg, err)
-	}
-	schedule, err := explore.ParseSchedule(data)
-	if err != nil {
-		return nil, readError(arg, err)
-	}
-	return schedule, nil
 }

@@ -1,15 +1,11 @@
 package cmd
 
 import (
-	"errors"
-	"fmt"
-	"strconv"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/ravel/ravel/internal/text"
 )
 
 func (a *app) root() *cobra.Command {
@@ -28,13 +24,13 @@ Exit codes: 0 done, 1 a violation, 2 bad usage or input, 3 cut short or inconclu
 		Example:       a.examples("list", "explore fib1 --seeds 1000", "compare fib1 fib2", "check lost-update", "check app.py"),
 		Version:       currentVersion(),
 		Args:          cobra.ArbitraryArgs,
-		RunE:          helpOrUnknown,
+		RunE:          a.helpOrUnknown,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetOut(&a.stdout)
 	root.SetVersionTemplate("ravel {{.Version}}\n")
-	root.SetFlagErrorFunc(flagError)
+	root.SetFlagErrorFunc(a.flagError)
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ToLower(strings.ReplaceAll(name, "_", "-")))
 	})
@@ -44,52 +40,30 @@ Exit codes: 0 done, 1 a violation, 2 bad usage or input, 3 cut short or inconclu
 	for _, c := range root.Commands() {
 		c.Flags().SortFlags = false
 		if c.HasSubCommands() {
-			c.Args, c.RunE = cobra.ArbitraryArgs, helpOrUnknown
+			c.Args, c.RunE = cobra.ArbitraryArgs, a.helpOrUnknown
 		} else if c.Name() == "help" {
-			c.Args = knownTopic
+			c.Args = a.knownTopic
 		}
 	}
 	return root
 }
 
-// helpOrUnknown runs a command that only holds others, when none of them was named.
-func helpOrUnknown(c *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return c.Help()
-	}
-	var names []string
-	for _, sub := range c.Commands() {
-		if sub.IsAvailableCommand() {
-			names = append(names, sub.Name())
-		}
-	}
-	return fmt.Errorf("unknown command %q%s", args[0], text.Suggest(args[0], names))
-}
+// exampleProgram is a word of an example that names one of ravel's built-in programs.
+var exampleProgram = regexp.MustCompile(`^(fib[12]|lost-update)(:|$)`)
 
-// knownTopic refuses to give help on a command that there is not.
-func knownTopic(c *cobra.Command, args []string) error {
-	if topic, rest, _ := c.Root().Find(args); topic.HasSubCommands() && len(rest) > 0 {
-		return helpOrUnknown(topic, rest)
-	}
-	return nil
-}
-
-func flagError(c *cobra.Command, err error) error {
-	// A mistyped command is the news, not the flags that were meant for it.
-	if c.HasSubCommands() && c.Flags().NArg() > 0 {
-		return helpOrUnknown(c, c.Flags().Args())
-	}
-	if e, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		if errors.Is(err, strconv.ErrSyntax) {
-			return fmt.Errorf("--%s takes no value", e.GetFlag().Name)
+// examples lays out a command's examples, each given without the binary's name.
+// A user's binary lacks the built-in programs, and shows PROGRAM in their place.
+func (a *app) examples(lines ...string) string {
+	for i, line := range lines {
+		words := strings.Fields(line)
+		for j, word := range words {
+			if named := exampleProgram.FindStringSubmatch(word); named != nil {
+				if _, ok := a.builtIn(named[1]); !ok {
+					words[j] = "PROGRAM" + word[len(named[1]):]
+				}
+			}
 		}
-		return fmt.Errorf("--%s must be %w, not %q", e.GetFlag().Name, e.Unwrap(), e.GetValue())
+		lines[i] = "  " + a.name + " " + strings.Join(words, " ")
 	}
-	if e, ok := errors.AsType[*pflag.NotExistError](err); ok && e.GetSpecifiedShortnames() == "" {
-		var names []string
-		c.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		name := "--" + text.Plain(e.GetSpecifiedName())
-		return fmt.Errorf("unknown flag %s%s", name, text.Suggest(name, names))
-	}
-	return fmt.Errorf("%w; see %s --help", err, c.CommandPath())
+	return strings.Join(lines, "\n")
 }

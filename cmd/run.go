@@ -13,9 +13,10 @@ func (a *app) run() *cobra.Command {
 	var s search
 	var o output
 	c := &cobra.Command{
-		Use:     "run PROGRAM",
-		Short:   "Run one schedule, step by step",
-		Long:    "Run the schedule of one seed, and print each step. A seed always means the same schedule.",
+		Use:   "run PROGRAM",
+		Short: "Run one schedule, step by step",
+		Long: `Run the schedule of one seed, and print each step. A seed always means the same
+schedule. Two runs have one digest if they took the same steps through the same states.`,
 		Example: a.examples("run fib1", "run lost-update --seed 3 -o trace.jsonl"),
 		Args:    needs("one PROGRAM", 1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

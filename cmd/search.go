@@ -79,6 +79,9 @@ func (s *search) settle(c *cobra.Command, args []string) error {
 		}
 		s.options.Seeds = 0
 	}
+	if !s.exhaustive && given("exhaustive") && s.options.Seeds == 0 {
+		return errors.New("to sample in place of searching everything, give --seeds N")
+	}
 	for _, name := range []string{"first-seed", "shard", "strategy"} {
 		if given(name) && s.options.Seeds == 0 {
 			return fmt.Errorf("--%s is for sampling with --seeds N, but this search is exhaustive", name)

@@ -12,8 +12,11 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// mostListed caps a list in text. JSON always has the whole of it.
-const mostListed = 12
+// Text is capped. JSON always has the whole of it.
+const (
+	mostListed   = 12
+	longestValue = 200 // columns of an outcome or a step
+)
 
 // printSummary says what a search found, and how far that can be trusted.
 func (c *console) printSummary(s graph.Summary, tasks bool) {
@@ -58,6 +61,8 @@ func coverage(s graph.Summary) string {
 	return how + ": incomplete, though no known choice is unexplored"
 }
 
+const findMore = "more --seeds, or --exhaustive, may find more"
+
 // notes says what qualifies the figures, and what would help.
 func notes(s graph.Summary) []string {
 	var lines []string
@@ -70,7 +75,7 @@ func notes(s graph.Summary) []string {
 	case !s.Isolated:
 		lines = append(lines, "the program is not isolated, so only --exhaustive can show that nothing is missing")
 	case s.Unexplored > 0:
-		lines = append(lines, "more --seeds, or --exhaustive, may find more")
+		lines = append(lines, findMore)
 	}
 	if s.Limit != "max-steps" && slices.ContainsFunc(s.Outcomes, func(o graph.Outcome) bool { return o.Kind == "limit" }) {
 		lines = append(lines, "some runs reached the limit --max-steps before they ended")
@@ -93,9 +98,12 @@ func (c *console) printOutcomes(s graph.Summary) {
 	if !s.Exhaustive {
 		rows[0] = append(rows[0], "seeds")
 	}
+	const figures = len("  probability  1,000,000  ")
 	shown := capped(s.Outcomes, func(o graph.Outcome) string { return o.Kind })
 	for _, o := range shown {
-		row := []string{text.Clip(outcomeText(o.Kind, o.Value), max(c.width()-26, 12))}
+		// Two outcomes may differ only at their ends, so a long one goes on below.
+		lines := text.Wrap(text.Clip(outcomeText(o.Kind, o.Value), longestValue), max(c.width()-figures, 12))
+		row := []string{lines[0]}
 		if exact {
 			row = append(row, percent(o.Probability))
 		}
@@ -103,8 +111,11 @@ func (c *console) printOutcomes(s graph.Summary) {
 			row = append(row, humanize.Comma(int64(o.Runs)))
 		}
 		rows = append(rows, row)
+		for _, line := range lines[1:] {
+			rows = append(rows, append([]string{gutter + line}, make([]string, len(row)-1)...))
+		}
 	}
-	c.table("lrr", rows)
+	c.table("lrr"[:len(rows[0])], 0, rows)
 	c.sayRest(len(s.Outcomes) - len(shown))
 }
 

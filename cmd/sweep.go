@@ -7,12 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-
-	"github.com/dustin/go-humanize"
+	"strings"
 
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw"
-	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/model"
 )
 
 const mostSweepValues = 1000
@@ -56,11 +55,23 @@ func (s sweep) at(value int, variants []variant) ([]variant, error) {
 		if variants[i].target, err = v.with(fmt.Sprintf("%s=%d", s.parameter, value)); err != nil {
 			return nil, err
 		}
-		if _, err := variants[i].describe(); err != nil {
+		if variants[i].info, err = variants[i].describe(); err != nil {
 			return nil, err
 		}
 	}
 	return variants, nil
+}
+
+// names returns the variants' titles without the parameter. It tries the last
+// value, so that one out of range is refused before any search.
+func (s sweep) names(variants []variant) ([]string, error) {
+	variants, err := s.at(s.values[len(s.values)-1], variants)
+	var names []string
+	for _, v := range variants {
+		args := slices.DeleteFunc(slices.Clone(v.info.Args), func(arg model.Arg) bool { return strings.EqualFold(arg.Name, s.parameter) })
+		names = append(names, model.Title(v.info.Name, args))
+	}
+	return names, err
 }
 
 func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
@@ -68,7 +79,8 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := over.at(over.values[len(over.values)-1], variants); err != nil {
+	names, err := over.names(variants)
+	if err != nil {
 		return err
 	}
 	var rows [][]graph.Summary
@@ -92,76 +104,10 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 	}
 	whole := map[string]any{"parameter": over.parameter, "rows": objects}
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printSweep(over, rows, o.tasks); return nil },
+		text: func() error { a.stdout.printSweep(over, names, rows, o.tasks); return nil },
 		json: []any{whole},
-		file: func(w io.Writer, format string) (string, error) {
-			switch format {
-			case ".json":
-				return "", writeJSON(w, whole)
-			case ".csv":
-				return "", writeCSV(w, over, rows)
-			}
+		file: comparisonFile(whole, over, rows, func(w io.Writer, _ string) (string, error) {
 			return "a chart of growth, on a log scale", draw.Growth(w, over.parameter, over.values[:len(rows)], rows)
-		},
+		}),
 	})
-}
-
-func (c *console) printSweep(over sweep, rows [][]graph.Summary, tasks bool) {
-	table := [][]string{slices.Concat([]string{over.parameter, "program", figureNames[0], ""}, figureNames[1:], []string{"search"})}
-	for i, row := range rows {
-		for j, s := range row {
-			line := []string{strconv.Itoa(over.values[i]), s.Program}
-			for _, f := range figures(s) {
-				line = append(line, f.String())
-			}
-			ratio := ""
-			if j > 0 {
-				ratio = figures(s)[0].over(figures(row[0])[0])
-			}
-			table = append(table, append(slices.Insert(line, 3, ratio), briefCoverage(s)))
-		}
-	}
-	c.table("rlrlrrrrrl", table)
-	c.printSweepNotes(slices.Concat(rows...), tasks)
-	if len(rows) < len(over.values) {
-		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
-	}
-}
-
-// printSweepNotes says once what holds for all the searches.
-func (c *console) printSweepNotes(all []graph.Summary, tasks bool) {
-	var caveats []string
-	var collision float64
-	var seeds uint64
-	for _, s := range all {
-		caveats, collision, seeds = append(caveats, s.Caveats...), max(collision, s.Collision()), max(seeds, s.Seeds)
-	}
-	if slices.ContainsFunc(all, isIncomplete) {
-		c.say(marksLegend)
-	}
-	c.say("")
-	if tasks {
-		c.say("states, transitions, depth and width are those of the tasks view")
-	}
-	if all[0].Exhaustive {
-		c.say("exhaustive searches (chance of a hash collision: at most %.0e each)", collision)
-	} else {
-		c.say("sampled up to %s each; the figures of a complete graph are exact", text.Count(seeds, "seed"))
-	}
-	slices.Sort(caveats)
-	for _, caveat := range slices.Compact(caveats) {
-		c.say("not covered: %s", caveat)
-	}
-}
-
-func briefCoverage(s graph.Summary) string {
-	switch {
-	case s.Limit != "":
-		return "stopped by " + s.Limit
-	case s.Complete:
-		return "complete"
-	case s.Unexplored > 0:
-		return humanize.Comma(int64(s.Unexplored)) + " unexplored"
-	}
-	return "incomplete"
 }

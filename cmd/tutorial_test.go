@@ -48,7 +48,7 @@ func TestTutorial(t *testing.T) {
 			for _, part := range prompt.Split(body, -1)[1:] {
 				command, shown, _ := strings.Cut(part, "\n")
 				shell := exec.Command(testenv.Need(t, "sh"), "-c", strings.Replace(command, "../ravel", `"$CLONE"`, 1))
-				shell.Dir, shell.Env = folder, append(os.Environ(), "CLONE="+root)
+				shell.Dir, shell.Env = folder, append(os.Environ(), "CLONE="+root, "GOFLAGS=-vet=off "+os.Getenv("GOFLAGS"))
 				output, err := shell.CombinedOutput()
 				if shown == "" && err != nil || shown != "" && !shows(shown, blanks.ReplaceAllString(string(output), "")) {
 					t.Fatalf("the page shows\n$ %s\nbut the command gives %v and prints\n%s", part, err, output)

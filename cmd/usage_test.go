@@ -1,9 +1,9 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -14,17 +14,15 @@ import (
 // TestBadUsage runs the commands of a transcript. Many would search for hours if
 // they were not refused first.
 func TestBadUsage(t *testing.T) {
-	skipIfShort(t)
-	t.Parallel()
-	const transcript = "testdata/usage.txt"
-	folder := t.TempDir()
-	if err := os.Mkdir(filepath.Join(folder, "folder.svg"), 0o755); err != nil {
+	transcript, err := filepath.Abs("testdata/usage.txt")
+	t.Chdir(t.TempDir())
+	if err := errors.Join(err, os.Mkdir("folder.svg", 0o755), os.WriteFile("app.py", nil, 0o644)); err != nil {
 		t.Fatal(err)
 	}
 	var got []byte
 	for line := range strings.Lines(string(readFile(t, transcript))) {
 		if command, ok := strings.CutPrefix(line, "$ ravel "); ok {
-			stdout, stderr := ravel(t, folder, exitBad, strings.Fields(command)...)
+			stdout, stderr := inProcess(t, 0, exitBad, strings.Fields(command)...)
 			if stdout != "" || strings.Count(stderr, "\n") != 1 {
 				t.Errorf("%swants one line of error, and got\n%s%s", line, stdout, stderr)
 			}
@@ -32,7 +30,7 @@ func TestBadUsage(t *testing.T) {
 		}
 	}
 	testenv.Golden(t, transcript, got)
-	if left, _ := os.ReadDir(folder); len(left) != 1 {
+	if left, _ := os.ReadDir("."); len(left) != 2 {
 		t.Errorf("left %v", left)
 	}
 }
@@ -47,15 +45,6 @@ func TestSplitProgram(t *testing.T) {
 	} {
 		if name, params := splitProgram(arg); [2]string{name, params} != want {
 			t.Errorf("%s: got %q and %q", arg, name, params)
-		}
-	}
-}
-
-func TestShellWord(t *testing.T) {
-	for _, word := range []string{"./ravel", "my tools/ravel", "it's", "$HOME`x`*", "é~!", ""} {
-		echoed, err := exec.Command(testenv.Need(t, "sh"), "-c", "printf %s. "+shellWord(word)).Output()
-		if err != nil || string(echoed) != word+"." {
-			t.Errorf("%q came back as %q (%v)", word, echoed, err)
 		}
 	}
 }
