@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -53,19 +54,19 @@ func TestEveryBugReplaysInANewProcess(t *testing.T) {
 			continue
 		}
 		t.Run(p.Name, func(t *testing.T) {
-			t.Parallel()
 			folder := t.TempDir()
-			report := func(exit int, args ...string) verdict {
-				stdout := ravel(t, folder, exit, append(args, "--json")...)
+			check := func(exit int, args ...string) verdict {
+				stdout, _ := inProcess(t, 0, exit, append(args, "--json")...)
 				return decode[verdict](t, stdout)
 			}
-			found := report(exitViolated, "check", p.Name, "-o", "bug.replay")
+			found := check(exitViolated, "check", p.Name, "-o", filepath.Join(folder, "bug.replay"))
 			for _, schedule := range []string{found.Failure.Replay, "bug.replay"} {
-				if again := report(exitViolated, "replay", schedule); again != found || again.Verdict != "violated" {
+				again := decode[verdict](t, ravel(t, folder, exitViolated, "replay", schedule, "--json"))
+				if again != found || again.Verdict != "violated" {
 					t.Errorf("check found %+v, but replay %+v", found, again)
 				}
 			}
-			if repaired := report(exitDone, "check", p.Name+":fixed=true"); repaired.Verdict != "proved" {
+			if repaired := check(exitDone, "check", p.Name+":fixed=true"); repaired.Verdict != "proved" {
 				t.Errorf("once repaired: %+v", repaired)
 			}
 		})
