@@ -37,6 +37,23 @@ async def main():
 if __name__ == "__main__":
     limit = 9
     asyncio.run(main())`, "", nil, "9"},
+		{"its own standard output, and a result without a repr", `
+import io
+sys.stdout = io.TextIOWrapper(sys.stdout.buffer)
+async def main():
+    print("buffered")
+    return 10**5000`, "", nil, "a huge int, printed: buffered"},
+		{"under a bare except", `
+try:
+    asyncio.run(asyncio.sleep(0, 1))
+except:
+    sys.exit(1)`, "", nil, "1"},
+		{"it can patch itself", `
+from unittest import mock
+limit = 1
+async def main():
+    with mock.patch("__main__.limit", 2):
+        return limit`, "", nil, "2"},
 		{"a loop of its own", `
 loop = asyncio.new_event_loop()
 loop.run_until_complete(asyncio.sleep(1, "slept"))
@@ -59,10 +76,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		folder := filepath.Join(root, "mes tâches")
 		save(t, filepath.Join(root, "outside.py"), "import random, time\nprint(time.time(), random.random())\n")
 		save(t, filepath.Join(folder, "store", "__init__.py"), "from .log import lines\n")
+		save(t, filepath.Join(folder, "queue.py"), "mine = True\n")
 		save(t, filepath.Join(folder, "store", "log.py"), "lines = []\n")
 		path := save(t, filepath.Join(folder, "übung 1.py"), "\ufeffimport asyncio, sys\r\n"+
 			fmt.Sprintf("sys.path.append(%q)\r\n", root)+
-			"import outside\r\n"+
+			"import outside\r\nfrom queue import mine\r\n"+
 			"async def écrire(mot):\r\n    import store\r\n    store.lines.append(mot)\r\n"+
 			"async def main():\r\n    await asyncio.gather(écrire('é'), écrire('字'))\r\n"+
 			"    from store import log\r\n    return log.lines\r\n")

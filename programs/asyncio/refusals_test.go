@@ -45,6 +45,7 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
 		{caught("import threading; threading.Thread().start()"), "app.py:4: starts a thread"},
 		{caught("import queue; await asyncio.to_thread(queue.Queue().get)"), "app.py:4: blocks until another thread acts"},
+		{caught("sys.stdin.readline()"), "app.py:4: reads standard input"},
 		{"\nsys.exit(2)", "app.py:2: exits before it starts a task"},
 		{caught("await asyncio.to_thread(asyncio.run, asyncio.sleep(0))"), "app.py:4: runs a loop in an executor"},
 		{caught("sys.runs = getattr(sys, 'runs', 0) + 1; return sys.runs"), "is not deterministic"},

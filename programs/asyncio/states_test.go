@@ -51,6 +51,11 @@ async def main():
     while not task.done():
         await asyncio.sleep(0)
     raise ValueError("after the loop")`, "violated", "ValueError: after the loop"},
+		{"nor does polling with a timeout of zero", `
+async def main():
+    task = asyncio.create_task(asyncio.sleep(1))
+    while not task.done():
+        await asyncio.wait([task], timeout=0)`, "proved", ""},
 		{"polling with timeouts and new tasks is a cycle", `
 async def main():
     queue = asyncio.Queue()
@@ -93,7 +98,13 @@ async def main():
     async with asyncio.timeout(9):
         while time.monotonic() < 1:
             await asyncio.sleep(0)`, "proved", ""},
-		{"but not for ever", `
+		{"but not while another task waits to start", `
+async def main():
+    task = asyncio.create_task(asyncio.sleep(0))
+    while not task.done():
+        assert time.monotonic() == 0
+        await asyncio.sleep(0)`, "proved", ""},
+		{"nor for ever", `
 async def main():
     while time.monotonic() >= 0:
         await asyncio.sleep(0)`, "violated", "liveness"},
@@ -104,6 +115,10 @@ async def main():
 async def main(): pass
 if __name__ == "__main__":
     assert asyncio.run(main())`, "proved", "is left out"},
+		{"an import that only the first run makes", `
+async def main():
+    import colorsys
+    await asyncio.gather(asyncio.sleep(0), asyncio.sleep(0))`, "proved", ""},
 		{"a wide draw", `
 async def main():
     await asyncio.sleep(random.random())`, "inconclusive", "app.py:3 draws a random number"},

@@ -78,23 +78,28 @@ class Entry:
         return any(i.opname == "LOAD_GLOBAL" and i.argval in unset for i in instructions)
 
     def _execute(self) -> None:
-        module = sys.modules[self.module] = ModuleType(self.module)
+        module = sys.modules[self.module] = sys.modules["__main__"] = ModuleType(self.module)
         module.__file__ = self.file
         sources.execute(module, self.file)
 
     def _import(self) -> tuple[dict[str, Any], Any]:
         """Returns the file's globals, and what it handed to asyncio, if it did."""
 
-        def interrupt(coroutine: object) -> None:
-            raise _Handed(coroutine)
+        handed: list[Any] = []
 
-        handed, runs.current.on_entry = None, interrupt
+        def interrupt(coroutine: object) -> None:
+            handed.append(coroutine)
+            runs.current.on_entry = interrupt  # the file may catch this, and try another
+            raise _Handed
+
+        runs.current.on_entry = interrupt
         try:
             self._execute()
-        except _Handed as interruption:
-            handed = interruption.args[0]
+        except BaseException:
+            if not handed:
+                raise
         runs.current.on_entry = None
-        return vars(sources.modules[self.module]), handed
+        return vars(sources.modules[self.module]), handed[0] if handed else None
 
     def skips_code(self) -> bool:
         """Tells whether a guard that is not run does anything other than ravel does."""

@@ -34,6 +34,10 @@ def contents(suspended: object, frame: FrameType) -> list[Any]:
     found = gc.get_referents(suspended)
     start = found.index(frame) + 1 + _COPIES_LOCALS
     found[: start + 2] = frame.f_lasti, bound, found[start]  # the function is followed by its code
+    # A last None may only tell that an exception was once handled, as in a module's first import.
+    # The place and the names say how many values there are anyway.
+    while found[-1] is None:
+        found.pop()
     return found
 
 

@@ -1,6 +1,7 @@
 """Notices when the program reaches out of the process, before it has done so."""
 
 import _thread
+import io
 import os
 import sys
 import threading
@@ -30,7 +31,7 @@ _REFUSED = {
     **_each("_thread.start_new_thread _thread.start_joinable_thread", _THREAD),
     **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
     "threading.Condition.wait": _WAIT,
-    "builtins.input": "reads the terminal, which cannot be explored",
+    "builtins.input": "reads standard input, which cannot be explored",
 }
 _UNSEEN = {
     **_each("open os.truncate os.remove os.rename os.link os.symlink", "writes a file"),
@@ -70,6 +71,15 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         run.apart = f"what follows when {run.where()} {_UNSEEN[event]}"
 
 
+class _Input(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, _: object) -> int:
+        _audit("builtins.input", ())
+        return 0
+
+
 def _refusal(deed: str) -> Callable[..., NoReturn]:
     return lambda *_, **__: runs.current.refuse(deed)
 
@@ -94,4 +104,5 @@ def install() -> None:
     _audited(_thread, "start_new_thread", "_thread.start_new_thread")
     _audited(threading, "_start_new_thread", "_thread.start_new_thread")
     _audited(sys.modules.get("_posixsubprocess"), "fork_exec", "_posixsubprocess.fork_exec")
+    sys.stdin = io.TextIOWrapper(io.BufferedReader(_Input()))
     sys.addaudithook(_audit)

@@ -34,6 +34,7 @@ _count = 0
 def install() -> None:
     for module in tasks, loop, clock, draws, logs, identity, natives, guards:
         module.install()
+    output.reset()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
     warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None
@@ -47,12 +48,13 @@ def perform(run: runs.Run, script: Callable[[], None]) -> None:
     global _count
     path = sys.path.copy()
     runs.current = run
-    for module in output, loop, draws, logs, identity:
+    for module in loop, draws, logs, identity:
         module.reset()
     sys.argv = [run.settings.path]
     with contextlib.suppress(runs.Abandon):
         contextvars.Context().run(script)
     end(run)
+    output.reset()  # a stream that the program put there may write as it goes
     sys.path[:] = path
     sources.forget()
     kinds.encoders.forget()

@@ -111,7 +111,9 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             super().call_exception_handler(context)
 
     def default_exception_handler(self, context: dict[str, Any]) -> None:
-        if self.run.failure is None:
+        # Only some versions report this, and the program may yet retrieve it.
+        is_shielded = context.get("message", "").endswith("in shielded future")
+        if self.run.failure is None and not is_shielded:
             self.run.failure = context.get("exception")
 
     def run_until_complete(self, future: Any) -> Any:

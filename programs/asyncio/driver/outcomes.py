@@ -12,6 +12,8 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
     """Returns the outcome of a run whose file has come to its end, and the traceback."""
     if isinstance(error, SystemExit) and not error.code:
         error = None
+    if error is None:
+        error = run.failure  # as of a task that asyncio.run has cancelled
     if error is not None:
         return failed(error)
     for future in run.unretrieved():
@@ -22,8 +24,8 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
             return outcome, [f"Nobody retrieved the exception of {who}.", *lines]
     try:
         value = repr(run.result)
-    except Exception as raised:
-        return failed(raised)
+    except Exception:  # which is no fault of the run
+        value = show.value(run.result)
     if run.printed:
         value += ", printed: " + "".join(run.printed).removesuffix("\n")
     return {"kind": "returned", "value": show.without_addresses(value)}, []

@@ -1,5 +1,6 @@
 """What the program prints is part of its state and of its outcome. Standard error is dropped."""
 
+import contextlib
 import io
 import sys
 from typing import Any
@@ -54,6 +55,12 @@ class Bytes(io.RawIOBase):
 
 
 _stdout, _stderr = Stream(True), Stream(False)
+
+
+def flush() -> None:
+    """The program may have wrapped the stream in one of its own."""
+    with contextlib.suppress(Exception):
+        sys.stdout.flush()
 
 
 def reset() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from .actors import Actor
 
 # The moves that are not a task's. A timer's name starts with "timer".
-CALLBACK, STOP, CLOCK = "callback", "stop", "clock"
+CALLBACK, STOP, CLOCK, DUE = "callback", "stop", "clock", "timers"
 
 
 def stop(_: object = None) -> None:
@@ -38,8 +38,8 @@ class AnyOrder:
         self.tasks: dict[str, Call] = {}
         self.callbacks: deque[Any] = deque()
 
-    def __bool__(self) -> bool:
-        return bool(self.tasks or self.callbacks)
+    def __len__(self) -> int:
+        return len(self.tasks) + len(self.callbacks)
 
     def add(self, handle: Any) -> None:
         if handle.actor is None:
@@ -93,8 +93,8 @@ class FirstInFirstOut:
         self.later: deque[Any] = deque()
         self.mark: Call | None = None  # if this round is the last
 
-    def __bool__(self) -> bool:
-        return bool(self.round or self.later or self.mark)
+    def __len__(self) -> int:
+        return len(self.round) + len(self.later) + (self.mark is not None)
 
     def add(self, handle: Any) -> None:
         self.later.append(handle)

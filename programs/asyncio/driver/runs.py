@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Protocol
 
 from . import frames, wire
 from .actors import Actor, Tree
-from .ready import CLOCK, STOP, AnyOrder, FirstInFirstOut
+from .ready import CLOCK, DUE, STOP, AnyOrder, FirstInFirstOut
 from .timers import SECOND, AnyTimers, ExactTimers, Timer
 
 _EXACT_IN_FLOATS = SECOND >> 9  # multiples of this
@@ -50,6 +50,7 @@ class Run:
         self.jobs: list[Any] = []  # handed to executors, oldest first
         self.now = 0
         self.roundings = 0  # moves of the clock since a float could last show it exactly
+        self.watchers: set[str] = set()  # the tasks that have read the clock and then yielded
         self.spun = 0  # the time that has passed in busy loops since a timer fired
         self.steps = 0
         self.loop: Any = None  # the one that ran last
@@ -84,13 +85,15 @@ class Run:
         return moves + self.timers.moves(self.now, bool(moves))
 
     def is_spinning(self) -> bool:
-        """Tells whether the last step may be part of a busy loop that watches the clock."""
-        return self.has_read_clock and self.actor.step is not None and self.spun < _LAST_SPIN
+        """Tells whether all that is runnable may be in busy loops that watch the clock."""
+        if not self.watchers or len(self.watchers) < len(self.ready) or self.spun >= _LAST_SPIN:
+            return False
+        return not (self.timers.is_due(self.now) or any(job.is_runnable() for job in self.jobs))
 
     def holds_clock(self, moves: list[str]) -> bool:
         """Tells whether time would pass, if these moves went on for ever."""
-        is_timed = self.timers.pending and not self.settings.any_timers
-        return bool(moves and CLOCK not in moves and (is_timed or self.is_spinning()))
+        is_wanted = self.timers.waits(self.now) or self.is_spinning()
+        return is_wanted and bool(moves) and CLOCK not in moves
 
     def is_quiet(self) -> bool:
         return not (self.ready or self.jobs or (self.settings.any_timers and self.timers.pending))
@@ -99,7 +102,7 @@ class Run:
         """Takes steps for a loop. Stopping is a step only if there is an alternative."""
         while True:
             if self.ready.is_between_rounds() and self.timers.is_due(self.now):
-                self._fire(self.timers.take("", self.now))
+                self._fire(self.timers.take(DUE, self.now))
             if self.ready.is_stopping() and self.moves() == [STOP]:
                 self.ready.take(STOP)
                 return
@@ -111,13 +114,12 @@ class Run:
                 return
 
     def _step(self, move: str) -> None:
-        is_spin = move == CLOCK and self.is_spinning() and not self.timers.is_due(self.now)
         self.steps += 1
         self.born, self.woken, self.caveat, self.has_read_clock = [], [], "", False
         actor = self.actor = self.tree.live.get(move) or self.tree.top
         work = self.work = actor.work
         self.handle, actor.step, actor.template, actor.tried = None, None, None, 0
-        if is_spin:
+        if move == CLOCK and self.is_spinning():
             self._spin()
         elif move.startswith((CLOCK, "timer")):
             self._fire(self._take(self.timers, move, self.now))
@@ -128,11 +130,14 @@ class Run:
             self.handle = handle._callback, handle._args
             handle._run()
         else:
+            self.watchers.discard(move)
             try:
                 self._take(self.ready, move)._run()
             finally:
                 if work.done():
                     self.end(actor)
+            if self.has_read_clock and actor.step is not None:
+                self.watchers.add(move)
 
     def _take(self, queue: Any, *args: object) -> Any:
         try:
@@ -154,6 +159,8 @@ class Run:
         self.advance(min([self.now + passing, *deadlines]))
 
     def _fire(self, due: list[Timer]) -> None:
+        if not due:
+            self.stray()
         self.advance(due[-1].deadline)
         self.spun = 0
         for timer in due:

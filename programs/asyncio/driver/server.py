@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from . import lifecycle, outcomes, reduction, runs, sources, steps, watchdog, wire
+from . import lifecycle, outcomes, output, reduction, runs, sources, steps, watchdog, wire
 from .entry import Entry
 from .ready import CALLBACK
 from .runs import Abandon, Run, Settings
@@ -47,6 +47,7 @@ class Server:
             script()
         except BaseException as raised:
             error = raised
+        output.flush()
         if not self.run.over:
             if self.moves or (self.is_replaying and self.is_trusted):
                 self.run.stray()

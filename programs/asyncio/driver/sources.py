@@ -44,7 +44,7 @@ def execute(module: ModuleType, path: str | None) -> None:
 
 def forget() -> None:
     """Drops this run's modules."""
-    for name in modules:
+    for name in *modules, "__main__":
         sys.modules.pop(name, None)
     modules.clear()
     words.clear()
@@ -76,6 +76,15 @@ class Folder:
         sys.path.insert(0, self.path)
         finders: list[Any] = sys.meta_path
         finders.insert(finders.index(PathFinder), self)
+        self._reveal()
+
+    def _reveal(self) -> None:
+        """Forgets each module of the driver's that would hide one of these, such as queue.py."""
+        for name in sys.modules.keys() & {f.removesuffix(".py") for f in os.listdir(self.path)}:
+            origin = getattr(sys.modules[name].__spec__, "origin", "built-in")
+            found = self._locate(name, None)
+            if origin not in ("built-in", "frozen") and found and found[0] != self.file:
+                del sys.modules[name]
 
     def find_spec(self, name: str, path: Sequence[str] | None, _: object = None) -> Any:
         key = (name, *(sys.path if path is None else path))

@@ -52,7 +52,7 @@ class States:
     def _roots(self) -> list[Any]:
         run, clocked = self.run, self.run.settings.clocked
         roots: list[Any] = [
-            clocked and f"{run.now} {run.roundings} {run.spun} {run.is_spinning()}",
+            clocked and f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)}",
             tasks.are_numbered() and run.tasks_made,
             bool(run.printed) and self._printed.digest(),
             run.tree.top.children,

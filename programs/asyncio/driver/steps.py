@@ -8,7 +8,7 @@ from typing import Any
 from . import frames, show, sources, waits
 from .actors import Actor
 from .jobs import Job
-from .ready import CALLBACK, CLOCK, STOP
+from .ready import CALLBACK, CLOCK, DUE, STOP
 from .runs import Run
 from .timers import SECOND
 from .wire import Message
@@ -62,6 +62,8 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         callback, args = run.handle
         ended = [f"sees {a.ravel_actor.label} end" for a in args if hasattr(type(a), "get_coro")]
         return "rule", _callback(callback), ended
+    if move == DUE:  # no step of the clock, or else a busy loop could hide behind it
+        return "rule", "loop", ["fires the timers that are due"]
     if move != CLOCK:
         owner = run.tree.live.get(move.split()[1].partition("/")[0])
         return "clock", "clock", [f"fires a timer of {owner.label}" if owner else "fires a timer"]

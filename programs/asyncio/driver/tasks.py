@@ -117,7 +117,8 @@ def _as_completed(fs: Any, **options: Any) -> Any:
 def _fail_gathering(self: Any, error: BaseException) -> None:
     """A gather retrieves its tasks' exceptions, so it is the gather's that must be retrieved."""
     StockFuture.set_exception(self, error)
-    runs.current.raised.append(self)
+    if not isinstance(error, asyncio.CancelledError):
+        runs.current.raised.append(self)
 
 
 def install() -> None:

@@ -7,7 +7,7 @@ from collections import Counter
 from contextvars import Context
 from typing import Any
 
-from .ready import CLOCK
+from .ready import CLOCK, DUE
 
 SECOND = 1_000_000_000
 NEVER = 10**17 * SECOND  # a timer that is set for this or later does not fire
@@ -77,12 +77,17 @@ class ExactTimers:
         return bool(self.pending) and self.pending[0].deadline <= now
 
     def moves(self, now: int, busy: bool) -> list[str]:
-        if self.pending and (not busy or (self.is_due(now) and not self.fifo)):
-            return [CLOCK]
-        return []
+        if self.is_due(now) and not self.fifo:
+            return [DUE]
+        return [CLOCK] if self.pending and not busy else []
 
-    def take(self, _: str, now: int) -> list[Timer]:
-        until = max(now, self.pending[0].deadline)
+    def waits(self, now: int) -> bool:
+        """Tells whether a timer needs the clock to move."""
+        return bool(self.pending) and self.pending[-1].deadline > now
+
+    def take(self, move: str, now: int) -> list[Timer]:
+        later = (timer.deadline for timer in self.pending if timer.deadline > now)
+        until = next(later, now) if move == CLOCK else now
         count = bisect.bisect(self.pending, until, key=lambda timer: timer.deadline)
         due, self.pending = self.pending[:count], self.pending[count:]
         return due
@@ -113,6 +118,9 @@ class AnyTimers:
                 return
 
     def is_due(self, _: int) -> bool:
+        return False
+
+    def waits(self, _: int) -> bool:
         return False
 
     def _open(self) -> dict[str, Timer]:

@@ -20,9 +20,8 @@ received = 0
 
 
 def reserve() -> None:
-    """Keeps the program from reading requests and from writing among the replies."""
+    """Keeps the program from writing among the replies."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    sys.stdin = open(os.devnull)  # noqa: SIM115
 
 
 def receive() -> Message:

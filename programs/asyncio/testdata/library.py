@@ -109,6 +109,17 @@ async def timeouts():
         return limit.expired()
 
 
+async def abandoned_waits():
+    async def fail_late():
+        await fail(await after(2))
+
+    asyncio.gather(after(9)).cancel()
+    task = asyncio.create_task(fail_late())
+    asyncio.shield(task).cancel()
+    with contextlib.suppress(ValueError):
+        await task
+
+
 async def generators():
     events = []
 
@@ -270,6 +281,17 @@ async def leftover():
     asyncio.create_task(serve())
 
 
+async def failure_in_cleanup():
+    async def serve():
+        try:
+            await asyncio.Event().wait()
+        finally:
+            await fail("while it was cancelled")
+
+    asyncio.create_task(serve())
+    await asyncio.sleep(1)
+
+
 async def hang_in_cleanup():
     async def stubborn():
         while True:
@@ -321,6 +343,7 @@ async def main():
         [queue_join, barrier, condition, semaphore, as_completed, wait_first, task_group, timeouts],
         [generators, abandoned_generator, classes, sets_of_objects, contexts, logs, to_thread],
         [one_thread, callbacks, leftover, hang_in_cleanup, unretrieved, failing_callback],
+        [abandoned_waits, failure_in_cleanup],
         [draws, addresses, mixins, sleeping_threads, cancelled_threads, unfinished_queue],
     ]
     use = random.choice(random.choice(uses))
