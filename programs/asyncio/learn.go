@@ -129,7 +129,7 @@ func (l *learner) arrive(n *node) error {
 	r, err := l.receive()
 	if err != nil {
 		return err
-	} else if r.ID != n.state.ID {
+	} else if r.ID != n.content {
 		return l.fail(errStrayed)
 	}
 	l.stands = n

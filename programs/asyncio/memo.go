@@ -27,6 +27,7 @@ type memo struct {
 // A node is a state. Only trail and moves change, under the memo's lock.
 type node struct {
 	state   model.State
+	content uint64   // the driver's id, which is the state's unless it is partial
 	actors  []string // of each move, and of the held one
 	ample   *int     // a move that is enough for a reduced search
 	outcome model.Outcome
@@ -153,8 +154,8 @@ func (m *memo) addSetup(r *reply) (_ *edge, err error) {
 	defer m.mutex.Unlock()
 	if m.setup == nil {
 		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
-		m.setup, err = m.newEdge(r, nil, nil)
-	} else if m.setup.to.state.ID != r.ID {
+		m.setup, err = m.newEdge(r, r.ID, nil, nil)
+	} else if m.setup.to.content != r.ID {
 		err = errStrayed
 	}
 	return m.setup, err
@@ -164,14 +165,20 @@ func (m *memo) addSetup(r *reply) (_ *edge, err error) {
 func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *learner) (*edge, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	e, err := m.newEdge(r, picks, by.trail)
+	id := r.ID
+	if r.Partial {
+		id = withPicks(hash.Join(hash.Join(id, from.state.ID), uint64(move)), picks)
+	}
+	e, err := m.newEdge(r, id, picks, by.trail)
 	if err != nil {
 		return nil, err
 	}
 	b := from.branch(move, picks)
-	if b == nil || b.answers != nil || b.edge != nil && b.edge.to != e.to {
+	if b == nil || b.answers != nil {
 		return nil, errStrayed
 	}
+	// An edge on record may lead elsewhere, and yet the program be deterministic:
+	// where a set puts a member depends on those that it once had, which no id shows.
 	if b.edge == nil {
 		b.edge, m.made = e, append(m.made, madeMove{from.key(move), by})
 	}
@@ -209,11 +216,15 @@ func (n *node) branch(move int, picks []model.Pick) *branch {
 	return b
 }
 
-func (m *memo) newEdge(r *reply, picks []model.Pick, by *trail) (*edge, error) {
-	key := hash.String(string(r.Step))
+func withPicks(key uint64, picks []model.Pick) uint64 {
 	for _, pick := range picks {
 		key = hash.Join(hash.Join(key, uint64(pick.Of)), uint64(pick.Value))
 	}
+	return key
+}
+
+func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *trail) (*edge, error) {
+	key := withPicks(hash.String(string(r.Step)), picks)
 	if m.steps[key] == nil {
 		step := &model.Step{}
 		if err := json.Unmarshal(r.Step, step); err != nil {
@@ -221,14 +232,14 @@ func (m *memo) newEdge(r *reply, picks []model.Pick, by *trail) (*edge, error) {
 		}
 		step.Picks, m.steps[key] = picks, step
 	}
-	to := m.nodes[r.ID]
+	to := m.nodes[id]
 	if to == nil {
-		state := model.State{ID: r.ID, Moves: len(r.Moves), Held: r.Held}
-		to = &node{state: state, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, trail: by}
+		state := model.State{ID: id, Moves: len(r.Moves), Held: r.Held}
+		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, trail: by}
 		if r.Held {
 			to.actors = append(to.actors, heldActor)
 		}
-		to.moves, m.nodes[r.ID] = make([]branch, len(to.actors)), to
+		to.moves, m.nodes[id] = make([]branch, len(to.actors)), to
 	} else if by.len() < to.trail.len() {
 		to.trail = by
 	}

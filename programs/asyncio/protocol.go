@@ -57,6 +57,7 @@ type reply struct {
 	Ask *model.Pick `json:"ask"`
 
 	ID      uint64          `json:"id"`
+	Partial bool            `json:"partial"`
 	Moves   []string        `json:"moves"`
 	Held    bool            `json:"held"`
 	Outcome model.Outcome   `json:"outcome"`

@@ -3,6 +3,7 @@ package asyncio_test
 import (
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -165,6 +166,32 @@ async def main():
 			})
 		}
 	})
+}
+
+// With Live, sampling comes to a state by many schedules, and goes on from each.
+func TestStatesThatSchedulesReachDifferently(t *testing.T) {
+	t.Parallel()
+	python, live := testenv.Need(t, "python3"), explore.Options{Seeds: 100, Live: true}
+	opaque := app(t, python, `
+async def main():
+    await asyncio.gather(asyncio.sleep(0), asyncio.sleep(0))
+    unknown = memoryview(b"")
+    await asyncio.sleep(0)`)
+	if sampled, whole := search(t, opaque, live), search(t, opaque, explore.Options{}); sampled.States != whole.States {
+		t.Errorf("sampling finds %d states of %d", sampled.States, whole.States)
+	}
+	pool := app(t, python, `
+class Connection: pass
+async def use(held):
+    held.add(connection := Connection())
+    await asyncio.sleep(0)
+    held.remove(connection)
+async def main():
+    held = set()
+    await asyncio.gather(*[use(held) for _ in range(4)])`)
+	if got := outcomes(search(t, pool, live)); !slices.Equal(got, []string{"returned None"}) {
+		t.Errorf("the pool has the outcomes %q", got)
+	}
 }
 
 func TestReductionKeepsEveryOutcome(t *testing.T) {

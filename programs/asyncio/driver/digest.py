@@ -15,13 +15,9 @@ from .show import SIMPLE
 _address = object.__hash__
 
 
-def number(data: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "big")
-
-
 def of_values(values: Any) -> int:
     """Hashes simple values. Later formats of marshal tell which strings are interned."""
-    return number(marshal.dumps(values, 2))
+    return int.from_bytes(hashlib.blake2b(marshal.dumps(values, 2), digest_size=8).digest(), "big")
 
 
 def of_graph(roots: list[Any]) -> tuple[int, str]:

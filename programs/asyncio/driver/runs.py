@@ -182,9 +182,10 @@ class Run:
         )
 
     def read_clock(self) -> int:
-        if not (self.settings.clocked or self.over or frames.importing()):
-            wire.finish({"clock": True})
-        self.has_read_clock = True
+        if not (self.over or frames.importing()):
+            if not self.settings.clocked:
+                wire.finish({"clock": True})
+            self.has_read_clock = True
         return self.now
 
     def where(self, frame: FrameType | None = None) -> str:

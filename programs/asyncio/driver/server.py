@@ -33,8 +33,7 @@ class Server:
         self.ahead = 0  # how many more of the others to make unasked
         self.is_reducing = False
         self.is_trusted = start.get("trusted", False)
-        self.path: list[str] = []
-        self.states = States(self.run, self.path)
+        self.states = States(self.run)
 
         # As they were before the last step:
         self.move = ""
@@ -62,7 +61,6 @@ class Server:
                 self.move = self._report_point() or self._requested_move()
             except Exception:
                 _crash()
-        self.path.append(self.move + ";")
         return self.move
 
     def _requested_move(self) -> str:
@@ -83,7 +81,7 @@ class Server:
             return ""
         is_reduced = self.is_reducing and "ample" in reply
         for number in [reply["ample"]] if is_reduced else range(len(reply["moves"])):
-            if (key := reply["id"] ^ number) not in self.made:
+            if (key := reply["id"] ^ number) not in self.made or "partial" in reply:
                 self.made.add(key)
                 reply["next"], self.ahead = number, self.ahead - 1
                 return str(reply["moves"][number])
@@ -99,7 +97,6 @@ class Server:
             value = wire.receive()["answer"]
         if value >= among:
             run.stray()
-        self.path.append(f"={value};")
         return value
 
     def _report_point(self) -> str:
@@ -121,6 +118,8 @@ class Server:
             reply["id"], apart = self.states.current()
         else:
             reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
+        if apart or self.states.is_blind():
+            reply["partial"] = True
         if run.holds_clock(moves):
             reply["held"] = True
         if len(moves) > 1 and reduction.is_callback_inert(run):

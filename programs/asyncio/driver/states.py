@@ -11,50 +11,40 @@ from . import digest, draws, frames, identity, logs, sources, tasks
 from .runs import Run
 
 
-class _Stream:
-    """Hashes a list of texts that only grows, reading each once."""
-
-    def __init__(self, texts: list[str]) -> None:
-        self._texts, self._read = texts, 0
-        self._hash = hashlib.blake2b(digest_size=16)
-
-    def digest(self) -> bytes:
-        self._hash.update("".join(self._texts[self._read :]).encode(errors="surrogatepass"))
-        self._read = len(self._texts)
-        return self._hash.digest()
-
-
 class States:
-    """Names the states of one run, whose choices the caller adds to the path."""
+    """Names the states of one run."""
 
-    def __init__(self, run: Run, path: list[str]) -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
-        self._path, self._printed = _Stream(path), _Stream(run.printed)
+        self._printed, self._texts_read = hashlib.blake2b(digest_size=16), 0
         self._waiting: list[FrameType] | None = None
+
+    def is_blind(self) -> bool:
+        """After it reaches out, runs may rightly differ, as by a temporary file's name."""
+        return self.run.reached_out or not self.run.settings.merge
 
     def current(self) -> tuple[int, str]:
         """Returns the id, and names what keeps this state apart from all others, if anything."""
-        run = self.run
-        if run.reached_out or not run.settings.merge:
-            # What it holds may rightly differ from run to run, as a temporary file's name does.
-            return digest.number(self._path.digest()), run.apart
-        content, unknown = digest.of_graph(self._roots())
-        if apart := run.apart or unknown:
-            return digest.of_values((content, self._path.digest())), apart
-        return content, ""
+        content, unknown = (0, "") if self.is_blind() else digest.of_graph(self._roots())
+        return content, self.run.apart or unknown
 
     def end(self, words: list[str]) -> int:
         """Returns the id of a state in which nothing is left but the words for how it ended."""
-        if self.run.reached_out:
-            return self.current()[0]
-        return digest.of_values((words, sorted(self.run.tree.live)))
+        return 0 if self.is_blind() else digest.of_values((words, sorted(self.run.tree.live)))
+
+    def _output(self) -> bytes:
+        """Hashes what was printed, reading each text once."""
+        texts = self.run.printed
+        self._printed.update("".join(texts[self._texts_read :]).encode(errors="surrogatepass"))
+        self._texts_read = len(texts)
+        return self._printed.digest()
 
     def _roots(self) -> list[Any]:
         run, clocked = self.run, self.run.settings.clocked
         roots: list[Any] = [
             clocked and f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)}",
             tasks.are_numbered() and run.tasks_made,
-            bool(run.printed) and self._printed.digest(),
+            bool(run.printed) and self._output(),
             run.tree.top.children,
             run.loop,
             None if sys.stdout is sys.__stdout__ else sys.stdout,
