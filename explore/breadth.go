@@ -3,6 +3,8 @@ package explore
 import (
 	"errors"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -25,13 +27,16 @@ type breadth struct {
 	tally  *tally  // the ledger, if no edges are kept
 	record *record // or else
 
-	seen        hash.Index
-	level, next frontier
-	depth       int
-	skip        int    // how many states of the level were done before the crew began
-	done        uint32 // how many states are in the ledger
-	closing     bool   // a limit was hit, and the states that are left are only looked at
-	lenient     bool   // and one that cannot even be looked at is passed over
+	level   frontier
+	depth   int
+	skip    int  // how many states of the level were done before the crew began
+	closing bool // a limit was hit, and the states that are left are only looked at
+	lenient bool // and one that cannot even be looked at is passed over
+
+	_    cpu.CacheLinePad // workers read what is above, while merging writes what is below
+	seen hash.Index
+	next frontier
+	done uint32 // how many states are in the ledger
 
 	held     uint64               // the properties that were true in some state
 	broken   map[violation]uint32 // the first state that shows each violation
@@ -77,13 +82,7 @@ func (b *breadth) run() error {
 	if err := b.begin(); err != nil {
 		return err
 	}
-	workers := newCrew(b.Workers, func(i int) worker {
-		w := &expander{breadth: b, index: i}
-		if b.record != nil {
-			w.labels.catalog = &b.record.catalog
-		}
-		return w
-	})
+	workers := newCrew(b.Workers, b.newExpander, b.merge)
 	for ; len(b.level.entries) > 0; b.depth++ {
 		first := b.done
 		b.ledger.deepen(first, len(b.level.entries))
@@ -126,6 +125,32 @@ func (b *breadth) begin() error {
 	b.seen.Add(start.ID)
 	b.level.entries = []entry{{parent: b.level.keep(snapshot)}}
 	return err
+}
+
+// lookahead is how many lookups are started together, so that their cache misses overlap.
+const lookahead = 64
+
+func (b *breadth) merge(found *expansion) bool {
+	if !b.closing {
+		if b.limit = b.stoppedBy(); b.limit != "" {
+			return false
+		}
+	}
+	defer func() { b.states.Store(int64(b.seen.Len())) }()
+	done, touched := 0, 0
+	for i := range found.visits {
+		v := &found.visits[i]
+		if done += v.arcs; done > touched {
+			ahead := min(done+lookahead, len(found.arcs))
+			for ; touched < ahead; touched++ {
+				b.seen.Touch(found.arcs[touched].id)
+			}
+		}
+		if !b.admit(v, found.arcs[done-v.arcs:done], &found.scratch) {
+			return false
+		}
+	}
+	return true
 }
 
 // admit numbers the states that a visit leads to, and reports whether to go on.

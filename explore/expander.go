@@ -14,38 +14,51 @@ type visit struct {
 	open     bool          // it was not expanded
 	crowded  bool          // it has more transitions than the search may have states
 	caveat   bool          // one of its steps has one
-	snapshot int           // an offset into the worker's scratch
-	arcs     int           // how many of the worker's arcs are its own
+	snapshot int           // an offset into the expansion's scratch
+	arcs     int           // how many of the expansion's arcs are its own
 }
 
 // An arc is a transition from a visited state.
 type arc struct {
 	id     uint64
 	chance float64
-	delta  int // an offset into the worker's scratch
+	delta  int // an offset into the expansion's scratch
 	step   uint32
 	to     uint32 // the state's number, once the arc is merged
+}
+
+// An expansion is what an expander found.
+type expansion struct {
+	visits  []visit
+	arcs    []arc
+	scratch frontier
 }
 
 // An expander is a worker whose jobs are the states of a level.
 type expander struct {
 	*breadth
+	expansion
 	index   int
 	machine model.Machine
 	jump    model.Expander
 	labels  labeller
 	take    func(*model.Transition)
 
-	visits   []visit
-	arcs     []arc
-	scratch  frontier
 	snapshot []uint32
 	current  *visit
 }
 
-func (w *expander) produce(from, to uint64) (err error) {
-	w.visits, w.arcs = w.visits[:0], w.arcs[:0]
-	w.scratch.clear()
+func (b *breadth) newExpander(index int) worker[expansion] {
+	w := &expander{breadth: b, index: index}
+	if b.record != nil {
+		w.labels.catalog = &b.record.catalog
+	}
+	return w
+}
+
+func (w *expander) produce(found *expansion, from, to uint64) (err error) {
+	w.visits, w.arcs, w.scratch = found.visits[:0], found.arcs[:0], frontier{words: found.scratch.words[:0]}
+	defer func() { *found = w.expansion }()
 	if w.machine == nil {
 		if w.machine, err = w.search.machine(w.index); err != nil {
 			return err
@@ -97,11 +110,12 @@ func (w *expander) visit(v *visit) (err error) {
 
 func (w *expander) addArc(t *model.Transition) {
 	v := w.current
-	a := arc{id: t.To, chance: t.Chance, delta: w.scratch.keep(t.Delta)}
+	w.arcs = append(w.arcs, arc{})
+	a := &w.arcs[len(w.arcs)-1] // filled in place, as a copy would wait for each of its fields
+	a.id, a.chance, a.delta = t.To, t.Chance, w.scratch.keep(t.Delta)
 	if w.labels.catalog != nil {
 		a.step = w.labels.last(w.machine)
 	}
-	w.arcs = append(w.arcs, a)
 	v.arcs++
 	v.caveat = v.caveat || t.Caveat != ""
 	// A Choose among a billion values must not outlast the limits.
@@ -112,29 +126,3 @@ func (w *expander) addArc(t *model.Transition) {
 
 // crowd is how many transitions a state may have before the limits are looked at.
 const crowd = 1 << 12
-
-// lookahead is how many lookups are started together, so that their cache misses overlap.
-const lookahead = 64
-
-func (w *expander) merge() bool {
-	if !w.closing {
-		if w.limit = w.stoppedBy(); w.limit != "" {
-			return false
-		}
-	}
-	defer func() { w.states.Store(int64(w.seen.Len())) }()
-	done, touched := 0, 0
-	for i := range w.visits {
-		v := &w.visits[i]
-		if done += v.arcs; done > touched {
-			ahead := min(done+lookahead, len(w.arcs))
-			for ; touched < ahead; touched++ {
-				w.seen.Touch(w.arcs[touched].id)
-			}
-		}
-		if !w.admit(v, w.arcs[done-v.arcs:done], &w.scratch) {
-			return false
-		}
-	}
-	return true
-}

@@ -37,9 +37,8 @@ func (s *search) newSampling(withGraph bool) (p *sampling, err error) {
 }
 
 func (p *sampling) run(newStrategy func() seeded) error {
-	err := newCrew(p.Workers, func(i int) worker {
-		return &sampler{sampling: p, index: i, choose: newStrategy()}
-	}).do(p.part.Count)
+	hire := func(i int) worker[runs] { return &sampler{sampling: p, index: i, choose: newStrategy()} }
+	err := newCrew(p.Workers, hire, p.merge).do(p.part.Count)
 	if p.sketch != nil {
 		p.sketch.origin.Limit = p.limit
 		if p.ran > 0 {
@@ -52,14 +51,20 @@ func (p *sampling) run(newStrategy func() seeded) error {
 // A sampler is a worker whose jobs are seeds.
 type sampler struct {
 	*sampling
-	index   int
-	runner  *runner
-	choose  seeded
+	index  int
+	runner *runner
+	choose seeded
+}
+
+// runs are what a sampler found.
+type runs struct {
+	hops    []hop
 	endings []ending
 	failing *counterexample // the last run, if it broke something
 }
 
-func (w *sampler) produce(from, to uint64) error {
+func (w *sampler) produce(found *runs, from, to uint64) error {
+	*found = runs{hops: found.hops[:0], endings: found.endings[:0]}
 	if w.runner == nil {
 		m, err := w.machine(w.index)
 		if err != nil {
@@ -69,56 +74,57 @@ func (w *sampler) produce(from, to uint64) error {
 			w.runner.labels.catalog = &w.sketch.Catalog
 		}
 	}
-	w.runner.hops, w.endings = w.runner.hops[:0], w.endings[:0]
+	w.runner.hops = found.hops
 	for job := from; job < to && !w.stopped(); job++ {
 		w.choose.Seed(w.part.First + job)
 		end, err := w.runner.play(w.choose, w.MaxSteps)
 		if err != nil {
 			return err
 		}
-		if w.endings = append(w.endings, end); end.broke.found() {
-			return w.repeat(w.part.First+job, end)
+		if found.hops, found.endings = w.runner.hops, append(found.endings, end); end.broke.found() {
+			found.failing, err = w.repeat(w.part.First+job, end)
+			return err
 		}
 	}
 	return nil
 }
 
 // repeat runs a failing seed again, to note its choices.
-func (w *sampler) repeat(seed uint64, first ending) (err error) {
+func (w *sampler) repeat(seed uint64, first ending) (*counterexample, error) {
 	again := *w.runner
 	again.hops = nil
 	w.choose.Seed(seed)
-	w.failing, err = again.attempt(w.choose, first.steps)
-	if err == nil && w.failing == nil && !w.stopped() {
-		return errNotRepeatable(w.title())
+	failing, err := again.attempt(w.choose, first.steps)
+	if err == nil && failing == nil && !w.stopped() {
+		return nil, errNotRepeatable(w.title())
 	}
-	return err
+	return failing, err
 }
 
-func (w *sampler) merge() bool {
-	if w.limit = w.stoppedBy(); w.limit != "" {
+func (p *sampling) merge(found *runs) bool {
+	if p.limit = p.stoppedBy(); p.limit != "" {
 		return false
 	}
-	hops := w.runner.hops
-	for _, end := range w.endings {
-		if w.sketch != nil {
-			if !w.addRun(hops[:end.steps], end.outcome) {
-				w.limit = table.MaxStates
+	hops := found.hops
+	for _, end := range found.endings {
+		if p.sketch != nil {
+			if !p.addRun(hops[:end.steps], end.outcome) {
+				p.limit = table.MaxStates
 				return false
 			}
 			hops = hops[end.steps:]
 		}
-		w.ran++
+		p.ran++
 		if end.outcome.Kind == model.Limit {
-			w.cut++
+			p.cut++
 		}
 	}
-	w.seeds.Store(w.ran)
-	if w.sketch != nil {
-		w.states.Store(int64(w.sketch.States()))
+	p.seeds.Store(p.ran)
+	if p.sketch != nil {
+		p.states.Store(int64(p.sketch.States()))
 	}
-	w.found = w.failing
-	return w.found == nil
+	p.found = found.failing
+	return p.found == nil
 }
 
 func (p *sampling) addRun(hops []hop, end model.Outcome) bool {

@@ -1,8 +1,8 @@
 package hash
 
 // An Index numbers hashes from 0, in the order in which they are first added.
-// It stands in for a map where a search spends most of its time and memory: it
-// takes 12 bytes a slot, and [Index.Touch] lets many cache misses overlap.
+// It stands in for a map where a search spends most of its time and memory: a
+// lookup mostly reads one cache line, and [Index.Touch] lets many misses overlap.
 // The zero Index is empty.
 type Index struct {
 	// Each part grows on its own, so growth never holds two copies of the whole.
@@ -14,48 +14,81 @@ type Index struct {
 const partBits = 4
 
 type part struct {
-	slots []slot
-	used  int
+	buckets []bucket
+	used    int
 }
 
-type slot struct {
-	low, high uint32
-	number    uint32 // plus one; 0 marks a free slot
+// A bucket fills one cache line. A full one overflows into the next.
+type bucket struct {
+	hashes  [bucketSize]uint64
+	numbers [bucketSize]uint32 // plus one; 0 where nothing is
+	used    uint32
+}
+
+const (
+	bucketSize = 5
+	maxLoad    = 4 // hashes a bucket, on average
+)
+
+// match returns 1 + the number of h, or 0. It has no branch for the processor to guess wrong.
+func (b *bucket) match(h uint64) uint32 {
+	return b.numbers[0]&same(b.hashes[0], h) | b.numbers[1]&same(b.hashes[1], h) | b.numbers[2]&same(b.hashes[2], h) |
+		b.numbers[3]&same(b.hashes[3], h) | b.numbers[4]&same(b.hashes[4], h)
+}
+
+func same(a, b uint64) (mask uint32) {
+	if a == b {
+		mask = ^mask
+	}
+	return mask
+}
+
+func (b *bucket) put(h uint64, number uint32) {
+	b.hashes[b.used], b.numbers[b.used] = h, number
+	b.used++
 }
 
 // Len returns the number of hashes added.
 func (x *Index) Len() int { return int(x.count) }
 
-// home is where the probe for a hash with this low half starts.
-func (p *part) home(low uint32) int { return int(uint64(low) * uint64(len(p.slots)) >> 32) }
+func (x *Index) partOf(h uint64) *part { return &x.parts[h>>(64-partBits)] }
 
-// find returns the slot that holds h, or the free one where it belongs.
-func (p *part) find(low, high uint32) *slot {
-	for i := p.home(low); ; i++ {
-		if i == len(p.slots) {
-			i = 0
-		}
-		if s := &p.slots[i]; s.low == low && s.high == high || s.number == 0 {
-			return s
+// home is the bucket where the probe for a hash starts.
+func (p *part) home(h uint64) int { return int(uint64(uint32(h)) * uint64(len(p.buckets)) >> 32) }
+
+// find returns 1 + the number of h, or 0.
+func (p *part) find(h uint64) uint32 {
+	if len(p.buckets) == 0 {
+		return 0
+	}
+	for i := p.home(h); ; i = (i + 1) & (len(p.buckets) - 1) {
+		b := &p.buckets[i]
+		if n := b.match(h); n != 0 || b.used < bucketSize {
+			return n
 		}
 	}
 }
 
+// room returns the bucket where a new hash belongs.
+func (p *part) room(h uint64) *bucket {
+	i := p.home(h)
+	for p.buckets[i].used == bucketSize {
+		i = (i + 1) & (len(p.buckets) - 1)
+	}
+	return &p.buckets[i]
+}
+
 // Touch starts to fetch the memory that a later Add or Find of h will read.
 func (x *Index) Touch(h uint64) {
-	if p := &x.parts[h>>(64-partBits)]; len(p.slots) > 0 {
-		x.sink += p.slots[p.home(uint32(h))].number
+	if p := x.partOf(h); len(p.buckets) > 0 {
+		x.sink += p.buckets[p.home(h)].used
 	}
 }
 
 // Find returns the number of h, if it was added.
 func (x *Index) Find(h uint64) (number uint32, found bool) {
-	p := &x.parts[h>>(64-partBits)]
-	if len(p.slots) == 0 {
-		return 0, false
-	}
-	s := p.find(uint32(h), uint32(h>>32))
-	return s.number - 1, s.number != 0
+	n := x.partOf(h).find(h)
+	return n - 1, n != 0
 }
 
 // FindAll sets numbers[i] to 1 + the number of hashes[i], or to 0 if it was not added.
@@ -64,36 +97,32 @@ func (x *Index) FindAll(hashes []uint64, numbers []uint32) {
 		x.Touch(h)
 	}
 	for i, h := range hashes {
-		numbers[i] = 0
-		if p := &x.parts[h>>(64-partBits)]; len(p.slots) > 0 {
-			numbers[i] = p.find(uint32(h), uint32(h>>32)).number
-		}
+		numbers[i] = x.partOf(h).find(h)
 	}
 }
 
 // Add returns the number of h, and whether it is new.
 func (x *Index) Add(h uint64) (number uint32, added bool) {
-	p := &x.parts[h>>(64-partBits)]
-	if p.used*4 >= len(p.slots)*3 {
-		p.grow()
+	p := x.partOf(h)
+	if n := p.find(h); n != 0 {
+		return n - 1, false
 	}
-	s := p.find(uint32(h), uint32(h>>32))
-	if s.number != 0 {
-		return s.number - 1, false
+	if p.used == len(p.buckets)*maxLoad {
+		p.grow()
 	}
 	p.used++
 	x.count++
-	*s = slot{uint32(h), uint32(h >> 32), x.count}
+	p.room(h).put(h, x.count)
 	return x.count - 1, true
 }
 
 func (p *part) grow() {
-	old := p.slots
-	p.slots = make([]slot, max(8, 2*len(old)))
-	preferHugePages(p.slots)
-	for _, s := range old {
-		if s.number != 0 {
-			*p.find(s.low, s.high) = s
+	old := p.buckets
+	p.buckets = make([]bucket, max(1, 2*len(old)))
+	preferHugePages(p.buckets)
+	for i := range old {
+		for k, h := range old[i].hashes[:old[i].used] {
+			p.room(h).put(h, old[i].numbers[k])
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 )
 
 // preferHugePages spares a large index most of its page faults and TLB misses.
-func preferHugePages(slots []slot) {
-	if size := len(slots) * int(unsafe.Sizeof(slot{})); size >= 2<<20 {
-		_ = syscall.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&slots[0])), size), syscall.MADV_HUGEPAGE) // only a hint
+func preferHugePages(buckets []bucket) {
+	if size := len(buckets) * int(unsafe.Sizeof(bucket{})); size >= 2<<20 {
+		_ = syscall.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(&buckets[0])), size), syscall.MADV_HUGEPAGE) // only a hint
 	}
 }

@@ -2,4 +2,4 @@
 
 package hash
 
-func preferHugePages([]slot) {}
+func preferHugePages([]bucket) {}

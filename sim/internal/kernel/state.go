@@ -13,7 +13,8 @@ type slot struct {
 	share uint64
 	flags flags
 	index int32 // 1 + its index in store.runnable, or 0
-	wait  *op   // the wait for which store.waiters and store.stalled count it
+	rank  uint64
+	wait  *op // the wait for which store.waiters and store.stalled count it
 }
 
 // flags are what a task's state has besides its history.
@@ -98,7 +99,7 @@ func (s *store) list(i int32) {
 	switch was, is := at.index != 0, runnable(at.op, at.flags); {
 	case is && !was:
 		s.runnable = append(s.runnable, i)
-		at.index = int32(len(s.runnable))
+		at.index, at.rank = int32(len(s.runnable)), at.op.actor.place.hash
 	case was && !is:
 		last := s.runnable[len(s.runnable)-1]
 		s.runnable[at.index-1], s.slots[last].index = last, at.index
@@ -119,14 +120,15 @@ func (s *store) list(i int32) {
 	}
 }
 
-// sortRunnable puts the runnable tasks in an order that depends only on the state.
+// sortRunnable puts the runnable tasks in an order that depends only on their
+// places. Siblings in a search then differ in the same few slots.
 func (s *store) sortRunnable() {
 	if len(s.runnable) > 32 {
-		slices.SortFunc(s.runnable, func(a, b int32) int { return cmp.Compare(s.slots[a].share, s.slots[b].share) })
+		slices.SortFunc(s.runnable, func(a, b int32) int { return cmp.Compare(s.slots[a].rank, s.slots[b].rank) })
 	}
 	// From one state to the next the list stays nearly sorted, which suits insertion.
 	for i, task := range s.runnable {
-		for ; i > 0 && s.slots[s.runnable[i-1]].share > s.slots[task].share; i-- {
+		for ; i > 0 && s.slots[s.runnable[i-1]].rank > s.slots[task].rank; i-- {
 			s.runnable[i] = s.runnable[i-1]
 			s.slots[s.runnable[i]].index++
 		}
