@@ -41,7 +41,7 @@ type expander struct {
 	index   int
 	machine model.Machine
 	jump    model.Expander
-	labels  labeller
+	labels  *labeller
 	take    func(*model.Transition)
 
 	snapshot []uint32
@@ -51,7 +51,7 @@ type expander struct {
 func (b *breadth) newExpander(index int) worker[expansion] {
 	w := &expander{breadth: b, index: index}
 	if b.record != nil {
-		w.labels.catalog = &b.record.catalog
+		w.labels = &labeller{catalog: &b.record.catalog}
 	}
 	return w
 }
@@ -113,7 +113,7 @@ func (w *expander) addArc(t *model.Transition) {
 	w.arcs = append(w.arcs, arc{})
 	a := &w.arcs[len(w.arcs)-1] // filled in place, as a copy would wait for each of its fields
 	a.id, a.chance, a.delta = t.To, t.Chance, w.scratch.keep(t.Delta)
-	if w.labels.catalog != nil {
+	if w.labels != nil {
 		a.step = w.labels.last(w.machine)
 	}
 	v.arcs++

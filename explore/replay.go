@@ -58,7 +58,7 @@ func (s *search) replay(r *Report, schedule *Schedule) error {
 		return err
 	}
 	run := s.firstRunner()
-	run.labels.catalog = &k.Catalog
+	run.labels = &labeller{catalog: &k.Catalog}
 	// The only round may be one in which what is waited for comes to hold.
 	loop := &looper{follower: follower{choices: schedule.choices, eager: schedule.kind == liveness}, from: len(schedule.choices) - schedule.loop}
 	notes := scribe{strategy: loop}

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -19,7 +18,7 @@ const giveUp = -1
 type runner struct {
 	*search
 	model.Run
-	labels labeller // if it has a catalog, the runner notes each step in hops
+	labels *labeller // if set, the runner notes each step in hops
 	hops   []hop
 	watch  func() // if set, is called after the set-up and after each step
 }
@@ -72,7 +71,7 @@ func (r *runner) play(choose strategy, maxSteps int) (end ending, err error) {
 		if move == giveUp {
 			break
 		}
-		if err = r.Step(move, choose); err == nil && r.labels.catalog != nil {
+		if err = r.Step(move, choose); err == nil && r.labels != nil {
 			r.note()
 		}
 	}
@@ -97,20 +96,4 @@ func (r *runner) note() {
 		h.moves++
 	}
 	r.hops = append(r.hops, h)
-}
-
-// A labeller gives one worker the catalog's numbers for steps, and puts only a
-// new one into words.
-type labeller struct {
-	catalog *table.Catalog
-	keys    hash.Index
-	numbers []uint32
-}
-
-func (l *labeller) last(m model.Machine) uint32 {
-	i, added := l.keys.Add(m.Key())
-	if added {
-		l.numbers = append(l.numbers, l.catalog.AddStep(m.Describe()))
-	}
-	return l.numbers[i]
 }

@@ -71,7 +71,7 @@ func (w *sampler) produce(found *runs, from, to uint64) error {
 			return err
 		}
 		if w.runner = w.newRunner(m); w.sketch != nil {
-			w.runner.labels.catalog = &w.sketch.Catalog
+			w.runner.labels = &labeller{catalog: &w.sketch.Catalog}
 		}
 	}
 	w.runner.hops = found.hops

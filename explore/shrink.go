@@ -28,7 +28,7 @@ type shrinker struct {
 func (s *search) shrink(c *counterexample, k *sketch) *counterexample {
 	r := s.firstRunner()
 	if k != nil {
-		r.labels.catalog = &k.Catalog
+		r.labels = &labeller{catalog: &k.Catalog}
 	}
 	h := &shrinker{runner: r, best: c}
 	h.try(c.choices)

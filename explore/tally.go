@@ -3,7 +3,6 @@ package explore
 import (
 	"maps"
 	"math/big"
-	"math/bits"
 	"slices"
 
 	"github.com/ravel/ravel/graph"
@@ -46,11 +45,13 @@ func (t *tally) add(number uint32, v *visit, arcs []arc) bool {
 		t.addEnd(number, v.outcome)
 	default:
 		for i := range arcs {
-			t.cyclic = t.cyclic || arcs[i].to == number
-			t.uneven = t.uneven || arcs[i].to < t.end
+			if to := arcs[i].to; to < t.end {
+				t.uneven, t.cyclic = true, t.cyclic || to == number
+			}
 		}
 		if !t.uneven {
-			t.flow(int(number-t.first), v.Moves, arcs)
+			from := int(number - t.first)
+			t.next.spread(t.level.pathsTo(from), t.level.chances[from]/float64(v.Moves), arcs, t.end)
 		}
 	}
 	return !v.caveat && (!t.uneven || t.cyclic && !t.held)
@@ -63,46 +64,6 @@ func (t *tally) addEnd(number uint32, outcome model.Outcome) {
 		t.schedules.Add(&t.schedules, new(big.Int).SetBits(t.level.pathsTo(i)))
 	}
 	t.chances[outcome] += chance
-}
-
-func (t *tally) flow(from, moves int, arcs []arc) {
-	paths, share := t.level.pathsTo(from), t.level.chances[from]/float64(moves)
-	for i := range arcs {
-		t.next.add(int(arcs[i].to-t.end), paths, share*arcs[i].chance)
-	}
-}
-
-// flows hold, for each state of a level, how many paths lead there and how likely that is.
-type flows struct {
-	stride  int // words in each count
-	paths   []big.Word
-	chances []float64
-}
-
-func (f *flows) pathsTo(i int) []big.Word { return f.paths[i*f.stride:][:f.stride] }
-
-// nextStride leaves room for the sum of any counts of this level, each taken many times.
-func (f *flows) nextStride() int {
-	for top := f.stride - 1; top < len(f.paths); top += f.stride {
-		if f.paths[top]>>(bits.UintSize-32) != 0 {
-			return f.stride + 1
-		}
-	}
-	return f.stride
-}
-
-func (f *flows) add(i int, paths []big.Word, chance float64) {
-	if i == len(f.chances) {
-		f.chances, f.paths = append(f.chances, 0), append(f.paths, make([]big.Word, f.stride)...)
-	}
-	f.chances[i] += chance
-	sum := f.pathsTo(i)
-	var word, carry uint
-	for k, w := range paths {
-		word, carry = bits.Add(uint(sum[k]), uint(w), carry)
-		sum[k] = big.Word(word)
-	}
-	sum[len(sum)-1] += big.Word(carry)
 }
 
 // summary says what the graph would, had it been kept.

@@ -39,7 +39,7 @@ func (e *everyWay) Move(run *model.Run) int { return int(e.Pick(model.Pick{Of: i
 // run searches the tree. After a violation it goes on to look only for shorter ones.
 func (t *tree) run() error {
 	r := t.firstRunner()
-	r.labels.catalog = &t.sketch.Catalog
+	r.labels = &labeller{catalog: &t.sketch.Catalog}
 	var ways everyWay
 	var previous []hop
 	for more := t.maxSteps >= 0; more; {

@@ -104,26 +104,28 @@ func (b *Builder) AddPath(p Path) { b.paths = append(b.paths, p) }
 func (b *Builder) Table() *Table {
 	b.stateByID, b.edgeByKey = hash.Index{}, hash.Index{}
 	t := &Table{Origin: b.origin, Setup: b.setup}
-	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
-	t.Edges, t.Runs = make([]Edge, 0, len(b.edges)), make([]uint64, 0, len(b.edges))
 	first, bySource := b.groupEdges()
-	states, edges := newNumbering(len(b.states)), make([]uint32, len(b.edges))
+	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
+	t.Edges, t.Runs = make([]Edge, 0, len(bySource)), make([]uint64, len(bySource))
+	ranks, states, edges := b.ranks(), newNumbering(len(b.states)), make([]uint32, len(bySource))
 	states.of(0)
 	for i := 0; i < len(states.order); i++ {
 		s := states.order[i]
 		out := bySource[first[s]:first[s+1]]
-		slices.SortFunc(out, func(x, y uint32) int {
-			e, f := &b.edges[x], &b.edges[y]
+		slices.SortFunc(out, func(e, f numberedEdge) int {
 			if e.Step != f.Step {
-				return b.compare(e.Step, f.Step)
+				return cmp.Compare(ranks[e.Step], ranks[f.Step])
 			}
 			return cmp.Compare(b.states[e.To].ID, b.states[f.To].ID)
 		})
 		for _, e := range out {
-			edges[e] = uint32(len(t.Edges))
-			t.Edges, t.Runs = append(t.Edges, Edge{states.of(b.edges[e].To), b.edges[e].Step}), append(t.Runs, b.runs[e])
+			edges[e.number] = uint32(len(t.Edges))
+			t.Edges = append(t.Edges, Edge{states.of(e.To), e.Step})
 		}
 		t.States, t.First = append(t.States, b.states[s]), append(t.First, uint32(len(t.Edges)))
+	}
+	for old, e := range edges {
+		t.Runs[e] = b.runs[old]
 	}
 	b.Fill(t)
 	b.fillEnds(t, states)
@@ -134,8 +136,13 @@ func (b *Builder) Table() *Table {
 	return t
 }
 
-// groupEdges sorts the edges' numbers by their source.
-func (b *Builder) groupEdges() (first, bySource []uint32) {
+type numberedEdge struct {
+	Edge
+	number uint32
+}
+
+// groupEdges sorts the edges by their source, and spends them.
+func (b *Builder) groupEdges() (first []uint32, bySource []numberedEdge) {
 	first = make([]uint32, len(b.states)+2)
 	for _, e := range b.edges {
 		first[e.from+2]++
@@ -143,11 +150,12 @@ func (b *Builder) groupEdges() (first, bySource []uint32) {
 	for s := 2; s < len(first); s++ {
 		first[s] += first[s-1]
 	}
-	bySource = make([]uint32, len(b.edges))
+	bySource = make([]numberedEdge, len(b.edges))
 	for n, e := range b.edges {
-		bySource[first[e.from+1]] = uint32(n)
+		bySource[first[e.from+1]] = numberedEdge{e.Edge, uint32(n)}
 		first[e.from+1]++
 	}
+	b.edges = nil
 	return first, bySource
 }
 

@@ -43,9 +43,20 @@ func (c *Catalog) stepCopier(t *Table, edit func(model.Step) model.Step) func(st
 	}
 }
 
-// compare orders steps by their choices.
-func (c *Catalog) compare(a, b uint32) int {
-	return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
+// ranks returns, for each step, how many come before it in the order of their choices.
+func (c *Catalog) ranks() []uint32 {
+	order := make([]uint32, len(c.steps))
+	for i := range order {
+		order[i] = uint32(i)
+	}
+	slices.SortFunc(order, func(a, b uint32) int {
+		return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
+	})
+	ranks := make([]uint32, len(order))
+	for rank, step := range order {
+		ranks[step] = uint32(rank)
+	}
+	return ranks
 }
 
 // Fill gives a table the steps that its edges name. It numbers them by first use,

@@ -26,11 +26,11 @@ type memo struct {
 	parked  list.List      // the ops at which a thread waits, oldest first
 }
 
-// A branch is one entry in an op's list of what follows it.
+// A branch is an entry in an op's list of what follows it. It is empty until to is set.
 type branch struct {
 	key  uint64
-	to   *op
-	rest *branch
+	to   atomic.Pointer[op]
+	rest atomic.Pointer[branch]
 }
 
 // An origin is the first way in which an op was reached. For a start, from is the op that made it.
@@ -55,9 +55,9 @@ func newMemo(e *Engine) *memo {
 }
 
 func (o *op) follow(key uint64) *op {
-	for b := o.branches.Load(); b != nil; b = b.rest {
-		if b.key == key {
-			return b.to
+	for b := &o.onward; b != nil; b = b.rest.Load() {
+		if to := b.to.Load(); to != nil && b.key == key {
+			return to
 		}
 	}
 	return nil
@@ -104,15 +104,17 @@ func (m *memo) add(o *op, from *origin) {
 }
 
 func (m *memo) link(from *op, key uint64, to *op) {
-	listed := 0
-	for b := from.branches.Load(); b != nil; b = b.rest {
-		listed++
+	b := &from.onward
+	for listed := 1; b.to.Load() != nil; listed++ {
+		if listed == maxBranches {
+			m.crowded[hash.Join(from.hash, key)] = to
+			return
+		}
+		b.rest.CompareAndSwap(nil, new(branch))
+		b = b.rest.Load()
 	}
-	if listed < maxBranches {
-		from.branches.Store(&branch{key, to, from.branches.Load()})
-	} else {
-		m.crowded[hash.Join(from.hash, key)] = to
-	}
+	b.key = key
+	b.to.Store(to)
 }
 
 func (m *memo) park(th *thread, at *op) {
@@ -209,13 +211,13 @@ func (m *memo) remake(at *op) error {
 
 // firstOnward returns the first op that was learned from this one. A later one
 // may soon join a known op, from which the thread cannot be led on.
-func (o *op) firstOnward() (first *op) {
-	for b := o.branches.Load(); b != nil; b = b.rest {
-		if b.to.origin.from == o && b.to.origin.by.key == b.key {
-			first = b.to
+func (o *op) firstOnward() *op {
+	for b := &o.onward; b != nil; b = b.rest.Load() {
+		if to := b.to.Load(); to != nil && to.origin.from == o && to.origin.by.key == b.key {
+			return to
 		}
 	}
-	return first
+	return nil
 }
 
 // close unwinds the parked threads.

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"sync/atomic"
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
@@ -12,22 +11,22 @@ import (
 // An op is one simulator call, at one point in an actor's history. It does not
 // change once its thread has sealed it, but for the fields that the memo owns.
 type op struct {
+	// What a memoised step reads comes first, to lie in one cache line.
 	kind   opKind
 	traits traits
 	shield bool   // a cancellation does not interrupt it
 	slot   int32  // the slot that can hold it, or that it reads
 	id     uint32 // its number in the memo
 	share  uint64 // what it adds to the id of a state while it is in that slot
-
-	branches atomic.Pointer[branch] // the memo's: what follows each answer
+	actor  *actor
+	onward branch // the memo's: what follows each answer
 
 	target *Place       // the Var or task that it concerns
 	value  *value.Value // written or returned
 	child  *op          // where a new task or action starts
-	actor  *actor
-	label  uint64 // a hash of the call
-	hash   uint64 // a hash of the actor's history, up to and with the call
-	number int64  // ticks to wait, or values to pick from
+	label  uint64       // a hash of the call
+	hash   uint64       // a hash of the actor's history, up to and with the call
+	number int64        // ticks to wait, or values to pick from
 	verb   string
 	noun   string
 	rare   *rare

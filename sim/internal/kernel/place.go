@@ -16,6 +16,7 @@ type Place struct {
 	ordinal int // from 1, among its parent's children of this kind
 	depth   int
 	hash    uint64
+	rank    uint64 // orders places in one comparison: by depth and ordinal while those are small, then by hash
 	parent  *Place
 	slots   *atomic.Int32 // how many the tree has dealt out
 
@@ -50,11 +51,10 @@ func (p *Place) nextSibling() *Place { return p.parent.link(&p.next, p.kind, p.o
 // link returns the child that a pointer leads to, and makes it if need be.
 func (p *Place) link(to *atomic.Pointer[Place], kind placeKind, ordinal int) *Place {
 	if to.Load() == nil {
-		to.CompareAndSwap(nil, &Place{
-			slot: p.slots.Add(1), kind: kind, ordinal: ordinal, depth: p.depth + 1,
-			hash:   hash.Join(p.hash, uint64(ordinal)*uint64(placeKinds)+uint64(kind)),
-			parent: p, slots: p.slots,
-		})
+		c := &Place{slot: p.slots.Add(1), kind: kind, ordinal: ordinal, depth: p.depth + 1, parent: p, slots: p.slots}
+		c.hash = hash.Join(p.hash, uint64(ordinal)*uint64(placeKinds)+uint64(kind))
+		c.rank = uint64(min(c.depth, 15))<<60 | uint64(min(ordinal, 15))<<56 | c.hash>>8
+		to.CompareAndSwap(nil, c)
 	}
 	return to.Load()
 }

@@ -134,14 +134,17 @@ func (p *program) Stuck() error {
 // Close implements [model.Model]. Unwinding runs deferred calls, which can get
 // stuck like any user code; they are then abandoned.
 func (p *program) Close() {
-	if p.abandoned.Load() || slices.ContainsFunc(p.engines, (*Engine).busy) {
+	p.mutex.Lock()
+	machines, busy := p.machines, slices.ContainsFunc(p.engines, (*Engine).busy)
+	p.mutex.Unlock()
+	if busy || p.abandoned.Load() {
 		return
 	}
 	_ = model.Watch(p.Stuck, func() error {
 		if p.shared != nil {
 			p.shared.close()
 		}
-		for _, m := range p.machines {
+		for _, m := range machines {
 			m.clear()
 		}
 		return nil

@@ -92,9 +92,7 @@ func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
 	dst = append(dst, words...)
 	for _, word := range changes {
 		slot := ops[word>>flagBits].slot
-		i, found := slices.BinarySearchFunc(dst[start:], slot, func(w uint32, slot int32) int {
-			return int(ops[w>>flagBits].slot - slot)
-		})
+		i, found := findSlot(dst[start:], slot, ops)
 		if found {
 			dst[start+i] = word
 		} else {
@@ -102,6 +100,15 @@ func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
 		}
 	}
 	return append(dst, delta[len(changes):]...)
+}
+
+// findSlot is a binary search with no branch for the processor to guess wrong.
+func findSlot(words []uint32, slot int32, ops []*op) (i int, found bool) {
+	for n := len(words); n > 0; n /= 2 {
+		before := int(ops[words[i+n/2]>>flagBits].slot-slot) >> 31 // all ones, or none
+		i += (n + 1) / 2 & before
+	}
+	return i, i < len(words) && ops[words[i]>>flagBits].slot == slot
 }
 
 // load brings the machine to a snapshot.
@@ -127,29 +134,36 @@ func (m *machine) loadWords(words []uint32) {
 	ops := *m.memo.ops.Load()
 	old, next := m.loaded, words
 	for len(old) > 0 || len(next) > 0 {
-		same := 0
-		for same < len(old) && same < len(next) && old[same] == next[same] {
-			same++
-		}
+		same := commonPrefix(old, next)
 		old, next = old[same:], next[same:]
 		if len(old) > 0 && (len(next) == 0 || ops[old[0]>>flagBits].slot < ops[next[0]>>flagBits].slot) {
-			m.replace(ops[old[0]>>flagBits].slot, nil, 0)
+			gone := ops[old[0]>>flagBits].slot
+			m.put(&m.slots[gone], nil, 0, 0)
+			m.list(gone)
 			old = old[1:]
 		} else if len(next) > 0 {
-			o := ops[next[0]>>flagBits]
-			if m.at(o.slot).op != nil {
+			o, f := ops[next[0]>>flagBits], flags(next[0]&(1<<flagBits-1))
+			at := m.at(o.slot)
+			if at.op != nil {
 				old = old[1:]
 			}
-			m.replace(o.slot, o, flags(next[0]&(1<<flagBits-1)))
+			m.put(at, o, f, shareOf(o, f))
+			m.list(o.slot)
 			next = next[1:]
 		}
 	}
 	m.loaded = append(m.loaded[:0], words...)
 }
 
-func (m *machine) replace(slot int32, o *op, f flags) {
-	m.put(&m.slots[slot], o, f)
-	m.list(slot)
+func commonPrefix(a, b []uint32) int {
+	a = a[:min(len(a), len(b))]
+	b = b[:len(a)]
+	for i := range a {
+		if a[i] != b[i] {
+			return i
+		}
+	}
+	return len(a)
 }
 
 func (m *machine) unload() {

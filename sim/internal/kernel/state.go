@@ -12,9 +12,9 @@ type slot struct {
 	op    *op // nil until it is born
 	share uint64
 	flags flags
-	index int32 // 1 + its index in store.runnable, or 0
-	rank  uint64
-	wait  *op // the wait for which store.waiters and store.stalled count it
+	index int32  // 1 + its index in store.runnable, or 0
+	rank  uint64 // of its place, once it has been runnable
+	wait  *op    // the wait for which store.waiters and store.stalled count it
 }
 
 // flags are what a task's state has besides its history.
@@ -72,16 +72,15 @@ func (s *store) grow(to int32) {
 
 // set is put for a change that a step makes.
 func (s *store) set(i int32, o *op, f flags) {
-	old := s.at(i)
-	s.journal = append(s.journal, change{old.op, old.share, i, old.flags})
-	if old.op == nil {
+	at := s.at(i)
+	if at.op == nil {
 		s.born = append(s.born, i)
 	}
-	s.put(old, o, f)
+	s.journal = append(s.journal, change{at.op, at.share, i, at.flags})
+	s.put(at, o, f, shareOf(o, f))
 }
 
-func (s *store) put(at *slot, o *op, f flags) {
-	share := shareOf(o, f)
+func (s *store) put(at *slot, o *op, f flags, share uint64) {
 	s.sum += share - at.share
 	at.op, at.flags, at.share = o, f, share
 }
@@ -99,7 +98,7 @@ func (s *store) list(i int32) {
 	switch was, is := at.index != 0, runnable(at.op, at.flags); {
 	case is && !was:
 		s.runnable = append(s.runnable, i)
-		at.index, at.rank = int32(len(s.runnable)), at.op.actor.place.hash
+		at.index, at.rank = int32(len(s.runnable)), at.op.actor.place.rank
 	case was && !is:
 		last := s.runnable[len(s.runnable)-1]
 		s.runnable[at.index-1], s.slots[last].index = last, at.index
@@ -137,12 +136,14 @@ func (s *store) sortRunnable() {
 }
 
 func shareOf(o *op, f flags) uint64 {
-	switch {
-	case o == nil:
-		return 0
-	case f == 0:
+	if f == 0 {
 		return o.share
-	case f&killed != 0: // how far it had come no longer matters
+	}
+	return flaggedShare(o, f)
+}
+
+func flaggedShare(o *op, f flags) uint64 {
+	if f&killed != 0 { // how far it had come no longer matters
 		return hash.Join(o.actor.hash, uint64(killed))
 	}
 	return hash.Join(o.share, uint64(f))
@@ -193,9 +194,7 @@ func (s *store) unwatch(task, waiter int32) {
 func (s *store) undo() {
 	for i := len(s.journal) - 1; i >= 0; i-- {
 		c := &s.journal[i]
-		at := &s.slots[c.slot]
-		s.sum += c.share - at.share
-		at.op, at.flags, at.share = c.op, c.flags, c.share
+		s.put(&s.slots[c.slot], c.op, c.flags, c.share)
 	}
 	s.journal, s.born = s.journal[:0], s.born[:0]
 }

@@ -37,6 +37,7 @@ type thread struct {
 	stop   func()
 	yield  func(*op) bool
 	answer answer
+	pauses [2]*op        // those that ended its last two steps
 	parked *list.Element // its entry among the memo's waiting threads
 
 	final *op  // its last op, once that is known

@@ -3,7 +3,10 @@ package kernel
 import "github.com/ravel/ravel/internal/hash"
 
 // Yield ends the step, which the text describes. The task stays runnable.
-func (e *Engine) Yield(call, text string) { e.task(call).pause(&op{kind: opYield, verb: text}) }
+func (e *Engine) Yield(call, text string) {
+	th := e.task(call)
+	th.pause(th.newPause(opYield, text))
+}
 
 // A Wait ends a step and blocks the task until the first of the things it lists.
 type Wait struct {
@@ -17,7 +20,8 @@ type Wait struct {
 // Wait blocks the running task, and reports whether its timer ended the wait.
 func (e *Engine) Wait(w Wait) (timedOut bool) {
 	th := e.task(w.Call)
-	o := &op{kind: opAwait, verb: w.Verb, noun: w.Noun, number: w.Ticks}
+	o := th.newPause(opAwait, w.Verb)
+	o.noun, o.number = w.Noun, w.Ticks
 	if w.Wakeable {
 		o.kind = opSuspend
 	}
@@ -31,6 +35,18 @@ func (e *Engine) Wait(w Wait) (timedOut bool) {
 		}
 	}
 	return th.pause(o) == resumedByTimer
+}
+
+// newPause returns an op that ends a step. A live task takes turns between two, as
+// a machine remembers only where it stands and where its last step began.
+func (th *thread) newPause(kind opKind, verb string) *op {
+	o := th.pauses[0]
+	if o == nil || th.machine == nil {
+		o = new(op)
+	}
+	th.pauses = [2]*op{th.pauses[1], o}
+	*o = op{kind: kind, verb: verb}
+	return o
 }
 
 // cancelledShield keeps a second cancellation from interrupting the clean-up after the first.
