@@ -37,7 +37,7 @@ complete search proves: a clean sample is inconclusive, but exits 0.`,
 			if err != nil {
 				return err
 			}
-			if report.Verdict == "inconclusive" && (s.options.Seeds == 0 || report.Limit != "") {
+			if report.Verdict == explore.Inconclusive && (s.options.Seeds == 0 || report.Limit != "") {
 				a.exit = exitCut
 			}
 			return a.deliverReport(&o, s.python, report)
@@ -59,7 +59,7 @@ func isSchedule(path string) bool { return hasExtension(path, ".replay") }
 
 // deliverReport ends check and replay.
 func (a *app) deliverReport(o *output, py python, report *explore.Report) error {
-	if report.Verdict == "violated" {
+	if report.Verdict == explore.Violated {
 		a.exit = exitViolated
 	}
 	var unwritten []string

@@ -2,13 +2,13 @@ package cmd
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) merge() *cobra.Command {
@@ -49,20 +49,15 @@ missing one is named.`,
 	return c
 }
 
-// countedGraphs is how the errors of graph.Merge begin that are about certain graphs.
-var countedGraphs = regexp.MustCompile(`^graphs? (\d+)(?: and (\d+))?`)
-
 // nameFiles puts names in place of numbers, which mean little after a wildcard.
 func nameFiles(err error, paths []string) error {
-	parts := countedGraphs.FindStringSubmatch(err.Error())
-	if parts == nil {
+	refused, ok := errors.AsType[*table.Unmergeable](err)
+	if !ok {
 		return err
 	}
 	var names []string
-	for _, part := range parts[1:] {
-		if n, _ := strconv.Atoi(part); n > 0 {
-			names = append(names, strconv.Quote(paths[n-1]))
-		}
+	for _, i := range refused.Which {
+		names = append(names, strconv.Quote(paths[i]))
 	}
-	return errors.New(strings.Join(names, " and ") + strings.TrimPrefix(err.Error(), parts[0]))
+	return errors.New(strings.Join(names, " and ") + " " + refused.Complaint)
 }

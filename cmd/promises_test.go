@@ -46,7 +46,12 @@ func TestPromisesOnlyGrow(t *testing.T) {
 // promises is a set of lines.
 type promises map[string]bool
 
-func (p promises) add(format string, args ...any) { p[fmt.Sprintf(format+"\n", args...)] = true }
+// add passes over what names the internal model, which no user's code can.
+func (p promises) add(format string, args ...any) {
+	if line := fmt.Sprintf(format+"\n", args...); !strings.Contains(line, "(model.") {
+		p[line] = true
+	}
+}
 
 func (p promises) addFlags() {
 	for _, c := range new(app).root().Commands() {

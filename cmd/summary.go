@@ -138,16 +138,11 @@ func (c *console) sayRest(left int) {
 
 func outcomeText(kind, value string) string { return strings.TrimSpace(kind + " " + value) }
 
-// percent never rounds a chance to none or to a certainty.
 func percent(p *float64) string {
 	if p == nil {
 		return "-"
 	}
-	rounded := fmt.Sprintf("%.4g%%", *p*100)
-	if rounded == "100%" && *p < 1 {
-		return ">99.99%"
-	}
-	return rounded
+	return text.Percent(*p)
 }
 
 // bigCount spells out a number while it fits a table.

@@ -46,10 +46,10 @@ func (s *search) check(r *Report) error {
 	}
 	switch {
 	case r.found != nil:
-		r.Verdict = violated
+		r.Verdict = Violated
 		s.lookBack(r, t)
 	case s.Seeds == 0 && r.Limit == "" && len(r.caveats) == 0:
-		r.Verdict = proved
+		r.Verdict = Proved
 	case s.Seeds == 0 && r.Limit != "":
 		r.growth = s.findGrowth()
 	}

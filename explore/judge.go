@@ -46,7 +46,7 @@ func (j *judge) state(holds uint64, end *model.Outcome) violation {
 	case j.of[model.Always]&^holds != 0:
 		return j.unmet(model.Always, holds)
 	case end.Kind == model.Deadlock:
-		return violation{deadlock, "nothing can move, but a task is still blocked"}
+		return violation{deadlock, "nothing can move, but not every task is done"}
 	case end.Kind == model.Returned:
 		return j.unmet(model.AtEnd, holds)
 	}

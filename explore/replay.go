@@ -85,7 +85,7 @@ func (s *search) replay(r *Report, schedule *Schedule) error {
 	r.Graph, r.divergence = table.As[graph.Graph](t), schedule.divergence(told.story)
 	if c.found() {
 		c.mark(t)
-		r.Verdict, r.found = violated, c
+		r.Verdict, r.found = Violated, c
 		r.Failure = &Failure{c.kind, c.message, r.newSchedule(c, told.story)}
 	}
 	return err

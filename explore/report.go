@@ -11,7 +11,7 @@ import (
 // A Report is the result of [Check] or [Replay].
 type Report struct {
 	Program string   // with each parameter that is not at its default
-	Verdict string   // "proved", "violated" or "inconclusive"
+	Verdict string   // [Proved], [Violated] or [Inconclusive]
 	Failure *Failure // nil unless violated
 	States  int      // visited by an exhaustive search, which reduction may keep far below the graph's
 	Seeds   uint64   // run by a sampled one
@@ -46,9 +46,9 @@ type Report struct {
 
 // The verdicts.
 const (
-	proved       = "proved"
-	violated     = "violated"
-	inconclusive = "inconclusive"
+	Proved       = "proved"       // a complete search found nothing wrong
+	Violated     = "violated"     // something broke
+	Inconclusive = "inconclusive" // nothing broke, but the search was not complete
 )
 
 // A Failure is what broke.
@@ -59,7 +59,7 @@ type Failure struct {
 }
 
 func (s *search) newReport() *Report {
-	return &Report{Program: s.title(), Verdict: inconclusive, info: s.info, options: s.Options}
+	return &Report{Program: s.title(), Verdict: Inconclusive, info: s.info, options: s.Options}
 }
 
 func (r *Report) noteSteps(t *table.Table) {

@@ -65,7 +65,7 @@ func (p *page) hindsight() {
 		p.wrap("  ", "  ", t.instead.Name+": "+t.instead.Text)
 	}
 	if o := p.odds; o != nil && o.Exact {
-		p.say("Under random scheduling, %.3g%% of runs fail this way (exact).", 100*o.Probability)
+		p.say("Under random scheduling, %s of runs fail this way (exact).", text.Percent(o.Probability))
 	} else if o != nil {
 		p.say("Under random scheduling, %s (sampled).", p.sampledOdds())
 	}

@@ -23,7 +23,7 @@ func (r *Report) text(width int, replay func(token string) string) string {
 		fmt.Fprintf(p, "\nReplay it:\n  %s\n", replay(r.Failure.Schedule.Token()))
 	case r.replayed != nil:
 		p.notReproduced()
-	case r.Verdict == proved:
+	case r.Verdict == Proved:
 		p.proved()
 	default:
 		p.inconclusive()

@@ -28,10 +28,10 @@ func Test(t testing.TB, p Program, o Options) {
 		return replayVariable + "=" + token + " go test -run " + runPattern(t.Name())
 	})
 	cut := report.Limit != "" || o.Seeds == 0 && report.replayed == nil
-	if report.Verdict == inconclusive && report.replayed == nil {
+	if report.Verdict == Inconclusive && report.replayed == nil {
 		words += "\nIn a test, flags are fields of explore.Options: --max-states is MaxStates, and so on.\n"
 	}
-	if report.Verdict == violated || report.Verdict == inconclusive && cut {
+	if report.Verdict == Violated || report.Verdict == Inconclusive && cut {
 		t.Fatal(words)
 	}
 	t.Log(words)

@@ -10,6 +10,19 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
+// Unmergeable is an error of [Merge] that is about one or two of the tables.
+type Unmergeable struct {
+	Which     []int
+	Complaint string // follows their names
+}
+
+func (u *Unmergeable) Error() string {
+	if len(u.Which) == 1 {
+		return fmt.Sprintf("graph %d %s", u.Which[0]+1, u.Complaint)
+	}
+	return fmt.Sprintf("graphs %d and %d %s", u.Which[0]+1, u.Which[1]+1, u.Complaint)
+}
+
 // Merge joins sampled tables. See graph.Merge.
 func Merge(tables []*Table) (*Table, error) {
 	if len(tables) == 0 {
@@ -17,10 +30,10 @@ func Merge(tables []*Table) (*Table, error) {
 	}
 	for i, t := range tables {
 		if t.Exhaustive {
-			return nil, fmt.Errorf("graph %d is from an exhaustive search; only samples can be merged", i+1)
+			return nil, &Unmergeable{[]int{i}, "is from an exhaustive search; only samples can be merged"}
 		}
 		if err := sameSearch(tables[0], t); err != nil {
-			return nil, fmt.Errorf("graphs 1 and %d %w", i+1, err)
+			return nil, &Unmergeable{[]int{0, i}, err.Error()}
 		}
 	}
 	parts, repeats, err := sortOut(tables)
@@ -89,9 +102,9 @@ func sortOut(tables []*Table) (parts, repeats []*Table, err error) {
 			parts, covered = append(parts, t), joinSeeds(covered, t.Seeds)
 		default:
 			other := slices.IndexFunc(parts, func(p *Table) bool { return len(commonSeeds(p.Seeds, t.Seeds)) > 0 })
-			i, j := slices.Index(tables, parts[other])+1, slices.Index(tables, t)+1
-			return nil, nil, fmt.Errorf("graphs %d and %d overlap in part: both ran %v, which would count twice",
-				min(i, j), max(i, j), commonSeeds(parts[other].Seeds, t.Seeds)[0])
+			i, j := slices.Index(tables, parts[other]), slices.Index(tables, t)
+			return nil, nil, &Unmergeable{[]int{min(i, j), max(i, j)},
+				fmt.Sprintf("overlap in part: both ran %v, which would count twice", commonSeeds(parts[other].Seeds, t.Seeds)[0])}
 		}
 	}
 	return parts, repeats, nil

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -44,6 +45,15 @@ func Count[N ~int | ~int64 | ~uint32 | ~uint64](n N, noun string) string {
 		noun += "s"
 	}
 	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// Percent words a chance, and never rounds it to none or to a certainty.
+func Percent(chance float64) string {
+	rounded := fmt.Sprintf("%.4g%%", chance*100)
+	if rounded == "100%" && chance < 1 {
+		return ">99.99%"
+	}
+	return rounded
 }
 
 // Suggest returns the end of a message about an unknown word: the nearest of

@@ -18,6 +18,7 @@ func TestWording(t *testing.T) {
 		{strings.Join(Wrap("one two three seventeen", 7), "|"), "one two|three|sevente|en"},
 		{strings.Join(Fill([]string{"a b,", "c d,", "e,", "f g h i j"}, 7), "|"), "a b,|c d, e,|f g h i|j"},
 		{strings.Join(Clauses("awaits f(1, [2, 3]), :), ends"), "|"), "awaits f(1, [2, 3]),|:),|ends"},
+		{Percent(0.25) + Percent(1) + Percent(0.999999) + Percent(1e-9), "25%100%>99.99%1e-07%"},
 		{Pad("日", 3) + Pad("long", 2), "日 long"},
 		{strings.Join(Wrap("日本語", 0), "|"), "日|本|語"},
 	} {

@@ -90,10 +90,8 @@ func gaps(t *table.Table, s graph.Summary) string {
 // share gives an outcome's probability if that is known, or else how often it was seen.
 func share(o graph.Outcome, s graph.Summary) string {
 	switch {
-	case o.Probability != nil && *o.Probability > 0.9995 && *o.Probability < 1:
-		return "over 99.9%"
 	case o.Probability != nil:
-		return fmt.Sprintf("%.3g%%", *o.Probability*100)
+		return text.Percent(*o.Probability)
 	case s.Exhaustive:
 		return ""
 	}
