@@ -52,7 +52,7 @@ class Job:
                 self.is_dropped = bool(run.director.pick(run, 2, False))  # it may have begun
             start = run.now
             if not self.is_dropped:
-                self._call()
+                self.call()
             end, run.now = run.now, start
             if end > start:
                 self.sleep = loop.create_future()
@@ -60,7 +60,7 @@ class Job:
                 return
         self._finish()
 
-    def _call(self) -> None:
+    def call(self) -> None:
         loop = asyncio.get_running_loop()
         asyncio._set_running_loop(None)
         try:

@@ -159,7 +159,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             raise runs.Abandon
         self._check_closed()
         self._check_running()
-        if isinstance(self.run.actor.work, Job):
+        if any(frame.f_code is Job.call.__code__ for frame in frames.callers(sys._getframe())):
             self.run.refuse("runs a loop in an executor; real threads cannot be explored")
         if self.run.steps and not is_cleanup:
             # A running frame does not show its operand stack, which may now hold a result.

@@ -10,13 +10,15 @@ from typing import Any
 from . import frames, identity, sources
 from .natives import Encoder, referents
 
-# Declarations that Python fills in, often only on demand, and that hold no state.
+# Declarations that Python or pydantic fills in, often only on demand, and that hold no state.
 _BOOKKEEPING = frozenset(
     """__builtins__ __spec__ __loader__ __file__ __cached__ __path__ __package__ __doc__
     __warningregistry__ __annotations__ __annotate__ __annotate_func__ __annotations_cache__
     __conditional_annotations__ __dict__ __weakref__ __slotnames__ __orig_bases__ __parameters__
     __type_params__ __static_attributes__ __firstlineno__ __dataclass_fields__
-    __dataclass_params__ __abstractmethods__ _abc_impl""".split()  # noqa: SIM905
+    __dataclass_params__ __abstractmethods__ _abc_impl __signature__ __pydantic_core_schema__
+    __pydantic_validator__ __pydantic_serializer__ __pydantic_parent_namespace__
+    __pydantic_decorators__ __pydantic_setattr_handlers__""".split()  # noqa: SIM905
 )
 
 _address = object.__hash__

@@ -33,6 +33,6 @@ def _watch(thread: int, parent: int, patience: float) -> None:
             where, who = run.where(sys._current_frames()[thread]), run.actor.label or "the code"
             wire.refuse(
                 f"{where}: {who} ran for {patience:g} s without reaching a scheduling point; "
-                "is it in an endless loop?"
+                "is it blocked, or in an endless loop?"
             )
     wire.leave(0)

@@ -252,6 +252,10 @@ async def sleeping_threads():
     return [len((await asyncio.wait([slow], timeout=1.5))[0]) for _ in range(2)]
 
 
+async def outlasting_thread():
+    asyncio.get_running_loop().run_in_executor(None, time.sleep, 1)
+
+
 async def cancelled_threads():
     ran, loop, pool = [], asyncio.get_running_loop(), ThreadPoolExecutor(1)
     for name in "taken", "queued":
@@ -343,7 +347,7 @@ async def main():
         [queue_join, barrier, condition, semaphore, as_completed, wait_first, task_group, timeouts],
         [generators, abandoned_generator, classes, sets_of_objects, contexts, logs, to_thread],
         [one_thread, callbacks, leftover, hang_in_cleanup, unretrieved, failing_callback],
-        [abandoned_waits, failure_in_cleanup],
+        [abandoned_waits, outlasting_thread, failure_in_cleanup],
         [draws, addresses, mixins, sleeping_threads, cancelled_threads, unfinished_queue],
     ]
     use = random.choice(random.choice(uses))
