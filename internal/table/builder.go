@@ -107,7 +107,7 @@ func (b *Builder) Table() *Table {
 	first, bySource := b.groupEdges()
 	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
 	t.Edges, t.Runs = make([]Edge, 0, len(bySource)), make([]uint64, len(bySource))
-	ranks, states, edges := b.ranks(), newNumbering(len(b.states)), make([]uint32, len(bySource))
+	ranks, states, edges := b.ranks(b.rivals(first, bySource)), newNumbering(len(b.states)), make([]uint32, len(bySource))
 	states.of(0)
 	for i := 0; i < len(states.order); i++ {
 		s := states.order[i]
@@ -157,6 +157,20 @@ func (b *Builder) groupEdges() (first []uint32, bySource []numberedEdge) {
 	}
 	b.edges = nil
 	return first, bySource
+}
+
+// rivals returns the steps that share a state with another. Only they need sorting,
+// and a sample of a huge program has few.
+func (b *Builder) rivals(first []uint32, bySource []numberedEdge) []uint32 {
+	steps := newNumbering(len(b.steps))
+	for s := range b.states {
+		if out := bySource[first[s]:first[s+1]]; len(out) > 1 {
+			for _, e := range out {
+				steps.of(e.Step)
+			}
+		}
+	}
+	return steps.order
 }
 
 func (b *Builder) fillEnds(t *Table, states *numbering) {

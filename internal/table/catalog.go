@@ -43,16 +43,12 @@ func (c *Catalog) stepCopier(t *Table, edit func(model.Step) model.Step) func(st
 	}
 }
 
-// ranks returns, for each step, how many come before it in the order of their choices.
-func (c *Catalog) ranks() []uint32 {
-	order := make([]uint32, len(c.steps))
-	for i := range order {
-		order[i] = uint32(i)
-	}
+// ranks sorts some steps by their choices, and returns the position of each by its number.
+func (c *Catalog) ranks(order []uint32) []uint32 {
 	slices.SortFunc(order, func(a, b uint32) int {
 		return cmp.Or(model.CompareChoices(c.steps[a].Choice, c.steps[b].Choice), cmp.Compare(c.hashes[a], c.hashes[b]))
 	})
-	ranks := make([]uint32, len(order))
+	ranks := make([]uint32, len(c.steps))
 	for rank, step := range order {
 		ranks[step] = uint32(rank)
 	}
