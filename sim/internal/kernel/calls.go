@@ -66,7 +66,7 @@ func (th *thread) guess(kind placeKind) *Place {
 }
 
 func (th *thread) allocate(kind placeKind) *Place {
-	th.hints[kind] = th.call(&op{kind: opAllocate, target: th.guess(kind)}).place
+	th.hints[kind] = th.call(th.passing(opAllocate, th.guess(kind), "")).place
 	return th.hints[kind]
 }
 
@@ -74,7 +74,9 @@ func (th *thread) allocate(kind placeKind) *Place {
 func (e *Engine) Spawn(name string, daemon bool, body func() any) Ref {
 	th := e.writer("Spawn")
 	child := actor{kind: taskActor, daemon: daemon, place: th.allocate(taskPlace), name: name}
-	th.call(&op{kind: opSpawn, child: newStart(child, th.history, e.returning(body))})
+	o := th.passing(opSpawn, nil, "")
+	o.child = newStart(child, th.history, e.returning(body))
+	th.call(o)
 	return Ref{child.place, name}
 }
 
@@ -97,7 +99,7 @@ func (e *Engine) NewVar(name string, x any) Ref {
 // Read returns a copy of a Var's value.
 func (e *Engine) Read(v Ref) any {
 	th := e.caller("Var.Get")
-	return th.call(&op{kind: opRead, target: v.Place, noun: th.aloud(v.Name)}).value.Get()
+	return th.call(th.passing(opRead, v.Place, th.aloud(v.Name))).value.Get()
 }
 
 // Write stores a copy of x in a Var.
@@ -109,7 +111,8 @@ func (e *Engine) Write(v Ref, x any) {
 // Result returns what a task returned, and false if it was cancelled or killed.
 // The caller has seen that the task is done.
 func (e *Engine) Result(task Ref) (result any, returned bool) {
-	a := e.caller("Await").call(&op{kind: opResult, target: task.Place})
+	th := e.caller("Await")
+	a := th.call(th.passing(opResult, task.Place, ""))
 	if a.value != nil {
 		result = a.value.Get()
 	}
@@ -142,7 +145,7 @@ func (e *Engine) Kill(task Ref) {
 }
 
 func (th *thread) tell(kind opKind, call string, task Ref) bool {
-	return th.call(&op{kind: kind, target: th.target(task, call), noun: task.Name}).key != 0
+	return th.call(th.passing(kind, th.target(task, call), task.Name)).key != 0
 }
 
 // Pick makes a choice. A question with a name shows in the step's text.

@@ -16,6 +16,7 @@ type Engine struct {
 	fifo    bool
 	current atomic.Pointer[thread]
 	beats   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
+	idle    []*coroutine
 
 	// The watchdog's notes.
 	lastBeats uint64
@@ -46,7 +47,7 @@ func (e *Engine) caller(call string) *thread {
 			"start tasks with Spawn or Async, not with go", call))
 	}
 	if th.over {
-		if th.next == nil {
+		if th.coroutine == nil {
 			panic(fmt.Sprintf("sim: %s was called after %v had ended", call, th.actor))
 		}
 		runtime.Goexit()

@@ -23,7 +23,9 @@ type machine struct {
 
 	memo    *memo     // nil if it runs live
 	engine  *Engine   // if it runs live
-	threads []*thread // the coroutines of a live run
+	threads []*thread // the tasks of a live run
+	passing [16]op    // see thread.passing
+	passed  int
 
 	mustMemoise bool  // it makes or loads snapshots
 	evicted     int64 // the memo's count when the run began

@@ -135,9 +135,9 @@ func (p *program) Stuck() error {
 // stuck like any user code; they are then abandoned.
 func (p *program) Close() {
 	p.mutex.Lock()
-	machines, busy := p.machines, slices.ContainsFunc(p.engines, (*Engine).busy)
+	machines, engines := p.machines, p.engines
 	p.mutex.Unlock()
-	if busy || p.abandoned.Load() {
+	if p.abandoned.Load() || slices.ContainsFunc(engines, (*Engine).busy) {
 		return
 	}
 	_ = model.Watch(p.Stuck, func() error {
@@ -146,6 +146,9 @@ func (p *program) Close() {
 		}
 		for _, m := range machines {
 			m.clear()
+		}
+		for _, e := range engines {
+			e.rest()
 		}
 		return nil
 	})

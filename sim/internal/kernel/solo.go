@@ -73,6 +73,7 @@ func (s *Solo) Run(maxSteps, timeLimit int64) (Stop, error) {
 }
 
 func (s *Solo) steps(stop *Stop, maxSteps, timeLimit int64) (err error) {
+	defer s.Engine.rest()
 	m := s.machine
 	// Unless the outside changed something, a run in parts is the same as a run in one.
 	if s.left == nil || *s.left != s.footprint() {

@@ -9,7 +9,7 @@ import (
 
 // begin starts the record of a step. A nil actor is the clock.
 func (m *machine) begin(by *actor, pick model.Picker) {
-	m.pick, m.journal = pick, m.journal[:0]
+	m.pick, m.journal, m.passed = pick, m.journal[:0], 0
 	last := &m.last
 	last.actor, last.timer, last.ticks, last.calls = by, "", 0, last.calls[:0]
 }

@@ -5,7 +5,6 @@ import (
 	"container/list"
 	"errors"
 	"fmt"
-	"iter"
 	"runtime"
 	"sync/atomic"
 
@@ -32,13 +31,9 @@ type thread struct {
 	hints   [placeKinds]*Place // its last child of each kind
 	shields uint64             // how many reasons it has to put off a cancellation
 
-	// A thread that runs as a coroutine has these.
-	next   func() (*op, bool)
-	stop   func()
-	yield  func(*op) bool
-	answer answer
-	pauses [2]*op        // those that ended its last two steps
-	parked *list.Element // its entry among the memo's waiting threads
+	coroutine *coroutine // once it has been resumed; nil if it runs direct
+	answer    answer
+	parked    *list.Element // its entry among the memo's waiting threads
 
 	final *op  // its last op, once that is known
 	over  bool // it has finished, or is being unwound
@@ -61,13 +56,26 @@ func (th *thread) call(o *op) answer {
 		}
 		a = th.machine.execute(o)
 	} else {
-		if !th.yield(o) {
+		if !th.coroutine.yield(o) {
 			runtime.Goexit()
 		}
 		a = th.answer
 	}
 	th.history = hash.Join(o.hash, a.key)
 	return a
+}
+
+// passing returns an op that no slot or timer will hold. A live machine needs it
+// only until its next step, and has room for a few.
+func (th *thread) passing(kind opKind, target *Place, noun string) *op {
+	m := th.machine
+	if m == nil || m.passed == len(m.passing) {
+		return &op{kind: kind, target: target, noun: noun}
+	}
+	o := &m.passing[m.passed]
+	m.passed++
+	*o = op{kind: kind, target: target, noun: noun}
+	return o
 }
 
 func (th *thread) seal(o *op) {
@@ -151,40 +159,4 @@ func (th *thread) runDirect() *op {
 	th.engine.enter(th)
 	defer th.engine.leave()
 	return th.run()
-}
-
-// resume gives the thread its answer, and returns the next op that it hands over.
-func (th *thread) resume(a answer) *op {
-	if th.next == nil {
-		th.next, th.stop = iter.Pull(func(yield func(*op) bool) {
-			th.yield = yield
-			th.final = th.run()
-		})
-	}
-	th.answer = a
-	th.engine.enter(th)
-	o, waiting := th.next()
-	th.engine.leave()
-	if !waiting {
-		return th.final
-	}
-	return o
-}
-
-// unwind ends a coroutine. Its deferred calls run, and each stops at its first
-// simulator call. It leaves by Goexit, as user code could recover from a panic
-// and loop. iter.Pull passes that on to its caller, hence the second goroutine.
-func (th *thread) unwind() {
-	if th.over {
-		return
-	}
-	th.over = true
-	th.engine.enter(th)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		th.stop()
-	}()
-	<-done
-	th.engine.leave()
 }

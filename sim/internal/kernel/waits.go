@@ -40,11 +40,12 @@ func (e *Engine) Wait(w Wait) (timedOut bool) {
 // newPause returns an op that ends a step. A live task takes turns between two, as
 // a machine remembers only where it stands and where its last step began.
 func (th *thread) newPause(kind opKind, verb string) *op {
-	o := th.pauses[0]
-	if o == nil || th.machine == nil {
-		o = new(op)
+	if th.machine == nil {
+		return &op{kind: kind, verb: verb}
 	}
-	th.pauses = [2]*op{th.pauses[1], o}
+	c := th.coroutine
+	c.paused++
+	o := &c.pauses[c.paused%2]
 	*o = op{kind: kind, verb: verb}
 	return o
 }
@@ -78,7 +79,7 @@ func (e *Engine) Checkpoint(key any) {
 	th := e.writer("Checkpoint")
 	site := callSite()
 	kept := hash.Join(hash.String(site.Function), hash.String(site.short()))
-	th.call(&op{kind: opLoop})
+	th.call(th.passing(opLoop, nil, ""))
 	th.rewrite(hash.Join(hash.Join(th.base, kept), th.hashOf(key)), [placeKinds]*Place{})
 }
 
