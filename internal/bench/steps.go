@@ -5,11 +5,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"iter"
-	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/sim"
 )
 
@@ -20,10 +20,13 @@ const (
 )
 
 func (b *bench) steps() {
-	bare, live := nanoseconds(func() { bareRuns(10) }), sampledStep(10, false)
-	atMost("a live step: times one of bare iter.Pull", live/bare, 3, "%.0f ns against %.0f ns", live, bare)
-	manyBare, manyLive := nanoseconds(func() { bareRuns(10_000) }), sampledStep(10_000, false)
-	atMost("a live step, 10,000 tasks: times 10 tasks", manyLive/live, 2, "%.0f ns; bare iter.Pull takes %.0f ns", manyLive, manyBare)
+	bare, live := fibSteps()
+	atMost("a live step of fib2: times one of bare iter.Pull", live/bare, 3, "%.0f ns against %.0f ns", live, bare)
+	bare, live = bareStep(10), sampledStep(10, false)
+	atMost("the same for 10 tasks that only yield", live/bare, 3, "%.0f ns against %.0f ns", live, bare)
+	manyBare, manyLive := bareStep(10_000), sampledStep(10_000, false)
+	atMost("the same for 10,000 tasks", manyLive/manyBare, 3, "%.0f ns against %.0f ns", manyLive, manyBare)
+	atMost("a live step, 10,000 tasks: times 10 tasks", manyLive/live, 2, "bare iter.Pull: %.2f times", manyBare/bare)
 	few, many := sampledStep(10, true), sampledStep(10_000, true)
 	atMost("a memoised step, 10,000 tasks: times 10 tasks", many/few, 2, "%.0f ns against %.0f ns", many, few)
 	few, many = sleepersStep(100), sleepersStep(100_000)
@@ -41,24 +44,27 @@ func nanoseconds(work func()) float64 {
 	return float64(best) / allSteps
 }
 
-// bareRuns schedules coroutines at random, with no simulator.
-func bareRuns(tasks int) {
-	for range allSteps / taskSteps / tasks {
-		runnable := make([]func() (int, bool), tasks)
-		for i := range runnable {
-			runnable[i], _ = iter.Pull(func(yield func(int) bool) {
-				for range taskSteps - 1 {
-					yield(0)
-				}
-			})
+func bareStep(tasks int) float64 {
+	return nanoseconds(func() {
+		var b bare
+		for range allSteps / taskSteps / tasks {
+			b.yielders(tasks)
 		}
-		for len(runnable) > 0 {
-			i, last := rand.IntN(len(runnable)), len(runnable)-1
-			if _, more := runnable[i](); !more {
-				runnable[i], runnable = runnable[last], runnable[:last]
-			}
+	})
+}
+
+// fibSteps times fib2 at n=5, bare and live. Starting and awaiting tasks is most of its work.
+func fibSteps() (bareStep, liveStep float64) {
+	const runs = allSteps / 43 // steps in each
+	fib2 := programs.All()[slices.IndexFunc(programs.All(), func(p sim.Program) bool { return p.Name == "fib2" })]
+	o := explore.Options{Params: map[string]string{"n": "5"}, Seeds: runs, Workers: 1, NoGraph: true, Live: true}
+	return nanoseconds(func() {
+		var b bare
+		for range runs {
+			b.spawn(b.fib2(5))
+			b.run()
 		}
-	}
+	}), nanoseconds(func() { must(explore.Check(context.Background(), fib2, o)) })
 }
 
 // sampledStep times the same work as a sampled check, on one worker.
