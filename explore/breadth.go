@@ -137,16 +137,16 @@ func (b *breadth) merge(found *expansion) bool {
 		}
 	}
 	defer func() { b.states.Store(int64(b.seen.Len())) }()
-	done, touched := 0, 0
+	arcs, done, touched := found.arcs.List, 0, 0
 	for i := range found.visits {
 		v := &found.visits[i]
 		if done += v.arcs; done > touched {
-			ahead := min(done+lookahead, len(found.arcs))
+			ahead := min(done+lookahead, len(arcs))
 			for ; touched < ahead; touched++ {
-				b.seen.Touch(found.arcs[touched].id)
+				b.seen.Touch(arcs[touched].To)
 			}
 		}
-		if !b.admit(v, found.arcs[done-v.arcs:done], &found.scratch) {
+		if !b.admit(v, arcs[done-v.arcs:done], &found.arcs) {
 			return false
 		}
 	}
@@ -154,7 +154,7 @@ func (b *breadth) merge(found *expansion) bool {
 }
 
 // admit numbers the states that a visit leads to, and reports whether to go on.
-func (b *breadth) admit(v *visit, arcs []arc, scratch *frontier) bool {
+func (b *breadth) admit(v *visit, arcs []arc, all *model.Transitions) bool {
 	if v.crowded || b.seen.Len()+len(arcs) > b.maxStates && b.seen.Len()+b.unseen(arcs) > b.maxStates {
 		b.limit = table.MaxStates
 		if b.first.found() {
@@ -166,11 +166,11 @@ func (b *breadth) admit(v *visit, arcs []arc, scratch *frontier) bool {
 	for i := range arcs {
 		a := &arcs[i]
 		var added bool
-		if a.to, added = b.seen.Add(a.id); added {
+		if a.Target, added = b.seen.Add(a.To); added {
 			if parent < 0 {
-				parent = b.next.keep(scratch.at(v.snapshot))
+				parent = b.next.keep(v.snapshot)
 			}
-			b.next.entries = append(b.next.entries, entry{parent, b.next.keep(scratch.at(a.delta))})
+			b.next.entries = append(b.next.entries, entry{parent, b.next.keep(all.Delta(a))})
 		}
 	}
 	if v.open && b.depth == b.maxSteps && (b.limit == "" || b.limit == table.MaxSteps) {
@@ -188,8 +188,8 @@ func (b *breadth) admit(v *visit, arcs []arc, scratch *frontier) bool {
 func (b *breadth) unseen(arcs []arc) int {
 	ids := map[uint64]bool{}
 	for _, a := range arcs {
-		if _, found := b.seen.Find(a.id); !found {
-			ids[a.id] = true
+		if _, found := b.seen.Find(a.To); !found {
+			ids[a.To] = true
 		}
 	}
 	return len(ids)

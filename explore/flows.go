@@ -27,11 +27,11 @@ func (f *flows) nextStride() int {
 // spread sends some paths and their chance down each arc. The level's states are numbered from first.
 func (f *flows) spread(paths []big.Word, chance float64, arcs []arc, first uint32) {
 	for i := range arcs {
-		to := int(arcs[i].to - first)
+		to := int(arcs[i].Target - first)
 		if to == len(f.chances) {
 			f.chances, f.paths = append(f.chances, 0), append(f.paths, make([]big.Word, f.stride)...)
 		}
-		f.chances[to] += chance * arcs[i].chance
+		f.chances[to] += chance * arcs[i].Chance
 		if at := to * f.stride; addWords(f.paths[at:at+len(paths)], paths) != 0 {
 			f.paths[at+len(paths)]++
 		}

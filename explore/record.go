@@ -37,10 +37,10 @@ func (r *record) add(number uint32, v *visit, arcs []arc) bool {
 	}
 	block := &r.blocks[len(r.blocks)-1]
 	for _, a := range arcs {
-		if int(a.to) == len(t.States) {
-			t.States = append(t.States, table.State{ID: a.id})
+		if int(a.Target) == len(t.States) {
+			t.States = append(t.States, table.State{ID: a.To})
 		}
-		*block = append(*block, table.Edge{To: a.to, Step: a.step})
+		*block = append(*block, table.Edge{To: a.Target, Step: a.Step})
 	}
 	r.edges += uint32(len(arcs))
 	t.First = append(t.First, r.edges)

@@ -45,7 +45,7 @@ func (t *tally) add(number uint32, v *visit, arcs []arc) bool {
 		t.addEnd(number, v.outcome)
 	default:
 		for i := range arcs {
-			if to := arcs[i].to; to < t.end {
+			if to := arcs[i].Target; to < t.end {
 				t.uneven, t.cyclic = true, t.cyclic || to == number
 			}
 		}

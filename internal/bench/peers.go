@@ -44,14 +44,18 @@ func (b *bench) spin() {
 
 		// SPIN counts reaching the initial state as a transition.
 		theirs := counts{figure(spin, `states, stored`), figure(spin, `transitions \(= stored`) - 1}
-		if ravel.counts() != theirs {
-			log.Fatalf("%s n=%d: ravel counts %.0f, but SPIN %.0f", c.program, c.n, ravel.counts(), theirs)
+		ours := ravel.counts()
+		if ours.States != theirs.States || eightDigits(ours.Transitions+1) != eightDigits(theirs.Transitions+1) {
+			log.Fatalf("%s n=%d: ravel counts %.0f, but SPIN %.0f", c.program, c.n, ours, theirs)
 		}
 		atLeast(fmt.Sprintf("%s n=%d: times SPIN", c.program, c.n), spin.seconds/ravel.seconds, c.target,
 			"%.2f s, %.0f MB against %.1f s, %.0f MB, after %.1f s of compiling",
 			ravel.seconds, ravel.megabytes(), spin.seconds, spin.megabytes(), compile)
 	}
 }
+
+// eightDigits rounds as SPIN does when it prints a count.
+func eightDigits(count float64) string { return fmt.Sprintf("%.8g", count) }
 
 // figure returns the number that stands before some words in SPIN's output.
 func figure(c cost, words string) float64 {

@@ -26,7 +26,7 @@ func (m *machine) Apply(dst, _, delta []uint32) []uint32 { return append(dst, de
 func (m *machine) Peek(snapshot []uint32) (model.State, error) { return m.load(snapshot).state, nil }
 
 // Expand implements [model.Expander].
-func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Transition)) error {
+func (m *machine) Expand(from []uint32, scope model.Scope, to *model.Transitions) error {
 	m.at = m.load(from)
 	m.state = m.at.state
 	first, end, want := 0, m.state.Moves, allMoves
@@ -39,7 +39,6 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 		}
 	}
 	picks := model.Odometer{Salt: m.at.state.ID}
-	var t model.Transition
 	for move := first; move < end; move++ {
 		for more := true; more; more = picks.Next() {
 			e, err := m.follow(move, &picks, want)
@@ -47,11 +46,9 @@ func (m *machine) Expand(from []uint32, scope model.Scope, visit func(*model.Tra
 				return err
 			}
 			m.last = e
-			t = model.Transition{To: e.to.state.ID, Delta: snapshot(t.Delta[:0], e.to), Chance: picks.Chance(), Caveat: e.step.Caveat}
-			if visit != nil {
-				visit(&t)
-			}
-			if t.Enough {
+			start := len(to.Deltas)
+			to.Deltas, to.Caveat = snapshot(to.Deltas, e.to), to.Caveat || e.step.Caveat != ""
+			if !to.Add(e.to.state.ID, picks.Chance(), start) {
 				return nil
 			}
 		}

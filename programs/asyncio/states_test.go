@@ -223,11 +223,13 @@ func reachable(t *testing.T, p asyncio.Program, scope model.Scope) (map[model.Ou
 	must(err)
 	found, seen := map[model.Outcome]bool{}, map[uint64]bool{}
 	for queue := [][]uint32{start}; len(queue) > 0; queue = queue[1:] {
-		must(expander.Expand(queue[0], scope, func(next *model.Transition) {
+		onward := model.Transitions{Look: func() bool { return true }}
+		must(expander.Expand(queue[0], scope, &onward))
+		for _, next := range onward.List {
 			if !seen[next.To] {
-				seen[next.To], queue = true, append(queue, expander.Apply(nil, queue[0], next.Delta))
+				seen[next.To], queue = true, append(queue, expander.Apply(nil, queue[0], onward.Delta(&next)))
 			}
-		}))
+		}
 		if machine.State().Moves == 0 {
 			outcome, err := machine.Outcome()
 			must(err)

@@ -6,19 +6,16 @@ import (
 
 // expansion is what a machine needs to implement [model.Expander].
 type expansion struct {
-	expanding  bool     // the slots hold loaded, rather than a run
-	loaded     []uint32 // the words of the current snapshot
-	picks      model.Odometer
-	transition model.Transition
+	loaded []uint32 // the words of the snapshot that a ranked store holds in place of a run
+	picks  model.Odometer
 }
 
 // Expand implements [model.Expander].
-func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model.Transition)) error {
-	m.last.traits, m.transition.Enough = 0, false
+func (m *machine) Expand(snapshot []uint32, scope model.Scope, to *model.Transitions) error {
+	m.last.traits = 0
 	if err := m.load(snapshot); err != nil {
 		return err
 	}
-	m.sortRunnable()
 	m.picks.Restart(m.state.ID)
 
 	_, tail := split(snapshot)
@@ -30,32 +27,34 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, visit func(*model
 		first, end = m.ample(tail)
 		m.state.Reduced = end-first < m.state.Moves
 	}
-	for move := first; move < end; move++ {
-		m.try(move, tail, visit)
-	}
+	m.try(first, end, tail, to)
 	if m.err == nil && reducing && m.defeatsReduction() {
 		return model.ErrIrreducible
 	}
 	return m.err
 }
 
-// try makes a move with every combination of picks, and takes it back each time.
-func (m *machine) try(move int, tail []uint32, visit func(*model.Transition)) {
-	for more := true; more && m.err == nil && !m.transition.Enough; more = m.picks.Next() {
+// try makes some moves with every combination of picks, and takes each back. It
+// adds them to a list, unless that is nil.
+func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) {
+	for goOn := m.err == nil; goOn && move < end; {
 		m.move(move, &m.picks)
-		if t := &m.transition; m.err == nil && visit != nil {
-			t.To, t.Delta, t.Chance, t.Caveat = m.id(), m.appendDelta(t.Delta[:0]), m.picks.Chance(), ""
-			if t.Chance < 1 {
-				t.Caveat = m.caveat()
-			}
-			visit(t)
+		timed := m.hasTail()
+		if goOn = m.err == nil; goOn && to != nil {
+			start, id, chance := len(to.Deltas), m.id(), m.picks.Chance()
+			to.Deltas = m.appendDelta(to.Deltas)
+			to.Caveat = to.Caveat || chance < 1 && m.caveat() != ""
+			goOn = to.Add(id, chance, start)
 		}
 		m.undo()
-		if len(tail) > 0 || m.hasTail() {
+		if timed || len(tail) > 0 {
 			m.loadTail(tail)
+			if len(m.fronts) > 0 {
+				m.fronts = m.clock.fronts()
+			}
 		}
-		if len(m.fronts) > 0 {
-			m.fronts = m.clock.fronts()
+		if !m.picks.Next() {
+			move++
 		}
 	}
 }

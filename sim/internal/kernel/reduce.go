@@ -17,7 +17,7 @@ func (m *machine) ample(tail []uint32) (first, end int) {
 	for move := range len(m.tasks) {
 		before := m.last.traits
 		m.last.traits = 0
-		m.try(move, tail, nil)
+		m.try(move, move+1, tail, nil)
 		local := m.last.traits == 0
 		m.last.traits |= before
 		if local {

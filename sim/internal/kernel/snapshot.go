@@ -113,13 +113,13 @@ func findSlot(words []uint32, slot int32, ops []*op) (i int, found bool) {
 
 // load brings the machine to a snapshot.
 func (m *machine) load(snapshot []uint32) error {
-	if !m.expanding {
+	if !m.ranked {
 		// The set-up declares the rules, which no snapshot holds.
 		if err := m.resetMemoised(); err != nil {
 			return err
 		}
 		m.store.clear()
-		m.expanding = true
+		m.ranked = true
 	}
 	words, tail := split(snapshot)
 	m.loadWords(words)
@@ -167,9 +167,9 @@ func commonPrefix(a, b []uint32) int {
 }
 
 func (m *machine) unload() {
-	if m.expanding {
+	if m.ranked {
 		m.loadWords(nil)
-		m.expanding = false
+		m.ranked = false
 	}
 }
 

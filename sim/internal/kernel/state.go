@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -12,8 +11,8 @@ type slot struct {
 	op    *op // nil until it is born
 	share uint64
 	flags flags
-	index int32  // 1 + its index in store.runnable, or 0
-	rank  uint64 // of its place, once it has been runnable
+	index int32  // 0 unless it is in store.runnable; then 1 + its index there, if that is not ranked
+	rank  uint64 // of its place, while it is in a ranked store.runnable
 	wait  *op    // the wait for which store.waiters and store.stalled count it
 }
 
@@ -42,6 +41,7 @@ type store struct {
 	slots    []slot
 	sum      uint64    // of all shares
 	runnable []int32   // slots of runnable tasks
+	ranked   bool      // runnable is kept in the order of the ranks, which depends only on the state
 	waiters  [][]int32 // for each task, the slots of those blocked on it
 	stalled  int       // blocked tasks that are not daemons
 	journal  []change  // since the step began
@@ -96,10 +96,13 @@ func (s *store) commit() {
 func (s *store) list(i int32) {
 	at := &s.slots[i]
 	switch was, is := at.index != 0, runnable(at.op, at.flags); {
-	case is && !was:
+	case was == is:
+	case s.ranked:
+		s.rerank(i, is)
+	case is:
 		s.runnable = append(s.runnable, i)
-		at.index, at.rank = int32(len(s.runnable)), at.op.actor.place.rank
-	case was && !is:
+		at.index = int32(len(s.runnable))
+	default:
 		last := s.runnable[len(s.runnable)-1]
 		s.runnable[at.index-1], s.slots[last].index = last, at.index
 		s.runnable, at.index = s.runnable[:len(s.runnable)-1], 0
@@ -119,20 +122,21 @@ func (s *store) list(i int32) {
 	}
 }
 
-// sortRunnable puts the runnable tasks in an order that depends only on their
-// places. Siblings in a search then differ in the same few slots.
-func (s *store) sortRunnable() {
-	if len(s.runnable) > 32 {
-		slices.SortFunc(s.runnable, func(a, b int32) int { return cmp.Compare(s.slots[a].rank, s.slots[b].rank) })
+// rerank adds a task to the ranked list of the runnable, or takes it out.
+func (s *store) rerank(task int32, add bool) {
+	at := &s.slots[task]
+	if !add {
+		i := slices.Index(s.runnable, task)
+		s.runnable, at.index = append(s.runnable[:i], s.runnable[i+1:]...), 0
+		return
 	}
-	// From one state to the next the list stays nearly sorted, which suits insertion.
-	for i, task := range s.runnable {
-		for ; i > 0 && s.slots[s.runnable[i-1]].rank > s.slots[task].rank; i-- {
-			s.runnable[i] = s.runnable[i-1]
-			s.slots[s.runnable[i]].index++
-		}
-		s.runnable[i], s.slots[task].index = task, int32(i+1)
+	at.index, at.rank = 1, at.op.actor.place.rank
+	list := append(s.runnable, task)
+	i := len(list) - 1
+	for ; i > 0 && s.slots[list[i-1]].rank > at.rank; i-- {
+		list[i] = list[i-1]
 	}
+	list[i], s.runnable = task, list
 }
 
 func shareOf(o *op, f flags) uint64 {
