@@ -8,7 +8,6 @@ type Index struct {
 	// Each part grows on its own, so growth never holds two copies of the whole.
 	parts [1 << partBits]part
 	count uint32
-	sink  uint32 // keeps the loads of Touch from being optimised away
 }
 
 const partBits = 4
@@ -81,7 +80,7 @@ func (p *part) room(h uint64) *bucket {
 // Touch starts to fetch the memory that a later Add or Find of h will read.
 func (x *Index) Touch(h uint64) {
 	if p := x.partOf(h); len(p.buckets) > 0 {
-		x.sink += p.buckets[p.home(h)].used
+		prefetch(&p.buckets[p.home(h)])
 	}
 }
 
