@@ -13,16 +13,15 @@ import (
 
 func (b *bench) sampling() {
 	const explore = "ravel explore fib2:n=5 --json --seeds "
-	python := b.median("python3 peers/sample.py fib2 5 100000")
-	few, many := b.median(explore+"100000"), b.median(explore+"1000000")
-	alone, pair := b.median(explore+"1000000 --workers 1"), b.median(explore+"1000000 --workers 2")
-	most := b.median(explore + "10000000")
+	c := b.medians("python3 peers/sample.py fib2 5 100000",
+		explore+"100000", explore+"1000000 --workers 2", explore+"1000000 --workers 1", explore+"10000000 --workers 2")
+	python, few, many, alone, most := c[0], c[1], c[2], c[3], c[4]
 
 	// Every run of fib2 takes the same number of steps, so time a seed is time a step.
 	atLeast("100,000 seeds of fib2 n=5: times sample.py", python.seconds/few.seconds, 20,
 		"%.2f s against %.1f s", few.seconds, python.seconds)
 	atLeast("1,000,000 seeds: times sample.py, a step", 10*python.seconds/many.seconds, 40, "%.2f s", many.seconds)
-	atLeast("two workers: times one", alone.seconds/pair.seconds, 1.6, "%.2f s against %.2f s", pair.seconds, alone.seconds)
+	atLeast("two workers: times one", alone.seconds/many.seconds, 1.6, "%.2f s against %.2f s", many.seconds, alone.seconds)
 	atMost("ten times the seeds: cost of a step, times", most.seconds/many.seconds/10, 1.5, "%.1f s", most.seconds)
 	perTransition := func(c cost) float64 { return c.bytes / c.counts().Transitions }
 	atMost("ten times the seeds: memory for a transition, times", perTransition(most)/perTransition(many), 1.5,
@@ -39,8 +38,8 @@ func (b *bench) spin() {
 		must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), model.output, 0o644))
 		compile := b.once("spin -a m.pml").seconds +
 			b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c").seconds
-		spin := b.median(fmt.Sprint("pan -E -n -w", c.table))
-		ravel := b.median(fmt.Sprintf("ravel explore %s:n=%d --exhaustive --json", c.program, c.n))
+		both := b.medians(fmt.Sprint("pan -E -n -w", c.table), fmt.Sprintf("ravel explore %s:n=%d --exhaustive --json", c.program, c.n))
+		spin, ravel := both[0], both[1]
 
 		// SPIN counts reaching the initial state as a transition.
 		theirs := counts{figure(spin, `states, stored`), figure(spin, `transitions \(= stored`) - 1}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"log"
@@ -64,15 +65,23 @@ func (b *bench) once(line string) cost {
 	return cost{time.Since(start).Seconds(), peak, output}
 }
 
-// median runs a command line three times, or once if it takes over ten seconds.
-func (b *bench) median(line string) cost {
-	runs := []cost{b.once(line)}
-	for len(runs) < 3 && runs[0].seconds < 10 {
-		runs = append(runs, b.once(line))
+// medians runs some command lines in turn, three times over, so that a machine that
+// slows down slows them all. It returns the middle run of each.
+func (b *bench) medians(lines ...string) (middle []cost) {
+	runs := make([][]cost, len(lines))
+	for range 3 {
+		for i, line := range lines {
+			runs[i] = append(runs[i], b.once(line))
+		}
 	}
-	slices.SortFunc(runs, func(x, y cost) int { return int(1e6 * (x.seconds - y.seconds)) })
-	return runs[len(runs)/2]
+	for _, three := range runs {
+		slices.SortFunc(three, func(x, y cost) int { return cmp.Compare(x.seconds, y.seconds) })
+		middle = append(middle, three[1])
+	}
+	return middle
 }
+
+func (b *bench) median(line string) cost { return b.medians(line)[0] }
 
 type counts struct{ States, Transitions float64 }
 
