@@ -11,51 +11,49 @@ import (
 type record struct {
 	table   *table.Table
 	catalog table.Catalog
-	blocks  [][]table.Edge // growing one array would hold several copies of it
-	edges   uint32
 	ends    map[uint32]model.Outcome
 	checked bool
-}
 
-const edgeBlock = 1 << 14
+	// The table's lists, until it is finished.
+	states pile[table.State]
+	first  pile[uint32]
+	edges  pile[table.Edge]
+	holds  pile[uint64]
+}
 
 func newRecord(origin table.Origin, setup model.Step, start table.State, checked bool) *record {
 	origin.Exhaustive = true
-	return &record{
-		table:  &table.Table{Origin: origin, Setup: setup, States: []table.State{start}, First: []uint32{0}},
-		blocks: [][]table.Edge{nil}, ends: map[uint32]model.Outcome{}, checked: checked,
-	}
+	r := &record{table: &table.Table{Origin: origin, Setup: setup}, ends: map[uint32]model.Outcome{}, checked: checked}
+	r.states.add(start)
+	r.first.add(0)
+	return r
 }
 
 func (r *record) deepen(uint32, int) {}
 
 func (r *record) add(number uint32, v *visit, arcs []arc) bool {
-	t := r.table
-	t.States[number].Moves, t.States[number].Held = uint32(v.Moves), v.Held
-	if len(r.blocks[len(r.blocks)-1])+len(arcs) > edgeBlock {
-		r.blocks = append(r.blocks, make([]table.Edge, 0, edgeBlock))
-	}
-	block := &r.blocks[len(r.blocks)-1]
-	for _, a := range arcs {
-		if int(a.Target) == len(t.States) {
-			t.States = append(t.States, table.State{ID: a.To})
+	state := r.states.at(number)
+	state.Moves, state.Held = uint32(v.Moves), v.Held
+	for i := range arcs {
+		a := &arcs[i]
+		if int(a.Target) == r.states.len {
+			r.states.add(table.State{ID: a.To})
 		}
-		*block = append(*block, table.Edge{To: a.Target, Step: a.Step})
+		r.edges.add(table.Edge{To: a.Target, Step: a.Step})
 	}
-	r.edges += uint32(len(arcs))
-	t.First = append(t.First, r.edges)
+	r.first.add(uint32(r.edges.len))
 	if v.outcome.Kind != "" {
 		r.ends[number] = v.outcome
 	}
 	if r.checked {
-		t.Holds = append(t.Holds, v.Holds)
+		r.holds.add(v.Holds)
 	}
 	return true
 }
 
 func (r *record) finish(limit table.Limit, cut uint64) {
 	t := r.table
-	t.Edges, r.blocks = slices.Concat(r.blocks...), nil
+	t.Edges, t.States, t.First, t.Holds = r.edges.spend(), r.states.spend(), r.first.spend(), r.holds.spend()
 	if t.Cut = cut; limit != enough {
 		t.Limit = limit
 	}
