@@ -15,7 +15,7 @@ import (
 // An event is a line of go test -json.
 type event struct{ Action, Package, Test, Output string }
 
-// logged matches what a test logs. The last such line of a skipped test is its reason.
+// logged matches what a test logs. The first such line of a skipped test is its reason.
 var logged = regexp.MustCompile(`(?m)^\s+\S+\.go:\d+: (.*)$`)
 
 // report prints what plain go test would, then the skipped tests and the totals.
@@ -66,9 +66,8 @@ func report(w io.Writer, events io.Reader) (missed int, err error) {
 }
 
 func reason(output string) string {
-	lines := logged.FindAllStringSubmatch(output, -1)
-	if len(lines) == 0 {
-		return "no reason given"
+	if line := logged.FindStringSubmatch(output); line != nil {
+		return line[1]
 	}
-	return lines[len(lines)-1][1]
+	return "no reason given"
 }
