@@ -59,11 +59,11 @@ func (c *crew[B]) do(n uint64) error {
 		left -= c.paces[needed-1]
 	}
 	var others sync.WaitGroup
+	defer others.Wait() // also if the program ends this goroutine
 	for i := 1; i < needed; i++ {
 		others.Go(func() { c.work(i) })
 	}
 	c.work(0)
-	others.Wait()
 	return c.err
 }
 

@@ -76,7 +76,9 @@ func (w *expander) produce(found *expansion, from, to uint64) (err error) {
 			w.visits = w.visits[:len(w.visits)-1]
 			return err
 		}
-		v.arcs, v.caveat, v.crowded = len(w.arcs.List)-w.firstArc, w.arcs.Caveat, w.crowded
+		if v.arcs, v.caveat, v.crowded = len(w.arcs.List)-w.firstArc, w.arcs.Caveat, w.crowded; v.crowded {
+			break // merging ends here
+		}
 	}
 	return nil
 }

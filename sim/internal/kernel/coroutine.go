@@ -23,7 +23,13 @@ func (e *Engine) takeCoroutine() *coroutine {
 	c := new(coroutine)
 	c.next, c.stop = iter.Pull(func(yield func(*op) bool) {
 		c.yield = yield
-		for more := true; more; more = yield(nil) {
+		more := true
+		defer func() {
+			if more { // the thread has left by Goexit, its own or that of unwind
+				e.leave()
+			}
+		}()
+		for ; more; more = yield(nil) {
 			c.thread.final = c.thread.run()
 		}
 	})
@@ -71,5 +77,4 @@ func (th *thread) unwind() {
 		th.coroutine.stop()
 	}()
 	<-done
-	th.engine.leave()
 }

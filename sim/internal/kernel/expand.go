@@ -35,9 +35,9 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, to *model.Transit
 }
 
 // try makes some moves with every combination of picks, and takes each back. It
-// adds them to a list, unless that is nil.
-func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) {
-	for goOn := m.err == nil; goOn && move < end; {
+// adds them to a list, or with none gives up after maxTrials. It reports whether it came to the end.
+func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) bool {
+	for goOn, trials := m.err == nil, 0; goOn && move < end; {
 		m.move(move, &m.picks)
 		timed := m.hasTail()
 		if goOn = m.err == nil; goOn && to != nil {
@@ -45,6 +45,8 @@ func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) {
 			to.Deltas = m.appendDelta(to.Deltas)
 			to.Caveat = to.Caveat || chance < 1 && m.caveat() != ""
 			goOn = to.Add(id, chance, start)
+		} else if trials++; trials == maxTrials {
+			goOn = false
 		}
 		m.undo()
 		if timed || len(tail) > 0 {
@@ -57,4 +59,5 @@ func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) {
 			move++
 		}
 	}
+	return move == end
 }

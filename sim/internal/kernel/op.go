@@ -9,7 +9,8 @@ import (
 )
 
 // An op is one simulator call, at one point in an actor's history. It does not
-// change once its thread has sealed it, but for the fields that the memo owns.
+// change once its thread has sealed it, but for the fields that the memo owns. A
+// live machine uses some again for later calls: see thread.passing and thread.newPause.
 type op struct {
 	// What a memoised step reads comes first, to lie in one cache line.
 	kind   opKind

@@ -12,12 +12,19 @@ package kernel
 // two show only as the program runs, and defeatsReduction finds them. Up to the
 // first such step the argument holds, so the reduced search does reach it.
 
+// maxTrials is the most ways to pick that a local step may have. No limit of the
+// search is looked at while they are tried, and a Choose may be among a billion values.
+const maxTrials = 1 << 12
+
 // ample returns the range of moves that a reduced search must try.
 func (m *machine) ample(tail []uint32) (first, end int) {
 	for move := range len(m.tasks) {
 		before := m.last.traits
 		m.last.traits = 0
-		m.try(move, move+1, tail, nil)
+		if !m.try(move, move+1, tail, nil) {
+			m.picks.Restart(m.state.ID)
+			m.last.traits |= shared
+		}
 		local := m.last.traits == 0
 		m.last.traits |= before
 		if local {

@@ -121,6 +121,7 @@ func (m *machine) load(snapshot []uint32) error {
 		m.store.clear()
 		m.ranked = true
 	}
+	m.err = nil // it was another state's, which the search may have had no use for
 	words, tail := split(snapshot)
 	m.loadWords(words)
 	if len(tail) > 0 || m.hasTail() {
@@ -152,6 +153,7 @@ func (m *machine) loadWords(words []uint32) {
 			next = next[1:]
 		}
 	}
+	m.finishRanking()
 	m.loaded = append(m.loaded[:0], words...)
 }
 

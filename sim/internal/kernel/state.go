@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -42,6 +43,7 @@ type store struct {
 	sum      uint64    // of all shares
 	runnable []int32   // slots of runnable tasks
 	ranked   bool      // runnable is kept in the order of the ranks, which depends only on the state
+	reranked int       // tasks, since finishRanking
 	waiters  [][]int32 // for each task, the slots of those blocked on it
 	stalled  int       // blocked tasks that are not daemons
 	journal  []change  // since the step began
@@ -122,21 +124,37 @@ func (s *store) list(i int32) {
 	}
 }
 
-// rerank adds a task to the ranked list of the runnable, or takes it out.
+// maxReranks is how many tasks are moved one by one. For more, one sort is the quicker.
+const maxReranks = 64
+
+// rerank adds a task to the ranked list of the runnable, or takes it out. It may
+// leave some of the work to finishRanking.
 func (s *store) rerank(task int32, add bool) {
 	at := &s.slots[task]
+	s.reranked++
+	few := s.reranked <= maxReranks
 	if !add {
-		i := slices.Index(s.runnable, task)
-		s.runnable, at.index = append(s.runnable[:i], s.runnable[i+1:]...), 0
+		if at.index = 0; few {
+			i := slices.Index(s.runnable, task)
+			s.runnable = append(s.runnable[:i], s.runnable[i+1:]...)
+		}
 		return
 	}
 	at.index, at.rank = 1, at.op.actor.place.rank
 	list := append(s.runnable, task)
 	i := len(list) - 1
-	for ; i > 0 && s.slots[list[i-1]].rank > at.rank; i-- {
+	for ; few && i > 0 && s.slots[list[i-1]].rank > at.rank; i-- {
 		list[i] = list[i-1]
 	}
 	list[i], s.runnable = task, list
+}
+
+func (s *store) finishRanking() {
+	if s.reranked > maxReranks {
+		s.runnable = slices.DeleteFunc(s.runnable, func(task int32) bool { return s.slots[task].index == 0 })
+		slices.SortFunc(s.runnable, func(a, b int32) int { return cmp.Compare(s.slots[a].rank, s.slots[b].rank) })
+	}
+	s.reranked = 0
 }
 
 func shareOf(o *op, f flags) uint64 {
