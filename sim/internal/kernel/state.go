@@ -141,12 +141,12 @@ func (s *store) rerank(task int32, add bool) {
 		return
 	}
 	at.index, at.rank = 1, at.op.actor.place.rank
-	list := append(s.runnable, task)
-	i := len(list) - 1
+	s.runnable = append(s.runnable, task)
+	list, i := s.runnable, len(s.runnable)-1
 	for ; few && i > 0 && s.slots[list[i-1]].rank > at.rank; i-- {
 		list[i] = list[i-1]
 	}
-	list[i], s.runnable = task, list
+	list[i] = task
 }
 
 func (s *store) finishRanking() {
