@@ -138,20 +138,30 @@ func (th *thread) run() (last *op) {
 // afterPanic is called while the stack of the panic can still be read.
 func (th *thread) afterPanic(reason any) *op {
 	last := &op{kind: opCancelled}
-	if err, _ := reason.(error); !errors.Is(err, ErrCancelled) || th.actor.kind != taskActor {
+	if !isCancellation(reason) || th.actor.kind != taskActor {
 		last = &op{kind: opFail, noun: "panic: " + panicText(reason)}
 	}
 	th.seal(last)
 	return last
 }
 
+func isCancellation(reason any) bool {
+	defer func() { _ = recover() }() // errors.Is calls the user's methods, perhaps on a nil pointer
+	err, _ := reason.(error)
+	return errors.Is(err, ErrCancelled)
+}
+
+// panicText is the same in every run. So it gives only the type of a value that no
+// Var could hold: fmt would print its addresses, or follow a cycle for ever.
 func panicText(reason any) string {
-	if _, isError := reason.(error); !isError {
-		if v, err := value.Of(reason); err == nil {
-			return v.String()
-		}
+	switch reason.(type) {
+	case error, fmt.Stringer:
+		return fmt.Sprint(reason)
 	}
-	return fmt.Sprint(reason)
+	if v, err := value.Of(reason); err == nil {
+		return v.String()
+	}
+	return fmt.Sprintf("a value of type %T", reason)
 }
 
 // runDirect runs an actor that never waits, with no coroutine.
