@@ -101,7 +101,14 @@ func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	if err := chromedp.Do(p.ctx, actions...); err != nil {
 		p.Fatal(err)
 	}
-	eval[bool](p, `do await new Promise(requestAnimationFrame); while (picture.canvas.ariaBusy === "true"); return true`)
+	p.until("true")
+}
+
+// until waits for a condition to hold with the picture painted. A change to the
+// window or the system reaches the page some frames after its command returns.
+func (p tab) until(condition string) {
+	p.Helper()
+	eval[bool](p, `do await new Promise(requestAnimationFrame); while (!(%s) || picture.canvas.ariaBusy === "true"); return true`, condition)
 }
 
 // eval runs the body of an async function that can use the page's picture.

@@ -229,7 +229,8 @@ func testCamera(t *testing.T, open opener) {
 	zoomed("a pinch")
 
 	p.do(chromedp.EmulateViewport(380, 700))
-	if !eval[bool](p, `return document.documentElement.scrollWidth <= innerWidth && picture.camera.size.x === picture.canvas.clientWidth`) {
+	p.until(`innerWidth === 380 && picture.camera.size.x === picture.canvas.clientWidth`)
+	if eval[bool](p, `return document.documentElement.scrollWidth > innerWidth`) {
 		t.Error("the page does not fit a narrow window")
 	}
 }
@@ -238,6 +239,7 @@ func testTheme(t *testing.T, open opener) {
 	p := open(builtIn(t, "lost-update", 0))
 	const lightCard, darkCard = "#ffffff", "#22262e"
 	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	p.until(`document.documentElement.style.colorScheme === "dark"`)
 	if p.pixels(darkCard) < 1000 || p.pixels(lightCard) > 1000 {
 		t.Error("the cards do not follow the system into the dark")
 	}
