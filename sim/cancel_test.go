@@ -92,51 +92,51 @@ func TestCancellation(t *testing.T) {
 	})
 }
 
-// An obstacle is an object on which wait blocks until the root calls clear, once.
-type obstacle struct{ wait, clear func(*sim.Task) }
+// A blocker is an object on which wait blocks until the root calls clear, once.
+type blocker struct{ wait, clear func(*sim.Task) }
 
-var obstacles = map[string]func(*sim.Task) obstacle{
-	"Mutex": func(t *sim.Task) obstacle {
+var blockers = map[string]func(*sim.Task) blocker{
+	"Mutex": func(t *sim.Task) blocker {
 		mu := sim.NewMutex(t, "mu")
 		mu.Lock(t)
-		return obstacle{mu.Lock, func(t *sim.Task) { mu.Unlock(t) }}
+		return blocker{mu.Lock, func(t *sim.Task) { mu.Unlock(t) }}
 	},
-	"RWMutex.Lock": func(t *sim.Task) obstacle {
+	"RWMutex.Lock": func(t *sim.Task) blocker {
 		mu := sim.NewRWMutex(t, "mu")
 		mu.RLock(t)
-		return obstacle{mu.Lock, func(t *sim.Task) { mu.RUnlock(t) }}
+		return blocker{mu.Lock, func(t *sim.Task) { mu.RUnlock(t) }}
 	},
-	"RWMutex.RLock": func(t *sim.Task) obstacle {
+	"RWMutex.RLock": func(t *sim.Task) blocker {
 		mu := sim.NewRWMutex(t, "mu")
 		mu.Lock(t)
-		return obstacle{func(t *sim.Task) { mu.RLock(t); mu.RUnlock(t); mu.Lock(t) }, func(t *sim.Task) { mu.Unlock(t) }}
+		return blocker{func(t *sim.Task) { mu.RLock(t); mu.RUnlock(t); mu.Lock(t) }, func(t *sim.Task) { mu.Unlock(t) }}
 	},
-	"Semaphore": func(t *sim.Task) obstacle {
+	"Semaphore": func(t *sim.Task) blocker {
 		sem := sim.NewSemaphore(t, "sem", 1)
 		sem.Acquire(t)
-		return obstacle{sem.Acquire, func(t *sim.Task) { sem.Release(t) }}
+		return blocker{sem.Acquire, func(t *sim.Task) { sem.Release(t) }}
 	},
-	"WaitGroup": func(t *sim.Task) obstacle {
+	"WaitGroup": func(t *sim.Task) blocker {
 		wg := sim.NewWaitGroup(t, "wg")
 		wg.Add(t, 1)
-		return obstacle{wg.Wait, func(t *sim.Task) { wg.Done(t) }}
+		return blocker{wg.Wait, func(t *sim.Task) { wg.Done(t) }}
 	},
-	"Cond": func(t *sim.Task) obstacle {
+	"Cond": func(t *sim.Task) blocker {
 		mu := sim.NewMutex(t, "mu")
 		cond := sim.NewCond(t, "cond", mu)
-		return obstacle{func(t *sim.Task) { mu.Lock(t); defer mu.Unlock(t); cond.Wait(t) }, func(t *sim.Task) { cond.Signal(t) }}
+		return blocker{func(t *sim.Task) { mu.Lock(t); defer mu.Unlock(t); cond.Wait(t) }, func(t *sim.Task) { cond.Signal(t) }}
 	},
-	"Send": func(t *sim.Task) obstacle {
+	"Send": func(t *sim.Task) blocker {
 		ch := sim.NewChan[int](t, "ch", 0)
-		return obstacle{func(t *sim.Task) { ch.Send(t, 1) }, func(t *sim.Task) { ch.Recv(t) }}
+		return blocker{func(t *sim.Task) { ch.Send(t, 1) }, func(t *sim.Task) { ch.Recv(t) }}
 	},
-	"Recv": func(t *sim.Task) obstacle {
+	"Recv": func(t *sim.Task) blocker {
 		ch := sim.NewChan[int](t, "ch", 0)
-		return obstacle{func(t *sim.Task) { ch.Recv(t) }, func(t *sim.Task) { ch.Send(t, 1) }}
+		return blocker{func(t *sim.Task) { ch.Recv(t) }, func(t *sim.Task) { ch.Send(t, 1) }}
 	},
-	"Promise": func(t *sim.Task) obstacle {
+	"Promise": func(t *sim.Task) blocker {
 		p := sim.NewPromise[int](t, "p")
-		return obstacle{func(t *sim.Task) { p.Await(t) }, func(t *sim.Task) { p.Set(t, 1) }}
+		return blocker{func(t *sim.Task) { p.Await(t) }, func(t *sim.Task) { p.Set(t, 1) }}
 	},
 }
 
@@ -145,11 +145,11 @@ var interruptions = map[string]func(*sim.Scheduler, sim.TaskID){"Cancel": (*sim.
 // The first waiter is stopped, and the second must get through. A stale entry
 // would swallow the wake-up, or end the wait in the first one's clean-up.
 func TestAStoppedWaiterLeavesTheQueue(t *testing.T) {
-	for object, makeObstacle := range obstacles {
+	for object, makeBlocker := range blockers {
 		for how, stop := range interruptions {
 			t.Run(object+"/"+how, func(t *testing.T) {
 				equal(t, bothWays(t, logged(func(t *sim.Task, log func(any)) {
-					o := makeObstacle(t)
+					o := makeBlocker(t)
 					first := t.Scheduler().SpawnDaemon("first", func(t *sim.Task) {
 						defer func() { t.Suspend("nothing"); log("woken by mistake") }()
 						o.wait(t)
@@ -166,10 +166,10 @@ func TestAStoppedWaiterLeavesTheQueue(t *testing.T) {
 }
 
 func TestAStrayWakeUpEndsNoWait(t *testing.T) {
-	for object, makeObstacle := range obstacles {
+	for object, makeBlocker := range blockers {
 		t.Run(object, func(t *testing.T) {
 			equal(t, bothWays(t, logged(func(t *sim.Task, log func(any)) {
-				o := makeObstacle(t)
+				o := makeBlocker(t)
 				waiter := spawn(t, func(t *sim.Task) { o.wait(t); log("through") })
 				t.Sleep(1)
 				t.Scheduler().MakeRunnable(waiter)

@@ -27,7 +27,7 @@ func (c Chan[T]) isNil() bool { return c == Chan[T]{} }
 
 // Send waits until a receiver or the buffer takes a copy of the value. It panics
 // if the channel is closed, or is closed while it waits.
-func (c Chan[T]) Send(t *Task, value T) { perform(t, "send on "+c.String(), c.SendCase(value)) }
+func (c Chan[T]) Send(t *Task, value T) { selectAndReport(t, "send on "+c.String(), c.SendCase(value)) }
 
 // SendCase is Send for [Select].
 func (c Chan[T]) SendCase(value T) Case {
@@ -52,7 +52,7 @@ func (c Chan[T]) TrySend(in Scope, value T) bool {
 // Recv waits for a value. Once the channel is closed and empty, it returns the
 // zero value and false.
 func (c Chan[T]) Recv(t *Task) (value T, ok bool) {
-	perform(t, "receive from "+c.String(), c.RecvCase(&value, &ok))
+	selectAndReport(t, "receive from "+c.String(), c.RecvCase(&value, &ok))
 	return value, ok
 }
 
@@ -66,12 +66,12 @@ func (c Chan[T]) RecvCase(value *T, ok *bool) Case {
 
 // Close closes the channel. It panics if the channel is closed already, or nil.
 func (c Chan[T]) Close(in Scope) {
-	release(in, "close "+c.String(), func() {
+	doShielded(in, "close "+c.String(), func() {
 		if c.isNil() {
 			panic("close of nil channel")
 		}
 		c.c.close(in.Scheduler())
-		tell(in, "closes %v", c)
+		noteIfTask(in, "closes %v", c)
 	})
 }
 

@@ -42,23 +42,23 @@ type sending struct {
 }
 
 func (c sending) ready(s *Scheduler) bool {
-	b := c.buffer.Get()
-	return b.closed || b.values.Len() < c.capacity || c.receivers.occupied(s)
+	b := c.channel.buffer.Get()
+	return b.closed || b.values.Len() < c.channel.capacity || c.channel.receivers.hasWaiter(s)
 }
 
 func (c sending) take(s *Scheduler) taken {
-	b := c.buffer.Get()
-	if !b.closed && len(c.receivers.serve(s, 1, taken{value: c.value})) == 0 {
-		c.buffer.Set(buffer{values: b.values.push(s, c.value)})
+	b := c.channel.buffer.Get()
+	if !b.closed && len(c.channel.receivers.serve(s, 1, taken{value: c.value})) == 0 {
+		c.channel.buffer.Set(buffer{values: b.values.push(s, c.value)})
 	}
 	return taken{closed: b.closed}
 }
 
 func (c sending) report(in Scope, got taken) {
 	if got.closed {
-		panic("send on closed channel " + c.String())
+		panic("send on closed channel " + c.channel.String())
 	}
-	tell(in, "sends %v on %s", c.value, c.String())
+	noteIfTask(in, "sends %v on %s", c.value, c.channel.String())
 }
 
 // receiving is the source of a receive.
@@ -66,7 +66,7 @@ type receiving struct{ channel }
 
 func (c receiving) ready(s *Scheduler) bool {
 	b := c.buffer.Get()
-	return b.closed || b.values.Len() > 0 || c.senders.occupied(s)
+	return b.closed || b.values.Len() > 0 || c.senders.hasWaiter(s)
 }
 
 // take lets the first sender's value into the buffer as it takes one out.
@@ -84,8 +84,8 @@ func (c receiving) take(s *Scheduler) taken {
 
 func (c receiving) report(in Scope, got taken) {
 	if got.closed {
-		tell(in, "finds %s closed", c.String())
+		noteIfTask(in, "finds %s closed", c.String())
 	} else {
-		tell(in, "receives %v from %s", got.value, c.String())
+		noteIfTask(in, "receives %v from %s", got.value, c.String())
 	}
 }

@@ -33,11 +33,11 @@ func (c Cond) Signal(in Scope) { c.wake(in, "signal", 1) }
 func (c Cond) Broadcast(in Scope) { c.wake(in, "broadcast", everyone) }
 
 func (c Cond) wake(in Scope, verb string, most int) {
-	release(in, verb+" "+c.name, func() {
+	doShielded(in, verb+" "+c.name, func() {
 		if len(c.waiters.wake(in.Scheduler(), most)) == 0 {
-			tell(in, "%ss %v to nobody", verb, c)
+			noteIfTask(in, "%ss %v to nobody", verb, c)
 		} else {
-			tell(in, "%ss %v", verb, c)
+			noteIfTask(in, "%ss %v", verb, c)
 		}
 	})
 }

@@ -6,7 +6,7 @@
 // return. That is one step. Which task takes the next step is a choice, and so is
 // every value from [Scheduler.Choose]. A run depends on nothing but those choices.
 //
-// There are two ways in. [New] returns a [Scheduler] that makes the choices from a
+// There are two ways to run one. [New] returns a [Scheduler] that makes the choices from a
 // seed, for use on its own. A [Program] is for package explore, which tries many
 // schedules or all of them.
 //
@@ -42,5 +42,5 @@
 // [Task.Suspend] and [Scheduler.MakeRunnable] block and wake a task, and Vars hold
 // the object's state. A Var with an empty name stays out of traces. [Task.Before]
 // ends the step ahead of a call, [Scheduler.Note] says what the call did, and [Abstract]
-// keeps its insides out of the caller's history. A [Hazard] is a fault with a budget.
+// keeps what it read out of the caller's history. A [Hazard] is a fault with a budget.
 package sim

@@ -15,7 +15,7 @@ func Start[T any](in Scope, name string, body func(*Task) T) Future[T] {
 // but does not run yet, and the caller gets the future when it is next picked.
 func Async[T any](t *Task, name string, body func(*Task) T) Future[T] {
 	f := Start(t, name, body)
-	t.Shield(func() { t.s.engine.Yield("Async", "") }) // a cancellation here would orphan the callee
+	t.Shield(func() { t.s.engine.Yield("Async", "") }) // a cancellation here would leave the callee with nobody to await it
 	return f
 }
 
@@ -52,7 +52,7 @@ type taskSource struct{ task TaskID }
 
 func (f taskSource) ready(s *Scheduler) bool  { return s.engine.Done(f.task.ref) }
 func (f taskSource) take(s *Scheduler) taken  { return taken{value: s.resultOf(f.task)} }
-func (f taskSource) report(in Scope, _ taken) { tell(in, "selects %v", f.task) }
+func (f taskSource) report(in Scope, _ taken) { noteIfTask(in, "selects %v", f.task) }
 
 // as is a type assertion that lets a nil interface through.
 func as[T any](x any) T {

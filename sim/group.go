@@ -8,7 +8,7 @@ type Group struct {
 }
 
 type groupState struct {
-	members   list[TaskID] // less those that Wait has seen end
+	members   list[TaskID] // Wait removes those that it finds done
 	err       error
 	cancelled bool
 }
@@ -29,7 +29,7 @@ func (g Group) Go(in Scope, name string, body func(*Task) error) {
 		}
 	})
 	g.change(s, func(state *groupState) {
-		state.members = including(s, state.members, member)
+		state.members = insertSorted(s, state.members, member)
 		if state.cancelled {
 			s.Cancel(member)
 		}

@@ -49,22 +49,22 @@ func (l list[T]) join(separator string) string {
 	return strings.Join(parts, separator)
 }
 
-// A member is an item of a set, which is a list in the order of the spawn tree:
-// so a state does not say who came first.
-type member interface{ who() TaskID }
+// A member is an item of a set, which is a list in the order of the spawn tree.
+// States that differ only in which task came first are then equal.
+type member interface{ taskID() TaskID }
 
-func (id TaskID) who() TaskID { return id }
+func (id TaskID) taskID() TaskID { return id }
 
 // find returns where a task is in a set, or would be.
 func find[T member](set list[T], task TaskID) (i int, found bool) {
 	if task == (TaskID{}) {
 		return 0, false
 	}
-	i = sort.Search(set.Len(), func(i int) bool { return kernel.Compare(set.at(i).who().ref, task.ref) >= 0 })
-	return i, i < set.Len() && set.at(i).who() == task
+	i = sort.Search(set.Len(), func(i int) bool { return kernel.Compare(set.at(i).taskID().ref, task.ref) >= 0 })
+	return i, i < set.Len() && set.at(i).taskID() == task
 }
 
-func including[T member](s *Scheduler, set list[T], item T) list[T] {
-	i, _ := find(set, item.who())
+func insertSorted[T member](s *Scheduler, set list[T], item T) list[T] {
+	i, _ := find(set, item.taskID())
 	return set.insert(s, i, item)
 }

@@ -39,7 +39,7 @@ func (m Mutex) take(t *Task) bool {
 	free := m.state.Get().free()
 	if free {
 		m.state.Set(mutexState{t.s.CurrentTask()})
-		tell(t, "locks %v", m)
+		noteIfTask(t, "locks %v", m)
 	}
 	return free
 }
@@ -50,7 +50,7 @@ func (m Mutex) TryLock(t *Task) bool {
 }
 
 // Unlock frees the lock. If it is free already, the run fails.
-func (m Mutex) Unlock(in Scope) { release(in, "unlock "+m.String(), func() { m.unlock(in) }) }
+func (m Mutex) Unlock(in Scope) { doShielded(in, "unlock "+m.String(), func() { m.unlock(in) }) }
 
 // unlock wakes every waiter, as one alone could be killed before it takes the lock.
 func (m Mutex) unlock(in Scope) {
@@ -59,5 +59,5 @@ func (m Mutex) unlock(in Scope) {
 	}
 	m.state.Set(mutexState{})
 	m.waiters.wake(in.Scheduler(), everyone)
-	tell(in, "unlocks %v", m)
+	noteIfTask(in, "unlocks %v", m)
 }

@@ -1,6 +1,6 @@
 package sim
 
-// call makes a call on an object. A task ends its step first, and its history
+// call makes a call on a lock, channel or other object. A task ends its step first, and its history
 // keeps only the result.
 func call[T any](in Scope, what string, body func() T) T {
 	in.Before(what)
@@ -17,18 +17,20 @@ func try(in Scope, what string, attempt func() bool) bool {
 	return call(in, "try to "+what, func() bool {
 		succeeded := attempt()
 		if !succeeded {
-			tell(in, "cannot %s", what)
+			noteIfTask(in, "cannot %s", what)
 		}
 		return succeeded
 	})
 }
 
-// release is do for a call that others may be waiting for. No cancellation comes
-// between a task and such a call, or a deferred Unlock could be skipped.
-func release(in Scope, what string, body func()) { shield(in, what, func() { do(in, what, body) }) }
+// doShielded is do for a call that others may be waiting for. A cancellation
+// does not interrupt such a call, because a deferred Unlock could then be skipped.
+func doShielded(in Scope, what string, body func()) {
+	withShield(in, what, func() { do(in, what, body) })
+}
 
-func shield(in Scope, what string, body func()) {
-	in.Scheduler().engine.Guard(what)
+func withShield(in Scope, what string, body func()) {
+	in.Scheduler().engine.CheckCaller(what)
 	if t := in.task(); t != nil {
 		t.Shield(body)
 	} else {
@@ -36,9 +38,9 @@ func shield(in Scope, what string, body func()) {
 	}
 }
 
-// tell says what a task's call did. A call with the scheduler is a part of
-// something larger, which speaks for itself.
-func tell(in Scope, format string, args ...any) {
+// noteIfTask adds what a task's call did to the text of the step. A call made with
+// the scheduler is part of a larger operation, which adds its own text.
+func noteIfTask(in Scope, format string, args ...any) {
 	if t := in.task(); t != nil {
 		t.s.Note(format, args...)
 	}

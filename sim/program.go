@@ -76,7 +76,7 @@ func (p Program) Open(settings model.Settings) (model.Model, error) {
 		return nil, err
 	}
 	return kernel.Open(kernel.Config{
-		Name: name, Args: args, Isolated: p.Isolated, Patience: kernel.Patience,
+		Name: name, Args: args, Isolated: p.Isolated, StepTimeout: kernel.StepTimeout,
 		Setup: func(e *kernel.Engine) { p.Setup(&Scheduler{engine: e}, Args{values}) },
 	}, settings)
 }

@@ -36,15 +36,15 @@ func (p Promise[T]) String() string { return p.p.state.String() }
 // does so, and reports true.
 func (p Promise[T]) Set(in Scope, value T) (first bool) {
 	what := "set " + p.String()
-	shield(in, what, func() {
+	withShield(in, what, func() {
 		first = call(in, what, func() bool {
 			if p.p.state.Get().set {
-				tell(in, "finds %v set already", p)
+				noteIfTask(in, "finds %v set already", p)
 				return false
 			}
 			p.p.state.Set(promised{value, true})
 			p.p.waiters.serve(in.Scheduler(), everyone, taken{value: value})
-			tell(in, "sets %v = %v", p, value)
+			noteIfTask(in, "sets %v = %v", p, value)
 			return true
 		})
 	})
@@ -53,7 +53,7 @@ func (p Promise[T]) Set(in Scope, value T) (first bool) {
 
 // Await waits until the promise is set, and returns its value.
 func (p Promise[T]) Await(t *Task) (value T) {
-	perform(t, "await "+p.String(), p.Case(&value))
+	selectAndReport(t, "await "+p.String(), p.Case(&value))
 	return value
 }
 
@@ -64,4 +64,4 @@ func (p Promise[T]) Case(value *T) Case {
 
 func (p promise) ready(*Scheduler) bool      { return p.state.Get().set }
 func (p promise) take(*Scheduler) taken      { return taken{value: p.state.Get().value} }
-func (p promise) report(in Scope, got taken) { tell(in, "gets %v from %v", got.value, p.state) }
+func (p promise) report(in Scope, got taken) { noteIfTask(in, "gets %v from %v", got.value, p.state) }

@@ -27,7 +27,7 @@ func (s *Scheduler) Eventually(name string, holds func() bool) {
 	s.engine.Property("Eventually", model.Property{Kind: model.Eventually, Name: name}, holds)
 }
 
-// Assume declares a bound that the program puts on the world, in words that
+// Assume declares a limit on what the program models, in words that
 // complete "assuming that": "the network loses at most 1 message". A proof lists
 // its assumptions. Only the set-up may declare them.
 func (s *Scheduler) Assume(assumption string) { s.engine.Assume(assumption) }

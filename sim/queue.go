@@ -19,7 +19,7 @@ type party struct {
 	taken
 }
 
-func (p party) who() TaskID { return p.task }
+func (p party) taskID() TaskID { return p.task }
 
 func newQueue(in Scope, ordered bool) queue { return queue{NewVar(in, "", queueState{}), ordered} }
 
@@ -29,7 +29,7 @@ func (q queue) join(s *Scheduler, offer taken) {
 	if q.ordered || s.engine.FIFO() {
 		state.waiting = state.waiting.push(s, p)
 	} else {
-		state.waiting = including(s, state.waiting, p)
+		state.waiting = insertSorted(s, state.waiting, p)
 	}
 	q.state.Set(state)
 }
@@ -51,8 +51,8 @@ func (q queue) leave(s *Scheduler, index int) (got taken, served bool) {
 }
 
 // wait suspends the task in the queue, and reports whether the queue woke it.
-// The end of any of the watched tasks wakes it too. The task forgets what it has
-// seen since the innermost Abstract, as it is blocked just the same whatever that was.
+// The end of any of the watched tasks wakes it too. The task's history drops what it has
+// read since the innermost Abstract began, because the wait is the same whatever it read.
 func (q queue) wait(t *Task, what string, watched ...kernel.Ref) (served bool) {
 	q.join(t.s, taken{})
 	defer func() { _, served = q.leave(t.s, 0) }()
@@ -61,8 +61,8 @@ func (q queue) wait(t *Task, what string, watched ...kernel.Ref) (served bool) {
 	return served
 }
 
-// occupied reports whether serve would wake a task.
-func (q queue) occupied(s *Scheduler) bool {
+// hasWaiter reports whether serve would wake a task.
+func (q queue) hasWaiter(s *Scheduler) bool {
 	for _, p := range q.state.Get().waiting.all() {
 		if s.engine.Suspended(p.task.ref) {
 			return true
@@ -73,8 +73,8 @@ func (q queue) occupied(s *Scheduler) bool {
 
 const everyone = -1
 
-// serve wakes so many tasks from the front with a result, and returns them with
-// their offers. It drops those on the way that no longer wait.
+// serve wakes up to most tasks from the front, and gives each the result. It returns them
+// with the values that they offered, and drops the entries it passes whose tasks no longer wait.
 func (q queue) serve(s *Scheduler, most int, result taken) (woken []party) {
 	state, passed := q.state.Get(), 0
 	for _, p := range state.waiting.all() {
@@ -83,7 +83,7 @@ func (q queue) serve(s *Scheduler, most int, result taken) (woken []party) {
 		}
 		if passed++; s.MakeRunnable(p.task) {
 			result.index = p.index
-			woken, state.served = append(woken, p), including(s, state.served, party{p.task, result})
+			woken, state.served = append(woken, p), insertSorted(s, state.served, party{p.task, result})
 		}
 	}
 	if passed > 0 {

@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// A realWorld is Go's own channels and locks. Only its clock is virtual: as in
+// realObjects are Go's own channels and locks. Only its clock is virtual: as in
 // the simulator, that moves once every goroutine is blocked. Package synctest
 // would do that too, but does not count a wait for a lock as blocked.
-type realWorld struct {
+type realObjects struct {
 	channels [channels]chan int
 	mu       sync.Mutex
 	rw       sync.RWMutex
@@ -34,7 +34,7 @@ type realWorld struct {
 
 // onGoroutines runs a script once, and returns its outcome.
 func (tasks script) onGoroutines() string {
-	w := &realWorld{sem: semaphore.NewWeighted(1), timers: map[int64]chan int{}}
+	w := &realObjects{sem: semaphore.NewWeighted(1), timers: map[int64]chan int{}}
 	w.cond.L = &w.mu
 	for capacity := range channels {
 		w.channels[capacity] = make(chan int, capacity)
@@ -67,7 +67,7 @@ func allBlocked() bool {
 	})
 }
 
-func (w *realWorld) tick() bool {
+func (w *realObjects) tick() bool {
 	w.own.Lock()
 	defer w.own.Unlock()
 	if len(w.timers) == 0 {
@@ -79,7 +79,7 @@ func (w *realWorld) tick() bool {
 	return true
 }
 
-func (w *realWorld) after(ticks int64) chan int {
+func (w *realObjects) after(ticks int64) chan int {
 	w.own.Lock()
 	defer w.own.Unlock()
 	if w.timers[w.now+ticks] == nil {
@@ -95,18 +95,18 @@ func jitter() {
 	}
 }
 
-func (w *realWorld) log(word string) {
+func (w *realObjects) log(word string) {
 	jitter()
 	w.own.Lock()
 	defer w.own.Unlock()
 	w.words += word
 }
 
-func (w *realWorld) sleep(ticks int64) { <-w.after(ticks) }
-func (w *realWorld) close(channel int) { jitter(); close(w.channels[channel]) }
-func (w *realWorld) tryLock() bool     { jitter(); return w.mu.TryLock() }
+func (w *realObjects) sleep(ticks int64) { <-w.after(ticks) }
+func (w *realObjects) close(channel int) { jitter(); close(w.channels[channel]) }
+func (w *realObjects) tryLock() bool     { jitter(); return w.mu.TryLock() }
 
-func (w *realWorld) choose(arms ...arm) (index, value int, ok bool) {
+func (w *realObjects) choose(arms ...arm) (index, value int, ok bool) {
 	jitter()
 	cases := make([]reflect.SelectCase, len(arms))
 	for i, a := range arms {
@@ -128,7 +128,7 @@ func (w *realWorld) choose(arms ...arm) (index, value int, ok bool) {
 	return index, value, ok
 }
 
-func (w *realWorld) call(method string) {
+func (w *realObjects) call(method string) {
 	jitter()
 	map[string]func(){
 		"Lock": w.mu.Lock, "Unlock": w.mu.Unlock,

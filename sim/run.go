@@ -11,8 +11,8 @@ import (
 // New returns an empty scheduler whose choices follow from a seed. Spawn tasks,
 // call [Scheduler.RunUntilQuiescent], and Close it at the end.
 func New(seed uint64) *Scheduler {
-	solo := kernel.NewSolo(seed, kernel.Patience)
-	return &Scheduler{solo.Engine, solo}
+	standalone := kernel.NewStandalone(seed, kernel.StepTimeout)
+	return &Scheduler{standalone.Engine, standalone}
 }
 
 // NoLimit is a limit on steps or time that is never reached.
@@ -53,12 +53,12 @@ type BlockedTask struct {
 // be written, or that a task ran for 10 seconds without a scheduling point.
 // Nothing else depends on wall time.
 func (s *Scheduler) RunUntilQuiescent(maxSteps, timeLimit int64) (Report, error) {
-	solo := s.own("RunUntilQuiescent")
-	stop, err := solo.Run(maxSteps, timeLimit)
+	standalone := s.requireStandalone("RunUntilQuiescent")
+	stop, err := standalone.Run(maxSteps, timeLimit)
 	if err != nil {
 		return Report{}, err
 	}
-	r := Report{Reason: Quiescent, Steps: stop.Steps, Now: stop.Now, Value: stop.Outcome.Value, Digest: solo.Digest.String()}
+	r := Report{Reason: Quiescent, Steps: stop.Steps, Now: stop.Now, Value: stop.Outcome.Value, Digest: standalone.Digest.String()}
 	switch {
 	case stop.Outcome.Kind == model.Failed:
 		r.Reason = Failed
@@ -70,25 +70,25 @@ func (s *Scheduler) RunUntilQuiescent(maxSteps, timeLimit int64) (Report, error)
 	for _, task := range stop.Blocked {
 		r.Blocked = append(r.Blocked, BlockedTask{task.Name, task.Detail, task.Daemon})
 	}
-	if solo.Trace != nil {
-		err = solo.Trace.Stop(stop.Outcome, r.Digest)
+	if standalone.Trace != nil {
+		err = standalone.Trace.Stop(stop.Outcome, r.Digest)
 	}
 	return r, err
 }
 
 // Trace writes every later step to w, in the JSON Lines form of "ravel run".
 func (s *Scheduler) Trace(w io.Writer) {
-	solo := s.own("Trace")
-	solo.Trace = model.NewTraceWriter(w, "", solo.Seed)
+	standalone := s.requireStandalone("Trace")
+	standalone.Trace = model.NewTraceWriter(w, "", standalone.Seed)
 }
 
 // Close unwinds the tasks that have not finished, so that no goroutine is left.
 // Their deferred calls run, each up to its first call on the simulator.
-func (s *Scheduler) Close() { s.own("Close").Close() }
+func (s *Scheduler) Close() { s.requireStandalone("Close").Close() }
 
-func (s *Scheduler) own(call string) *kernel.Solo {
-	if s.solo == nil {
+func (s *Scheduler) requireStandalone(call string) *kernel.Standalone {
+	if s.standalone == nil {
 		s.engine.Misuse("calls " + call + ", which is only for a scheduler from New")
 	}
-	return s.solo
+	return s.standalone
 }

@@ -75,8 +75,8 @@ func TestReasonsToStop(t *testing.T) {
 	}
 }
 
-// busy uses every source of choice, and returns what its tasks did.
-func busy(s *sim.Scheduler) *[]string {
+// randomTasks uses every source of choice, and returns what its tasks did.
+func randomTasks(s *sim.Scheduler) *[]string {
 	log := new([]string)
 	jobs := sim.NewChan[int64](s, "jobs", 1)
 	for _, name := range []string{"a", "b", "c"} {
@@ -95,7 +95,7 @@ func busy(s *sim.Scheduler) *[]string {
 func TestARunInPartsIsTheSameRun(t *testing.T) {
 	for seed := range uint64(10) {
 		whole, bySteps, byTime := newScheduler(t, seed), newScheduler(t, seed), newScheduler(t, seed)
-		logs := []*[]string{busy(whole), busy(bySteps), busy(byTime)}
+		logs := []*[]string{randomTasks(whole), randomTasks(bySteps), randomTasks(byTime)}
 		want := runAll(t, whole).Digest
 		for runFor(t, bySteps, 1, sim.NoLimit).Reason == sim.StepLimit {
 			continue

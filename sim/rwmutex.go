@@ -15,7 +15,7 @@ type rwState struct {
 	writing bool
 }
 
-func (s rwState) open() bool { return s.writer == TaskID{} }
+func (s rwState) noWriter() bool { return s.writer == TaskID{} }
 
 func (s rwState) String() string {
 	if s.writing {
@@ -25,7 +25,7 @@ func (s rwState) String() string {
 	if s.readers.Len() > 0 {
 		text = "read by " + s.readers.join(", ")
 	}
-	if !s.open() {
+	if !s.noWriter() {
 		text += "; " + s.writer.String() + " is next"
 	}
 	return text
@@ -45,24 +45,24 @@ func (m RWMutex) RLock(t *Task) {
 		for !m.read(t.s) && !m.wait(t, m.readers, "read lock ") {
 			continue
 		}
-		tell(t, "read-locks %v", m)
+		noteIfTask(t, "read-locks %v", m)
 	})
 }
 
 func (m RWMutex) read(s *Scheduler) bool {
-	state := m.current(s)
-	if state.open() {
-		state.readers = including(s, state.readers, s.CurrentTask())
+	state := m.liveState(s)
+	if state.noWriter() {
+		state.readers = insertSorted(s, state.readers, s.CurrentTask())
 		m.state.Set(state)
 	}
-	return state.open()
+	return state.noWriter()
 }
 
 // RUnlock undoes one RLock. If there is none, the run fails.
 func (m RWMutex) RUnlock(in Scope) {
-	release(in, "read-unlock "+m.String(), func() {
+	doShielded(in, "read-unlock "+m.String(), func() {
 		s := in.Scheduler()
-		state := m.current(s)
+		state := m.liveState(s)
 		if state.readers.Len() == 0 {
 			s.Failf("RUnlock of unlocked RWMutex %v", m)
 		}
@@ -70,10 +70,10 @@ func (m RWMutex) RUnlock(in Scope) {
 		i = min(i, state.readers.Len()-1) // if the caller is no reader, it unlocks for one that is
 		state.readers = state.readers.without(i, i+1)
 		m.state.Set(state)
-		if state.readers.Len() == 0 && !state.open() {
+		if state.readers.Len() == 0 && !state.noWriter() {
 			s.MakeRunnable(state.writer)
 		}
-		tell(in, "read-unlocks %v", m)
+		noteIfTask(in, "read-unlocks %v", m)
 	})
 }
 
@@ -82,20 +82,20 @@ func (m RWMutex) Lock(t *Task) {
 	do(t, "lock "+m.String(), func() {
 		defer func() { // a cancelled writer gives up its turn
 			if state := m.state.Get(); state.writer == t.s.CurrentTask() && !state.writing {
-				m.reopen(t.s, state)
+				m.endWriterTurn(t.s, state)
 			}
 		}()
 		for !m.write(t.s) {
 			m.wait(t, m.writers, "lock ")
 		}
-		tell(t, "locks %v", m)
+		noteIfTask(t, "locks %v", m)
 	})
 }
 
 // write makes the task next if nobody is, and then takes the lock if no reader has it.
 func (m RWMutex) write(s *Scheduler) bool {
-	state, me := m.current(s), s.CurrentTask()
-	if state.writing || !state.open() && state.writer != me {
+	state, me := m.liveState(s), s.CurrentTask()
+	if state.writing || !state.noWriter() && state.writer != me {
 		return false
 	}
 	state.writer, state.writing = me, state.readers.Len() == 0
@@ -105,35 +105,35 @@ func (m RWMutex) write(s *Scheduler) bool {
 
 // Unlock undoes Lock. If no writer has the lock, the run fails.
 func (m RWMutex) Unlock(in Scope) {
-	release(in, "unlock "+m.String(), func() {
+	doShielded(in, "unlock "+m.String(), func() {
 		state := m.state.Get()
 		if !state.writing {
 			in.Scheduler().Failf("Unlock of unlocked RWMutex %v", m)
 		}
-		m.reopen(in.Scheduler(), state)
-		tell(in, "unlocks %v", m)
+		m.endWriterTurn(in.Scheduler(), state)
+		noteIfTask(in, "unlocks %v", m)
 	})
 }
 
-// reopen ends a writer's turn, and hands the lock to the readers that it kept out.
-func (m RWMutex) reopen(s *Scheduler, state rwState) {
+// endWriterTurn ends a writer's turn, and hands the lock to the readers that it kept out.
+func (m RWMutex) endWriterTurn(s *Scheduler, state rwState) {
 	state.writer, state.writing = TaskID{}, false
 	for _, reader := range m.readers.wake(s, everyone) {
-		state.readers = including(s, state.readers, reader.task)
+		state.readers = insertSorted(s, state.readers, reader.task)
 	}
 	m.state.Set(state)
 	m.writers.wake(s, everyone)
 }
 
-// current returns the state, less a writer that was killed while it was next.
-func (m RWMutex) current(s *Scheduler) rwState {
-	if state := m.state.Get(); !state.open() && !state.writing && s.engine.Done(state.writer.ref) {
-		m.reopen(s, state)
+// liveState returns the state, after it has ended the turn of a writer that was killed while it was next.
+func (m RWMutex) liveState(s *Scheduler) rwState {
+	if state := m.state.Get(); !state.noWriter() && !state.writing && s.engine.Done(state.writer.ref) {
+		m.endWriterTurn(s, state)
 	}
 	return m.state.Get()
 }
 
-// wait also watches the writer, which runs no code to say so if it is killed.
+// wait also ends when the writer does, because a writer that is killed runs no code to wake the others.
 func (m RWMutex) wait(t *Task, q queue, what string) (woken bool) {
 	var watched []kernel.Ref
 	if writer := m.state.Get().writer; writer != t.s.CurrentTask() && !t.s.engine.Done(writer.ref) {

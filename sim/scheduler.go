@@ -10,8 +10,8 @@ import (
 // While it runs, it may be used only by its own tasks, rules and actions. A call
 // from any other goroutine panics.
 type Scheduler struct {
-	engine *kernel.Engine
-	solo   *kernel.Solo // nil in a Program
+	engine     *kernel.Engine
+	standalone *kernel.Standalone // nil in a Program
 }
 
 // Spawn makes a task, which first runs on a later step. It does not end the

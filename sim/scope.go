@@ -4,11 +4,11 @@ package sim
 // call that never blocks.
 type Scope interface {
 	Scheduler() *Scheduler
-	// Before starts a call on an object: a task ends its step, and the scheduler goes on.
+	// Before starts a call on an object. It ends the step of a task, and does nothing for the scheduler.
 	Before(what string)
 
-	// task is nil for the scheduler. A type assertion would take a user's struct
-	// that embeds a *Task for no task, and hide the schedules in which others run first.
+	// task is nil for the scheduler. It is a method because a type assertion would not
+	// recognise a user's struct that embeds a *Task, and its calls would not end the step.
 	task() *Task
 }
 
@@ -16,7 +16,7 @@ type Scope interface {
 func (s *Scheduler) Scheduler() *Scheduler { return s }
 
 // Before is [Task.Before] for a call that takes effect at once. It ends no step.
-func (s *Scheduler) Before(what string) { s.engine.Guard(what) }
+func (s *Scheduler) Before(what string) { s.engine.CheckCaller(what) }
 
 func (s *Scheduler) task() *Task { return nil }
 

@@ -9,25 +9,25 @@ import (
 
 // A Case is one thing that a [Select] can wait for. The zero Case is never ready.
 type Case struct {
-	awaits   string // "a value from jobs"
-	source   source // nil for a timer or the default
-	task     TaskID // the source, if that is a task
-	queue    queue  // in which to wait, for any other source
-	offer    any    // the value of a send
-	store    func(taken)
-	timer    bool
-	ticks    int64
-	fallback bool
+	awaits    string // "a value from jobs"
+	source    source // nil for a timer or the default
+	task      TaskID // the source, if that is a task
+	queue     queue  // in which to wait, for any other source
+	offer     any    // the value of a send
+	store     func(taken)
+	timer     bool
+	ticks     int64
+	isDefault bool
 }
 
 // A source is the channel, task or promise of a case.
 type source interface {
 	ready(*Scheduler) bool
 	take(*Scheduler) taken // carries out a case that is ready
-	report(Scope, taken)   // in the step in which the task learns of it
+	report(Scope, taken)   // notes the result, in the step in which the selecting task gets it
 }
 
-// taken is the case that a select took, and what that gave.
+// taken holds the index of the case that a select took, and the result of that case.
 type taken struct {
 	index  int
 	value  any
@@ -52,20 +52,20 @@ func After(ticks int64) Case {
 }
 
 // Default is the case that a Select takes if no other is ready.
-func Default() Case { return Case{fallback: true} }
+func Default() Case { return Case{isDefault: true} }
 
 // Select is Go's select statement. It ends the step, waits until a case is ready,
 // carries that one out, and returns its index. Which of several is a choice. The
 // others are left alone: a task that lost goes on running.
-func Select(t *Task, cases ...Case) int { return perform(t, "select", cases...) }
+func Select(t *Task, cases ...Case) int { return selectAndReport(t, "select", cases...) }
 
-func perform(t *Task, what string, cases ...Case) int {
+func selectAndReport(t *Task, what string, cases ...Case) int {
 	got := call(t, what, func() taken {
 		got := selection(cases).run(t.s)
 		switch c := cases[got.index]; {
 		case c.timer:
 			t.s.Note("times out")
-		case c.fallback:
+		case c.isDefault:
 			t.s.Note("finds nothing ready")
 		default:
 			c.source.report(t, got)
@@ -106,7 +106,7 @@ func (cases selection) run(s *Scheduler) taken {
 func (cases selection) ready(s *Scheduler, waited int64) []int {
 	var ready, fallbacks []int
 	for i, c := range cases {
-		if c.fallback {
+		if c.isDefault {
 			fallbacks = append(fallbacks, i)
 		} else if c.timer && c.ticks <= waited || c.source != nil && c.source.ready(s) {
 			ready = append(ready, i)

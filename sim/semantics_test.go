@@ -2,11 +2,12 @@ package sim_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/testenv"
@@ -15,13 +16,13 @@ import (
 
 // parse reads a script: its tasks are separated by ";", and their calls by spaces.
 //
-//	Lock    a method of a world; TryLock logs y or n      a    logs the letter
+//	Lock    a method of objects; TryLock logs y or n      a    logs the letter
 //	0<7     sends 7 on channel 0                          <0   receives, and logs the value, or x if closed
 //	x0      closes channel 0                              +2   sleeps 2 ticks
 //	<0/+2/_ selects, and logs the value received, or else s, t or d for a send, a timeout or the default
 func parse(source string) (tasks script) {
 	for task := range strings.SplitSeq(source, ";") {
-		tasks = append(tasks, func(w world) {
+		tasks = append(tasks, func(w objects) {
 			for call := range strings.FieldsSeq(task) {
 				interpret(w, call)
 			}
@@ -32,7 +33,7 @@ func parse(source string) (tasks script) {
 
 func digit(c byte) int { return int(c - '0') }
 
-func interpret(w world, call string) {
+func interpret(w objects, call string) {
 	switch {
 	case strings.ContainsAny(call, "</"):
 		interpretSelect(w, strings.Split(call, "/"))
@@ -52,7 +53,7 @@ func interpret(w world, call string) {
 	}
 }
 
-func interpretSelect(w world, words []string) {
+func interpretSelect(w objects, words []string) {
 	arms := make([]arm, len(words))
 	for i, word := range words {
 		switch word[0] {
@@ -131,7 +132,7 @@ func outcomesOf(t *testing.T, source string, realRuns int) []string {
 	tasks := parse(source)
 	all := simtest.BothWays(t, tasks.program(), explore.Options{})
 	within := func(what string, some, all []string) {
-		if slices.ContainsFunc(some, func(o string) bool { return !slices.Contains(all, o) }) {
+		if len(some) == 0 || slices.ContainsFunc(some, func(o string) bool { return !slices.Contains(all, o) }) {
 			t.Errorf("%s: %s gave %q, which is not within %q", source, what, some, all)
 		}
 	}
@@ -143,14 +144,18 @@ func outcomesOf(t *testing.T, source string, realRuns int) []string {
 	} else if (report.Verdict == "proved") == slices.Contains(all, "deadlock") {
 		t.Errorf("%s: the verdict is %s, but the outcomes are %q", source, report.Verdict, all)
 	}
-	// Real goroutines cannot be freed from a deadlock, and the race detector objects to some of the misuses.
-	racy := raceDetector && (strings.Contains(source, "x") || strings.Contains(source, "Add"))
-	if !slices.Contains(all, "deadlock") && !racy {
+	if canRunForReal(source, all) {
 		for range realRuns {
 			within("real goroutines", []string{tasks.onGoroutines()}, all)
 		}
 	}
 	return all
+}
+
+// Real goroutines cannot be freed from a deadlock, and the race detector objects to some of the misuses.
+func canRunForReal(source string, outcomes []string) bool {
+	racy := raceDetector && (strings.Contains(source, "x") || strings.Contains(source, "Add"))
+	return !slices.Contains(outcomes, "deadlock") && !racy
 }
 
 func TestRandomScripts(t *testing.T) { tryRandomScripts(t, 0, 10) }
@@ -160,20 +165,27 @@ func TestManyRandomScripts(t *testing.T) {
 	tryRandomScripts(t, 10, 200)
 }
 
-func tryRandomScripts(t *testing.T, first, end uint64) {
+func tryRandomScripts(t *testing.T, first, end int) {
 	phrases := []string{
 		"0<1/+1", "1<2/_", "2<3/+2", "<0/+2", "<1/<0/+1", "<2/0<4/+1", "<1/_", "x1", "+1", "TryLock",
 		"Lock +1 # Unlock", "Lock # Unlock", "RLock +1 # RUnlock", "WLock +1 # WUnlock", "Acquire +1 # Release",
 	}
-	for seed := first; seed < end; seed++ {
-		random := rand.New(rand.NewPCG(seed, 0))
+	scripts := rapid.Custom(func(t *rapid.T) (source string) {
 		// Phrases that lie close together use the same objects.
-		near := random.IntN(len(phrases))
-		var source strings.Builder
+		near := rapid.IntRange(0, len(phrases)-1).Draw(t, "near")
 		for i, separator := range []string{" ", ";", " ", ";", ""} {
-			phrase := phrases[(near+random.IntN(5))%len(phrases)]
-			source.WriteString(strings.ReplaceAll(phrase, "#", fmt.Sprintf("%c", 'A'+i)) + separator)
+			phrase := phrases[(near+rapid.IntRange(0, 4).Draw(t, "offset"))%len(phrases)]
+			source += strings.ReplaceAll(phrase, "#", fmt.Sprintf("%c", 'A'+i)) + separator
 		}
-		outcomesOf(t, source.String(), 10)
+		return source
+	})
+	ranForReal := 0
+	for seed := first; seed < end; seed++ {
+		if source := scripts.Example(seed); canRunForReal(source, outcomesOf(t, source, 10)) {
+			ranForReal++
+		}
+	}
+	if ranForReal < (end-first)/3 {
+		t.Errorf("only %d of %d scripts ran on real goroutines", ranForReal, end-first)
 	}
 }

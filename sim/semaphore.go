@@ -29,7 +29,7 @@ func (s Semaphore) Acquire(t *Task) {
 	do(t, "acquire "+s.String(), func() {
 		for !s.take(t) {
 			if handed := s.waiters.wait(t, "a permit of "+s.String()); handed {
-				tell(t, "acquires %v", s)
+				noteIfTask(t, "acquires %v", s)
 				return
 			}
 		}
@@ -45,14 +45,14 @@ func (s Semaphore) take(in Scope) bool {
 	p := s.permits.Get()
 	if p.free > 0 {
 		s.permits.Set(permits{p.free - 1, p.size})
-		tell(in, "acquires %v", s)
+		noteIfTask(in, "acquires %v", s)
 	}
 	return p.free > 0
 }
 
 // Release gives a permit back. It panics if none is taken.
 func (s Semaphore) Release(in Scope) {
-	release(in, "release "+s.String(), func() {
+	doShielded(in, "release "+s.String(), func() {
 		p := s.permits.Get()
 		if p.free == p.size {
 			panic("semaphore " + s.String() + " released more than held")
@@ -60,6 +60,6 @@ func (s Semaphore) Release(in Scope) {
 		if len(s.waiters.wake(in.Scheduler(), 1)) == 0 {
 			s.permits.Set(permits{p.free + 1, p.size})
 		}
-		tell(in, "releases %v", s)
+		noteIfTask(in, "releases %v", s)
 	})
 }

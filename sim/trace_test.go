@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 
 func digestOf(t *testing.T, seed uint64) string {
 	s := newScheduler(t, seed)
-	busy(s)
+	randomTasks(s)
 	return runAll(t, s).Digest
 }
 
@@ -71,8 +72,8 @@ func TestTraceKeepsWhatVersion1Had(t *testing.T) {
 	}
 	for i := range want {
 		for key, value := range want[i] {
-			if key == "state" || key == "digest" { // hashes may change between releases
-				value = fmt.Sprintf("%016s", got[i][key])
+			if key == "state" || key == "digest" { // hashes may change between releases, but not their form
+				value = regexp.MustCompile(`[0-9a-f]{16}`).FindString(fmt.Sprint(got[i][key]))
 			}
 			equal(t, []any{i, key, got[i][key]}, []any{i, key, value})
 		}

@@ -16,15 +16,15 @@ func NewVar[T any](in Scope, name string, initial T) Var[T] {
 }
 
 // Get returns a copy of the value.
-func (v Var[T]) Get() T { return as[T](v.made().Read(v.ref)) }
+func (v Var[T]) Get() T { return as[T](v.requireEngine().Read(v.ref)) }
 
 // Set stores a copy of x.
-func (v Var[T]) Set(x T) { v.made().Write(v.ref, x) }
+func (v Var[T]) Set(x T) { v.requireEngine().Write(v.ref, x) }
 
 // String returns the Var's name.
 func (v Var[T]) String() string { return v.ref.Name }
 
-func (v Var[T]) made() *kernel.Engine {
+func (v Var[T]) requireEngine() *kernel.Engine {
 	if v.engine == nil {
 		panic("sim: a zero Var, lock or other object was used; make it with its New function")
 	}

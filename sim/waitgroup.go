@@ -18,7 +18,7 @@ func (w WaitGroup) String() string { return w.counter.String() }
 
 // Add adds to the counter. At 0 all who wait are woken, and below 0 it panics.
 func (w WaitGroup) Add(in Scope, delta int) {
-	release(in, fmt.Sprintf("add %d to %v", delta, w), func() {
+	doShielded(in, fmt.Sprintf("add %d to %v", delta, w), func() {
 		count := w.counter.Get() + delta
 		if count < 0 {
 			panic("negative counter of WaitGroup " + w.String())
@@ -27,7 +27,7 @@ func (w WaitGroup) Add(in Scope, delta int) {
 		if count == 0 {
 			w.waiters.wake(in.Scheduler(), everyone)
 		}
-		tell(in, "adds %d to %v", delta, w)
+		noteIfTask(in, "adds %d to %v", delta, w)
 	})
 }
 
@@ -43,6 +43,6 @@ func (w WaitGroup) Wait(t *Task) {
 				panic("WaitGroup " + w.String() + " is reused before a previous Wait has returned")
 			}
 		}
-		tell(t, "finds %v at 0", w)
+		noteIfTask(t, "finds %v at 0", w)
 	})
 }

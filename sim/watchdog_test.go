@@ -9,15 +9,15 @@ import (
 )
 
 func TestAStuckTaskIsNamedAndAbandoned(t *testing.T) {
-	solo := kernel.NewSolo(0, 200*time.Millisecond)
-	s := &Scheduler{solo.Engine, solo}
+	standalone := kernel.NewStandalone(0, 200*time.Millisecond)
+	s := &Scheduler{standalone.Engine, standalone}
 	defer s.Close()
-	unreal := make(chan struct{})
-	defer close(unreal)
-	s.Spawn("sloth", func(t *Task) { t.Yield(); <-unreal })
+	realChannel := make(chan struct{})
+	defer close(realChannel)
+	s.Spawn("sleeper", func(t *Task) { t.Yield(); <-realChannel })
 	for range 2 {
 		_, err := s.RunUntilQuiescent(NoLimit, NoLimit)
-		if err == nil || !strings.HasPrefix(err.Error(), "task sloth has run for 200ms without a scheduling point") {
+		if err == nil || !strings.HasPrefix(err.Error(), "task sleeper has run for 200ms without a scheduling point") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -1,7 +1,7 @@
 package hash
 
 // An Index numbers hashes from 0, in the order in which they are first added.
-// It stands in for a map where a search spends most of its time and memory: a
+// It replaces a map where a search spends most of its time and memory: a
 // lookup mostly reads one cache line, and [Index.Touch] lets many misses overlap.
 // The zero Index is empty.
 type Index struct {
@@ -20,22 +20,22 @@ type part struct {
 // A bucket fills one cache line. A full one overflows into the next.
 type bucket struct {
 	hashes  [bucketSize]uint64
-	numbers [bucketSize]uint32 // plus one; 0 where nothing is
+	numbers [bucketSize]uint32 // the number of each hash plus one, or 0 for an empty entry
 	used    uint32
 }
 
 const (
 	bucketSize = 5
-	maxLoad    = 4 // hashes a bucket, on average
+	maxLoad    = 4 // the average number of hashes in a bucket at which a part grows
 )
 
-// match returns 1 + the number of h, or 0. It has no branch for the processor to guess wrong.
+// match returns 1 + the number of h, or 0. It has no branches, which the processor would mispredict.
 func (b *bucket) match(h uint64) uint32 {
-	return b.numbers[0]&same(b.hashes[0], h) | b.numbers[1]&same(b.hashes[1], h) | b.numbers[2]&same(b.hashes[2], h) |
-		b.numbers[3]&same(b.hashes[3], h) | b.numbers[4]&same(b.hashes[4], h)
+	return b.numbers[0]&maskIfEqual(b.hashes[0], h) | b.numbers[1]&maskIfEqual(b.hashes[1], h) | b.numbers[2]&maskIfEqual(b.hashes[2], h) |
+		b.numbers[3]&maskIfEqual(b.hashes[3], h) | b.numbers[4]&maskIfEqual(b.hashes[4], h)
 }
 
-func same(a, b uint64) (mask uint32) {
+func maskIfEqual(a, b uint64) (mask uint32) {
 	if a == b {
 		mask = ^mask
 	}
@@ -52,15 +52,17 @@ func (x *Index) Len() int { return int(x.count) }
 
 func (x *Index) partOf(h uint64) *part { return &x.parts[h>>(64-partBits)] }
 
-// home is the bucket where the probe for a hash starts.
-func (p *part) home(h uint64) int { return int(uint64(uint32(h)) * uint64(len(p.buckets)) >> 32) }
+// firstBucket is the bucket where the probe for a hash starts.
+func (p *part) firstBucket(h uint64) int {
+	return int(uint64(uint32(h)) * uint64(len(p.buckets)) >> 32)
+}
 
 // find returns 1 + the number of h, or 0.
 func (p *part) find(h uint64) uint32 {
 	if len(p.buckets) == 0 {
 		return 0
 	}
-	for i := p.home(h); ; i = (i + 1) & (len(p.buckets) - 1) {
+	for i := p.firstBucket(h); ; i = (i + 1) & (len(p.buckets) - 1) {
 		b := &p.buckets[i]
 		if n := b.match(h); n != 0 || b.used < bucketSize {
 			return n
@@ -68,9 +70,9 @@ func (p *part) find(h uint64) uint32 {
 	}
 }
 
-// room returns the bucket where a new hash belongs.
-func (p *part) room(h uint64) *bucket {
-	i := p.home(h)
+// freeBucket returns the bucket where a new hash belongs.
+func (p *part) freeBucket(h uint64) *bucket {
+	i := p.firstBucket(h)
 	for p.buckets[i].used == bucketSize {
 		i = (i + 1) & (len(p.buckets) - 1)
 	}
@@ -80,7 +82,7 @@ func (p *part) room(h uint64) *bucket {
 // Touch starts to fetch the memory that a later Add or Find of h will read.
 func (x *Index) Touch(h uint64) {
 	if p := x.partOf(h); len(p.buckets) > 0 {
-		prefetch(&p.buckets[p.home(h)])
+		prefetch(&p.buckets[p.firstBucket(h)])
 	}
 }
 
@@ -111,7 +113,7 @@ func (x *Index) Add(h uint64) (number uint32, added bool) {
 	}
 	p.used++
 	x.count++
-	p.room(h).put(h, x.count)
+	p.freeBucket(h).put(h, x.count)
 	return x.count - 1, true
 }
 
@@ -121,7 +123,7 @@ func (p *part) grow() {
 	preferHugePages(p.buckets)
 	for i := range old {
 		for k, h := range old[i].hashes[:old[i].used] {
-			p.room(h).put(h, old[i].numbers[k])
+			p.freeBucket(h).put(h, old[i].numbers[k])
 		}
 	}
 }

@@ -8,11 +8,11 @@ import (
 
 const directory = "the directory"
 
-// An effect is what a call does. It returns its phrase for the trace.
-type effect func(*state) (string, error)
+// An operation changes the disk's state for one call. It returns its phrase for the trace.
+type operation func(*state) (string, error)
 
 // call makes a call that returns only an error.
-func (d Disk) call(t *sim.Task, verb, name string, e effect) error {
+func (d Disk) call(t *sim.Task, verb, name string, e operation) error {
 	t.Before(verb + " " + name)
 	return sim.Abstract(t, func() error { return d.apply(t, verb, name, e) })
 }
@@ -21,7 +21,7 @@ func (d Disk) onFile(t *sim.Task, verb, name string, e func(*state, fileID) (str
 	return d.call(t, verb, name, withFile(name, e))
 }
 
-func withFile(name string, e func(*state, fileID) (string, error)) effect {
+func withFile(name string, e func(*state, fileID) (string, error)) operation {
 	return func(s *state) (string, error) {
 		id, exists := s.names()[name]
 		if !exists {
@@ -31,7 +31,7 @@ func withFile(name string, e func(*state, fileID) (string, error)) effect {
 	}
 }
 
-func (d Disk) apply(t *sim.Task, verb, name string, e effect) error {
+func (d Disk) apply(t *sim.Task, verb, name string, e operation) error {
 	s, phrase, err := d.state.Get(), "", error(nil)
 	switch {
 	case name == "":
@@ -50,8 +50,8 @@ func (d Disk) apply(t *sim.Task, verb, name string, e effect) error {
 	return nil
 }
 
-// answer is [sim.Abstract] for two results.
-func answer[T any](t *sim.Task, body func() (T, error)) (T, error) {
+// abstractPair is [sim.Abstract] for two results.
+func abstractPair[T any](t *sim.Task, body func() (T, error)) (T, error) {
 	type results struct {
 		value T
 		err   error

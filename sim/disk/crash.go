@@ -21,24 +21,24 @@ func (d Disk) Crash(in sim.Scope) {
 		if surviving < changes {
 			s.Note("keeps %d of %d changes to the directory", surviving, changes)
 		}
-		disk.keep(surviving)
+		disk.syncChanges(surviving)
 		contents := map[string]string{}
 		for _, name := range slices.Sorted(maps.Keys(disk.synced)) {
-			contents[name] = survivor(s, name, disk.files[disk.synced[name]]).content()
+			contents[name] = afterCrash(s, name, disk.files[disk.synced[name]]).content()
 		}
 		d.state.Set(stateOf(contents))
 		return true
 	})
 }
 
-// The fates of a write. The first is the one that shrinking prefers.
+// What a crash can do to a write. The first is the one that shrinking prefers.
 const (
 	kept = iota
 	lost
 	torn
 )
 
-func survivor(s *sim.Scheduler, name string, f file) file {
+func afterCrash(s *sim.Scheduler, name string, f file) file {
 	left := file{synced: f.synced}
 	for _, w := range f.writes {
 		first := w.offset/SectorSize + 1

@@ -77,7 +77,7 @@ func (d Disk) String() string { return d.state.String() }
 func (d Disk) Create(t *sim.Task, name string) error {
 	return d.call(t, "create", name, func(s *state) (string, error) {
 		if id, exists := s.names()[name]; exists {
-			s.add(id, write{truncate: true})
+			s.addWrite(id, write{truncate: true})
 		} else {
 			s.changes = append(s.changes, change{to: name, id: s.newFile()})
 		}
@@ -106,7 +106,7 @@ func (d Disk) write(t *sim.Task, name string, data []byte, offsetIn func(size in
 		case offset-size > d.capacity-s.used()-len(data):
 			return "", ErrFull
 		default:
-			s.add(id, write{offset: offset, data: string(data)})
+			s.addWrite(id, write{offset: offset, data: string(data)})
 		}
 		return fmt.Sprintf("writes %d B to %s", len(data), name), nil
 	})
@@ -115,7 +115,7 @@ func (d Disk) write(t *sim.Task, name string, data []byte, offsetIn func(size in
 // Read returns the content of a file.
 func (d Disk) Read(t *sim.Task, name string) ([]byte, error) {
 	t.Before("read " + name)
-	return answer(t, func() (data []byte, err error) {
+	return abstractPair(t, func() (data []byte, err error) {
 		err = d.apply(t, "read", name, withFile(name, func(s *state, id fileID) (string, error) {
 			data = []byte(s.files[id].content())
 			return fmt.Sprintf("reads %d B from %s", len(data), name), nil
@@ -155,7 +155,7 @@ func (d Disk) Remove(t *sim.Task, name string) error {
 // SyncDir makes the names of all files safe, but not their content.
 func (d Disk) SyncDir(t *sim.Task) error {
 	return d.call(t, "sync", directory, func(s *state) (string, error) {
-		s.keep(len(s.changes))
+		s.syncChanges(len(s.changes))
 		return "syncs " + directory, nil
 	})
 }
@@ -163,7 +163,7 @@ func (d Disk) SyncDir(t *sim.Task) error {
 // List returns the names of the files, sorted.
 func (d Disk) List(t *sim.Task) ([]string, error) {
 	t.Before("list " + directory)
-	return answer(t, func() (names []string, err error) {
+	return abstractPair(t, func() (names []string, err error) {
 		err = d.apply(t, "list", directory, func(s *state) (string, error) {
 			names = slices.Sorted(maps.Keys(s.names()))
 			return "lists " + directory, nil

@@ -90,12 +90,12 @@ func (s state) newFile() (id fileID) {
 	return id
 }
 
-func (s state) add(id fileID, w write) {
+func (s state) addWrite(id fileID, w write) {
 	s.files[id] = file{s.files[id].synced, append(s.files[id].writes, w)}
 }
 
-// keep makes the first changes to the directory safe, and drops the rest and any file left with no name.
-func (s *state) keep(changes int) {
+// syncChanges makes the first changes to the directory safe, and drops the rest and any file left with no name.
+func (s *state) syncChanges(changes int) {
 	s.changes = s.changes[:changes]
 	s.synced, s.changes = s.names(), nil
 	named := map[fileID]file{}

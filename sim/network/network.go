@@ -136,11 +136,11 @@ func (e Endpoint[M]) RecvCase(message *Message[M]) sim.Case { return e.inbox.Rec
 
 // change updates a Var, and keeps its value out of the caller's history.
 func change[T any](in sim.Scope, v sim.Var[T], update func(*T)) {
-	unseen(in, func() {
+	abstract(in, func() {
 		value := v.Get()
 		update(&value)
 		v.Set(value)
 	})
 }
 
-func unseen(in sim.Scope, body func()) { sim.Abstract(in, func() bool { body(); return true }) }
+func abstract(in sim.Scope, body func()) { sim.Abstract(in, func() bool { body(); return true }) }

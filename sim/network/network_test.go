@@ -13,8 +13,8 @@ import (
 
 type net = network.Network[string]
 
-// heard returns a set-up whose result is what b receives from a script at a.
-func heard(config network.Config, script func(t *sim.Task, n net, send func(words ...string))) func(*sim.Scheduler) {
+// received returns a set-up whose result is what b receives from a script at a.
+func received(config network.Config, script func(t *sim.Task, n net, send func(words ...string))) func(*sim.Scheduler) {
 	return func(s *sim.Scheduler) {
 		n := network.New[string](s, config)
 		a, b, log := n.Listen(s, "a"), n.Listen(s, "b"), sim.NewVar(s, "log", "[")
@@ -37,7 +37,7 @@ func heard(config network.Config, script func(t *sim.Task, n net, send func(word
 }
 
 func sending(config network.Config, words ...string) func(*sim.Scheduler) {
-	return heard(config, func(_ *sim.Task, _ net, send func(...string)) { send(words...) })
+	return received(config, func(_ *sim.Task, _ net, send func(...string)) { send(words...) })
 }
 
 var once, twice = sim.Risk{Budget: 1}, sim.Risk{Budget: 2}
@@ -57,7 +57,7 @@ func TestFaults(t *testing.T) {
 		{Name: "a lasting partition", Setup: sending(network.Config{Partition: once}, "1", "2"), Want: "[12] | [1] | []"},
 		{
 			Name: "a passing partition", Want: "[123] | [12] | [13] | [3]", AnyTimers: "[123] | [12] | [13] | [3] | [23] | [1] | []",
-			Setup: heard(network.Config{Partition: once, PartitionTicks: 2}, func(t *sim.Task, _ net, send func(...string)) {
+			Setup: received(network.Config{Partition: once, PartitionTicks: 2}, func(t *sim.Task, _ net, send func(...string)) {
 				send("1", "2")
 				t.Sleep(3)
 				send("3")
@@ -65,7 +65,7 @@ func TestFaults(t *testing.T) {
 		},
 		{
 			Name: "a partition drops what is on its way", Want: "[3]", AnyTimers: "[13] | [3]",
-			Setup: heard(network.Config{MinLatency: 1}, func(t *sim.Task, n net, send func(...string)) {
+			Setup: received(network.Config{MinLatency: 1}, func(t *sim.Task, n net, send func(...string)) {
 				send("1")
 				n.Partition(t, "b", "c")
 				send("2")
@@ -75,7 +75,7 @@ func TestFaults(t *testing.T) {
 				send("3")
 			}),
 		},
-		{Name: "a new endpoint takes the address over", Want: "[1]", Setup: heard(network.Config{}, func(t *sim.Task, n net, send func(...string)) {
+		{Name: "a new endpoint takes the address over", Want: "[1]", Setup: received(network.Config{}, func(t *sim.Task, n net, send func(...string)) {
 			send("1")
 			n.Listen(t, "b")
 			send("2")
@@ -100,12 +100,16 @@ func TestLatencyCoversItsRange(t *testing.T) {
 func TestProbabilityWeightsAndBudgetBinds(t *testing.T) {
 	p := simtest.Program(sending(network.Config{Loss: sim.Risk{Budget: 1, Probability: 0.25}}, "1", "2"))
 	want := map[string]float64{"[2]": 0.25, "[1]": 0.75 * 0.25, "[12]": 0.75 * 0.75}
-	for _, o := range simtest.Search(t, p, explore.Options{}).Outcomes {
+	exact, sampled := simtest.Search(t, p, explore.Options{}).Outcomes, simtest.Search(t, p, explore.Options{Seeds: 4000}).Outcomes
+	if len(exact) != len(want) || len(sampled) != len(want) {
+		t.Fatalf("got the outcomes %v, and %v in a sample", exact, sampled)
+	}
+	for _, o := range exact {
 		if math.Abs(*o.Probability-want[o.Value]) > 1e-9 {
 			t.Errorf("%s has the probability %v, want %v", o.Value, *o.Probability, want[o.Value])
 		}
 	}
-	for _, o := range simtest.Search(t, p, explore.Options{Seeds: 4000}).Outcomes {
+	for _, o := range sampled {
 		if share := float64(o.Runs) / 4000; want[o.Value] == 0 || math.Abs(share-want[o.Value]) > 0.03 {
 			t.Errorf("%s ended %v of the runs, want about %v", o.Value, share, want[o.Value])
 		}

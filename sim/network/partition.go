@@ -33,7 +33,7 @@ func (n Network[M]) Partition(in sim.Scope, side ...string) {
 func (n Network[M]) Heal(in sim.Scope) {
 	in.Before("heal the network")
 	in.Scheduler().Note("heals the network")
-	unseen(in, func() { n.partitions.Set(nil) })
+	abstract(in, func() { n.partitions.Set(nil) })
 }
 
 func (n Network[M]) split(s *sim.Scheduler, side []string) {
@@ -45,8 +45,8 @@ func (n Network[M]) split(s *sim.Scheduler, side []string) {
 	})
 }
 
-// isolate is the partition that strikes as a fault.
-func (n Network[M]) isolate(s *sim.Scheduler, l link) {
+// cutOffOneEnd is the Partition fault: it cuts the sender or the receiver off from all others.
+func (n Network[M]) cutOffOneEnd(s *sim.Scheduler, l link) {
 	side := []string{[]string{l.from, l.to}[s.Choose(2)]}
 	n.split(s, side)
 	if n.config.PartitionTicks == 0 {
@@ -56,14 +56,14 @@ func (n Network[M]) isolate(s *sim.Scheduler, l link) {
 		s.Note("reconnects %s", side[0])
 		change(s, n.partitions, func(p *partitions) {
 			if *p = slices.DeleteFunc(*p, func(other []string) bool { return slices.Equal(other, side) }); len(*p) == 0 {
-				*p = nil // a state tells nil from empty
+				*p = nil // an empty slice would hash differently from the initial nil
 			}
 		})
 	})
 }
 
-// cut reports whether a partition drops a message on a link, and says so.
-func (n Network[M]) cut(s *sim.Scheduler, l link) bool {
+// dropsOn reports whether a partition drops a message on a link, and if so notes that in the step's text.
+func (n Network[M]) dropsOn(s *sim.Scheduler, l link) bool {
 	cut := slices.ContainsFunc(n.partitions.Get(), func(side []string) bool {
 		return slices.Contains(side, l.from) != slices.Contains(side, l.to)
 	})

@@ -8,25 +8,25 @@ import (
 
 type link struct{ from, to string }
 
-// send leaves no trace of the faults in the sender's history. A timer's history
-// starts from its maker's, so each part here keeps what it reads out of that too.
+// send keeps the faults out of the sender's history. A timer's history starts from the
+// sender's, so each part here runs in an Abstract of its own, which hides what it read from the timer too.
 func (n Network[M]) send(s *sim.Scheduler, l link, body M) {
-	unseen(s, func() {
+	abstract(s, func() {
 		if n.partition.Strikes(s) {
-			n.isolate(s, l)
+			n.cutOffOneEnd(s, l)
 		}
 	})
-	unseen(s, func() {
+	abstract(s, func() {
 		for range sim.Abstract(s, func() int { return n.copies(s, l) }) {
-			n.launch(s, l, body)
+			n.enqueue(s, l, body)
 		}
 	})
 }
 
-// copies chooses how many times a message sets out.
+// copies chooses how many copies of a message are sent: 0 if it is lost, more than 1 if it is duplicated.
 func (n Network[M]) copies(s *sim.Scheduler, l link) int {
 	switch {
-	case n.cut(s, l):
+	case n.dropsOn(s, l):
 		return 0
 	case n.loss.Strikes(s):
 		s.Note("the network loses it")
@@ -40,10 +40,10 @@ func (n Network[M]) copies(s *sim.Scheduler, l link) int {
 	return copies
 }
 
-// launch queues a message on its link. Each timer delivers the oldest message
+// enqueue queues a message on its link. Each timer delivers the oldest message
 // there, whichever it was set for. That keeps the order, and every latency stays in
 // range unless a message overtakes.
-func (n Network[M]) launch(s *sim.Scheduler, l link, body M) {
+func (n Network[M]) enqueue(s *sim.Scheduler, l link, body M) {
 	change(s, n.inFlight, func(inFlight *map[link][]M) {
 		queue := (*inFlight)[l]
 		place := len(queue)
@@ -53,7 +53,7 @@ func (n Network[M]) launch(s *sim.Scheduler, l link, body M) {
 		}
 		(*inFlight)[l] = slices.Insert(queue, place, body)
 	})
-	unseen(s, func() {
+	abstract(s, func() {
 		latency := n.config.MinLatency + s.Random(n.config.MaxLatency-n.config.MinLatency+1)
 		if latency > 0 {
 			s.CallAfter(latency, func() { n.deliver(s, l, true) })
@@ -63,18 +63,18 @@ func (n Network[M]) launch(s *sim.Scheduler, l link, body M) {
 	})
 }
 
-func (n Network[M]) deliver(s *sim.Scheduler, l link, aloud bool) {
+func (n Network[M]) deliver(s *sim.Scheduler, l link, delayed bool) {
 	change(s, n.inFlight, func(inFlight *map[link][]M) {
 		queue := (*inFlight)[l]
 		if (*inFlight)[l] = queue[1:]; len(queue) == 1 {
 			delete(*inFlight, l)
 		}
-		if aloud {
+		if delayed {
 			s.Note("carries %v from %s to %s", queue[0], l.from, l.to)
 		}
 		if inbox, listening := n.inboxes.Get()[l.to]; !listening {
 			s.Note("nobody listens at %s", l.to)
-		} else if !n.cut(s, l) {
+		} else if !n.dropsOn(s, l) {
 			inbox.TrySend(s, Message[M]{l.from, queue[0]})
 		}
 	})

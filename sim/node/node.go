@@ -59,19 +59,19 @@ func Start(s *sim.Scheduler, name string, config Config, main func(*sim.Task)) N
 		spawn = s.SpawnDaemon
 	}
 	n := Node{config, sim.NewVar(s, name, up), sim.NewVar(s, "", spawn(name, main))}
-	// As a rule restarts it, the new main is not below whoever crashed the old one.
+	// A rule restarts the node, so that the new main is no descendant of the task that crashed the old one.
 	s.Rule(name+" restarts", func() bool { return n.phase.Get() == restarting }, func() {
 		n.phase.Set(up)
 		n.main.Set(spawn(name, main))
 	})
-	n.mayCrash(s)
+	n.declareCrashes(s)
 	return n
 }
 
-// mayCrash declares the crash as a fault. A node that is spared is so for good. A
-// rule that could fire and change nothing would put every state on a cycle, and
-// would crash the node in the end in every run.
-func (n Node) mayCrash(s *sim.Scheduler) {
+// declareCrashes declares the crash as a fault. Once the rule has chosen not to crash the node, it
+// never fires again. If it could fire and change nothing, every state would lie on a cycle, and
+// every fair run would crash the node in the end.
+func (n Node) declareCrashes(s *sim.Scheduler) {
 	crash := sim.NewHazard(s, n.String()+" crashes left", n.config.Crashes)
 	budget := n.config.Crashes.Budget
 	if budget == 0 {

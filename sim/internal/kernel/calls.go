@@ -17,7 +17,7 @@ func Compare(a, b Ref) int { return comparePlaces(a.Place, b.Place) }
 // FIFO reports whether tasks run in the order in which they are woken.
 func (e *Engine) FIFO() bool { return e.fifo }
 
-// Capture returns an immutable copy of x, which must be fit for a Var.
+// Capture returns an immutable copy of x, which must be a value that a Var can hold.
 func (e *Engine) Capture(x any) *value.Value { return e.caller("Capture").capture(x) }
 
 // NoValue is the result of a task that has none.
@@ -34,15 +34,15 @@ func (th *thread) capture(x any) *value.Value {
 	return v
 }
 
-// returning makes an actor's body of a function that returns a Go value.
-func (e *Engine) returning(f func() any) func() *value.Value {
+// withResult turns a function that returns a Go value into the body of an actor.
+func (e *Engine) withResult(f func() any) func() *value.Value {
 	return func() *value.Value {
 		result := f()
 		return e.caller("return").capture(result)
 	}
 }
 
-func plain(f func()) func() *value.Value {
+func withoutResult(f func()) func() *value.Value {
 	return func() *value.Value {
 		f()
 		return nil
@@ -57,25 +57,25 @@ func (th *thread) target(r Ref, call string) *Place {
 	return r.Place
 }
 
-// guess returns the thread's next child of a kind, unless that is taken.
-func (th *thread) guess(kind placeKind) *Place {
-	if last := th.hints[kind]; last != nil {
+// nextChild returns the place after the thread's last child of a kind. It may be in use already.
+func (th *thread) nextChild(kind placeKind) *Place {
+	if last := th.lastChild[kind]; last != nil {
 		return last.nextSibling()
 	}
 	return th.actor.place.firstChild(kind)
 }
 
 func (th *thread) allocate(kind placeKind) *Place {
-	th.hints[kind] = th.call(th.passing(opAllocate, th.guess(kind), "")).place
-	return th.hints[kind]
+	th.lastChild[kind] = th.call(th.scratchOp(opAllocate, th.nextChild(kind), "")).place
+	return th.lastChild[kind]
 }
 
 // Spawn makes a runnable task.
 func (e *Engine) Spawn(name string, daemon bool, body func() any) Ref {
-	th := e.writer("Spawn")
+	th := e.writingCaller("Spawn")
 	child := actor{kind: taskActor, daemon: daemon, place: th.allocate(taskPlace), name: name}
-	o := th.passing(opSpawn, nil, "")
-	o.child = newStart(child, th.history, e.returning(body))
+	o := th.scratchOp(opSpawn, nil, "")
+	o.child = newStart(child, th.history, e.withResult(body))
 	th.call(o)
 	return Ref{child.place, name}
 }
@@ -90,7 +90,7 @@ func (e *Engine) Current() Ref {
 
 // NewVar makes a Var.
 func (e *Engine) NewVar(name string, x any) Ref {
-	th := e.writer("NewVar")
+	th := e.writingCaller("NewVar")
 	place := th.allocate(varPlace)
 	th.call(&op{kind: opWrite, target: place, noun: name, value: th.capture(x)})
 	return Ref{place, name}
@@ -99,20 +99,20 @@ func (e *Engine) NewVar(name string, x any) Ref {
 // Read returns a copy of a Var's value.
 func (e *Engine) Read(v Ref) any {
 	th := e.caller("Var.Get")
-	return th.call(th.passing(opRead, v.Place, th.aloud(v.Name))).value.Get()
+	return th.call(th.scratchOp(opRead, v.Place, th.unlessAbstract(v.Name))).value.Get()
 }
 
 // Write stores a copy of x in a Var.
 func (e *Engine) Write(v Ref, x any) {
-	th := e.writer("Var.Set")
-	th.call(&op{kind: opWrite, target: v.Place, verb: th.aloud("sets"), noun: v.Name, value: th.capture(x)})
+	th := e.writingCaller("Var.Set")
+	th.call(&op{kind: opWrite, target: v.Place, verb: th.unlessAbstract("sets"), noun: v.Name, value: th.capture(x)})
 }
 
 // Result returns what a task returned, and false if it was cancelled or killed.
 // The caller has seen that the task is done.
 func (e *Engine) Result(task Ref) (result any, returned bool) {
 	th := e.caller("Await")
-	a := th.call(th.passing(opResult, task.Place, ""))
+	a := th.call(th.scratchOp(opResult, task.Place, ""))
 	if a.value != nil {
 		result = a.value.Get()
 	}
@@ -120,37 +120,37 @@ func (e *Engine) Result(task Ref) (result any, returned bool) {
 }
 
 // Done reports whether a task is done.
-func (e *Engine) Done(task Ref) bool { return e.caller("Done").tell(opPoll, "Done", task) }
+func (e *Engine) Done(task Ref) bool { return e.caller("Done").callOnTask(opPoll, "Done", task) }
 
 // Suspended reports whether Wake would wake a task.
 func (e *Engine) Suspended(task Ref) bool {
-	return e.caller("Suspended").tell(opSuspended, "Suspended", task)
+	return e.caller("Suspended").callOnTask(opSuspended, "Suspended", task)
 }
 
 // Wake makes a suspended task runnable, and reports whether it was suspended.
 func (e *Engine) Wake(task Ref) bool {
-	return e.writer("MakeRunnable").tell(opWake, "MakeRunnable", task)
+	return e.writingCaller("MakeRunnable").callOnTask(opWake, "MakeRunnable", task)
 }
 
 // Cancel asks a task to stop.
-func (e *Engine) Cancel(task Ref) { e.writer("Cancel").tell(opCancel, "Cancel", task) }
+func (e *Engine) Cancel(task Ref) { e.writingCaller("Cancel").callOnTask(opCancel, "Cancel", task) }
 
 // Kill ends a task and all below it in the spawn tree at once.
 func (e *Engine) Kill(task Ref) {
-	th := e.writer("Kill")
-	task.Name = th.aloud(task.Name)
-	if killedSelf := th.tell(opKill, "Kill", task); killedSelf {
+	th := e.writingCaller("Kill")
+	task.Name = th.unlessAbstract(task.Name)
+	if killedSelf := th.callOnTask(opKill, "Kill", task); killedSelf {
 		th.end(&op{kind: opKilled})
 	}
 }
 
-func (th *thread) tell(kind opKind, call string, task Ref) bool {
-	return th.call(th.passing(kind, th.target(task, call), task.Name)).key != 0
+func (th *thread) callOnTask(kind opKind, call string, task Ref) bool {
+	return th.call(th.scratchOp(kind, th.target(task, call), task.Name)).key != 0
 }
 
-// Pick makes a choice. A question with a name shows in the step's text.
+// Pick makes a choice. It shows in the step's text unless verb is empty.
 func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
-	th := e.writer(call)
+	th := e.writingCaller(call)
 	switch {
 	case question.Of < 1:
 		th.abort("calls %s with %d values to choose from", call, question.Of)
@@ -159,7 +159,7 @@ func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
 	case question.Of == 1:
 		return 0
 	}
-	o := &op{kind: opPick, number: question.Of, verb: th.aloud(verb), rare: &rare{pick: question}}
+	o := &op{kind: opPick, number: question.Of, verb: th.unlessAbstract(verb), extra: &opExtra{pick: question}}
 	if question.Wide {
 		o.noun = callSite().short()
 	}
@@ -171,16 +171,16 @@ func (e *Engine) Now() int64 { return int64(e.caller("Now").call(&op{kind: opNow
 
 // After sets a timer that runs an action.
 func (e *Engine) After(ticks int64, action func()) {
-	th := e.writer("CallAfter")
+	th := e.writingCaller("CallAfter")
 	a := *th.actor
 	if a.kind != actionActor {
 		a = actor{kind: actionActor, place: a.place.firstChild(actionPlace), name: a.String()}
 	}
-	th.call(&op{kind: opAfter, number: max(ticks, 0), child: newStart(a, th.history, plain(action))})
+	th.call(&op{kind: opAfter, number: max(ticks, 0), child: newStart(a, th.history, withoutResult(action))})
 }
 
 // Note adds a phrase to the step's text.
-func (e *Engine) Note(text string) { e.writer("Note").call(&op{kind: opNote, verb: text}) }
+func (e *Engine) Note(text string) { e.writingCaller("Note").call(&op{kind: opNote, verb: text}) }
 
 // Fail ends the run. It does not return.
 func (e *Engine) Fail(message string) { e.caller("Failf").end(&op{kind: opFail, noun: message}) }
@@ -189,5 +189,5 @@ func (e *Engine) Fail(message string) { e.caller("Failf").end(&op{kind: opFail, 
 // that follow its name. It does not return.
 func (e *Engine) Misuse(complaint string) { e.caller("the simulator").abort("%s", complaint) }
 
-// Guard panics, naming the call, if it comes from a goroutine that the scheduler does not run.
-func (e *Engine) Guard(call string) { e.caller(call) }
+// CheckCaller panics, naming the call, if it comes from a goroutine that the scheduler does not run.
+func (e *Engine) CheckCaller(call string) { e.caller(call) }

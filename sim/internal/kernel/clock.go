@@ -13,7 +13,7 @@ import (
 type timer struct {
 	op       *op // the wait, or the action's start
 	deadline int64
-	turn     uint64 // in which it was set
+	sequence uint64 // counts the timers that were set up to this one
 	item     uint64 // what it adds to the clock's hash
 	index    int    // in the heap
 }
@@ -21,17 +21,17 @@ type timer struct {
 func (t *timer) isAction() bool { return t.op.kind == opStart }
 
 func compareTimers(a, b *timer) int {
-	return cmp.Or(cmp.Compare(a.deadline, b.deadline), cmp.Compare(a.turn, b.turn))
+	return cmp.Or(cmp.Compare(a.deadline, b.deadline), cmp.Compare(a.sequence, b.sequence))
 }
 
 // A clock holds the time and the pending timers.
 type clock struct {
-	now      int64
-	timers   timerHeap
-	turns    uint64
-	sleepers map[int32]*timer // by the slot of their task
-	actions  map[int64]uint64 // how many are due at each deadline
-	hash     series           // of the timers by their time left, while none is overdue
+	now       int64
+	timers    timerHeap
+	timersSet uint64
+	sleepers  map[int32]*timer // by the slot of their task
+	actions   map[int64]uint64 // how many are due at each deadline
+	hash      positionalHash   // of the timers by their time left, while none is overdue
 }
 
 func (c *clock) clear() {
@@ -48,8 +48,8 @@ func (c *clock) set(o *op, deadline int64) {
 	if c.sleepers == nil {
 		c.sleepers, c.actions = map[int32]*timer{}, map[int64]uint64{}
 	}
-	c.turns++
-	t := &timer{op: o, deadline: deadline, turn: c.turns, item: o.actor.place.hash}
+	c.timersSet++
+	t := &timer{op: o, deadline: deadline, sequence: c.timersSet, item: o.actor.place.hash}
 	if t.isAction() {
 		c.actions[deadline]++
 		t.item = hash.Join(o.hash, c.actions[deadline])
@@ -90,33 +90,33 @@ func (c *clock) takeDue() []*timer {
 
 func (c *clock) sorted() []*timer { return slices.SortedFunc(slices.Values(c.timers), compareTimers) }
 
-// A front is a timer that may fire when any may: a sleeper, or the first of the
-// actions that share a deadline. Its hash covers those behind it.
-type front struct {
-	*timer
-	hash uint64
+// A timerMove is a timer that may fire under AnyTimers: a sleeper, or the first of the
+// actions that have one deadline. Its hash also covers the later actions with that deadline.
+type timerMove struct {
+	timer *timer
+	hash  uint64
 }
 
-// fronts returns the timers that may fire, in an order that depends only on the
+// moves returns the timers that may fire, in an order that depends only on the
 // state. Time left still counts, as it decides which actions will share a
 // deadline. How long a timer is overdue does not, or no graph would be finite.
-func (c *clock) fronts() []front {
-	var fronts []front
+func (c *clock) moves() []timerMove {
+	var moves []timerMove
 	lastAction := -1
 	for _, t := range c.sorted() {
 		left := uint64(max(t.deadline-c.now, -1))
 		switch {
 		case !t.isAction():
-			fronts = append(fronts, front{t, hash.Join(t.item, uint64(max(int64(left), 0)))})
-		case lastAction >= 0 && fronts[lastAction].deadline == t.deadline:
-			fronts[lastAction].hash = hash.Join(fronts[lastAction].hash, t.op.hash)
+			moves = append(moves, timerMove{t, hash.Join(t.item, uint64(max(int64(left), 0)))})
+		case lastAction >= 0 && moves[lastAction].timer.deadline == t.deadline:
+			moves[lastAction].hash = hash.Join(moves[lastAction].hash, t.op.hash)
 		default:
-			lastAction = len(fronts)
-			fronts = append(fronts, front{t, hash.Join(t.op.hash, left)})
+			lastAction = len(moves)
+			moves = append(moves, timerMove{t, hash.Join(t.op.hash, left)})
 		}
 	}
-	slices.SortStableFunc(fronts, func(a, b front) int { return cmp.Compare(a.hash, b.hash) })
-	return fronts
+	slices.SortStableFunc(moves, func(a, b timerMove) int { return cmp.Compare(a.hash, b.hash) })
+	return moves
 }
 
 type timerHeap []*timer

@@ -36,15 +36,15 @@ func (e *Engine) takeCoroutine() *coroutine {
 	return c
 }
 
-// rest ends the idle coroutines.
-func (e *Engine) rest() {
+// stopIdle ends the idle coroutines.
+func (e *Engine) stopIdle() {
 	for _, c := range e.idle {
 		c.stop()
 	}
 	e.idle = nil
 }
 
-// resume gives the thread its answer, and returns the next op that it hands over.
+// resume gives the thread its answer, and returns the op of its next simulator call.
 func (th *thread) resume(a answer) *op {
 	e := th.engine
 	if th.coroutine == nil {
@@ -66,10 +66,10 @@ func (th *thread) resume(a answer) *op {
 // its first simulator call. It leaves by Goexit, as user code could recover from a
 // panic and loop. iter.Pull passes that on to its caller, hence the second goroutine.
 func (th *thread) unwind() {
-	if th.over {
+	if th.ended {
 		return
 	}
-	th.over = true
+	th.ended = true
 	th.engine.enter(th)
 	done := make(chan struct{})
 	go func() {

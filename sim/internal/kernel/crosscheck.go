@@ -10,7 +10,7 @@ import (
 const (
 	crossCheckSeeds = 8
 	crossCheckSteps = 1000
-	crossCheckLoops = 32 // steps to a state that the run has been in
+	crossCheckLoops = 32 // steps that return to a state of the same run
 )
 
 // crossCheck runs a few seeds live and memoised. They differ only if the program
@@ -29,14 +29,14 @@ func crossCheck(live, memoised *machine) error {
 		}
 		for i := range min(len(want), len(got)) {
 			if want[i] != got[i] {
-				return notIsolated(want[i].blame(got[i]))
+				return notIsolated(want[i].whoDiffers(got[i]))
 			}
 		}
 	}
 	return nil
 }
 
-// An observation is what one step of a run came to, or its end.
+// An observation holds the state after one step of a run, and the outcome if that step was the last.
 type observation struct {
 	actor   string
 	key     uint64
@@ -44,7 +44,7 @@ type observation struct {
 	outcome model.Outcome
 }
 
-func (a observation) blame(b observation) string {
+func (a observation) whoDiffers(b observation) string {
 	if a.key != b.key || a.state.ID != b.state.ID {
 		return a.actor
 	}

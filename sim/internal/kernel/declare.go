@@ -11,33 +11,33 @@ const maxProperties = 64
 
 // Rule declares an action that may fire whenever its guard holds.
 func (e *Engine) Rule(name string, guard func() bool, action func()) {
-	th := e.setup("Rule")
-	place := th.guess(rulePlace)
-	th.hints[rulePlace] = place
-	fire := newStart(actor{kind: ruleActor, place: place, name: name}, th.history, plain(action))
-	th.declare("the guard of rule "+name, func() any { return guard() }, probe{action: fire})
+	th := e.setupCaller("Rule")
+	place := th.nextChild(rulePlace)
+	th.lastChild[rulePlace] = place
+	fire := newStart(actor{kind: ruleActor, place: place, name: name}, th.history, withoutResult(action))
+	th.declare("the guard of rule "+name, func() any { return guard() }, declaration{action: fire})
 }
 
 // Property declares a condition for checks.
 func (e *Engine) Property(call string, p model.Property, holds func() bool) {
-	e.setup(call).declare("property "+strconv.Quote(p.Name), func() any { return holds() }, probe{property: &p})
+	e.setupCaller(call).declare("property "+strconv.Quote(p.Name), func() any { return holds() }, declaration{property: &p})
 }
 
 // ResultFunc declares what a run that ends has returned.
 func (e *Engine) ResultFunc(result func() any) {
-	e.setup("Result").declare("the result function", result, probe{})
+	e.setupCaller("Result").declare("the result function", result, declaration{})
 }
 
 // Assume declares what a proof rests on.
 func (e *Engine) Assume(assumption string) {
-	th := e.setup("Assume")
+	th := e.setupCaller("Assume")
 	if assumption == "" {
 		th.abort("calls Assume with no text")
 	}
-	th.call(&op{kind: opDeclare, noun: assumption, rare: &rare{probe: &probe{assumption: assumption}}})
+	th.call(&op{kind: opDeclare, noun: assumption, extra: &opExtra{declaration: &declaration{assumption: assumption}}})
 }
 
-func (e *Engine) setup(call string) *thread {
+func (e *Engine) setupCaller(call string) *thread {
 	th := e.caller(call)
 	if th.actor.kind != setupActor {
 		th.abort("calls %s, which only the set-up may", call)
@@ -45,20 +45,20 @@ func (e *Engine) setup(call string) *thread {
 	return th
 }
 
-func (th *thread) declare(name string, query func() any, p probe) {
-	p.query = newStart(actor{kind: queryActor, place: th.actor.place, name: name}, th.history, th.engine.returning(query))
-	th.call(&op{kind: opDeclare, noun: name, rare: &rare{probe: &p}})
+func (th *thread) declare(name string, query func() any, p declaration) {
+	p.query = newStart(actor{kind: queryActor, place: th.actor.place, name: name}, th.history, th.engine.withResult(query))
+	th.call(&op{kind: opDeclare, noun: name, extra: &opExtra{declaration: &p}})
 }
 
-// declarations are what a machine keeps of the set-up's probes.
+// declarations are everything that the set-up has declared, sorted by kind.
 type declarations struct {
-	rules       []*probe
-	properties  []*probe
-	result      *probe
+	rules       []*declaration
+	properties  []*declaration
+	result      *declaration
 	assumptions []string
 }
 
-func (d *declarations) add(p *probe) {
+func (d *declarations) add(p *declaration) {
 	switch {
 	case p.action != nil:
 		d.rules = append(d.rules, p)

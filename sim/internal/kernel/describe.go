@@ -11,14 +11,14 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// A record is what a step did. With the store's journal it gives the step's
+// A stepRecord is what a step did. With the store's journal it gives the step's
 // description, which is put into words only on demand.
-type record struct {
+type stepRecord struct {
 	actor  *actor // nil for the clock
 	timer  string // the model's name for the clock's move
 	ticks  int64  // that passed
 	calls  []call
-	traits traits // of all ops since a search last cleared it
+	traits traits // of all ops executed since Expand last cleared this field
 }
 
 type call struct {
@@ -26,7 +26,7 @@ type call struct {
 	answer answer
 }
 
-func (r *record) add(o *op, a answer) {
+func (r *stepRecord) add(o *op, a answer) {
 	r.calls = append(r.calls, call{o, a})
 	r.traits |= o.traits
 }
@@ -44,8 +44,8 @@ func (m *machine) Key() uint64 {
 		key = (key+c.op.label)*0x9e3779b97f4a7c15 + c.answer.key
 	}
 	// The journal's order depends on the path, so its entries are added up.
-	for _, c := range m.journal {
-		now := &m.slots[c.slot]
+	for _, c := range m.store.journal {
+		now := &m.store.slots[c.slot]
 		key += now.op.label * (uint64(now.flags)<<3 | uint64(c.effect(now))<<1 | 1)
 	}
 	return hash.Join(key, 0)
@@ -63,7 +63,7 @@ func (c change) effect(now *slot) effect {
 	switch {
 	case c.op == nil:
 		return made
-	case c.op.kind == opWrite && c.op.share == now.share:
+	case c.op.kind == opWrite && c.op.idTerm == now.idTerm:
 		return unchanged
 	}
 	return changed
@@ -85,7 +85,7 @@ func (m *machine) Describe() model.Step {
 		}
 		step.Where = cmp.Or(c.op.where(), step.Where)
 		if c.op.kind == opPick {
-			pick := c.op.rare.pick
+			pick := c.op.extra.pick
 			pick.Value = int64(c.answer.key)
 			step.Picks = append(step.Picks, pick)
 		}
@@ -112,7 +112,7 @@ func sentence(phrases []string, by model.ActorKind) string {
 
 func (m *machine) caveat() string {
 	for _, c := range m.last.calls {
-		if c.op.kind == opPick && c.op.rare.pick.Wide {
+		if c.op.kind == opPick && c.op.extra.pick.Wide {
 			return fmt.Sprintf("%s draws a random number among %s; only draws among at most %d are all tried",
 				c.op.noun, text.Count(c.op.number, "value"), model.MaxChoices)
 		}
@@ -137,17 +137,17 @@ func (m *machine) clockPhrases(changed []model.Task) (phrases []string) {
 
 func (m *machine) describeChanges(step *model.Step) {
 	seen := map[int32]bool{}
-	for _, c := range m.journal {
+	for _, c := range m.store.journal {
 		if seen[c.slot] {
 			continue
 		}
 		seen[c.slot] = true
-		switch now := &m.slots[c.slot]; {
+		switch now := &m.store.slots[c.slot]; {
 		case now.op.kind == opWrite:
 			if now.op.noun != "" && c.effect(now) != unchanged {
 				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.String()})
 			}
-		case now.op.actor.kind == taskActor && !m.superseded(c.slot):
+		case now.op.actor.kind == taskActor && !m.shownByFailure(c.slot):
 			task := describeTask(now)
 			task.Born = c.op == nil && c.slot != failureSlot
 			step.Tasks = append(step.Tasks, task)
@@ -156,8 +156,8 @@ func (m *machine) describeChanges(step *model.Step) {
 	slices.SortFunc(step.Tasks, func(a, b model.Task) int { return model.ComparePlaces(a.Place, b.Place) })
 }
 
-// superseded reports whether the slot is that of a task that has failed, which the failure slot describes.
-func (m *machine) superseded(slot int32) bool {
+// shownByFailure reports whether the slot is that of a task that has failed, which the failure slot describes.
+func (m *machine) shownByFailure(slot int32) bool {
 	return slot != failureSlot && m.failure() != nil && m.failure().actor.place.slot == slot
 }
 
@@ -168,9 +168,9 @@ func describeTask(s *slot) model.Task {
 	case s.flags&killed != 0:
 		task.Detail = "killed"
 	case s.flags&blocked != 0:
-		task.Status, task.Detail, task.Where = model.Blocked, words(s.op.verb, s.op.noun), s.op.where()
+		task.Status, task.Detail, task.Where = model.Blocked, joinWords(s.op.verb, s.op.noun), s.op.where()
 	case s.op.kind == opReturn:
-		task.Detail = words("returned", s.op.value.String())
+		task.Detail = joinWords("returned", s.op.value.String())
 	case s.op.kind == opCancelled:
 		task.Detail = "cancelled"
 	case s.op.kind == opFail:
@@ -181,14 +181,14 @@ func describeTask(s *slot) model.Task {
 	return task
 }
 
-func words(verb, noun string) string {
+func joinWords(verb, noun string) string {
 	if verb == "" || noun == "" {
 		return verb
 	}
 	return verb + " " + noun
 }
 
-// phrase words a call, or returns "" for one that people need not see.
+// phrase describes a call, or returns "" for one that people need not see.
 func (c call) phrase() string {
 	switch o := c.op; o.kind {
 	case opSpawn:
@@ -212,9 +212,9 @@ func (c call) phrase() string {
 			return fmt.Sprintf("%s %d", o.verb, c.answer.key)
 		}
 	case opNote, opYield, opAwait, opSuspend:
-		return words(o.verb, o.noun)
+		return joinWords(o.verb, o.noun)
 	case opReturn:
-		return words("returns", o.value.String())
+		return joinWords("returns", o.value.String())
 	case opCancelled:
 		return "is cancelled"
 	case opFail:

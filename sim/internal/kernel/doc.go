@@ -1,8 +1,8 @@
 // Package kernel runs Go programs for package sim.
 //
 // User code runs in a thread, which turns each simulator call into an [op] and
-// gets an answer back. A [machine] holds the state and executes ops: the rules
-// of the simulation are there, once. Ops reach it in one of two ways:
+// gets an answer back. A [machine] holds the state and executes ops: it alone
+// knows the rules of the simulation. Ops reach it in one of two ways:
 //
 //   - Live, each task is a coroutine that hands its ops to the machine.
 //   - Memoised, the machine looks up which op follows this op and this answer.

@@ -12,32 +12,32 @@ import (
 // An Engine is what user code holds to reach the simulator. It runs one thread
 // at a time, and knows which.
 type Engine struct {
-	lines   bool // ops note their source line
-	fifo    bool
-	current atomic.Pointer[thread]
-	beats   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
-	idle    []*coroutine
+	lines    bool // ops note their source line
+	fifo     bool
+	current  atomic.Pointer[thread]
+	switches atomic.Uint64 // counts entries to and exits from user code: odd while it runs
+	idle     []*coroutine
 
-	// The watchdog's notes.
-	lastBeats uint64
-	lastPoll  time.Time
-	silence   time.Duration
+	// What stuck saw when it was last polled.
+	lastSwitches uint64
+	lastPoll     time.Time
+	unchangedFor time.Duration
 }
 
 // HandleHash lets values hold handles, which hold the engine.
 func (*Engine) HandleHash() uint64 { return 1 }
 
-// String keeps a printed value from showing the engine's insides.
+// String keeps a printed value from showing the engine's fields.
 func (*Engine) String() string { return "sim" }
 
 func (e *Engine) enter(th *thread) {
 	e.current.Store(th)
-	e.beats.Add(1)
+	e.switches.Add(1)
 }
 
-func (e *Engine) leave() { e.beats.Add(1) }
+func (e *Engine) leave() { e.switches.Add(1) }
 
-func (e *Engine) busy() bool { return e.beats.Load()%2 == 1 }
+func (e *Engine) busy() bool { return e.switches.Load()%2 == 1 }
 
 // caller returns the thread that makes the named call.
 func (e *Engine) caller(call string) *thread {
@@ -46,7 +46,7 @@ func (e *Engine) caller(call string) *thread {
 		panic(fmt.Sprintf("sim: %s was called from a goroutine that the scheduler does not run; "+
 			"start tasks with Spawn or Async, not with go", call))
 	}
-	if th.over {
+	if th.ended {
 		if th.coroutine == nil {
 			panic(fmt.Sprintf("sim: %s was called after %v had ended", call, th.actor))
 		}
@@ -55,8 +55,8 @@ func (e *Engine) caller(call string) *thread {
 	return th
 }
 
-// writer is caller for a call that changes the state.
-func (e *Engine) writer(call string) *thread {
+// writingCaller is caller for a call that changes the state.
+func (e *Engine) writingCaller(call string) *thread {
 	th := e.caller(call)
 	if th.actor.kind == queryActor {
 		th.abort("calls %s, but may only read", call)
@@ -64,8 +64,8 @@ func (e *Engine) writer(call string) *thread {
 	return th
 }
 
-// task is caller for a call that only a task can make.
-func (e *Engine) task(call string) *thread {
+// taskCaller is caller for a call that only a task can make.
+func (e *Engine) taskCaller(call string) *thread {
 	th := e.caller(call)
 	if th.actor.kind != taskActor {
 		th.abort("calls %s, but only a task can wait", call)
@@ -75,17 +75,17 @@ func (e *Engine) task(call string) *thread {
 
 // stuck reports a thread that has not left user code for the given time. It
 // counts at most a second a poll, so that a suspended process raises no alarm.
-func (e *Engine) stuck(patience time.Duration) error {
-	beats, now := e.beats.Load(), time.Now()
-	if beats%2 == 1 && beats == e.lastBeats {
-		e.silence += min(now.Sub(e.lastPoll), time.Second)
+func (e *Engine) stuck(timeout time.Duration) error {
+	switches, now := e.switches.Load(), time.Now()
+	if switches%2 == 1 && switches == e.lastSwitches {
+		e.unchangedFor += min(now.Sub(e.lastPoll), time.Second)
 	} else {
-		e.silence = 0
+		e.unchangedFor = 0
 	}
-	e.lastBeats, e.lastPoll = beats, now
-	if e.silence < patience {
+	e.lastSwitches, e.lastPoll = switches, now
+	if e.unchangedFor < timeout {
 		return nil
 	}
 	return fmt.Errorf("%v has run for %v without a scheduling point, and was abandoned: "+
-		"it is in an endless loop or a real blocking call", e.current.Load().actor, patience)
+		"it is in an endless loop or a real blocking call", e.current.Load().actor, timeout)
 }

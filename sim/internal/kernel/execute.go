@@ -10,7 +10,7 @@ func (m *machine) execute(o *op) (a answer) {
 	switch o.kind {
 	case opAllocate:
 		a.place = o.target
-		for m.at(a.place.slot).op != nil {
+		for m.store.at(a.place.slot).op != nil {
 			a.place = a.place.nextSibling()
 		}
 		a.key = a.place.hash
@@ -19,44 +19,44 @@ func (m *machine) execute(o *op) (a answer) {
 	case opRead:
 		a = m.read(o)
 	case opWrite:
-		m.set(o.slot, o, 0)
+		m.store.set(o.slot, o, 0)
 	case opResult:
 		a = m.resultOf(o.target)
 	case opPoll:
-		a = truth(m.isDone(o.target))
+		a = boolAnswer(m.isDone(o.target))
 	case opWake:
-		a = truth(m.unsuspend(o.target.slot))
+		a = boolAnswer(m.unsuspend(o.target.slot))
 	case opSuspended:
-		a = truth(m.isSuspended(o.target.slot))
+		a = boolAnswer(m.isSuspended(o.target.slot))
 	case opCancel:
 		m.cancel(o.target.slot)
 	case opKill:
 		m.kill(o.target)
-		a = truth(o.actor.kind == taskActor && m.isDone(o.actor.place))
+		a = boolAnswer(o.actor.kind == taskActor && m.isDone(o.actor.place))
 	case opPick:
-		a.key = uint64(m.pick.Pick(o.rare.pick))
+		a.key = uint64(m.pick.Pick(o.extra.pick))
 	case opNow:
 		a.key = uint64(m.clock.now)
-		if !m.settings.Clocked {
+		if !m.program.settings.Clocked {
 			m.err = model.ErrClock
 		}
 	case opAfter:
 		m.clock.set(o.child, m.clock.deadlineIn(o.number))
 	case opDeclare:
-		m.add(o.rare.probe)
+		m.declared.add(o.extra.declaration)
 	}
 	m.last.add(o, a)
 	return a
 }
 
 func (m *machine) read(o *op) answer {
-	at := &m.slots[o.slot]
-	return answer{key: at.share, value: at.op.value}
+	at := &m.store.slots[o.slot]
+	return answer{key: at.idTerm, value: at.op.value}
 }
 
 // resultOf answers with key 0 if the task did not return.
 func (m *machine) resultOf(task *Place) answer {
-	last := m.slots[task.slot].op
+	last := m.store.slots[task.slot].op
 	switch {
 	case last.kind != opReturn:
 		return answer{}
@@ -67,7 +67,7 @@ func (m *machine) resultOf(task *Place) answer {
 }
 
 func (m *machine) isSuspended(task int32) bool {
-	at := &m.slots[task]
+	at := &m.store.slots[task]
 	return at.flags&blocked != 0 && at.op.kind == opSuspend
 }
 
@@ -80,12 +80,12 @@ func (m *machine) unsuspend(task int32) bool {
 }
 
 func (m *machine) cancel(task int32) {
-	switch at := &m.slots[task]; {
+	switch at := &m.store.slots[task]; {
 	case at.done():
 	case at.flags&blocked != 0 && !at.op.shield:
 		m.wake(task, cancelling)
 	default:
-		m.set(task, at.op, at.flags|cancelling)
+		m.store.set(task, at.op, at.flags|cancelling)
 	}
 }
 
@@ -96,10 +96,10 @@ func (m *machine) kill(top *Place) {
 		if p.kind == taskPlace && !m.isDone(p) {
 			m.stopTimer(p.slot)
 			m.queue.remove(p)
-			m.set(p.slot, m.slots[p.slot].op, killed)
-			m.release(p.slot)
+			m.store.set(p.slot, m.store.slots[p.slot].op, killed)
+			m.wakeWaiters(p.slot)
 		}
-		for c := p.first[taskPlace].Load(); c != nil && m.at(c.slot).op != nil; c = c.next.Load() {
+		for c := p.first[taskPlace].Load(); c != nil && m.store.at(c.slot).op != nil; c = c.next.Load() {
 			below = append(below, c)
 		}
 		if actions := p.first[actionPlace].Load(); actions != nil {

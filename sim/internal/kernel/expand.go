@@ -1,14 +1,6 @@
 package kernel
 
-import (
-	"github.com/ravel/ravel/internal/model"
-)
-
-// expansion is what a machine needs to implement [model.Expander].
-type expansion struct {
-	loaded []uint32 // the words of the snapshot that a ranked store holds in place of a run
-	picks  model.Odometer
-}
+import "github.com/ravel/ravel/internal/model"
 
 // Expand implements [model.Expander].
 func (m *machine) Expand(snapshot []uint32, scope model.Scope, to *model.Transitions) error {
@@ -20,23 +12,23 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, to *model.Transit
 
 	_, tail := split(snapshot)
 	first, end := 0, m.state.Moves
-	reducing := scope == model.ReducedMoves && m.reducible
+	reducing := scope == model.ReducedMoves && m.program.reducible
 	if scope == model.HeldMove {
 		first, end = end, end+1
 	} else if reducing {
 		first, end = m.ample(tail)
 		m.state.Reduced = end-first < m.state.Moves
 	}
-	m.try(first, end, tail, to)
+	m.tryMoves(first, end, tail, to)
 	if m.err == nil && reducing && m.defeatsReduction() {
 		return model.ErrIrreducible
 	}
 	return m.err
 }
 
-// try makes some moves with every combination of picks, and takes each back. It
-// adds them to a list, or with none gives up after maxTrials. It reports whether it came to the end.
-func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) bool {
+// tryMoves makes a range of moves with every combination of picks, and undoes each. It adds
+// the transitions to a list; with no list, it gives up after maxTrials. It reports whether it tried all.
+func (m *machine) tryMoves(move, end int, tail []uint32, to *model.Transitions) bool {
 	for goOn, trials := m.err == nil, 0; goOn && move < end; {
 		m.move(move, &m.picks)
 		timed := m.hasTail()
@@ -48,11 +40,11 @@ func (m *machine) try(move, end int, tail []uint32, to *model.Transitions) bool 
 		} else if trials++; trials == maxTrials {
 			goOn = false
 		}
-		m.undo()
+		m.store.undo()
 		if timed || len(tail) > 0 {
 			m.loadTail(tail)
-			if len(m.fronts) > 0 {
-				m.fronts = m.clock.fronts()
+			if len(m.timerMoves) > 0 {
+				m.timerMoves = m.clock.moves()
 			}
 		}
 		if !m.picks.Next() {

@@ -15,33 +15,33 @@ import (
 //
 // The moves of a state are its runnable tasks, then its enabled rules, then its timers.
 type machine struct {
-	store
-	declarations
-	*program
-	clock clock
-	queue queue
+	program  *program
+	store    store
+	declared declarations
+	clock    clock
+	queue    queue
 
-	memo    *memo     // nil if it runs live
-	engine  *Engine   // if it runs live
-	threads []*thread // the tasks of a live run
-	passing [16]op    // see thread.passing
-	passed  int
+	memo        *memo     // nil if it runs live
+	engine      *Engine   // if it runs live
+	threads     []*thread // the tasks of a live run
+	scratch     [16]op    // see thread.scratchOp
+	scratchUsed int
 
-	mustMemoise bool  // it makes or loads snapshots
-	evicted     int64 // the memo's count when the run began
+	mustMemoise bool  // it makes or loads snapshots, so it cannot fall back to running live
+	evicted     int64 // memo.evicted when the run began
 
-	state   model.State
-	tasks   []int32 // those that may move
-	enabled []*probe
-	fronts  []front // under AnyTimers
+	state      model.State
+	tasks      []int32 // those that may move
+	enabled    []*declaration
+	timerMoves []timerMove // under AnyTimers
 
-	last record // of the last step
-	pick model.Picker
-	err  error
-
+	last   stepRecord // of the last step
+	pick   model.Picker
+	err    error
 	endErr error // of an AtEnd property, which counts only if the run does end here
 
-	expansion
+	loaded []uint32       // the slot words of the snapshot that the store holds, while it is ranked
+	picks  model.Odometer // goes through the picks of the move that Expand is trying
 }
 
 // Reset implements [model.Machine].
@@ -50,16 +50,16 @@ func (m *machine) Reset() error {
 	if m.memo != nil && !m.mustMemoise {
 		before := m.evicted
 		if m.evicted = m.memo.evicted.Load(); m.evicted-before > maxEvictions {
-			m.memo, m.engine = nil, m.newEngine()
+			m.memo, m.engine = nil, m.program.newEngine()
 		}
 	}
-	start := m.start
+	start := m.program.start
 	if m.memo == nil {
-		start = m.newSetup(m.engine)
+		start = m.program.newSetup(m.engine)
 	}
 	m.begin(start.actor, nil)
 	m.perform(start)
-	return m.settle()
+	return m.updateState()
 }
 
 // clear ends the run in progress.
@@ -70,7 +70,7 @@ func (m *machine) clear() {
 	m.threads = m.threads[:0]
 	m.unload()
 	m.store.clear()
-	m.declarations = declarations{rules: m.rules[:0], properties: m.properties[:0], assumptions: m.assumptions[:0]}
+	m.declared = declarations{rules: m.declared.rules[:0], properties: m.declared.properties[:0], assumptions: m.declared.assumptions[:0]}
 	m.clock, m.queue, m.err = clock{}, queue{}, nil
 }
 
@@ -83,7 +83,7 @@ func (m *machine) Now() int64 { return m.clock.now }
 // Step implements [model.Machine].
 func (m *machine) Step(move int, pick model.Picker) error {
 	m.move(move, pick)
-	return m.settle()
+	return m.updateState()
 }
 
 func (m *machine) move(move int, pick model.Picker) {
@@ -92,7 +92,7 @@ func (m *machine) move(move int, pick model.Picker) {
 		m.stepTask(m.tasks[move], pick)
 	case rule < len(m.enabled):
 		m.stepRule(m.enabled[rule], pick)
-	case m.settings.AnyTimers:
+	case m.program.settings.AnyTimers:
 		m.fire(rule-len(m.enabled), pick)
 	default:
 		m.tick(pick)
@@ -103,61 +103,61 @@ func (m *machine) move(move int, pick model.Picker) {
 func (m *machine) Actor(move int) string {
 	switch rule := move - len(m.tasks); {
 	case rule < 0:
-		return m.placeOf(m.tasks[move]).String()
+		return m.store.placeOf(m.tasks[move]).String()
 	case rule < len(m.enabled):
 		return m.enabled[rule].action.actor.place.String()
-	case m.settings.AnyTimers:
-		return m.frontActor(rule - len(m.enabled))
+	case m.program.settings.AnyTimers:
+		return m.timerActor(rule - len(m.enabled))
 	}
 	return clockActor
 }
 
 const clockActor = "clock"
 
-// frontActor names a timer. An action has no place of its own, so it goes by its
-// history, and twins by their rank.
-func (m *machine) frontActor(i int) string {
-	f := m.fronts[i]
-	if !f.isAction() {
-		return "timer-" + f.op.actor.place.String()
+// timerActor names a timer. An action has no place of its own, so it is named by its
+// history, and by how many earlier moves have the same history.
+func (m *machine) timerActor(i int) string {
+	f := m.timerMoves[i]
+	if !f.timer.isAction() {
+		return "timer-" + f.timer.op.actor.place.String()
 	}
-	twins := 0
-	for _, other := range m.fronts[:i] {
-		if other.op.hash == f.op.hash {
-			twins++
+	equal := 0
+	for _, other := range m.timerMoves[:i] {
+		if other.timer.op.hash == f.timer.op.hash {
+			equal++
 		}
 	}
-	return fmt.Sprintf("action-%012x", hash.Join(f.op.hash, uint64(twins))>>16)
+	return fmt.Sprintf("action-%012x", hash.Join(f.timer.op.hash, uint64(equal))>>16)
 }
 
-func (m *machine) failure() *op { return m.at(failureSlot).op }
+func (m *machine) failure() *op { return m.store.at(failureSlot).op }
 
-// queueWeight keeps a task in the queue apart from its timer, as both are hashed as a series.
+// queueWeight makes a task hash differently in the run queue and in the clock, which both use a positionalHash.
 const queueWeight = 0x9e3779b97f4a7c15
 
 // id returns the hash of the state.
 func (m *machine) id() uint64 {
-	if len(m.clock.timers) == 0 && !m.settings.Clocked && !m.settings.FIFO {
-		return m.sum
+	if len(m.clock.timers) == 0 && !m.program.settings.Clocked && !m.program.settings.FIFO {
+		return m.store.sum
 	}
 	timers := uint64(m.clock.hash)
-	if m.settings.AnyTimers {
+	if m.program.settings.AnyTimers {
 		timers = 0
-		for _, f := range m.clock.fronts() {
+		for _, f := range m.clock.moves() {
 			timers += f.hash
 		}
 	}
-	id := m.sum + timers + uint64(m.queue.hash)*queueWeight
-	if m.settings.Clocked {
+	id := m.store.sum + timers + uint64(m.queue.hash)*queueWeight
+	if m.program.settings.Clocked {
 		id += hash.Join(0, uint64(m.clock.now))
 	}
 	return id
 }
 
-// settle works out the state that a step has left.
-func (m *machine) settle() error {
-	m.commit()
-	m.tasks, m.enabled, m.fronts = nil, m.enabled[:0], nil
+// updateState works out the state that a step has left.
+func (m *machine) updateState() error {
+	m.store.commit()
+	m.tasks, m.enabled, m.timerMoves = nil, m.enabled[:0], nil
 	m.state, m.endErr = model.State{ID: m.id()}, nil
 	if m.err != nil {
 		return m.err
@@ -165,18 +165,19 @@ func (m *machine) settle() error {
 	if m.failure() == nil {
 		m.findMoves()
 	}
-	if m.settings.Check {
+	if m.program.settings.Check {
 		m.state.Holds = m.holds()
 	}
-	if !m.isolated {
-		m.state.ID = m.widen(m.state.ID)
+	if !m.program.isolated {
+		m.state.ID = m.addPlainEffects(m.state.ID)
 		m.state.Unsure = m.last.actor != nil && m.last.actor.kind == ruleActor
 	}
 	return m.err
 }
 
-// widen adds to an id what plain variables may have decided, and nothing else tells apart.
-func (m *machine) widen(id uint64) uint64 {
+// addPlainEffects adds the enabled rules and the result to the id of a state. In a program
+// that is not isolated they may depend on plain variables, which the id does not cover.
+func (m *machine) addPlainEffects(id uint64) uint64 {
 	for _, rule := range m.enabled {
 		id = hash.Join(id, rule.action.hash)
 	}
@@ -188,12 +189,12 @@ func (m *machine) widen(id uint64) uint64 {
 }
 
 func (m *machine) findMoves() {
-	m.tasks = m.runnable
+	m.tasks = m.store.runnable
 	if len(m.queue.tasks) > 0 {
 		m.tasks = []int32{m.queue.tasks[0].slot}
 	}
-	for _, rule := range m.rules {
-		if m.test(rule) {
+	for _, rule := range m.declared.rules {
+		if m.isTrue(rule) {
 			m.enabled = append(m.enabled, rule)
 		}
 	}
@@ -201,10 +202,10 @@ func (m *machine) findMoves() {
 	switch {
 	case len(m.clock.timers) == 0:
 		// A rule of a program that is not isolated may change what no state shows.
-		m.state.Idle = m.isolated && len(m.tasks) == 0 && len(m.enabled) > 0
-	case m.settings.AnyTimers:
-		m.fronts = m.clock.fronts()
-		m.state.Moves += len(m.fronts)
+		m.state.Idle = m.program.isolated && len(m.tasks) == 0 && len(m.enabled) > 0
+	case m.program.settings.AnyTimers:
+		m.timerMoves = m.clock.moves()
+		m.state.Moves += len(m.timerMoves)
 	case len(m.tasks) == 0:
 		m.state.Moves++
 	default:
@@ -212,36 +213,36 @@ func (m *machine) findMoves() {
 	}
 }
 
-// holds evaluates the properties. Where one says nothing, it counts as met if it
-// is a demand on every such state, and as not met if it is a goal.
+// holds evaluates the properties. In a state to which a property does not apply,
+// Always and AtEnd count as met, and Sometimes and Eventually as not met.
 func (m *machine) holds() (bits uint64) {
-	mayReturn := (m.state.Moves == 0 || m.state.Idle) && m.stalled == 0
-	for i, p := range m.properties {
+	mayReturn := (m.state.Moves == 0 || m.state.Idle) && m.store.blockedNonDaemons == 0
+	for i, p := range m.declared.properties {
 		kind := p.property.Kind
 		met := kind == model.Always || kind == model.AtEnd
 		if m.failure() == nil && (kind != model.AtEnd || mayReturn) {
 			before := m.err
-			met = m.test(p)
+			met = m.isTrue(p)
 			if kind == model.AtEnd && m.err != nil && !errors.Is(m.err, model.ErrClock) {
 				m.err, m.endErr = before, cmp.Or(m.endErr, m.err)
 			}
 		}
-		bits |= truth(met).key << i
+		bits |= boolAnswer(met).key << i
 	}
 	return bits
 }
 
-func (m *machine) test(p *probe) bool { return m.query(p).IsTrue() }
+func (m *machine) isTrue(p *declaration) bool { return m.query(p).IsTrue() }
 
-// query runs a guard, property or result function, and leaves no mark on the step.
-func (m *machine) query(p *probe) *value.Value {
-	// Every guard runs in every state, so the reads that the memo knows take a short way.
+// query runs a guard, property or result function, and keeps its calls out of the step's record.
+func (m *machine) query(p *declaration) *value.Value {
+	// Every guard runs in every state, so reads that the memo knows are followed here, without execute.
 	at, key := p.query, uint64(0)
 	for next := at.follow(key); next != nil && (next.kind == opRead || next.kind == opReturn); next = at.follow(key) {
 		if next.kind == opReturn {
 			return next.value
 		}
-		at, key = next, m.slots[next.slot].share
+		at, key = next, m.store.slots[next.slot].idTerm
 	}
 	var a answer
 	if at != p.query {
@@ -261,7 +262,7 @@ func (m *machine) refuse(last *op) {
 	switch {
 	case m.err != nil:
 	case last.kind == opAbort:
-		m.err = last.rare.err
+		m.err = last.extra.err
 	default:
 		m.err = fmt.Errorf("%v failed: %s", last.actor, last.noun)
 	}
@@ -272,13 +273,13 @@ func (m *machine) Outcome() (model.Outcome, error) {
 	if failure := m.failure(); failure != nil {
 		return model.Outcome{Kind: model.Failed, Value: failure.noun}, nil
 	}
-	if m.stalled > 0 {
+	if m.store.blockedNonDaemons > 0 {
 		return model.Outcome{Kind: model.Deadlock}, nil
 	}
 	var result *value.Value
-	if m.result != nil {
-		result = m.query(m.result)
-	} else if root := m.at(m.tree.firstChild(taskPlace).slot); root.op != nil {
+	if m.declared.result != nil {
+		result = m.query(m.declared.result)
+	} else if root := m.store.at(m.program.tree.firstChild(taskPlace).slot); root.op != nil {
 		result = root.op.value
 	}
 	return model.Outcome{Kind: model.Returned, Value: result.String()}, cmp.Or(m.err, m.endErr)
@@ -286,11 +287,11 @@ func (m *machine) Outcome() (model.Outcome, error) {
 
 // blockedTasks describes the tasks that are blocked.
 func (m *machine) blockedTasks() []model.Task {
-	tasks := slices.DeleteFunc(slices.Clone(m.born), func(i int32) bool { return m.slots[i].flags&blocked == 0 })
-	m.sortByPlace(tasks)
+	tasks := slices.DeleteFunc(slices.Clone(m.store.filled), func(i int32) bool { return m.store.slots[i].flags&blocked == 0 })
+	m.store.sortByPlace(tasks)
 	described := make([]model.Task, len(tasks))
 	for i, task := range tasks {
-		described[i] = describeTask(&m.slots[task])
+		described[i] = describeTask(&m.store.slots[task])
 	}
 	return described
 }

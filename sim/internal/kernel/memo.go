@@ -19,14 +19,14 @@ type memo struct {
 	ops     atomic.Pointer[[]*op] // by id
 	evicted atomic.Int64          // how many parked threads had to make room for others
 
-	mutex   sync.Mutex
-	engine  *Engine
-	known   map[uint64]*op // by history
-	crowded map[uint64]*op // the branches that no list has room for
-	parked  list.List      // the ops at which a thread waits, oldest first
+	mutex    sync.Mutex
+	engine   *Engine
+	known    map[uint64]*op // by history
+	overflow map[uint64]*op // the successors of ops that have more than maxBranches, by op and answer
+	parked   list.List      // the ops at which a thread waits, oldest first
 }
 
-// A branch is an entry in an op's list of what follows it. It is empty until to is set.
+// A branch is an entry in an op's list of successors: the op that follows one answer. It is empty until to is set.
 type branch struct {
 	key  uint64
 	to   atomic.Pointer[op]
@@ -43,19 +43,19 @@ const (
 	maxBranches = 8
 	// A parked thread saves running its actor again from the start, but holds a stack.
 	maxParked = 1 << 14
-	// Runs that each evict so many threads keep meeting new tasks, which cost far
-	// more to learn than to run live.
+	// A machine goes over to running live after a run that evicts more threads than this.
+	// Such runs keep meeting new tasks, which cost far more to learn than to run.
 	maxEvictions = 1000
 )
 
 func newMemo(e *Engine) *memo {
-	m := &memo{engine: e, known: map[uint64]*op{}, crowded: map[uint64]*op{}}
+	m := &memo{engine: e, known: map[uint64]*op{}, overflow: map[uint64]*op{}}
 	m.ops.Store(&[]*op{})
 	return m
 }
 
 func (o *op) follow(key uint64) *op {
-	for b := &o.onward; b != nil; b = b.rest.Load() {
+	for b := &o.successors; b != nil; b = b.rest.Load() {
 		if to := b.to.Load(); to != nil && b.key == key {
 			return to
 		}
@@ -70,7 +70,7 @@ func (m *memo) learn(at *op, a answer) *op {
 	if next := at.follow(a.key); next != nil {
 		return next
 	}
-	if next := m.crowded[hash.Join(at.hash, a.key)]; next != nil {
+	if next := m.overflow[hash.Join(at.hash, a.key)]; next != nil {
 		return next
 	}
 	th, err := m.threadAt(at, false)
@@ -104,10 +104,10 @@ func (m *memo) add(o *op, from *origin) {
 }
 
 func (m *memo) link(from *op, key uint64, to *op) {
-	b := &from.onward
+	b := &from.successors
 	for listed := 1; b.to.Load() != nil; listed++ {
 		if listed == maxBranches {
-			m.crowded[hash.Join(from.hash, key)] = to
+			m.overflow[hash.Join(from.hash, key)] = to
 			return
 		}
 		b.rest.CompareAndSwap(nil, new(branch))
@@ -158,8 +158,8 @@ func (m *memo) threadAt(at *op, remaking bool) (*thread, error) {
 	return th, nil
 }
 
-// repeat resumes a thread, which must come to the same op as before. Only remake
-// keeps the closures, as any other thread may be left before it has filled them in.
+// repeat resumes a thread, which must come to the same op as before. Only remake keeps the
+// closures of children: any other thread may stop before it assigns the variables that they capture.
 func repeat(th *thread, want *op, remaking bool) error {
 	got := th.resume(want.origin.by)
 	if got.hash != want.hash {
@@ -199,7 +199,7 @@ func (m *memo) remake(at *op) error {
 	}
 	defer th.unwind()
 	for !at.endsStep() {
-		if at = at.firstOnward(); at == nil {
+		if at = at.firstSuccessor(); at == nil {
 			break
 		}
 		if err := repeat(th, at, true); err != nil {
@@ -209,10 +209,10 @@ func (m *memo) remake(at *op) error {
 	return nil
 }
 
-// firstOnward returns the first op that was learned from this one. A later one
-// may soon join a known op, from which the thread cannot be led on.
-func (o *op) firstOnward() *op {
-	for b := &o.onward; b != nil; b = b.rest.Load() {
+// firstSuccessor returns the first op that was learned from this one. A later one may soon
+// lead to an op that was known already, whose origin is on another path, and repeat cannot follow that.
+func (o *op) firstSuccessor() *op {
+	for b := &o.successors; b != nil; b = b.rest.Load() {
 		if to := b.to.Load(); to != nil && to.origin.from == o && to.origin.by.key == b.key {
 			return to
 		}

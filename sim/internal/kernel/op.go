@@ -8,19 +8,19 @@ import (
 	"github.com/ravel/ravel/sim/internal/value"
 )
 
-// An op is one simulator call, at one point in an actor's history. It does not
-// change once its thread has sealed it, but for the fields that the memo owns. A
-// live machine uses some again for later calls: see thread.passing and thread.newPause.
+// An op is one simulator call, at one point in an actor's history. Once it is sealed, only
+// the fields that belong to the memo change. A live machine reuses some ops for later
+// calls: see thread.scratchOp and thread.newPause.
 type op struct {
 	// What a memoised step reads comes first, to lie in one cache line.
-	kind   opKind
-	traits traits
-	shield bool   // a cancellation does not interrupt it
-	slot   int32  // the slot that can hold it, or that it reads
-	id     uint32 // its number in the memo
-	share  uint64 // what it adds to the id of a state while it is in that slot
-	actor  *actor
-	onward branch // the memo's: what follows each answer
+	kind       opKind
+	traits     traits
+	shield     bool   // a cancellation does not interrupt it
+	slot       int32  // the slot that can hold it, or that it reads
+	id         uint32 // its number in the memo
+	idTerm     uint64 // what it adds to the id of a state while it is in that slot
+	actor      *actor
+	successors branch // belongs to the memo: the op that follows each answer
 
 	target *Place       // the Var or task that it concerns
 	value  *value.Value // written or returned
@@ -30,19 +30,19 @@ type op struct {
 	number int64        // ticks to wait, or values to pick from
 	verb   string
 	noun   string
-	rare   *rare
-	origin *origin // the memo's: how to bring user code to this op
+	extra  *opExtra
+	origin *origin // belongs to the memo: how to bring user code to this op
 	thread *thread // the thread that waits here for its answer, if any
 	body   func() *value.Value
 }
 
-// rare holds what few ops need, to keep the rest small.
-type rare struct {
-	others []*Place // further tasks to wait for
-	pick   model.Pick
-	probe  *probe
-	err    error
-	where  string
+// An opExtra holds the fields that few ops need, to keep the other ops small.
+type opExtra struct {
+	others      []*Place // further tasks to wait for
+	pick        model.Pick
+	declaration *declaration
+	err         error
+	where       string
 }
 
 type opKind uint8
@@ -91,9 +91,9 @@ func (o *op) endsActor() bool { return o.kind >= opReturn }
 type traits uint8
 
 const (
-	shared  traits = 1 << iota // other actors can see it, or change its answer
-	looping                    // it can close a cycle
-	meddles                    // it sees or changes how far another task has come
+	shared       traits = 1 << iota // other actors can see it, or change its answer
+	looping                         // it can close a cycle
+	observesTask                    // it sees or changes how far another task has come
 )
 
 func (o *op) findTraits() traits {
@@ -103,7 +103,7 @@ func (o *op) findTraits() traits {
 	case opLoop:
 		return shared | looping
 	case opPoll, opCancel, opKill:
-		return shared | meddles
+		return shared | observesTask
 	case opAwait, opSuspend:
 		if o.target == nil {
 			return shared
@@ -111,23 +111,23 @@ func (o *op) findTraits() traits {
 		if o.kind == opAwait && o.number == Forever && len(o.others()) == 0 {
 			return 0
 		}
-		return shared | meddles
+		return shared | observesTask
 	}
 	return shared
 }
 
 func (o *op) others() []*Place {
-	if o.rare == nil {
+	if o.extra == nil {
 		return nil
 	}
-	return o.rare.others
+	return o.extra.others
 }
 
 func (o *op) where() string {
-	if o.rare == nil {
+	if o.extra == nil {
 		return ""
 	}
-	return o.rare.where
+	return o.extra.where
 }
 
 // seal computes the hashes of an op that follows the given history.
@@ -137,13 +137,13 @@ func (o *op) seal(by *actor, history uint64) {
 	o.hash = hash.Join(history, o.label)
 	switch o.kind {
 	case opWrite:
-		o.slot, o.share = o.target.slot, hash.Join(o.target.hash, o.value.Hash)
+		o.slot, o.idTerm = o.target.slot, hash.Join(o.target.hash, o.value.Hash)
 	case opRead:
 		o.slot = o.target.slot
 	case opFail:
-		o.slot, o.share = failureSlot, o.hash
+		o.slot, o.idTerm = failureSlot, o.hash
 	default:
-		o.slot, o.share = by.place.slot, o.hash
+		o.slot, o.idTerm = by.place.slot, o.hash
 	}
 }
 
@@ -166,7 +166,7 @@ func (o *op) findLabel() uint64 {
 		label = hash.Join(label, other.hash)
 	}
 	if o.kind == opPick {
-		label = hash.Join(label, math.Float64bits(o.rare.pick.Fault))
+		label = hash.Join(label, math.Float64bits(o.extra.pick.Fault))
 	}
 	return label
 }
@@ -185,7 +185,7 @@ const (
 	resumedByCancel
 )
 
-func truth(b bool) answer {
+func boolAnswer(b bool) answer {
 	if b {
 		return answer{key: 1}
 	}
@@ -228,14 +228,14 @@ func (a *actor) String() string {
 // newStart returns the op at which an actor starts. A closure may have captured
 // anything that its maker knew, so its history starts from the maker's.
 func newStart(a actor, history uint64, body func() *value.Value) *op {
-	a.hash = hash.Join(a.place.hash+uint64(a.kind), hash.String(a.name)+truth(a.daemon).key)
+	a.hash = hash.Join(a.place.hash+uint64(a.kind), hash.String(a.name)+boolAnswer(a.daemon).key)
 	start := &op{kind: opStart, body: body}
 	start.seal(&a, history)
 	return start
 }
 
-// A probe is what the set-up declares: a rule, a property, an assumption or the result function.
-type probe struct {
+// A declaration is one thing that the set-up declares: a rule, a property, an assumption or the result function.
+type declaration struct {
 	assumption string
 	query      *op
 	action     *op             // if it is a rule

@@ -8,17 +8,17 @@ import (
 	"github.com/ravel/ravel/internal/hash"
 )
 
-// A Place names a task, Var or rule by who made it and in which turn, so it is
+// A Place names a task, Var or rule by its maker and its order of creation, so it is
 // the same in every schedule. The machines of a program share one tree of places.
 type Place struct {
-	slot    int32 // where machines keep its state. Slots are dealt out in no fixed order
+	slot    int32 // where machines keep its state. The numbers differ from one search to the next
 	kind    placeKind
 	ordinal int // from 1, among its parent's children of this kind
 	depth   int
 	hash    uint64
 	rank    uint64 // orders places in one comparison: by depth and ordinal while those are small, then by hash
 	parent  *Place
-	slots   *atomic.Int32 // how many the tree has dealt out
+	slots   *atomic.Int32 // how many slots the whole tree has numbered
 
 	first [placeKinds]atomic.Pointer[Place]
 	next  atomic.Pointer[Place]
@@ -75,7 +75,7 @@ func (p *Place) String() string {
 	return path
 }
 
-// comparePlaces puts a parent before its children, and those in order of birth.
+// comparePlaces puts a parent before its children, and those in order of creation.
 func comparePlaces(a, b *Place) int {
 	byDepth := cmp.Compare(a.depth, b.depth)
 	for a.depth > b.depth {

@@ -10,16 +10,16 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// Patience is how long user code may run without a scheduling point.
-const Patience = 10 * time.Second
+// StepTimeout is how long user code may run without a scheduling point.
+const StepTimeout = 10 * time.Second
 
 // A Config describes a Go program with its parameters bound.
 type Config struct {
-	Name     string
-	Args     []model.Arg
-	Isolated bool
-	Setup    func(*Engine)
-	Patience time.Duration
+	Name        string
+	Args        []model.Arg
+	Isolated    bool
+	Setup       func(*Engine)
+	StepTimeout time.Duration
 }
 
 // A program is an opened Go program. It implements [model.Model].
@@ -31,14 +31,14 @@ type program struct {
 	tree      *Place
 	info      model.Info
 
-	shared *memo // nil if the program runs live
-	start  *op   // of the set-up, in the memo
+	memo  *memo // nil if the program runs live
+	start *op   // of the set-up, in the memo
 
 	mutex    sync.Mutex
 	engines  []*Engine
 	machines []*machine
 
-	abandoned atomic.Bool // a task got stuck, and may yet wake and go on with its machine
+	abandoned atomic.Bool // a task got stuck, and may still resume and use its machine, so Close must not touch that
 }
 
 func newProgram(c Config, s model.Settings) *program {
@@ -49,8 +49,8 @@ func newProgram(c Config, s model.Settings) *program {
 func Open(c Config, s model.Settings) (model.Model, error) {
 	p := newProgram(c, s)
 	if c.Isolated && !s.Live && !s.Lines {
-		p.shared = newMemo(p.newEngine())
-		p.start = p.newSetup(p.shared.engine)
+		p.memo = newMemo(p.newEngine())
+		p.start = p.newSetup(p.memo.engine)
 	}
 	if err := model.Watch(p.Stuck, p.inspect); err != nil {
 		p.Close()
@@ -65,23 +65,23 @@ func (p *program) inspect() error {
 	if err := live.Reset(); err != nil {
 		return err
 	}
-	if len(live.properties) > maxProperties {
-		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.properties), maxProperties)
+	if len(live.declared.properties) > maxProperties {
+		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.declared.properties), maxProperties)
 	}
 	p.info = model.Info{Name: p.config.Name, Args: p.config.Args, Isolated: p.isolated, Serial: !p.isolated}
-	for _, probe := range live.properties {
+	for _, probe := range live.declared.properties {
 		p.info.Properties = append(p.info.Properties, *probe.property)
 	}
 	if p.isolated {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
 	}
-	p.info.Assumes = append(p.info.Assumes, live.assumptions...)
+	p.info.Assumes = append(p.info.Assumes, live.declared.assumptions...)
 	p.reducible = !p.settings.FIFO &&
 		!slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
-	if p.shared == nil {
+	if p.memo == nil {
 		return nil
 	}
-	return crossCheck(live, p.newMachine(p.shared))
+	return crossCheck(live, p.newMachine(p.memo))
 }
 
 func (p *program) newEngine() *Engine {
@@ -93,7 +93,7 @@ func (p *program) newEngine() *Engine {
 }
 
 func (p *program) newSetup(e *Engine) *op {
-	return newStart(actor{kind: setupActor, place: p.tree, name: "set-up"}, 0, plain(func() { p.config.Setup(e) }))
+	return newStart(actor{kind: setupActor, place: p.tree, name: "set-up"}, 0, withoutResult(func() { p.config.Setup(e) }))
 }
 
 func (p *program) newMachine(shared *memo) *machine {
@@ -111,7 +111,7 @@ func (p *program) Info() model.Info { return p.info }
 
 // NewMachine implements [model.Model].
 func (p *program) NewMachine() (model.Machine, error) {
-	m := p.newMachine(p.shared)
+	m := p.newMachine(p.memo)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.machines = append(p.machines, m)
@@ -123,7 +123,7 @@ func (p *program) Stuck() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, e := range p.engines {
-		if err := e.stuck(p.config.Patience); err != nil {
+		if err := e.stuck(p.config.StepTimeout); err != nil {
 			p.abandoned.Store(true)
 			return err
 		}
@@ -141,14 +141,14 @@ func (p *program) Close() {
 		return
 	}
 	_ = model.Watch(p.Stuck, func() error {
-		if p.shared != nil {
-			p.shared.close()
+		if p.memo != nil {
+			p.memo.close()
 		}
 		for _, m := range machines {
 			m.clear()
 		}
 		for _, e := range engines {
-			e.rest()
+			e.stopIdle()
 		}
 		return nil
 	})

@@ -5,7 +5,7 @@ import "slices"
 // A queue holds the runnable tasks under fifo order, the longest runnable first.
 type queue struct {
 	tasks []*Place
-	hash  series
+	hash  positionalHash
 }
 
 func (q *queue) push(task *Place) {

@@ -21,7 +21,7 @@ func (m *machine) ample(tail []uint32) (first, end int) {
 	for move := range len(m.tasks) {
 		before := m.last.traits
 		m.last.traits = 0
-		if !m.try(move, move+1, tail, nil) {
+		if !m.tryMoves(move, move+1, tail, nil) {
 			m.picks.Restart(m.state.ID)
 			m.last.traits |= shared
 		}
@@ -38,5 +38,5 @@ func (m *machine) ample(tail []uint32) (first, end int) {
 // killed or polled a task, which makes its local steps matter; or may be part of a
 // busy loop, which lets a held timer fire.
 func (m *machine) defeatsReduction() bool {
-	return m.last.traits&meddles != 0 || m.last.traits&looping != 0 && m.state.Held
+	return m.last.traits&observesTask != 0 || m.last.traits&looping != 0 && m.state.Held
 }

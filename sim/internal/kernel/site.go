@@ -33,7 +33,7 @@ func callSite() site {
 	return site{}
 }
 
-// panicking reports whether the caller is within a call that a panic has deferred to.
+// panicking reports whether the caller is within a deferred call that runs because of a panic.
 func panicking() bool {
 	var callers [256]uintptr
 	return slices.ContainsFunc(callers[:runtime.Callers(2, callers[:])], func(pc uintptr) bool {

@@ -21,8 +21,8 @@ func (s *slot) word() uint32 { return s.op.id<<flagBits | uint32(s.flags) }
 
 // appendDelta appends the changes of the last step.
 func (m *machine) appendDelta(delta []uint32) []uint32 {
-	for _, c := range m.journal {
-		delta = append(delta, m.slots[c.slot].word())
+	for _, c := range m.store.journal {
+		delta = append(delta, m.store.slots[c.slot].word())
 	}
 	words := len(delta)
 	if m.hasTail() {
@@ -44,7 +44,7 @@ func timeAt(words []uint32) int64 { return int64(words[0]) | int64(words[1])<<32
 func (m *machine) appendTail(tail []uint32) []uint32 {
 	tail = append(appendTime(tail, m.clock.now), uint32(len(m.queue.tasks)))
 	for _, task := range m.queue.tasks {
-		tail = append(tail, m.slots[task.slot].op.id)
+		tail = append(tail, m.store.slots[task.slot].op.id)
 	}
 	for _, t := range m.clock.sorted() {
 		tail = append(appendTime(tail, t.deadline), t.op.id)
@@ -79,13 +79,13 @@ func (m *machine) Start() ([]uint32, error) {
 
 func (m *machine) resetMemoised() error {
 	m.clear()
-	m.memo, m.mustMemoise = m.shared, true
+	m.memo, m.mustMemoise = m.program.memo, true
 	return m.Reset()
 }
 
 // Apply implements [model.Expander].
 func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
-	ops := *m.shared.ops.Load() // the machine may have been sampling live
+	ops := *m.program.memo.ops.Load() // the machine may have been sampling live
 	words, _ := split(snapshot)
 	changes, _ := split(delta)
 	start := len(dst)
@@ -102,7 +102,7 @@ func (m *machine) Apply(dst, snapshot, delta []uint32) []uint32 {
 	return append(dst, delta[len(changes):]...)
 }
 
-// findSlot is a binary search with no branch for the processor to guess wrong.
+// findSlot is a binary search without branches, which the processor would mispredict.
 func findSlot(words []uint32, slot int32, ops []*op) (i int, found bool) {
 	for n := len(words); n > 0; n /= 2 {
 		before := int(ops[words[i+n/2]>>flagBits].slot-slot) >> 31 // all ones, or none
@@ -113,13 +113,13 @@ func findSlot(words []uint32, slot int32, ops []*op) (i int, found bool) {
 
 // load brings the machine to a snapshot.
 func (m *machine) load(snapshot []uint32) error {
-	if !m.ranked {
+	if !m.store.ranked {
 		// The set-up declares the rules, which no snapshot holds.
 		if err := m.resetMemoised(); err != nil {
 			return err
 		}
 		m.store.clear()
-		m.ranked = true
+		m.store.ranked = true
 	}
 	m.err = nil // it was another state's, which the search may have had no use for
 	words, tail := split(snapshot)
@@ -127,10 +127,10 @@ func (m *machine) load(snapshot []uint32) error {
 	if len(tail) > 0 || m.hasTail() {
 		m.loadTail(tail)
 	}
-	return m.settle()
+	return m.updateState()
 }
 
-// loadWords puts only the slots that differ. A search expands like states in a row, so those are few.
+// loadWords assigns only the slots that differ. Those are few, as a search expands similar states in a row.
 func (m *machine) loadWords(words []uint32) {
 	ops := *m.memo.ops.Load()
 	old, next := m.loaded, words
@@ -139,21 +139,21 @@ func (m *machine) loadWords(words []uint32) {
 		old, next = old[same:], next[same:]
 		if len(old) > 0 && (len(next) == 0 || ops[old[0]>>flagBits].slot < ops[next[0]>>flagBits].slot) {
 			gone := ops[old[0]>>flagBits].slot
-			m.put(&m.slots[gone], nil, 0, 0)
-			m.list(gone)
+			m.store.assign(&m.store.slots[gone], nil, 0, 0)
+			m.store.updateLists(gone)
 			old = old[1:]
 		} else if len(next) > 0 {
 			o, f := ops[next[0]>>flagBits], flags(next[0]&(1<<flagBits-1))
-			at := m.at(o.slot)
+			at := m.store.at(o.slot)
 			if at.op != nil {
 				old = old[1:]
 			}
-			m.put(at, o, f, shareOf(o, f))
-			m.list(o.slot)
+			m.store.assign(at, o, f, idTermOf(o, f))
+			m.store.updateLists(o.slot)
 			next = next[1:]
 		}
 	}
-	m.finishRanking()
+	m.store.finishRanking()
 	m.loaded = append(m.loaded[:0], words...)
 }
 
@@ -169,9 +169,9 @@ func commonPrefix(a, b []uint32) int {
 }
 
 func (m *machine) unload() {
-	if m.ranked {
+	if m.store.ranked {
 		m.loadWords(nil)
-		m.ranked = false
+		m.store.ranked = false
 	}
 }
 

@@ -9,29 +9,29 @@ import (
 
 // begin starts the record of a step. A nil actor is the clock.
 func (m *machine) begin(by *actor, pick model.Picker) {
-	m.pick, m.journal, m.passed = pick, m.journal[:0], 0
+	m.pick, m.store.journal, m.scratchUsed = pick, m.store.journal[:0], 0
 	last := &m.last
 	last.actor, last.timer, last.ticks, last.calls = by, "", 0, last.calls[:0]
 }
 
 func (m *machine) stepTask(task int32, pick model.Picker) {
-	at := &m.slots[task]
+	at := &m.store.slots[task]
 	from := at.op
 	m.begin(from.actor, pick)
-	if m.settings.FIFO {
+	if m.program.settings.FIFO {
 		m.queue.pop()
 	}
 	var why answer
 	if at.flags != 0 {
-		why.key = m.deliver(task)
+		why.key = m.resumeReason(task)
 	}
 	m.finish(task, m.run(from, why))
 }
 
-// deliver tells a task why it resumes. A task that was woken resumes as such
+// resumeReason returns why a task resumes, and clears the flags that say so. A task that was woken resumes as such
 // even if it was cancelled since, as its waker may have handed it a lock or a value.
-func (m *machine) deliver(task int32) (why uint64) {
-	at := &m.slots[task]
+func (m *machine) resumeReason(task int32) (why uint64) {
+	at := &m.store.slots[task]
 	kept := at.flags & cancelling
 	switch {
 	case kept != 0 && at.flags&woken == 0 && !at.op.shield:
@@ -39,18 +39,18 @@ func (m *machine) deliver(task int32) (why uint64) {
 	case at.flags&timedOut != 0:
 		why = resumedByTimer
 	}
-	m.set(task, at.op, kept)
+	m.store.set(task, at.op, kept)
 	return why
 }
 
 // finish executes the op that ends a task's step.
 func (m *machine) finish(task int32, last *op) {
 	m.last.add(last, answer{})
-	pending := m.slots[task].flags & cancelling
+	pending := m.store.slots[task].flags & cancelling
 	switch last.kind {
 	case opAwait, opSuspend:
 		if (pending == 0 || last.shield) && !m.anyDone(last) {
-			m.set(task, last, pending|blocked)
+			m.store.set(task, last, pending|blocked)
 			if last.number != Forever {
 				m.clock.set(last, m.clock.deadlineIn(last.number))
 			}
@@ -60,10 +60,10 @@ func (m *machine) finish(task int32, last *op) {
 	case opYield:
 		m.ready(task, last, pending)
 	case opReturn, opCancelled:
-		m.set(task, last, 0)
-		m.release(task)
+		m.store.set(task, last, 0)
+		m.wakeWaiters(task)
 	case opFail:
-		m.set(failureSlot, last, 0)
+		m.store.set(failureSlot, last, 0)
 	case opAbort:
 		m.refuse(last)
 	}
@@ -73,19 +73,19 @@ func (m *machine) anyDone(wait *op) bool {
 	return wait.target != nil && m.isDone(wait.target) || slices.ContainsFunc(wait.others(), m.isDone)
 }
 
-func (m *machine) isDone(task *Place) bool { return m.slots[task.slot].done() }
+func (m *machine) isDone(task *Place) bool { return m.store.slots[task.slot].done() }
 
-// ready makes a task runnable, as the newest that is.
+// ready makes a task runnable. Under fifo order it joins the end of the queue.
 func (m *machine) ready(task int32, at *op, f flags) {
-	m.set(task, at, f)
-	if m.settings.FIFO {
+	m.store.set(task, at, f)
+	if m.program.settings.FIFO {
 		m.queue.push(at.actor.place)
 	}
 }
 
 // wake ends a task's wait.
 func (m *machine) wake(task int32, why flags) {
-	at := &m.slots[task]
+	at := &m.store.slots[task]
 	m.stopTimer(task)
 	m.ready(task, at.op, at.flags&^blocked|why)
 }
@@ -96,21 +96,21 @@ func (m *machine) stopTimer(task int32) {
 	}
 }
 
-// release wakes all who await a task that is done. Under fifo they go in the
+// wakeWaiters wakes all who await a task that is done. Under fifo they go in the
 // order of the spawn tree, so a state need not say who came first.
-func (m *machine) release(task int32) {
-	if m.settings.FIFO {
-		m.sortByPlace(m.waiters[task])
-		slices.Reverse(m.waiters[task])
+func (m *machine) wakeWaiters(task int32) {
+	if m.program.settings.FIFO {
+		m.store.sortByPlace(m.store.waiters[task])
+		slices.Reverse(m.store.waiters[task])
 	}
-	for _, waiter := range slices.Backward(m.waiters[task]) {
-		if m.slots[waiter].flags&blocked != 0 { // or this step has woken it already
+	for _, waiter := range slices.Backward(m.store.waiters[task]) {
+		if m.store.slots[waiter].flags&blocked != 0 { // otherwise this step has woken it already
 			m.wake(waiter, 0)
 		}
 	}
 }
 
-func (m *machine) stepRule(rule *probe, pick model.Picker) {
+func (m *machine) stepRule(rule *declaration, pick model.Picker) {
 	m.begin(rule.action.actor, pick)
 	m.last.traits |= looping
 	m.perform(rule.action)
@@ -121,7 +121,7 @@ func (m *machine) perform(start *op) {
 	switch last := m.run(start, answer{}); {
 	case last.kind == opFail && start.actor.kind != setupActor:
 		m.last.add(last, answer{})
-		m.set(failureSlot, last, 0)
+		m.store.set(failureSlot, last, 0)
 	case last.kind != opReturn:
 		m.refuse(last)
 	}
@@ -139,7 +139,7 @@ func (m *machine) tick(pick model.Picker) {
 			sleepers = append(sleepers, t.op.slot)
 		}
 	}
-	m.sortByPlace(sleepers)
+	m.store.sortByPlace(sleepers)
 	for _, task := range sleepers {
 		m.wake(task, timedOut)
 	}
@@ -150,11 +150,11 @@ func (m *machine) tick(pick model.Picker) {
 	}
 }
 
-// fire fires one timer, when any may.
-func (m *machine) fire(front int, pick model.Picker) {
+// fire fires one timer, under AnyTimers.
+func (m *machine) fire(move int, pick model.Picker) {
 	m.begin(nil, pick)
-	t := m.fronts[front].timer
-	m.last.timer = m.frontActor(front)
+	t := m.timerMoves[move].timer
+	m.last.timer = m.timerActor(move)
 	m.last.ticks = m.clock.advance(t.deadline)
 	m.clock.remove(t)
 	if t.isAction() {
@@ -178,8 +178,8 @@ func (m *machine) run(at *op, a answer) *op {
 		if at = next; at.endsStep() {
 			return at
 		}
-		if m.runaway() {
-			return runawayOp(at.actor)
+		if m.tooManyCalls() {
+			return tooManyCallsOp(at.actor)
 		}
 		a = m.execute(at)
 	}
@@ -202,9 +202,9 @@ func (m *machine) runLive(at *op, a answer) *op {
 // maxCalls stops a loop that spins on a Var before its record fills the memory.
 const maxCalls = 1_000_000
 
-func (m *machine) runaway() bool { return len(m.last.calls) >= maxCalls }
+func (m *machine) tooManyCalls() bool { return len(m.last.calls) >= maxCalls }
 
-func runawayOp(by *actor) *op {
+func tooManyCallsOp(by *actor) *op {
 	o := abortOp(fmt.Errorf("%v made a million simulator calls without a scheduling point, and was abandoned: "+
 		"a loop that waits for another task must yield", by))
 	o.actor = by

@@ -26,24 +26,24 @@ type thread struct {
 	goid    atomic.Int64 // the goroutine that may use it
 	body    func() *value.Value
 
-	history uint64
-	base    uint64             // the history that a checkpoint keeps
-	hints   [placeKinds]*Place // its last child of each kind
-	shields uint64             // how many reasons it has to put off a cancellation
+	history        uint64
+	checkpointBase uint64             // the history that a checkpoint keeps
+	lastChild      [placeKinds]*Place // its last child of each kind
+	shields        uint64             // how many reasons it has to put off a cancellation
 
-	coroutine *coroutine // once it has been resumed; nil if it runs direct
+	coroutine *coroutine // once it has been resumed; nil under runDirect
 	answer    answer
 	parked    *list.Element // its entry among the memo's waiting threads
 
 	final *op  // its last op, once that is known
-	over  bool // it has finished, or is being unwound
+	ended bool // it has finished, or is being unwound
 }
 
-// anyGoroutine is the goid of the code around a [Solo], between its runs.
+// anyGoroutine is the goid of the code around a [Standalone], between its runs.
 const anyGoroutine = -1
 
 func (e *Engine) newThread(start *op, m *machine) *thread {
-	return &thread{engine: e, machine: m, actor: start.actor, body: start.body, history: start.hash, base: start.actor.hash}
+	return &thread{engine: e, machine: m, actor: start.actor, body: start.body, history: start.hash, checkpointBase: start.actor.hash}
 }
 
 // call makes a simulator call, and adds it and its answer to the history.
@@ -51,8 +51,8 @@ func (th *thread) call(o *op) answer {
 	th.seal(o)
 	var a answer
 	if th.machine != nil && !o.endsStep() {
-		if th.machine.runaway() && th.goid.Load() != anyGoroutine {
-			th.end(runawayOp(th.actor))
+		if th.machine.tooManyCalls() && th.goid.Load() != anyGoroutine {
+			th.end(tooManyCallsOp(th.actor))
 		}
 		a = th.machine.execute(o)
 	} else {
@@ -65,31 +65,31 @@ func (th *thread) call(o *op) answer {
 	return a
 }
 
-// passing returns an op that no slot or timer will hold. A live machine needs it
-// only until its next step, and has room for a few.
-func (th *thread) passing(kind opKind, target *Place, noun string) *op {
+// scratchOp returns an op that no slot or timer will hold. A live machine needs such
+// an op only until its next step, so it reuses a few in place of allocating them.
+func (th *thread) scratchOp(kind opKind, target *Place, noun string) *op {
 	m := th.machine
-	if m == nil || m.passed == len(m.passing) {
+	if m == nil || m.scratchUsed == len(m.scratch) {
 		return &op{kind: kind, target: target, noun: noun}
 	}
-	o := &m.passing[m.passed]
-	m.passed++
+	o := &m.scratch[m.scratchUsed]
+	m.scratchUsed++
 	*o = op{kind: kind, target: target, noun: noun}
 	return o
 }
 
 func (th *thread) seal(o *op) {
 	if th.engine.lines && o.where() == "" {
-		if o.rare == nil {
-			o.rare = new(rare)
+		if o.extra == nil {
+			o.extra = new(opExtra)
 		}
-		o.rare.where = callSite().short()
+		o.extra.where = callSite().short()
 	}
 	o.shield = o.shield || th.shields > 0
 	o.seal(th.actor, th.history+th.shields)
 }
 
-// end makes o the thread's last op. A task stops dead, without its deferred
+// end makes o the thread's last op. A task stops at once, without its deferred
 // calls, which could wait and so put off the end. It does not return.
 func (th *thread) end(o *op) {
 	if th.actor.kind == taskActor {
@@ -97,16 +97,16 @@ func (th *thread) end(o *op) {
 	}
 	th.seal(o)
 	th.final = cmp.Or(th.final, o)
-	panic(ending{o})
+	panic(endPanic{o})
 }
 
-// ending is the panic that ends an actor that is not a task.
-type ending struct{ last *op }
+// endPanic is the panic that ends an actor that is not a task.
+type endPanic struct{ last *op }
 
-// Error words the panic for code that runs outside any run, where nothing recovers it.
-func (e ending) Error() string {
+// Error describes the panic for code that runs outside any run, where nothing recovers it.
+func (e endPanic) Error() string {
 	if e.last.kind == opAbort {
-		return "sim: " + e.last.rare.err.Error()
+		return "sim: " + e.last.extra.err.Error()
 	}
 	return "sim: " + e.last.noun
 }
@@ -116,7 +116,7 @@ func (th *thread) abort(format string, args ...any) {
 	th.end(abortOp(fmt.Errorf("%s: %v %s", callSite().short(), th.actor, fmt.Sprintf(format, args...))))
 }
 
-func abortOp(err error) *op { return &op{kind: opAbort, rare: &rare{err: err}} }
+func abortOp(err error) *op { return &op{kind: opAbort, extra: &opExtra{err: err}} }
 
 // run runs the body on the calling goroutine and returns the last op.
 func (th *thread) run() (last *op) {
@@ -125,7 +125,7 @@ func (th *thread) run() (last *op) {
 		if last == nil {
 			last = th.afterPanic(recover())
 		}
-		last, th.over = cmp.Or(th.final, last), true // user code may have recovered from its ending
+		last, th.ended = cmp.Or(th.final, last), true // user code may have recovered from its ending
 	}()
 	if th.answer.key == resumedByCancel {
 		panic(ErrCancelled)

@@ -4,7 +4,7 @@ import "github.com/ravel/ravel/internal/hash"
 
 // Yield ends the step, which the text describes. The task stays runnable.
 func (e *Engine) Yield(call, text string) {
-	th := e.task(call)
+	th := e.taskCaller(call)
 	th.pause(th.newPause(opYield, text))
 }
 
@@ -19,7 +19,7 @@ type Wait struct {
 
 // Wait blocks the running task, and reports whether its timer ended the wait.
 func (e *Engine) Wait(w Wait) (timedOut bool) {
-	th := e.task(w.Call)
+	th := e.taskCaller(w.Call)
 	o := th.newPause(opAwait, w.Verb)
 	o.noun, o.number = w.Noun, w.Ticks
 	if w.Wakeable {
@@ -29,16 +29,16 @@ func (e *Engine) Wait(w Wait) (timedOut bool) {
 		o.target = th.target(w.Tasks[0], w.Call)
 	}
 	if len(w.Tasks) > 1 {
-		o.rare = new(rare)
+		o.extra = new(opExtra)
 		for _, task := range w.Tasks[1:] {
-			o.rare.others = append(o.rare.others, th.target(task, w.Call))
+			o.extra.others = append(o.extra.others, th.target(task, w.Call))
 		}
 	}
 	return th.pause(o) == resumedByTimer
 }
 
-// newPause returns an op that ends a step. A live task takes turns between two, as
-// a machine remembers only where it stands and where its last step began.
+// newPause returns an op that ends a step. A live task alternates between two ops, because
+// a machine refers only to the op at which the task stands and the one at which its last step began.
 func (th *thread) newPause(kind opKind, verb string) *op {
 	if th.machine == nil {
 		return &op{kind: kind, verb: verb}
@@ -67,7 +67,7 @@ func (th *thread) pause(o *op) uint64 {
 
 // Shield runs body, and puts off any cancellation of the running task until after it.
 func (e *Engine) Shield(body func()) {
-	th := e.task("Shield")
+	th := e.taskCaller("Shield")
 	th.shields++
 	defer func() { th.shields-- }()
 	body()
@@ -76,34 +76,34 @@ func (e *Engine) Shield(body func()) {
 // Checkpoint replaces the history, as far back as the innermost Abstract, with
 // the call site and key.
 func (e *Engine) Checkpoint(key any) {
-	th := e.writer("Checkpoint")
+	th := e.writingCaller("Checkpoint")
 	site := callSite()
 	kept := hash.Join(hash.String(site.Function), hash.String(site.short()))
-	th.call(th.passing(opLoop, nil, ""))
-	th.rewrite(hash.Join(hash.Join(th.base, kept), th.hashOf(key)), [placeKinds]*Place{})
+	th.call(th.scratchOp(opLoop, nil, ""))
+	th.replaceHistory(hash.Join(hash.Join(th.checkpointBase, kept), th.hashOf(key)), [placeKinds]*Place{})
 }
 
 // Abstract runs body, and keeps only its result in the history.
 func (e *Engine) Abstract(body func() any) {
 	th := e.caller("Abstract")
-	before, outer, hints := th.history, th.base, th.hints
-	th.base = before
-	defer func() { th.base = outer }()
+	before, outer, lastChild := th.history, th.checkpointBase, th.lastChild
+	th.checkpointBase = before
+	defer func() { th.checkpointBase = outer }()
 	result := th.hashOf(body())
-	th.rewrite(hash.Join(^before, result), hints)
+	th.replaceHistory(hash.Join(^before, result), lastChild)
 }
 
 // Forget takes the history back to the start of the innermost Abstract, which has
-// made no task or Var since. It is Checkpoint for a retry that only another
-// actor's step can cause, and that so cannot close a cycle by itself.
+// made no task or Var since. It serves in place of Checkpoint in a loop that retries
+// only after another actor's step. Such a loop cannot close a cycle by itself.
 func (e *Engine) Forget() {
 	th := e.caller("Forget")
-	th.history = hash.Join(th.base, uint64(opLoop))
+	th.history = hash.Join(th.checkpointBase, uint64(opLoop))
 }
 
-// aloud returns the word that puts a call into the step's text, or "" within Abstract.
-func (th *thread) aloud(word string) string {
-	if th.base != th.actor.hash {
+// unlessAbstract returns the word that puts a call into the step's text, or "" within Abstract.
+func (th *thread) unlessAbstract(word string) string {
+	if th.checkpointBase != th.actor.hash {
 		return ""
 	}
 	return word
@@ -116,12 +116,12 @@ func (th *thread) hashOf(x any) uint64 {
 	return 0
 }
 
-// rewrite gives the thread a history that other runs may reach with fewer
-// children made. The memo shares the next ops with those runs, so its hints must
-// hold for them too.
-func (th *thread) rewrite(history uint64, hints [placeKinds]*Place) {
+// replaceHistory gives the thread a history that other runs may reach after making fewer
+// children. The memo shares the next ops with those runs, so lastChild must go back to a value
+// that is right for them too.
+func (th *thread) replaceHistory(history uint64, lastChild [placeKinds]*Place) {
 	th.history = history
 	if th.machine == nil {
-		th.hints = hints
+		th.lastChild = lastChild
 	}
 }

@@ -2,23 +2,23 @@ package value
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"pgregory.net/rapid"
 )
 
 func TestAListIsLikeASliceAndHashesByContent(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	hashes, contents := map[string]uint64{}, map[uint64]string{}
 	var list List
 	var want []any
-	for range 5000 {
+	for _, draws := range rapid.SliceOfN(rapid.SliceOfN(rapid.IntRange(0, 1<<20), 3, 3), 5000, 5000).Example(1) {
 		earlier, length := list, len(want)
-		if i := random.IntN(length + 1); random.IntN(8) >= length {
-			item := []any{nil, 0, 1}[random.IntN(3)] // nil has the hash 0
+		if i := draws[0] % (length + 1); draws[1]%8 >= length {
+			item := []any{nil, 0, 1}[draws[2]%3] // nil has the hash 0
 			list, want = list.Insert(i, of(t, item)), slices.Insert(want, i, item)
 		} else {
-			j := min(i+random.IntN(3), length)
+			j := min(i+draws[2]%3, length)
 			list, want = list.Delete(i, j), slices.Delete(want, i, j)
 		}
 		got := slices.Collect(list.All())

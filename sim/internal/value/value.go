@@ -1,6 +1,6 @@
-// Package value holds the values that pass between tasks. It hashes them by
-// content, copies them so that tasks share no memory, and prints them without
-// addresses.
+// Package value holds the values that pass between tasks. It hashes them by content,
+// copies them so that tasks share no memory, and prints them without addresses. A hash
+// covers the name of the type, so to rename a type that Vars hold changes the ids of states.
 package value
 
 import (
@@ -27,7 +27,7 @@ type Handle interface{ HandleHash() uint64 }
 // maxDepth tells a value that contains itself from one that is merely deep.
 const maxDepth = 10_000
 
-// Of returns a copy of x. It refuses what has no content to compare.
+// Of returns a copy of x. It refuses functions, Go channels and cycles, which cannot be hashed.
 func Of(x any) (*Value, error) {
 	var h hasher
 	v := &Value{Hash: h.root(x), data: x, mutable: h.mutable}
@@ -46,7 +46,7 @@ func (v *Value) Get() any {
 	return clone(reflect.ValueOf(v.data)).Interface()
 }
 
-// opaque reports whether v is never copied. Errors are not, so that a sentinel
+// opaque reports whether v is passed on without a copy. Errors are, so that a sentinel
 // still equals itself after it has passed through a Var.
 func opaque(v reflect.Value) bool {
 	if v.Kind() != reflect.Pointer {
@@ -84,7 +84,7 @@ func (h *hasher) root(x any) uint64 {
 	switch x := x.(type) {
 	case nil:
 		return 0
-	case int: // by far the most common, and worth a way round reflection
+	case int: // by far the most common, so it avoids reflection
 		return hash.Join(1, uint64(x))
 	}
 	return h.typed(reflect.ValueOf(x), 0)
@@ -115,7 +115,7 @@ func (h *hasher) content(v reflect.Value, depth int) uint64 {
 	return h.composite(v, depth+1)
 }
 
-// floatBits gives every NaN one spelling, as processors differ in theirs.
+// floatBits gives every NaN the same bits, which otherwise depend on the processor.
 func floatBits(f float64) uint64 {
 	if math.IsNaN(f) {
 		f = math.NaN()

@@ -9,15 +9,15 @@ import (
 
 // A slot is one task's or Var's part of the state.
 type slot struct {
-	op    *op // nil until it is born
-	share uint64
-	flags flags
-	index int32  // 0 unless it is in store.runnable; then 1 + its index there, if that is not ranked
-	rank  uint64 // of its place, while it is in a ranked store.runnable
-	wait  *op    // the wait for which store.waiters and store.stalled count it
+	op     *op // nil until the task or Var is made
+	idTerm uint64
+	flags  flags
+	index  int32  // 0 unless it is in store.runnable; then 1 + its index there, if that is not ranked
+	rank   uint64 // of its place, while it is in a ranked store.runnable
+	wait   *op    // the wait for which store.waiters and store.blockedNonDaemons count it
 }
 
-// flags are what a task's state has besides its history.
+// flags are the part of a task's state that other actors and timers can change.
 type flags uint32
 
 const (
@@ -37,25 +37,25 @@ func runnable(o *op, f flags) bool {
 
 // A store holds the slots, and lists that are derived from them. A step changes
 // only slots, and the lists catch up when it is committed. So a search can try a
-// step and take it back for the price of a few stores.
+// step and undo it by restoring a few slots.
 type store struct {
-	slots    []slot
-	sum      uint64    // of all shares
-	runnable []int32   // slots of runnable tasks
-	ranked   bool      // runnable is kept in the order of the ranks, which depends only on the state
-	reranked int       // tasks, since finishRanking
-	waiters  [][]int32 // for each task, the slots of those blocked on it
-	stalled  int       // blocked tasks that are not daemons
-	journal  []change  // since the step began
-	born     []int32   // slots filled since the run began
+	slots             []slot
+	sum               uint64    // of the idTerms of all slots
+	runnable          []int32   // slots of runnable tasks
+	ranked            bool      // runnable is kept in the order of the ranks, which depends only on the state
+	reranked          int       // calls of rerank since finishRanking
+	waiters           [][]int32 // for each task, the slots of those blocked on it
+	blockedNonDaemons int       // blocked tasks that are not daemons
+	journal           []change  // the changes since the step began
+	filled            []int32   // slots filled since the run began
 }
 
 // A change holds what a slot had before.
 type change struct {
-	op    *op
-	share uint64
-	slot  int32
-	flags flags
+	op     *op
+	idTerm uint64
+	slot   int32
+	flags  flags
 }
 
 // at returns a slot, which is empty if the store has never grown to it.
@@ -72,30 +72,30 @@ func (s *store) grow(to int32) {
 	s.waiters = append(s.waiters, make([][]int32, more)...)
 }
 
-// set is put for a change that a step makes.
+// set changes a slot during a step, and notes the old content in the journal.
 func (s *store) set(i int32, o *op, f flags) {
 	at := s.at(i)
 	if at.op == nil {
-		s.born = append(s.born, i)
+		s.filled = append(s.filled, i)
 	}
-	s.journal = append(s.journal, change{at.op, at.share, i, at.flags})
-	s.put(at, o, f, shareOf(o, f))
+	s.journal = append(s.journal, change{at.op, at.idTerm, i, at.flags})
+	s.assign(at, o, f, idTermOf(o, f))
 }
 
-func (s *store) put(at *slot, o *op, f flags, share uint64) {
-	s.sum += share - at.share
-	at.op, at.flags, at.share = o, f, share
+func (s *store) assign(at *slot, o *op, f flags, idTerm uint64) {
+	s.sum += idTerm - at.idTerm
+	at.op, at.flags, at.idTerm = o, f, idTerm
 }
 
 // commit brings the lists up to date with the journal.
 func (s *store) commit() {
 	for i := range s.journal {
-		s.list(s.journal[i].slot)
+		s.updateLists(s.journal[i].slot)
 	}
 }
 
-// list brings the lists up to date with one slot.
-func (s *store) list(i int32) {
+// updateLists brings the lists up to date with one slot.
+func (s *store) updateLists(i int32) {
 	at := &s.slots[i]
 	switch was, is := at.index != 0, runnable(at.op, at.flags); {
 	case was == is:
@@ -157,23 +157,23 @@ func (s *store) finishRanking() {
 	s.reranked = 0
 }
 
-func shareOf(o *op, f flags) uint64 {
+func idTermOf(o *op, f flags) uint64 {
 	if f == 0 {
-		return o.share
+		return o.idTerm
 	}
-	return flaggedShare(o, f)
+	return flaggedIDTerm(o, f)
 }
 
-func flaggedShare(o *op, f flags) uint64 {
+func flaggedIDTerm(o *op, f flags) uint64 {
 	if f&killed != 0 { // how far it had come no longer matters
 		return hash.Join(o.actor.hash, uint64(killed))
 	}
-	return hash.Join(o.share, uint64(f))
+	return hash.Join(o.idTerm, uint64(f))
 }
 
 func (s *store) block(wait *op) {
 	if !wait.actor.daemon {
-		s.stalled++
+		s.blockedNonDaemons++
 	}
 	if wait.target != nil {
 		s.watch(wait.target.slot, wait.slot)
@@ -185,7 +185,7 @@ func (s *store) block(wait *op) {
 
 func (s *store) unblock(wait *op) {
 	if !wait.actor.daemon {
-		s.stalled--
+		s.blockedNonDaemons--
 	}
 	if wait.target != nil {
 		s.unwatch(wait.target.slot, wait.slot)
@@ -200,7 +200,7 @@ func (s *store) watch(task, waiter int32) {
 	s.waiters[task] = append(s.waiters[task], waiter)
 }
 
-// unwatch looks from the end, which is where a finished task wakes its waiters from.
+// unwatch searches from the end of the list, because wakeWaiters wakes the last waiter first.
 func (s *store) unwatch(task, waiter int32) {
 	list := s.waiters[task]
 	last := len(list) - 1
@@ -216,18 +216,18 @@ func (s *store) unwatch(task, waiter int32) {
 func (s *store) undo() {
 	for i := len(s.journal) - 1; i >= 0; i-- {
 		c := &s.journal[i]
-		s.put(&s.slots[c.slot], c.op, c.flags, c.share)
+		s.assign(&s.slots[c.slot], c.op, c.flags, c.idTerm)
 	}
-	s.journal, s.born = s.journal[:0], s.born[:0]
+	s.journal, s.filled = s.journal[:0], s.filled[:0]
 }
 
 // clear empties the slots of a run.
 func (s *store) clear() {
-	for _, i := range s.born {
+	for _, i := range s.filled {
 		s.slots[i], s.waiters[i] = slot{}, s.waiters[i][:0]
 	}
-	s.sum, s.stalled = 0, 0
-	s.runnable, s.journal, s.born = s.runnable[:0], s.journal[:0], s.born[:0]
+	s.sum, s.blockedNonDaemons = 0, 0
+	s.runnable, s.journal, s.filled = s.runnable[:0], s.journal[:0], s.filled[:0]
 }
 
 func (s *store) placeOf(i int32) *Place { return s.slots[i].op.actor.place }

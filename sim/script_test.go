@@ -5,9 +5,9 @@ import (
 	"github.com/ravel/ravel/sim/internal/simtest"
 )
 
-// A world is one task's view of a few shared objects. A script is written against
+// The objects interface is one task's view of a few shared objects. A script is written against
 // it once, and runs both in the simulator and on real goroutines.
-type world interface {
+type objects interface {
 	log(word string) // the outcome is all the words, in order
 	sleep(ticks int64)
 	// choose selects among the arms, on channels of capacity 0, 1 and 2.
@@ -35,9 +35,9 @@ const (
 const channels = 3
 
 // A script is the tasks of a program. One that panics logs "!".
-type script []func(world)
+type script []func(objects)
 
-func (tasks script) run(i int, w world) {
+func (tasks script) run(i int, w objects) {
 	defer func() {
 		if recover() != nil {
 			w.log("!")
@@ -49,7 +49,7 @@ func (tasks script) run(i int, w world) {
 // simulate is the set-up of a script.
 func (tasks script) simulate(s *sim.Scheduler) {
 	mu := sim.NewMutex(s, "mu")
-	shared := simWorld{
+	shared := simObjects{
 		words: sim.NewVar(s, "log", ""), mu: mu, rw: sim.NewRWMutex(s, "rw"), cond: sim.NewCond(s, "cond", mu),
 		wg: sim.NewWaitGroup(s, "wg"), sem: sim.NewSemaphore(s, "sem", 1),
 	}
@@ -68,7 +68,7 @@ func (tasks script) simulate(s *sim.Scheduler) {
 
 func (tasks script) program() sim.Program { return simtest.Program(tasks.simulate) }
 
-type simWorld struct {
+type simObjects struct {
 	t        *sim.Task
 	words    sim.Var[string]
 	channels [channels]sim.Chan[int]
@@ -80,16 +80,16 @@ type simWorld struct {
 }
 
 // log yields first, as a goroutine can be preempted there.
-func (w simWorld) log(word string) {
+func (w simObjects) log(word string) {
 	w.t.Yield()
 	sim.Abstract(w.t, func() bool { w.words.Set(w.words.Get() + word); return true })
 }
 
-func (w simWorld) sleep(ticks int64) { w.t.Sleep(ticks) }
-func (w simWorld) close(channel int) { w.channels[channel].Close(w.t) }
-func (w simWorld) tryLock() bool     { return w.mu.TryLock(w.t) }
+func (w simObjects) sleep(ticks int64) { w.t.Sleep(ticks) }
+func (w simObjects) close(channel int) { w.channels[channel].Close(w.t) }
+func (w simObjects) tryLock() bool     { return w.mu.TryLock(w.t) }
 
-func (w simWorld) choose(arms ...arm) (index, value int, ok bool) {
+func (w simObjects) choose(arms ...arm) (index, value int, ok bool) {
 	var cases []sim.Case
 	for _, a := range arms {
 		c := w.channels[a.channel]
@@ -99,7 +99,7 @@ func (w simWorld) choose(arms ...arm) (index, value int, ok bool) {
 	return index, value, ok
 }
 
-func (w simWorld) call(method string) {
+func (w simObjects) call(method string) {
 	t := w.t
 	map[string]func(){
 		"Lock": func() { w.mu.Lock(t) }, "Unlock": func() { w.mu.Unlock(t) },
