@@ -15,8 +15,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -28,69 +28,51 @@ type Result struct {
 
 // Explore finds the states and transitions of a program.
 func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
-	if err := o.complete(); err != nil {
-		return nil, err
-	}
-	if o.PCT {
-		return nil, errors.New("PCT is a strategy for checks")
-	}
-	var result Result
-	var found *table.Table
-	err := conduct(ctx, p, o, model.Settings{}, func(s *search) (err error) {
-		switch {
-		case s.Seeds > 0:
-			found, err = s.sampleGraph()
-		case s.merges():
-			found, err = s.breadthGraph(&result.Summary)
-		default:
-			found, err = s.treeGraph()
+	return inSession(ctx, p, o, func(session *search.Session) (*Result, error) {
+		if o.PCT {
+			return nil, errors.New("PCT is a strategy for checks")
 		}
-		return err
+		var found *table.Table
+		err := session.With(o.mode(), func(space *search.Space) (err error) {
+			found, err = findGraph(space, &o)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		g := table.As[graph.Graph](found)
+		if o.NoGraph {
+			return &Result{Summary: g.Summary()}, nil
+		}
+		return &Result{g.Summary(), g}, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	if found != nil {
-		result.Graph = table.As[graph.Graph](found)
-		result.Summary = result.Graph.Summary()
-	}
-	if o.NoGraph {
-		result.Graph = nil
-	}
-	return &result, nil
 }
 
-func (s *search) sampleGraph() (*table.Table, error) {
-	p, err := s.newSampling(true)
+func findGraph(space *search.Space, o *Options) (*table.Table, error) {
+	switch {
+	case o.Seeds > 0:
+		plan := o.samplePlan()
+		plan.KeepGraph = true
+		sample, err := space.Sample(plan)
+		if err != nil {
+			return nil, err
+		}
+		return sample.Graph.Table(), nil
+	case space.VisitsStates():
+		plan := space.FullPlan()
+		plan.CountOnly = o.NoGraph
+		b, err := space.Breadth(plan)
+		if err != nil {
+			return nil, err
+		}
+		return b.Table, nil
+	}
+	tree, err := space.NewTree()
 	if err == nil {
-		err = p.run(uniform)
+		err = tree.Run()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return p.sketch.table(), nil
-}
-
-// breadthGraph returns the graph, or fills in the summary if it could do without.
-func (s *search) breadthGraph(summary *graph.Summary) (*table.Table, error) {
-	b, err := s.searchBreadth(plan{edges: !s.NoGraph, maxStates: s.MaxStates, maxSteps: s.MaxSteps})
-	if err != nil {
-		return nil, err
-	}
-	if b.record == nil {
-		*summary = b.tally.summary(b)
-		return nil, nil
-	}
-	return b.record.table, nil
-}
-
-func (s *search) treeGraph() (*table.Table, error) {
-	t, err := s.newTree()
-	if err == nil {
-		err = t.run()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return t.table(), nil
+	return tree.Table(), nil
 }

@@ -2,13 +2,16 @@ package explore
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
 
+	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/memory"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
 
 // A Program is a sim.Program or an asyncio.Program.
@@ -51,8 +54,7 @@ const (
 	maxMaxStates = math.MaxInt32 // states are numbered in 32 bits
 )
 
-// complete checks the options and fills in the defaults.
-func (o *Options) complete() error {
+func (o *Options) validate() error {
 	switch {
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, o.Workers)
@@ -67,10 +69,32 @@ func (o *Options) complete() error {
 	case o.Seeds == 0 && (o.Shards > 1 || o.PCT):
 		return errors.New("shards and PCT are for sampling, so they need a number of seeds")
 	}
-	o.Shards = max(o.Shards, 1)
-	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	o.MaxSteps = cmp.Or(o.MaxSteps, 10_000)
-	o.MaxStates = cmp.Or(o.MaxStates, 20_000_000)
-	o.MaxMemory = memory.Limit(o.MaxMemory)
 	return nil
+}
+
+// inSession checks the options, and does some work under their limits.
+func inSession[R any](ctx context.Context, p Program, o Options, work func(*search.Session) (*R, error)) (result *R, err error) {
+	if err := o.validate(); err != nil {
+		return nil, err
+	}
+	config := search.Config{Program: p, Params: o.Params, Limits: search.Limits{
+		Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), MaxSteps: cmp.Or(o.MaxSteps, 10_000),
+		MaxStates: cmp.Or(o.MaxStates, 20_000_000), MaxMemory: memory.Limit(o.MaxMemory),
+	}}
+	if o.Progress != nil {
+		config.Progress = func(states int, seeds uint64) { o.Progress(Progress{states, seeds}) }
+	}
+	err = search.Run(ctx, config, func(s *search.Session) (err error) {
+		result, err = work(s)
+		return err
+	})
+	return result, err
+}
+
+func (o *Options) mode() search.Mode {
+	return search.Mode{FIFO: o.FIFO, AnyTimers: o.AnyTimers, Live: o.Live}
+}
+
+func (o *Options) samplePlan() search.SamplePlan {
+	return search.SamplePlan{Seeds: table.Seeds{First: o.FirstSeed, Count: o.Seeds}, Shard: o.Shard, Shards: o.Shards, PCT: o.PCT}
 }

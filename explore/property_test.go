@@ -156,8 +156,8 @@ func TestReductionKeepsEveryVerdict(t *testing.T) {
 func TestReductionKeepsEveryOutcome(t *testing.T) {
 	eachProgram(t, 250, func(t *testing.T, p recipe, o explore.Options) {
 		got, err := explore.Reduced(t.Context(), p.program(), o)
-		if want := search(t, p.program(), o).Summary; err != nil || outcomes(got) != outcomes(want) {
-			t.Errorf("reduced: %s, %v\nfull: %s", outcomes(got), err, outcomes(want))
+		if want := search(t, p.program(), o).Summary; err != nil || outcomes(*got) != outcomes(want) {
+			t.Errorf("reduced: %v, %v\nfull: %s", got, err, outcomes(want))
 		}
 	})
 }

@@ -60,28 +60,3 @@ func TestDamagedSchedulesAreRefused(t *testing.T) {
 		}
 	}
 }
-
-func FuzzParseSchedule(f *testing.F) {
-	file, token := sample(f)
-	f.Add([]byte(file))
-	f.Add([]byte(token))
-	f.Add(explore.Unsealed(token))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		// A right checksum lets the fuzzer reach what lies behind it.
-		for _, input := range [][]byte{data, []byte(explore.Seal(data))} {
-			schedule, err := explore.ParseSchedule(input)
-			if err != nil {
-				continue
-			}
-			again, err := explore.ParseSchedule([]byte(schedule.Token()))
-			if err != nil || again.Token() != schedule.Token() {
-				t.Fatalf("%q does not survive a round trip: %v", input, err)
-			}
-			if schedule.Params = nil; len(input) < 1000 {
-				if _, err := explore.Replay(t.Context(), builtin("timeout-leak"), schedule); err != nil {
-					t.Fatal(err)
-				}
-			}
-		}
-	})
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/explore/internal/report"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -20,18 +21,18 @@ const replayVariable = "RAVEL_REPLAY"
 // by setting RAVEL_REPLAY. Programs of another name are then checked as usual.
 func Test(t testing.TB, p Program, o Options) {
 	t.Helper()
-	report, err := checkOrReplay(t, p, o)
+	r, err := checkOrReplay(t, p, o)
 	if err != nil {
 		t.Fatal(err)
 	}
-	words := "\n" + report.text(100, func(token string) string {
+	words := "\n" + report.Text(&r.result, 100, func(token, _ string) string {
 		return replayVariable + "=" + token + " go test -run " + runPattern(t.Name())
 	})
-	cut := report.Limit != "" || o.Seeds == 0 && report.replayed == nil
-	if report.Verdict == Inconclusive && report.replayed == nil {
+	cut := r.Limit != "" || o.Seeds == 0 && r.result.Replayed == nil
+	if r.Verdict == Inconclusive && r.result.Replayed == nil {
 		words += "\nIn a test, flags are fields of explore.Options: --max-states is MaxStates, and so on.\n"
 	}
-	if report.Verdict == Violated || report.Verdict == Inconclusive && cut {
+	if r.Verdict == Violated || r.Verdict == Inconclusive && cut {
 		t.Fatal(words)
 	}
 	t.Log(words)
@@ -47,7 +48,7 @@ func checkOrReplay(t testing.TB, p Program, o Options) (*Report, error) {
 		return nil, err
 	}
 	// One test may check several programs, and the token is of one.
-	opened, err := p.Open(model.Settings{Params: o.Params})
+	opened, err := p.Open(model.Settings{Params: o.Params, Context: t.Context()})
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,11 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ravel/ravel/explore/internal/report"
+	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -20,67 +23,52 @@ type Trace struct {
 	Limit   string        // what cut it short: "max-steps", "interrupt" and so on, or ""
 	Digest  string        // equal for two runs that took the same steps through the same states
 
-	events story
+	events []model.Event // the set-up, and then the steps
 }
 
 // Run runs the schedule of Options.FirstSeed.
 func Run(ctx context.Context, p Program, o Options) (*Trace, error) {
-	if err := o.complete(); err != nil {
-		return nil, err
-	}
-	var trace *Trace
-	err := conduct(ctx, p, o, model.Settings{Lines: true}, func(s *search) error {
-		choose := uniform()
-		choose.Seed(s.FirstSeed)
-		told, err := s.firstRunner().tell(choose, s.MaxSteps)
-		trace = &Trace{
-			Program: s.title(), Seed: s.FirstSeed, Digest: told.digest.String(), events: told.story,
-			Outcome: graph.Outcome{Kind: string(told.outcome.Kind), Value: told.outcome.Value},
+	mode := o.mode()
+	mode.Lines = true
+	return inSession(ctx, p, o, func(session *search.Session) (*Trace, error) {
+		trace := &Trace{Seed: o.FirstSeed}
+		if err := session.With(mode, trace.record); err != nil {
+			return nil, err
 		}
-		switch told.outcome.Kind {
-		case "":
-			trace.Outcome.Kind, trace.Limit = string(model.Limit), string(s.stoppedBy())
-		case model.Limit:
-			trace.Limit = "max-steps"
-		}
-		return err
+		return trace, nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return trace, nil
 }
 
-// A telling is a run with all that people are told of it.
-type telling struct {
-	ending
-	story  story
-	digest model.Digest
+func (t *Trace) record(space *search.Space) error {
+	choose := search.Uniform()
+	choose.Seed(t.Seed)
+	run, err := space.Runner().Describe(choose, space.Limits.MaxSteps)
+	outcome := run.End.Outcome
+	switch outcome.Kind {
+	case "":
+		outcome.Kind, t.Limit = model.Limit, string(space.Session().StoppedBy())
+	case model.Limit:
+		t.Limit = string(table.MaxSteps)
+	}
+	t.Program, t.Digest, t.events = space.Title(), run.Digest.String(), run.Events
+	t.Outcome = graph.Outcome{Kind: string(outcome.Kind), Value: outcome.Value}
+	return err
 }
 
-func (r *runner) tell(choose strategy, maxSteps int) (t telling, err error) {
-	r.watch = func() {
-		t.story = append(t.story, r.LastEvent())
-		t.digest.Add(r.Machine)
-	}
-	t.ending, err = r.play(choose, maxSteps)
-	return t, err
+func (t *Trace) steps() []model.Event {
+	return append([]model.Event{}, t.events[min(1, len(t.events)):]...)
 }
 
 // WriteText writes the steps in a column for each task, within the given width.
 func (t *Trace) WriteText(w io.Writer, width int) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s, seed %d\n\n", text.Plain(t.Program), t.Seed)
-	t.events.write(&b, layout{width: width})
-	t.events.writeTraceback(&b)
-	if t.Outcome.Kind == string(model.Deadlock) {
-		t.events.writeWaits(&b, width)
-	}
+	b.WriteString(report.Run(t.events, t.Outcome.Kind == string(model.Deadlock), width))
 	ended := strings.TrimSpace(t.Outcome.Kind + " " + text.Plain(t.Outcome.Value))
 	if t.Limit != "" {
 		ended = "cut short by " + t.Limit
 	}
-	fmt.Fprintf(&b, "\noutcome  %s\nsteps    %d\ndigest   %s\n", ended, len(t.events)-1, t.Digest)
+	fmt.Fprintf(&b, "\noutcome  %s\nsteps    %d\ndigest   %s\n", ended, len(t.steps()), t.Digest)
 	_, err := io.WriteString(w, b.String())
 	return err
 }
@@ -107,5 +95,5 @@ func (t *Trace) MarshalJSON() ([]byte, error) {
 		Outcome model.Outcome `json:"outcome"`
 		Digest  string        `json:"digest"`
 		Steps   []model.Event `json:"steps"`
-	}{t.Program, t.Seed, t.outcome(), t.Digest, t.events.steps()})
+	}{t.Program, t.Seed, t.outcome(), t.Digest, t.steps()})
 }

@@ -49,7 +49,7 @@ type Outcome struct {
 func (g *Graph) Summary() Summary {
 	t, f := table.Of(g), table.FiguresOf(g)
 	s := Summary{
-		Program: model.Title(t.Name, t.Args), States: len(t.States), Transitions: len(t.Edges),
+		Program: model.Title(t.Name, t.Args), States: f.States, Transitions: f.Transitions,
 		Complete: f.Complete, Unexplored: f.Unexplored, Cyclic: f.Cyclic, Depth: f.Depth, Width: f.Width,
 		Outcomes: outcomes(t.Whole(), f.Probabilities), Exhaustive: t.Exhaustive, Seeds: t.SeedCount(),
 		Isolated: t.Isolated, Limit: string(t.Limit), Caveats: slices.Clone(f.Caveats), Apart: t.Whole().Apart(),

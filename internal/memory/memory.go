@@ -1,4 +1,4 @@
-// Package memory knows how much memory a search may use.
+// Package memory knows how much memory a search uses, and how much it may.
 package memory
 
 import (

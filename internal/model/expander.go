@@ -32,7 +32,7 @@ const (
 type Transitions struct {
 	List   []Transition
 	Deltas []uint32
-	Caveat bool // is set by a step that has one
+	Caveat bool // is set by a step that has a Caveat or an Apart
 
 	// Look is called after each transition with picks, or after every one if
 	// LookAtAll is set. The machine's Key and Describe are then those of the

@@ -1,9 +1,8 @@
 // Package model is the contract between a program and the searches over it.
 //
-// A Go program (package sim) and an asyncio file (package asyncio) each
-// implement [Program]. Package explore drives them and knows nothing else about
-// them. The package is internal so that this contract can change between
-// releases.
+// Each kind of program implements [Program]. Package explore drives them and
+// knows nothing else about them. The package is internal so that this contract
+// can change between releases.
 package model
 
 import (
@@ -17,6 +16,22 @@ type Program interface {
 	Open(Settings) (Model, error)
 }
 
+// A Suite is a program that may name several tests, such as a folder.
+type Suite interface {
+	// Tests lists the tests in their own order. It returns [ErrNoSuite] if the
+	// program is a single one.
+	Tests(Settings) ([]Test, error)
+}
+
+// A Test is one program of a [Suite].
+type Test struct {
+	Name    string // as it is typed on the command line
+	Program Program
+}
+
+// ErrNoSuite is returned by [Suite.Tests] for a program that runs as a whole.
+var ErrNoSuite = errors.New("the program is not a suite of tests")
+
 // Settings say how a program runs.
 type Settings struct {
 	Params    map[string]string // as the user typed them; see [Bind]
@@ -27,7 +42,13 @@ type Settings struct {
 	Live      bool              // take no shortcut: run the user's code for every step
 	Lines     bool              // fill in Step.Where and Task.Where; implies Live
 
-	// Context, if set, lets an Open that takes long give up, with an error that wraps its Err.
+	// MaxStates, if not 0, is the most states that the search will ask for. It
+	// bounds work that a model does in advance.
+	MaxStates int
+	// Context, if set, ends when there is no time or memory left. A call that waits
+	// for another process must then return at once, with an error that wraps
+	// [context.Cause]. What needs no waiting should still be answered. Processes
+	// that package child starts under it count towards the limit on memory.
 	Context context.Context
 }
 
@@ -53,17 +74,36 @@ type Model interface {
 	Close()
 }
 
+// A Reopener is a model that is costly to open, and can pass its processes on.
+type Reopener interface {
+	// Reopen returns the same program, with the same parameters and context, under
+	// other settings. Machines of the two models never work at the same time, and
+	// both models are closed together.
+	Reopen(Settings) (Model, error)
+}
+
 // Info describes an opened program.
 type Info struct {
 	Name       string     // "fib2", or the path of a file as given
+	External   bool       // Name is the path of code outside this binary, which a replay runs
 	Entry      string     // the function to start at, if the user named one
 	Args       []Arg      // every parameter, in declared order
-	Isolated   bool       // equal states have equal futures: machines implement Expander
-	Serial     bool       // only one machine may work at a time
-	MustEnd    bool       // a state from which no end can be reached is a liveness failure
-	NativeFIFO bool       // outside ravel its tasks run first in, first out
 	Properties []Property // at most 64
-	Assumes    []string   // what a proof rests on, each completing "assuming that ..."
+	Traits
+}
+
+// Traits say what a search may do with a program, and what a report must say of it.
+type Traits struct {
+	Mergeable bool `json:"mergeable"` // states with equal ids have equal futures
+	Jumps     bool `json:"jumps"`     // machines can jump to a state: they implement Expander
+	Serial    bool `json:"serial"`    // only one machine may work at a time
+	MustEnd   bool `json:"mustEnd"`   // a state from which no end can be reached is a liveness failure
+
+	// FIFORuntime names what runs the program outside ravel, if that takes tasks
+	// first in, first out. It starts a sentence.
+	FIFORuntime string   `json:"fifoRuntime"`
+	Assumes     []string `json:"assumes"` // what every proof rests on, the riskiest first; each completes "assuming that ..."
+	Advice      []string `json:"advice"`  // how to make a state space of this kind of program smaller
 }
 
 // A Property is a named condition on states.

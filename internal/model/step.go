@@ -59,6 +59,12 @@ type Step struct {
 	// Apart names something in the next state that was not understood, such as "a
 	// weakref.ReferenceType". That state is merged with no other.
 	Apart string `json:"apart,omitempty"`
+	// Assumes lists what a proof rests on if its search took this step. See [Traits].
+	Assumes []string `json:"assumes,omitempty"`
+	// Hints are printed with a clean verdict if the search took this step, unless
+	// it also took one that has them among its WithdrawnHints.
+	Hints          []string `json:"hints,omitempty"`
+	WithdrawnHints []string `json:"withdrawnHints,omitempty"`
 }
 
 // ActorKind says what takes a step.
@@ -82,6 +88,8 @@ type Task struct {
 	Daemon bool   `json:"daemon,omitempty"` // may stay blocked at the end
 	Detail string `json:"detail,omitempty"` // blocked: "awaits fib1(2)"; done: "returned 2"
 	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
+
+	Holders []string `json:"holders,omitempty"` // blocked on a lock: the places of the tasks that hold it
 }
 
 // Status is what a task can do.

@@ -236,7 +236,7 @@ func TestScenesFollowTheSpawnTree(t *testing.T) {
 	}).state(State{})
 	tasks, vars := s.Routes().Scene(1)
 	want := []model.Task{task("1", model.Blocked), task("1.2", model.Runnable), task("1.10", model.Runnable)}
-	if !slices.Equal(tasks, want) || len(vars) != 1 || vars[0].Value != "new" {
+	if !reflect.DeepEqual(tasks, want) || len(vars) != 1 || vars[0].Value != "new" {
 		t.Errorf("got %v and %v", tasks, vars)
 	}
 	for state, scene := range s.Scenes() {

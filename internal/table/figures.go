@@ -10,24 +10,29 @@ import (
 
 // Figures are what the analyses of a table come to. See graph.Summary.
 type Figures struct {
-	Complete      bool
-	Unexplored    int
-	Caveats       []string
-	Cyclic        bool
-	Depth, Width  int
-	Schedules     *big.Int  // nil if not known exactly
-	Probabilities []float64 // for each outcome; nil whenever Schedules is
+	States, Transitions int
+	Complete            bool
+	Unexplored          int
+	Caveats             []string
+	Cyclic              bool
+	Depth, Width        int
+	Schedules           *big.Int  // nil if not known exactly
+	Probabilities       []float64 // for each outcome; nil whenever Schedules is
 }
 
 // Figures analyses the table. Those of a view differ from the full graph's only
-// in Depth and Width, so Probabilities go with Full.Outcomes.
+// in its size, Depth and Width, so Probabilities go with Full.Outcomes.
 func (t *Table) Figures() Figures {
+	if t.Counted != nil {
+		return *t.Counted
+	}
 	if t.Full != nil {
 		f := t.Full.Figures()
+		f.States, f.Transitions = len(t.States), len(t.Edges)
 		f.Depth, f.Width, _ = t.shape(nil)
 		return f
 	}
-	f := Figures{Caveats: t.Caveats()}
+	f := Figures{States: len(t.States), Transitions: len(t.Edges), Caveats: t.Caveats()}
 	for _, n := range t.Untaken() {
 		f.Unexplored += int(n)
 	}
@@ -41,9 +46,14 @@ func (t *Table) Figures() Figures {
 	case f.Complete && t.Tree != nil:
 		f.Schedules, f.Probabilities = new(big.Int).SetUint64(t.Tree.Schedules), rounded(t.Tree.Probabilities)
 	case f.Complete && !f.Cyclic && count.exact():
-		f.Schedules, f.Probabilities = &count.total, rounded(count.probabilities)
+		f.SetTotals(&count.totals, t.Outcomes)
 	}
 	return f
+}
+
+// SetTotals fills in Schedules and Probabilities.
+func (f *Figures) SetTotals(totals *Totals, outcomes []model.Outcome) {
+	f.Schedules, f.Probabilities = &totals.Schedules, rounded(totals.Probabilities(outcomes))
 }
 
 // Caveats returns why a search that took these steps cannot be complete.

@@ -27,6 +27,10 @@ type Table struct {
 	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
 	Full   *Table   // if this is the tasks view: the graph that it is a view of
 
+	// Counted is set by a search that only counted. The table then has no states,
+	// edges or steps, and serves only for a summary.
+	Counted *Figures
+
 	untaken []uint32  // if a view or an overlay, whose own edges cannot tell: see Untaken
 	ends    jointEnds // if a view: the outcomes that each of its own stands for
 }

@@ -14,5 +14,5 @@ type Tuned struct {
 }
 
 func (t Tuned) Open(settings model.Settings) (model.Model, error) {
-	return t.open(settings, opening{Merge: !t.Unmerged, Patience: t.Patience.Seconds()})
+	return t.open(settings, options{Merge: !t.Unmerged}, t.Patience)
 }

@@ -18,6 +18,16 @@ from .variables import Shown
 
 _MILLISECOND = 1_000_000
 
+# What the reply to `open` says of every asyncio program.
+_TRAITS = {
+    "mergeable": True,
+    "jumps": True,
+    "mustEnd": True,
+    "fifoRuntime": "Stock asyncio",
+    "unrepeatable": "it may depend on the order of a set of functions, a file, "
+    "or state in a module outside its folder",
+}
+
 
 class Server:
     """Directs one run: first along the choices of a start request, and then step by step."""
@@ -186,8 +196,8 @@ def _serve() -> NoReturn:
     request = wire.receive()["open"]
     if request["version"] != wire.VERSION:
         wire.refuse(f"the driver speaks version {wire.VERSION} of the protocol")
-    names = "path", "fifo", "anyTimers", "clocked", "lines", "merge"
-    settings = Settings(*(request[name] for name in names))
+    path, merge = request["path"], request["options"]["merge"]
+    settings = Settings(path)
     probe = _Probe(settings.path)
     runs.current = Run(settings, probe)
     wire.reserve()
@@ -195,9 +205,12 @@ def _serve() -> NoReturn:
     watchdog.start(request["patience"])
     lifecycle.install()
     entry.find(probe.attempt)
-    wire.send({"params": entry.parameters(), "assumes": probe.assumes(entry)})
+    wire.send({"params": entry.parameters(), "assumes": probe.assumes(entry), **_TRAITS})
     request, made = wire.receive(), set[int]()
     while True:
+        if mode := request["start"].get("mode"):
+            flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines"))
+            settings, made = Settings(*(path, *flags, merge)), set()
         script = functools.partial(entry.run, request["start"]["args"])
         server = Server(settings, request, made)
         lifecycle.perform(server.run, functools.partial(server.play, script))

@@ -68,12 +68,17 @@ func (p *program) inspect() error {
 	if len(live.declared.properties) > maxProperties {
 		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.declared.properties), maxProperties)
 	}
-	p.info = model.Info{Name: p.config.Name, Args: p.config.Args, Isolated: p.isolated, Serial: !p.isolated}
+	p.info = model.Info{Name: p.config.Name, Args: p.config.Args}
+	p.info.Mergeable, p.info.Jumps, p.info.Serial = p.isolated, p.memo != nil, !p.isolated
+	p.info.Advice = []string{"call Checkpoint in any loop that waits or retries, so that it comes back to the same state"}
 	for _, probe := range live.declared.properties {
 		p.info.Properties = append(p.info.Properties, *probe.property)
 	}
 	if p.isolated {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
+	} else {
+		p.info.Advice = append(p.info.Advice,
+			"share state only through simulator objects and declare the program Isolated, so that each state is visited once")
 	}
 	p.info.Assumes = append(p.info.Assumes, live.declared.assumptions...)
 	p.reducible = !p.settings.FIFO &&

@@ -1,0 +1,245 @@
+// Package check decides whether a program can fail, and explains a failure: it
+// judges states and cycles, shrinks a schedule, and works out how likely that is.
+package check
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// Options say how to check.
+type Options struct {
+	Mode      search.Mode
+	Sample    search.SamplePlan // with no seeds, the search is exhaustive
+	KeepGraph bool
+	NoReduce  bool
+}
+
+// Sampled reports whether the check runs seeds.
+func (o *Options) Sampled() bool { return o.Sample.Seeds.Count > 0 }
+
+// maxExtraStates is how many states a check spends on a search other than the one that was asked for.
+const maxExtraStates = 100_000
+
+// A checker fills in a result, from searches of one space.
+type checker struct {
+	space  *search.Space
+	judge  *judge
+	result *Result
+}
+
+// withChecker opens the program, and returns the result that some work fills in.
+func withChecker(session *search.Session, o Options, work func(*checker) error) (result *Result, err error) {
+	o.Mode.Check = true
+	err = session.With(o.Mode, func(space *search.Space) error {
+		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
+		c := &checker{space, newJudge(space.Info.Properties), result}
+		space.Judge = c.judge
+		return work(c)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// Check looks for a schedule that breaks something.
+func Check(session *search.Session, o Options) (*Result, error) {
+	r, err := withChecker(session, o, (*checker).check)
+	if err != nil || r.Found == nil {
+		return r, err
+	}
+	if err := r.confirm(session); err != nil {
+		return nil, err
+	}
+	if r.Info.FIFORuntime != "" && !o.Mode.FIFO {
+		r.UnderFIFO = searchFIFO(session, r)
+	}
+	return r, nil
+}
+
+func (c *checker) check() error {
+	r := c.result
+	t, err := c.decide()
+	if err != nil {
+		return err
+	}
+	switch exhaustive := !r.Options.Sampled(); {
+	case r.Found != nil:
+		r.Verdict = Violated
+		c.explain(t)
+	case exhaustive && r.Limit == "" && len(r.Caveats) == 0:
+		r.Verdict = Proved
+	case exhaustive && r.Limit != "" && r.Limit != table.Interrupt:
+		r.Growth = c.findGrowth()
+	}
+	if !r.Options.KeepGraph {
+		return nil
+	}
+	if r.Reduced && r.Found == nil && c.space.Session().StoppedBy() == "" {
+		// Pictures show the full graph, or as much of it as they have a use for.
+		plan := c.space.FullPlan()
+		plan.MaxStates = min(plan.MaxStates, maxExtraStates)
+		b, err := c.space.Breadth(plan)
+		if err != nil {
+			return err
+		}
+		t = b.Table
+	}
+	r.Table = t
+	return nil
+}
+
+// decide searches, and returns the graph if it kept one.
+func (c *checker) decide() (t *table.Table, err error) {
+	r := c.result
+	switch {
+	case r.Options.Sampled():
+		return c.decideBySeeds()
+	case c.space.VisitsStates():
+		t, err = c.decideByBreadth()
+	default:
+		t, err = c.decideByTree()
+	}
+	if err == nil {
+		r.States, r.Transitions = len(t.States), len(t.Edges)
+		r.Caveats, r.Apart = append(r.Caveats, t.Caveats()...), t.Apart()
+	}
+	return t, err
+}
+
+func (c *checker) decideBySeeds() (*table.Table, error) {
+	r := c.result
+	plan := r.Options.Sample
+	plan.KeepGraph = r.Options.KeepGraph
+	sample, err := c.space.Sample(plan)
+	if err != nil {
+		return nil, err
+	}
+	r.Seeds, r.CutRuns, r.Limit = sample.Seeds, sample.Cut, sample.Limit
+	if sample.Found != nil {
+		r.Found = c.shrink(sample.Found, sample.Graph)
+	}
+	if sample.Graph == nil {
+		return nil, nil
+	}
+	return sample.Graph.Table(), nil
+}
+
+func (c *checker) decideByBreadth() (*table.Table, error) {
+	r, full := c.result, c.space.FullPlan()
+	first := full
+	if !r.Options.NoReduce {
+		first.Scope = model.ReducedMoves
+	}
+	b, err := c.space.Breadth(first)
+	if err != nil {
+		return nil, err
+	}
+	c.conclude(b)
+	if !b.Reduced || r.Found == nil && r.Limit != table.MaxSteps {
+		return b.Table, nil
+	}
+	// Reduction serves only to prove. It lengthens the way to a failure, even past MaxSteps.
+	if r.Found == nil {
+		full.MaxStates = min(full.MaxStates, maxExtraStates)
+	}
+	whole, err := c.space.Breadth(full)
+	if err != nil {
+		return nil, err
+	}
+	if whole.First.Found() || whole.Table.Limit == "" {
+		c.conclude(whole)
+		return whole.Table, nil
+	}
+	if r.Found != nil {
+		r.Found = c.shrink(r.Found, nil)
+	}
+	return b.Table, nil
+}
+
+// maxEdgesAfterStop is the largest graph whose cycles are still judged once the session is stopped.
+const maxEdgesAfterStop = 1 << 20
+
+// conclude draws the conclusions of a breadth-first search.
+func (c *checker) conclude(b *search.Breadth) {
+	r, t := c.result, b.Table
+	r.Limit, r.Reduced, r.Found = t.Limit, b.Reduced, nil
+	switch {
+	case b.First.Found():
+		r.Found, r.Shortest = c.shortestPath(b)
+		r.Met = slices.SortedFunc(maps.Keys(b.Broken), func(v, w search.Violation) int { return int(b.Broken[v]) - int(b.Broken[w]) })
+	case t.Limit != "" && c.space.Session().StoppedBy() != "" && len(t.Edges) > maxEdgesAfterStop:
+	default:
+		if r.Found = c.judge.findLasso(t, r.Info.MustEnd); r.Found == nil && t.Limit == "" {
+			r.Found = c.judge.findUnreached(t, b.Held)
+		}
+	}
+}
+
+// probeSeeds is how many seeds are tried before a tree is searched. Depth first,
+// a search may never come back from a large tree to a failure near its root.
+const probeSeeds = 1000
+
+func (c *checker) decideByTree() (*table.Table, error) {
+	r := c.result
+	tree, err := c.space.NewTree()
+	if err != nil {
+		return nil, err
+	}
+	seeds := min(probeSeeds, tree.MaxNodes/tree.MaxSteps/10)
+	probe, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: uint64(seeds)}})
+	if err != nil {
+		return nil, err
+	}
+	if probe.Found != nil {
+		tree.Found = c.shrink(probe.Found, tree.Graph)
+		tree.MaxSteps = len(tree.Found.Choices) - 1
+	}
+	err = tree.Run()
+	if err != nil && tree.Found == nil {
+		return nil, err
+	}
+	t := tree.Table()
+	r.Limit, r.Found, r.Shortest, r.Schedules = tree.Limit, tree.Found, tree.Limit == "" && err == nil, tree.Schedules()
+	if r.Found == nil && tree.Limit == "" {
+		r.Found = c.judge.findUnreached(t, tree.Held)
+	}
+	for _, p := range r.Info.Properties {
+		if p.Kind == model.Eventually {
+			r.Caveats = append(r.Caveats, `"`+p.Name+`" is an Eventually property, which only an isolated program can prove`)
+		}
+	}
+	return t, nil
+}
+
+// explain tidies a counterexample, and works out how likely it is and how it could have been avoided.
+func (c *checker) explain(t *table.Table) {
+	r := c.result
+	if r.Found.Violation.Kind == Unreachable {
+		r.setSchedule(nil)
+		return
+	}
+	judged := t != nil && t.Holds != nil && !r.Reduced
+	if judged {
+		r.Found = c.tidy(r.Found)
+	}
+	r.setSchedule(c.space.Recall(r.Found))
+	if t != nil {
+		r.Found.Mark(t)
+	}
+	// Whether an Eventually property is broken depends on the path, and not on the state.
+	if broke := r.Found.Violation; judged && (broke.Kind != Liveness || broke == endless()) {
+		futures := c.newFutures(t, broke)
+		r.LastChance = futures.lastChance()
+		if figures := t.Figures(); figures.Complete && !figures.Cyclic {
+			r.Odds = &Odds{Probability: table.Round(futures.chance[futures.region[0]]), Exact: true}
+			return
+		}
+	}
+	r.Odds = c.sampleOdds(r.Found)
+}

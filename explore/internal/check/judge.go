@@ -1,0 +1,82 @@
+package check
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// The kinds of violation.
+const (
+	Failed      = "failed"
+	Deadlock    = "deadlock"
+	Invariant   = "invariant"
+	Liveness    = "liveness"
+	Unreachable = "unreachable"
+)
+
+// endless is the violation of a program that must be able to end.
+func endless() search.Violation {
+	return search.Violation{Kind: Liveness, Message: "the program can no longer end"}
+}
+
+// A judge knows what breaks a program's properties.
+type judge struct {
+	properties []model.Property
+	of         [4]uint64 // by kind: the bits of the properties
+}
+
+func newJudge(properties []model.Property) *judge {
+	j := &judge{properties: properties}
+	for i, p := range properties {
+		j.of[p.Kind] |= 1 << i
+	}
+	return j
+}
+
+// State implements [search.Judge].
+func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
+	switch {
+	case end.Kind == model.Failed:
+		return search.Violation{Kind: Failed, Message: end.Value}
+	case j.of[model.Always]&^holds != 0:
+		return j.unmet(model.Always, holds)
+	case end.Kind == model.Deadlock:
+		return search.Violation{Kind: Deadlock, Message: "nothing can move, but not every task is done"}
+	case end.Kind == model.Returned:
+		return j.unmet(model.AtEnd, holds)
+	}
+	return search.Violation{}
+}
+
+// Run implements [search.Judge].
+func (j *judge) Run(held uint64) search.Violation { return j.unmet(model.Eventually, held) }
+
+// findUnreached judges the Sometimes properties after a search that met no limit.
+func (j *judge) findUnreached(t *table.Table, held uint64) *search.Counterexample {
+	if broke := j.unmet(model.Sometimes, held); broke.Found() && len(t.Caveats()) == 0 {
+		return &search.Counterexample{Violation: broke}
+	}
+	return nil
+}
+
+// unmet returns the violation of the first property of a kind that is not among those that hold.
+func (j *judge) unmet(kind model.PropertyKind, holds uint64) search.Violation {
+	missing := j.of[kind] &^ holds
+	if missing == 0 {
+		return search.Violation{}
+	}
+	name := `"` + j.properties[bits.TrailingZeros64(missing)].Name + `"`
+	switch kind {
+	case model.Always:
+		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not always hold", name)}
+	case model.AtEnd:
+		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not hold at the end", name)}
+	case model.Sometimes:
+		return search.Violation{Kind: Unreachable, Message: fmt.Sprintf("%s holds in no state that can be reached", name)}
+	}
+	return search.Violation{Kind: Liveness, Message: fmt.Sprintf("%s never comes to hold", name)}
+}

@@ -1,0 +1,146 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/explore/internal/token"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// Replay runs a schedule again.
+func Replay(session *search.Session, schedule *token.Schedule) (*Result, error) {
+	o := Options{Mode: search.Mode{FIFO: schedule.FIFO, AnyTimers: schedule.AnyTimers}, KeepGraph: true}
+	if schedule.Kind == Unreachable {
+		return Check(session, o) // no one run shows that something never happens
+	}
+	o.Mode.Lines = true
+	return withChecker(session, o, func(c *checker) error { return c.replay(schedule) })
+}
+
+// confirm runs the counterexample live, which gives its source lines and shows that
+// it replays. If a limit leaves no time for that, the search's own words stand.
+func (r *Result) confirm(session *search.Session) error {
+	if r.Found.Violation.Kind == Unreachable {
+		return nil
+	}
+	planned := *r.Schedule
+	planned.Marks = nil
+	again, err := Replay(session, &planned)
+	switch {
+	case err == nil && again.Found != nil:
+		r.Schedule, r.Events, r.Found.Violation = again.Schedule, again.Events, again.Found.Violation
+	case session.StoppedBy() != "":
+	case err != nil:
+		return err
+	default:
+		return search.Unrepeatable(r.Title())
+	}
+	return nil
+}
+
+func (c *checker) replay(schedule *token.Schedule) error {
+	graph, err := c.space.NewRunGraph()
+	if err != nil {
+		return err
+	}
+	runner := c.space.ReportRunner()
+	runner.NoteFor(graph)
+	// A liveness failure may have no round before its timer, as in the only one what is waited for comes to hold.
+	loop := &loopReplayer{from: len(schedule.Choices) - schedule.Loop}
+	loop.Choices, loop.FireEarly = schedule.Choices, schedule.Kind == Liveness
+	run, err := runner.Describe(loop, len(schedule.Choices))
+	if err != nil {
+		return err
+	}
+	r, found := c.result, run.Schedule
+	r.Events, r.Replayed = run.Events, schedule
+	if runner.Stopped() {
+		r.Limit = c.space.Session().StoppedBy()
+	}
+	if schedule.Loop > 0 && loop.closed(&runner.Run) && (!found.Violation.Found() || found.Violation.Kind == Liveness) {
+		escaped := false
+		if r.Info.MustEnd {
+			escaped, err = canEnd(&runner.Run)
+		}
+		if !escaped {
+			found.Violation, found.Loop = c.endlessRun(run.End.Held), schedule.Loop
+		}
+	}
+	graph.Add(found)
+	r.Table, r.Divergence = graph.Table(), divergence(schedule, run.Events)
+	if found.Violation.Found() {
+		found.Mark(r.Table)
+		r.Verdict, r.Found = Violated, found
+		r.setSchedule(run.Events)
+	}
+	return err
+}
+
+// A loopReplayer sees whether its last choices make a fair loop.
+type loopReplayer struct {
+	search.Replayer
+	from    int      // the index of the loop's first choice
+	start   uint64   // the state there
+	starved []string // the actors that could move all through the loop, and have not
+}
+
+func (l *loopReplayer) Move(run *model.Run) int {
+	if state := run.Machine.State(); l.Next >= l.from && l.Next < len(l.Choices) {
+		var able []string
+		for move := 0; move < state.Moves || move == state.Moves && state.Held; move++ {
+			able = append(able, run.Machine.Actor(move))
+		}
+		if l.Next == l.from {
+			l.start, l.starved = state.ID, slices.Clone(able)
+		}
+		l.starved = slices.DeleteFunc(l.starved, func(actor string) bool {
+			return actor == l.Choices[l.Next].Actor || !slices.Contains(able, actor)
+		})
+	}
+	return l.Replayer.Move(run)
+}
+
+func (l *loopReplayer) closed(run *model.Run) bool {
+	return l.Next == len(l.Choices) && run.Machine.State().ID == l.start && len(l.starved) == 0
+}
+
+// escapeSteps is how long a replay looks for a way out of a loop that had none.
+const escapeSteps = 300
+
+// canEnd goes on at random, and reports whether the run ends.
+func canEnd(run *model.Run) (ended bool, err error) {
+	choose := search.Uniform()
+	choose.Seed(0)
+	for i := 0; i < escapeSteps && run.Open() > 0 && err == nil; i++ {
+		err = run.Step(choose.Move(run), choose)
+	}
+	return run.Open() == 0, err
+}
+
+// divergence says where a run first differs from a schedule, if it does.
+func divergence(s *token.Schedule, events []model.Event) string {
+	steps := events[min(1, len(events)):]
+	for i, e := range steps[:min(len(steps), len(s.Marks))] {
+		if token.MarkOf(e.Step) != s.Marks[i] {
+			return fmt.Sprintf("at step %d, where %s now %s", i+1, e.Name, e.Text)
+		}
+	}
+	if len(steps) < len(s.Choices) {
+		return fmt.Sprintf("at step %d, where %s cannot move", len(steps)+1, nameOf(s.Choices[len(steps)].Actor, events))
+	}
+	return ""
+}
+
+func nameOf(actor string, events []model.Event) string {
+	for _, e := range events {
+		if i := slices.IndexFunc(e.Tasks, func(t model.Task) bool { return t.Place == actor }); i >= 0 {
+			return e.Tasks[i].Name
+		}
+		if e.Actor == actor {
+			return e.Name
+		}
+	}
+	return "the task, rule or timer that took it"
+}

@@ -1,0 +1,75 @@
+package check
+
+import (
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/explore/internal/token"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// The verdicts.
+const (
+	Proved       = "proved"
+	Violated     = "violated"
+	Inconclusive = "inconclusive"
+)
+
+// A Result is all that a check or a replay found out.
+type Result struct {
+	Info    model.Info
+	Options Options
+	Limits  search.Limits
+
+	Verdict string
+	Limit   table.Limit  // what ended the search early
+	Table   *table.Table // for pictures
+
+	// How much was searched.
+	States, Transitions int
+	Reduced             bool
+	Schedules           uint64      // run by a tree search
+	Seeds               table.Seeds // run by a sample
+	CutRuns             uint64      // those of them that reached the limit on steps
+
+	// What qualifies a clean search.
+	Caveats []string // why it proves nothing
+	Apart   []string // what kept states apart
+	Growth  Growth
+
+	// These describe a violation.
+	Found      *search.Counterexample
+	Schedule   *token.Schedule
+	Events     []model.Event      // the set-up and the steps of the run; a replay always has them
+	Met        []search.Violation // all that the search came across
+	Shortest   bool
+	Unshrunk   int // the steps that the counterexample first had
+	LastChance *LastChance
+	Odds       *Odds
+	UnderFIFO  string
+
+	// These are set by a replay.
+	Replayed   *token.Schedule
+	Divergence string // completes "the run diverged from the recorded one ..."
+}
+
+// Title returns the program's name, with each parameter that is not at its default.
+func (r *Result) Title() string { return model.Title(r.Info.Name, r.Info.Args) }
+
+// setSchedule notes the counterexample in the form that is saved, with the words of its steps.
+func (r *Result) setSchedule(events []model.Event) {
+	c := r.Found
+	s := &token.Schedule{
+		Program: r.Info.Name, Entry: r.Info.Entry, Params: map[string]string{},
+		FIFO: r.Options.Mode.FIFO, AnyTimers: r.Options.Mode.AnyTimers, Kind: c.Violation.Kind, Choices: c.Choices, Loop: c.Loop,
+		Marks: make([]byte, len(c.Choices)),
+	}
+	for _, arg := range r.Info.Args {
+		if !arg.Default {
+			s.Params[arg.Name] = arg.Value
+		}
+	}
+	for i := 1; i < len(events); i++ {
+		s.Marks[i-1] = token.MarkOf(events[i].Step)
+	}
+	r.Schedule, r.Events = s, events
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// proved words a complete search, and what its proof rests on.
+func (w *writer) proved() {
+	w.say("%s: proved", w.r.Title())
+	w.say("No schedule fails, deadlocks or leaves a task blocked. The search is complete: %s.", w.searched())
+	var properties []string
+	for _, property := range w.r.Info.Properties {
+		when := [...]string{model.Always: "always", model.AtEnd: "at the end", model.Sometimes: "sometimes", model.Eventually: "eventually, under weak fairness"}
+		properties = append(properties, when[property.Kind]+": "+property.Name)
+	}
+	if w.r.Info.MustEnd {
+		properties = append(properties, "from every state, an end can be reached")
+	}
+	w.bullets("These hold too:", properties)
+	w.bullets("The proof is for this case only:", w.scope())
+	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
+}
+
+func (w *writer) scope() []string {
+	var scope, args []string
+	for _, arg := range w.r.Info.Args {
+		args = append(args, arg.Name+"="+arg.Value)
+	}
+	if len(args) > 0 {
+		scope = append(scope, "the parameters are "+strings.Join(args, ", "))
+	}
+	order, timers := "tasks run in any order (--order any)", "timers fire at their deadlines (--timers exact)"
+	if w.r.Options.Mode.FIFO {
+		order = "tasks run first in, first out (--order fifo)"
+	}
+	if w.r.Options.Mode.AnyTimers {
+		timers = "any timer may fire at any step (--timers any)"
+	}
+	scope = append(append(scope, order, timers, "code between scheduling points is atomic"), w.r.Info.Assumes...)
+	if w.r.Schedules == 0 {
+		scope = append(scope, fmt.Sprintf("no two states share a hash; the chance that two do is %.0e", graph.Summary{States: w.r.States}.Collision()))
+	}
+	return scope
+}
+
+// inconclusive words a clean search that proves nothing, and what to try next.
+func (w *writer) inconclusive() {
+	w.say("%s: inconclusive", w.r.Title())
+	switch {
+	case w.r.Options.Sampled():
+		w.say("Nothing broke in %s (%s), but a sample is no proof.", text.Count(w.r.Seeds.Count, "seed"), w.strategy())
+		if w.r.CutRuns > 0 {
+			w.say("%s reached --max-steps.", text.Count(w.r.CutRuns, "run"))
+		}
+		if w.r.Limit != "" {
+			w.say("Seeds were left unrun because of %s.", w.limit())
+		}
+	case w.r.Limit != "":
+		w.say("Nothing broke, but the search was ended by %s. Up to then %s.", w.limit(), w.searched())
+	default:
+		w.say("Nothing broke, but the search could not cover everything; %s.", w.searched())
+	}
+	w.bullets("Not covered:", w.r.Caveats)
+	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
+	w.bullets(fmt.Sprintf("What makes the space grow, going by %s of up to %s:", text.Count(w.r.Growth.Runs, "sampled run"), text.Count(w.r.Growth.Steps, "step")), w.r.Growth.Causes)
+	w.bullets("What to try:", w.advice())
+}
+
+func (w *writer) limit() string {
+	switch w.r.Limit {
+	case table.MaxStates:
+		return fmt.Sprintf("the limit --max-states %d", w.r.Limits.MaxStates)
+	case table.MaxSteps:
+		return fmt.Sprintf("the limit --max-steps %d", w.r.Limits.MaxSteps)
+	case table.Interrupt:
+		return "an interrupt"
+	}
+	return "the limit --" + string(w.r.Limit)
+}
+
+func (w *writer) advice() (tips []string) {
+	if w.r.Options.Sampled() {
+		if tips = []string{"leave out --seeds, to search every schedule"}; !w.r.Options.Sample.PCT {
+			tips = append(tips, "add --strategy pct, which finds rare orders sooner")
+		}
+		if w.r.CutRuns > 0 {
+			tips = append(tips, "raise --max-steps, so that runs reach their end")
+		}
+		return tips
+	}
+	if w.r.Limit != "" && w.r.Limit != table.Interrupt {
+		tips = append(tips, "raise --"+string(w.r.Limit), "make the program smaller: fewer tasks, rounds, values or faults")
+		tips = append(tips, w.r.Info.Advice...)
+	}
+	return append(tips, "sample instead: --seeds 100000, with or without --strategy pct")
+}

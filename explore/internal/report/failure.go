@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/ravel/ravel/explore/internal/check"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// mostSteps is how many steps of a counterexample are printed.
+const mostSteps = 200
+
+// violated words a failure, top down: what broke, how, and how it could have been avoided.
+func (w *writer) violated() {
+	f := w.r.Found.Violation
+	w.say("%s: violated", w.r.Title())
+	w.wrap("", "  ", f.Kind+": "+f.Message)
+	w.out.WriteString("\n")
+	if f.Kind == check.Unreachable {
+		w.say("No schedule shows this, as it is true of all: %s.", w.searched())
+		return
+	}
+	w.say("%s", w.introduction())
+	w.out.WriteString("\n")
+	trace(w.r.Events).write(&w.out, layout{width: w.width, loop: w.r.Schedule.Loop, most: mostSteps})
+	trace(w.r.Events).writeTraceback(&w.out)
+	trace(w.r.Events).writeWaits(&w.out, w.width)
+	w.explanations()
+	w.bullets("Other failures that the search met:", w.others())
+}
+
+func (w *writer) introduction() string {
+	schedule := w.r.Schedule
+	steps := text.Count(len(schedule.Choices), "step")
+	switch {
+	case w.r.Replayed != nil && w.r.Divergence != "":
+		return fmt.Sprintf("The run diverged from the recorded one %s. It still breaks something, in %s:", w.r.Divergence, steps)
+	case w.r.Replayed != nil:
+		return fmt.Sprintf("The recorded schedule, of %s, fails again:", steps)
+	case schedule.Loop > 0:
+		return fmt.Sprintf("After %s, a loop of %d can go on for ever, though everything that can move gets its turn:",
+			text.Count(len(schedule.Choices)-schedule.Loop, "step"), schedule.Loop)
+	case w.r.Seeds.Count > 0:
+		shrunk := fmt.Sprintf("Shrunk, the schedule has %d:", len(schedule.Choices))
+		if w.r.Unshrunk == len(schedule.Choices) {
+			shrunk = "Shrinking found nothing shorter:"
+		}
+		return fmt.Sprintf("Seed %d (%s) failed after %s. %s", w.r.Seeds.First+w.r.Seeds.Count-1, w.strategy(), text.Count(w.r.Unshrunk, "step"), shrunk)
+	case w.r.Shortest:
+		return fmt.Sprintf("The shortest schedule that shows it has %s:", steps)
+	case w.r.Unshrunk == 0:
+		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
+	}
+	return fmt.Sprintf("This schedule was shrunk from %s to %d. A limit ended the search for a shorter one:",
+		text.Count(w.r.Unshrunk, "step"), len(schedule.Choices))
+}
+
+func (w *writer) explanations() {
+	if w.r.LastChance != nil || w.r.Odds != nil || w.r.UnderFIFO != "" {
+		w.out.WriteString("\n")
+	}
+	if t := w.r.LastChance; t != nil && t.Step == 0 {
+		w.say("No schedule ends well: each fails, this way or another.")
+	} else if t != nil {
+		w.say("Step %d was the last chance to avoid it. This one instead could have ended well:", t.Step)
+		w.wrap("  ", "  ", t.Instead.Name+": "+t.Instead.Text)
+	}
+	if o := w.r.Odds; o != nil && o.Exact {
+		w.say("Under random scheduling, %s of runs fail this way (exact).", text.Percent(o.Probability))
+	} else if o != nil {
+		w.say("Under random scheduling, %s (sampled).", w.sampledOdds())
+	}
+	if w.r.UnderFIFO != "" {
+		w.say("%s runs tasks first in, first out (--order fifo). %s", w.r.Info.FIFORuntime, map[string]string{
+			check.FIFOSame:    "That order can reach this failure too.",
+			check.FIFOOther:   "The search of that order did not meet this failure, but met another.",
+			check.FIFONone:    "That order reaches no failure, but the program then depends on it.",
+			check.FIFOUnknown: "Whether that order can reach a failure is not known: its search was not complete.",
+		}[w.r.UnderFIFO])
+	}
+}
+
+func (w *writer) sampledOdds() string {
+	o := w.r.Odds
+	share := fmt.Sprintf("%d of %s", o.Hits, text.Count(o.Seeds, "seed"))
+	switch {
+	case w.r.Schedule.Loop > 0 && o.Within > 0:
+		return fmt.Sprintf("%s were still caught after %s", share, text.Count(o.Within, "step"))
+	case w.r.Schedule.Loop > 0 && o.Hits == 0:
+		return "each of " + text.Count(o.Seeds, "seed") + " got out in the end"
+	case o.Within > 0:
+		return fmt.Sprintf("%s failed this way within %s", share, text.Count(o.Within, "step"))
+	}
+	return share + " failed this way"
+}
+
+func (w *writer) others() (lines []string) {
+	const most = 3
+	for _, v := range w.r.Met {
+		if v != w.r.Found.Violation {
+			lines = append(lines, text.Clip(v.Kind+": "+v.Message, 200))
+		}
+	}
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more", len(lines)-most))
+	}
+	return lines
+}
+
+func (w *writer) notReproduced() {
+	w.say("%s: inconclusive", w.r.Title())
+	switch {
+	case w.r.Limit != "":
+		w.say("The replay was ended early by %s.", w.r.Limit)
+	case w.r.Divergence != "":
+		w.say("The program has changed: the run diverged from the recorded one %s. It did not fail.", w.r.Divergence)
+	default:
+		w.say("The failure is gone: the run took the recorded %s, and nothing broke.", text.Count(len(w.r.Replayed.Choices), "step"))
+	}
+	w.out.WriteString("\n")
+	trace(w.r.Events).write(&w.out, layout{width: w.width, most: mostSteps})
+	w.out.WriteString("\n")
+	w.say("One schedule proves nothing. Run check to try them all.")
+}

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"encoding/json"
+
+	"github.com/ravel/ravel/explore/internal/check"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+type failureJSON struct {
+	Kind       string        `json:"kind"`
+	Message    string        `json:"message"`
+	Steps      []model.Event `json:"steps"`
+	Replay     string        `json:"replay"`
+	Loop       int           `json:"loop"`
+	Shortest   bool          `json:"shortest"`
+	Blocked    []model.Task  `json:"blocked"`
+	LastChance *int          `json:"last_chance"`
+	Odds       *check.Odds   `json:"odds"`
+	FIFO       string        `json:"fifo,omitempty"`
+}
+
+// JSON returns what "ravel check --json" prints.
+func JSON(r *check.Result) ([]byte, error) {
+	var failure *failureJSON
+	if s, run := r.Schedule, trace(r.Events); s != nil {
+		failure = &failureJSON{
+			Kind: r.Found.Violation.Kind, Message: r.Found.Violation.Message, Steps: run.steps(), Replay: s.Token(), Loop: s.Loop,
+			Shortest: r.Shortest, Blocked: list(run.blocked()), Odds: r.Odds, FIFO: r.UnderFIFO,
+		}
+		if r.LastChance != nil {
+			failure.LastChance = &r.LastChance.Step
+		}
+	}
+	var limit *table.Limit
+	if r.Limit != "" {
+		limit = &r.Limit
+	}
+	return json.Marshal(struct {
+		Program     string       `json:"program"`
+		Verdict     string       `json:"verdict"`
+		Failure     *failureJSON `json:"failure"`
+		States      int          `json:"states"`
+		Transitions int          `json:"transitions"`
+		Reduced     bool         `json:"reduced"`
+		Seeds       uint64       `json:"seeds"`
+		Limit       *table.Limit `json:"limit"`
+		Assumes     []string     `json:"assumes"`
+		Caveats     []string     `json:"caveats"`
+		Apart       []string     `json:"apart"`
+		Growth      []string     `json:"growth"`
+		Diverged    string       `json:"diverged,omitempty"`
+	}{
+		r.Title(), r.Verdict, failure, r.States, r.Transitions, r.Reduced, r.Seeds.Count, limit,
+		list(r.Info.Assumes), list(r.Caveats), list(r.Apart), list(r.Growth.Causes), r.Divergence,
+	})
+}
+
+// list keeps an empty list from being written as null.
+func list[T any](items []T) []T { return append([]T{}, items...) }

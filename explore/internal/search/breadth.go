@@ -1,0 +1,232 @@
+package search
+
+import (
+	"errors"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A BreadthPlan says what a breadth-first search is to do. Its limits may be below the space's.
+type BreadthPlan struct {
+	Scope     model.Scope
+	CountOnly bool // keep no edges, if the figures can be had without
+	MaxStates int
+	MaxSteps  int
+}
+
+// FullPlan returns the plan that tries every move, up to the space's limits.
+func (s *Space) FullPlan() BreadthPlan {
+	return BreadthPlan{MaxStates: s.Limits.MaxStates, MaxSteps: s.Limits.MaxSteps}
+}
+
+// Breadth is what a breadth-first search found.
+type Breadth struct {
+	Table   *table.Table
+	Reduced bool // some moves were left out
+
+	// These are set under a judge.
+	Held   uint64               // the properties that were true in some state
+	Broken map[Violation]uint32 // the first state that shows each violation
+	First  Violation
+}
+
+// StatesAfterViolation is how many more states a search visits once it has found a
+// violation, to learn how likely that is and how it could have been avoided.
+const StatesAfterViolation = 5000
+
+// A breadthSearch visits each state once, nearest first.
+type breadthSearch struct {
+	space    *Space
+	plan     BreadthPlan
+	spinning map[uint64]bool // the states in which a held timer is known to lie on a cycle
+	sink     sink
+
+	level   frontier
+	depth   int
+	skip    int  // how many states of the level were done before the pool began
+	closing bool // a limit was hit, so the states that are left are not expanded
+	lenient bool // and an error in one of them is ignored
+
+	_       cpu.CacheLinePad // workers read what is above, while merging writes what is below
+	seen    hash.Index
+	next    frontier
+	done    uint32 // how many states are in the sink
+	room    int    // the most states that there may be; it falls after a violation
+	result  Breadth
+	limit   table.Limit
+	cut     uint64 // states that were left unexpanded at the limit on steps
+	refused bool   // the sink cannot do without edges
+}
+
+// A sink takes in states in the order of their numbers.
+type sink interface {
+	// beginLevel is called before each level, with the number of its first state and its size.
+	beginLevel(first uint32, size int)
+	// add reports whether the sink can account for the state.
+	add(number uint32, v *visit, arcs []arc) bool
+	// finish returns the table, without its Origin and Cut.
+	finish() *table.Table
+}
+
+// Breadth searches until it has the whole graph or hits a limit. It starts over if
+// it turns out to need edges that it has not kept, or to have held a timer that may
+// fire: that depends on cycles, which show only afterwards.
+func (s *Space) Breadth(plan BreadthPlan) (*Breadth, error) {
+	spinning := map[uint64]bool{}
+	for {
+		b := &breadthSearch{space: s, plan: plan, spinning: spinning, room: plan.MaxStates}
+		switch err := b.run(); {
+		case errors.Is(err, model.ErrIrreducible):
+			plan.Scope = model.AllMoves
+		case err != nil:
+			return nil, err
+		case b.refused:
+			plan.CountOnly = false
+		case b.result.Table.Limit != "" || !addSpinning(b.result.Table, spinning):
+			return &b.result, nil
+		}
+	}
+}
+
+// enough is the limit of a search that has found a violation and looked around it.
+const enough table.Limit = "enough"
+
+func (b *breadthSearch) run() error {
+	if err := b.begin(); err != nil {
+		return err
+	}
+	pool := newOrderedPool(len(b.space.machines), b.newExpander, b.merge)
+	for ; len(b.level.entries) > 0; b.depth++ {
+		first := b.done
+		b.sink.beginLevel(first, len(b.level.entries))
+		b.closing = b.closing || b.depth == b.plan.MaxSteps
+		// A limit ends the pool's work, and it then closes what is left of the level.
+		for b.skip = 0; b.skip < len(b.level.entries); b.skip = int(b.done - first) {
+			violated := b.result.First.Found()
+			b.lenient = b.closing && violated
+			err := pool.do(uint64(len(b.level.entries) - b.skip))
+			if err != nil && b.result.First.Found() && !b.lenient {
+				b.limit = enough // what goes wrong beyond a violation must not hide it
+			} else if err != nil || b.refused {
+				return err
+			}
+			b.closing = b.closing || b.limit != ""
+		}
+		b.level, b.next = b.next, b.level
+		b.next.clear()
+	}
+	b.level, b.next, b.seen = frontier{}, frontier{}, hash.Index{}
+	t := b.sink.finish()
+	if t.Origin, t.Cut = b.space.origin(), b.cut; b.limit != enough {
+		t.Limit = b.limit
+	}
+	b.result.Table = t
+	return nil
+}
+
+func (b *breadthSearch) begin() error {
+	setup, start, err := b.space.start()
+	if err != nil {
+		return err
+	}
+	if judged := b.space.Judge != nil; b.plan.CountOnly && !judged && setup.Caveat+setup.Apart == "" {
+		b.sink = newCountSink()
+	} else {
+		b.sink = newEdgeSink(setup, start, judged)
+	}
+	snapshot, err := b.space.machines[0].(model.Expander).Start()
+	b.seen.Add(start.ID)
+	b.level.entries = []entry{{parent: b.level.keep(snapshot)}}
+	b.result.Broken = map[Violation]uint32{}
+	return err
+}
+
+// lookahead is how many lookups are started together, so that their cache misses overlap.
+const lookahead = 64
+
+func (b *breadthSearch) merge(found *expansion) bool {
+	session := b.space.session
+	if why := session.StoppedBy(); why != "" && !b.closing {
+		b.limit = why
+		return false
+	}
+	defer func() { session.states.Store(int64(b.seen.Len())) }()
+	arcs, done, touched := found.arcs.List, 0, 0
+	for i := range found.visits {
+		v := &found.visits[i]
+		if done += v.arcs; done > touched {
+			ahead := min(done+lookahead, len(arcs))
+			for ; touched < ahead; touched++ {
+				b.seen.Touch(arcs[touched].To)
+			}
+		}
+		if !b.admit(v, arcs[done-v.arcs:done], &found.arcs) {
+			return false
+		}
+	}
+	return true
+}
+
+// admit numbers the states that a visit leads to, and reports whether to go on.
+func (b *breadthSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool {
+	if v.overflows || b.seen.Len()+len(arcs) > b.room && b.seen.Len()+countTargets(arcs, &b.seen) > b.room {
+		b.limit = table.MaxStates
+		if b.result.First.Found() {
+			b.limit = enough
+		}
+		return false
+	}
+	parent := -1
+	for i := range arcs {
+		a := &arcs[i]
+		var added bool
+		if a.Target, added = b.seen.Add(a.To); added {
+			if parent < 0 {
+				parent = b.next.keep(v.snapshot)
+			}
+			b.next.entries = append(b.next.entries, entry{parent, b.next.keep(all.Delta(a))})
+		}
+	}
+	if v.unexpanded && b.depth == b.plan.MaxSteps && (b.limit == "" || b.limit == table.MaxSteps) {
+		b.limit = table.MaxSteps
+		b.cut++
+	}
+	b.refused = !b.sink.add(b.done, v, arcs)
+	b.result.Reduced = b.result.Reduced || v.state.Reduced
+	if b.space.Judge != nil {
+		b.judge(v)
+	}
+	b.done++
+	return !b.refused
+}
+
+// countTargets counts the distinct states that some arcs lead to, without those that are known.
+func countTargets(arcs []arc, known *hash.Index) int {
+	ids := map[uint64]bool{}
+	for _, a := range arcs {
+		if _, found := known.Find(a.To); !found {
+			ids[a.To] = true
+		}
+	}
+	return len(ids)
+}
+
+func (b *breadthSearch) judge(v *visit) {
+	result := &b.result
+	result.Held |= v.state.Holds
+	broke := b.space.Judge.State(v.state.Holds, &v.outcome)
+	if !broke.Found() {
+		return
+	}
+	if _, known := result.Broken[broke]; !known {
+		result.Broken[broke] = b.done
+	}
+	if !result.First.Found() {
+		result.First = broke
+		b.room = min(b.room, b.seen.Len()+StatesAfterViolation)
+	}
+}

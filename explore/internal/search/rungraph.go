@@ -1,0 +1,76 @@
+package search
+
+import (
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A RunGraph is a graph that is built by adding whole runs.
+type RunGraph struct {
+	builder   *table.Builder
+	origin    table.Origin
+	start     uint64
+	maxStates int
+	cut       uint64   // runs that reached the limit on steps
+	keys      []uint64 // scratch
+}
+
+// NewRunGraph returns a graph that has only the initial state.
+func (s *Space) NewRunGraph() (*RunGraph, error) { return s.newRunGraph(s.origin()) }
+
+func (s *Space) newRunGraph(origin table.Origin) (*RunGraph, error) {
+	setup, start, err := s.start()
+	return &RunGraph{
+		builder: table.NewBuilder(origin, setup, start), origin: origin, start: start.ID, maxStates: s.Limits.MaxStates,
+	}, err
+}
+
+// Add adds a run that was noted for this graph, even beyond the limit on states.
+func (g *RunGraph) Add(c *Counterexample) {
+	outcome := c.outcome
+	if outcome.Kind == model.Limit {
+		outcome = model.Outcome{} // it is the schedule that ends here, and not the run
+	}
+	g.maxStates += len(c.taken)
+	g.add(g.start, c.taken, outcome, nil)
+}
+
+// add adds the steps of a run from the given state on, and reports whether there
+// was room for them all. If path is not nil, it gets the edges.
+func (g *RunGraph) add(start uint64, taken []takenStep, end model.Outcome, path *table.Path) bool {
+	b, last := g.builder, start
+	g.keys = g.keys[:0]
+	for _, t := range taken {
+		g.keys, last = append(g.keys, table.EdgeKey(last, t.step, t.id)), t.id
+	}
+	fits := b.Retake(g.keys, func(i int) bool {
+		from := start
+		if i > 0 {
+			from = taken[i-1].id
+		}
+		if b.States() >= g.maxStates && !b.Has(taken[i].id) {
+			return false
+		}
+		b.AddEdge(from, taken[i].step, taken[i].state(), 1)
+		return true
+	})
+	switch {
+	case !fits:
+		return false
+	case end.Kind == model.Limit:
+		g.cut++
+	case end.Kind != "":
+		b.AddEnd(last, end, 1)
+	}
+	for i := 0; path != nil && i < len(taken); i++ {
+		path.Edges, start = append(path.Edges, b.AddEdge(start, taken[i].step, taken[i].state(), 0)), taken[i].id
+	}
+	return true
+}
+
+// Table returns the graph. Nothing can be added afterwards.
+func (g *RunGraph) Table() *table.Table {
+	t := g.builder.Table()
+	t.Origin, t.Cut = g.origin, g.cut
+	return t
+}

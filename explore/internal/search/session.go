@@ -1,0 +1,109 @@
+// Package search runs a program's schedules: by seeds, breadth first over states,
+// or depth first over the tree of schedules.
+//
+// A [Session] holds the limits of one command and what it has learned of the
+// program. A [Space] is that program opened in one mode, and has the searches.
+package search
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/ravel/ravel/internal/child"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A Config says which program a session works on, and within which limits.
+type Config struct {
+	Program  model.Program
+	Params   map[string]string
+	Limits   Limits
+	Progress func(states int, seeds uint64) // may be nil
+}
+
+// A Mode says how the program runs. See [model.Settings].
+type Mode struct{ FIFO, AnyTimers, Live, Check, Lines bool }
+
+// A Session is all the work of one command on one program. Its phases run one
+// after another, under the same limits.
+type Session struct {
+	config Config
+	guard  *guard
+
+	clocked  bool        // the program was seen to read the clock
+	reusable model.Model // the first that was opened, if it is a [model.Reopener]
+
+	states atomic.Int64
+	seeds  atomic.Uint64
+}
+
+// Run does some work in a new session. Once the context ends or memory runs short,
+// each search returns what it has found.
+func Run(ctx context.Context, config Config, work func(*Session) error) error {
+	var children child.Meter
+	s := &Session{config: config, guard: startGuard(child.WithMeter(ctx, &children), config.Limits.MaxMemory, &children)}
+	defer s.guard.close()
+	defer func() {
+		if s.reusable != nil {
+			s.reusable.Close()
+		}
+	}()
+	return work(s)
+}
+
+// StoppedBy returns the limit on time or memory, or the interrupt, that has stopped the session, if any.
+func (s *Session) StoppedBy() table.Limit { return s.guard.reason() }
+
+// With opens the program in a mode and works on it. States count absolute time only
+// if the program reads the clock, which shows as it runs; the work then starts over.
+func (s *Session) With(mode Mode, work func(*Space) error) error {
+	err := s.withOnce(mode, work)
+	if errors.Is(err, model.ErrClock) && !s.clocked {
+		s.clocked = true
+		err = s.withOnce(mode, work)
+	}
+	return err
+}
+
+func (s *Session) withOnce(mode Mode, work func(*Space) error) error {
+	m, err := s.open(mode)
+	if err != nil {
+		return err
+	}
+	if s.reusable == nil {
+		defer m.Close()
+	}
+	space, err := newSpace(s, mode, m)
+	if err != nil {
+		return err
+	}
+	poll := func() error {
+		if s.config.Progress != nil {
+			s.config.Progress(int(s.states.Load()), s.seeds.Load())
+		}
+		err := m.Stuck()
+		if err != nil {
+			s.guard.stop(table.Interrupt) // for the workers that are not stuck
+		}
+		return err
+	}
+	return model.Watch(poll, func() error { return work(space) })
+}
+
+func (s *Session) open(mode Mode) (model.Model, error) {
+	settings := model.Settings{
+		Params: s.config.Params, FIFO: mode.FIFO, AnyTimers: mode.AnyTimers, Clocked: s.clocked,
+		Check: mode.Check, Live: mode.Live, Lines: mode.Lines,
+		MaxStates: s.config.Limits.MaxStates, Context: s.guard.ctx,
+	}
+	if s.reusable != nil {
+		return s.reusable.(model.Reopener).Reopen(settings)
+	}
+	m, err := s.config.Program.Open(settings)
+	if _, reopens := m.(model.Reopener); reopens && err == nil {
+		s.reusable = m
+	}
+	return m, err
+}

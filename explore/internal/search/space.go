@@ -1,0 +1,88 @@
+package search
+
+import (
+	"fmt"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A Space is a program's states in one mode, with the machines that walk them.
+type Space struct {
+	Info   model.Info
+	Mode   Mode
+	Limits Limits // the session's, unless a phase lowers them
+	Judge  Judge  // if set, searches look for violations
+
+	session  *Session
+	model    model.Model
+	machines []model.Machine // by worker; all but the first are made when they are needed
+}
+
+// A Violation is what broke. The zero value is none.
+type Violation struct{ Kind, Message string }
+
+// Found reports whether anything broke.
+func (v Violation) Found() bool { return v.Kind != "" }
+
+// A Judge knows what breaks a program's properties.
+type Judge interface {
+	// State judges a state in which the given properties hold. Its outcome is zero unless runs end there.
+	State(holds uint64, end *model.Outcome) Violation
+	// Run judges a run that has ended, by the properties that held in some state of it.
+	Run(held uint64) Violation
+}
+
+func newSpace(s *Session, mode Mode, m model.Model) (*Space, error) {
+	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, session: s, model: m, machines: make([]model.Machine, s.config.Limits.Workers)}
+	if space.Info.Serial {
+		space.machines = space.machines[:1]
+	}
+	_, err := space.machine(0)
+	return space, err
+}
+
+// Session returns the session that the space belongs to.
+func (s *Space) Session() *Session { return s.session }
+
+// Title returns the program's name, with each parameter that is not at its default.
+func (s *Space) Title() string { return model.Title(s.Info.Name, s.Info.Args) }
+
+// VisitsStates reports whether an exhaustive search can visit each state once. If
+// not, it must run every schedule from the start.
+func (s *Space) VisitsStates() bool { return s.Info.Mergeable && s.Info.Jumps && !s.Mode.Live }
+
+// Unrepeatable returns the error for a program that did two things on one schedule.
+func Unrepeatable(program string) error {
+	return fmt.Errorf("%s did something else on the same choices: look for state that outlives a run, "+
+		"a range over a map, or real time or randomness", program)
+}
+
+func (s *Space) stopped() bool { return s.session.guard.stopped.Load() }
+
+func (s *Space) machine(worker int) (m model.Machine, err error) {
+	if s.machines[worker] == nil {
+		s.machines[worker], err = s.model.NewMachine()
+	}
+	return s.machines[worker], err
+}
+
+func (s *Space) origin() table.Origin {
+	return table.Origin{
+		Name: s.Info.Name, Args: s.Info.Args, Isolated: s.Info.Mergeable, Exhaustive: true,
+		FIFO: s.Mode.FIFO, AnyTimers: s.Mode.AnyTimers, Clocked: s.session.clocked, MaxSteps: s.Limits.MaxSteps,
+	}
+}
+
+// start returns the set-up and the initial state.
+func (s *Space) start() (model.Step, table.State, error) {
+	m := s.machines[0]
+	if err := m.Reset(); err != nil {
+		if s.session.guard.expired.Load() {
+			err = fmt.Errorf("%s was stopped before its first step: %w", s.Title(), err)
+		}
+		return model.Step{}, table.State{}, err
+	}
+	state := m.State()
+	return m.Describe(), table.State{ID: state.ID, Moves: uint32(state.Moves), Held: state.Held}, nil
+}

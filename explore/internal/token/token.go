@@ -1,0 +1,211 @@
+// Package token reads and writes a failing schedule, as a token and as a replay file.
+package token
+
+import (
+	"bytes"
+	"compress/flate"
+	"encoding/base32"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A Schedule is the choices of a failing run, and what they are choices of.
+type Schedule struct {
+	Program, Entry  string
+	Params          map[string]string
+	FIFO, AnyTimers bool
+	Kind            string // of the violation
+	Choices         []model.Choice
+	Loop            int    // how many of the last choices repeat for ever
+	Marks           []byte // for each step, its [MarkOf]
+}
+
+// MarkOf returns a hash of what a step did, by which a replay finds where it diverges.
+func MarkOf(step model.Step) byte { return byte(hash.String(step.Name + " " + step.Text)) }
+
+// A token is a prefix with the version, and then in base 32: the packed schedule,
+// deflated if that is shorter, and a CRC-32. docs/formats.md gives the fields.
+const (
+	tokenFamily = "rv"
+	tokenPrefix = tokenFamily + "1"
+)
+
+func tokenEncoding() *base32.Encoding {
+	return base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
+}
+
+// The bits of a token's first byte. The kind of violation is above them.
+const (
+	tokenDeflated = 1 << iota
+	tokenFIFO
+	tokenAnyTimers
+	tokenFlags = iota
+)
+
+// tokenKinds returns the kinds of violation, in the order of their numbers in a token.
+func tokenKinds() []string {
+	return []string{"failed", "deadlock", "invariant", "liveness", "unreachable"}
+}
+
+// Token returns the schedule as one word that is safe to paste into a shell.
+func (s *Schedule) Token() string {
+	head := byte(slices.Index(tokenKinds(), s.Kind)) << tokenFlags
+	if s.FIFO {
+		head |= tokenFIFO
+	}
+	if s.AnyTimers {
+		head |= tokenAnyTimers
+	}
+	body := s.pack()
+	var deflated bytes.Buffer
+	w, _ := flate.NewWriter(&deflated, flate.BestCompression) // fails only for a bad level
+	_, _ = w.Write(body)
+	if _ = w.Close(); deflated.Len() < len(body) {
+		head, body = head|tokenDeflated, deflated.Bytes()
+	}
+	return encodeWithChecksum(append([]byte{head}, body...))
+}
+
+func encodeWithChecksum(data []byte) string {
+	return tokenPrefix + tokenEncoding().EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+}
+
+// removeChecksum reads what follows the prefix, and reports whether it is just as encodeWithChecksum wrote it.
+func removeChecksum(rest string) (data []byte, intact bool) {
+	data, _ = tokenEncoding().DecodeString(rest)
+	data = data[:max(len(data)-crc32.Size, 0)]
+	return data, len(data) > 0 && encodeWithChecksum(data) == tokenPrefix+rest
+}
+
+type packer []byte
+
+func (p *packer) number(n int64) { *p = binary.AppendUvarint(*p, uint64(n)) }
+
+func (p *packer) text(s string) {
+	p.number(int64(len(s)))
+	*p = append(*p, s...)
+}
+
+func (s *Schedule) pack() []byte {
+	var p packer
+	p.text(s.Program)
+	p.text(s.Entry)
+	p.number(int64(len(s.Params)))
+	for _, name := range slices.Sorted(maps.Keys(s.Params)) {
+		p.text(name)
+		p.text(s.Params[name])
+	}
+	p.number(int64(s.Loop))
+	p.text(string(s.Marks))
+	actors := map[string]int64{}
+	for _, c := range s.Choices {
+		number, known := actors[c.Actor]
+		if !known {
+			number = int64(len(actors))
+			actors[c.Actor] = number
+		}
+		p.number(number*2 + int64(min(len(c.Picks), 1)))
+		if !known {
+			p.text(c.Actor)
+		}
+		if len(c.Picks) > 0 {
+			p.number(int64(len(c.Picks)))
+		}
+		for _, pick := range c.Picks {
+			p.number(pick.Value)
+		}
+	}
+	return p
+}
+
+var errDamagedToken = errors.New("the replay token is damaged: part of it is missing or changed")
+
+func parseToken(token string) (*Schedule, error) {
+	token = strings.ToLower(strings.Join(strings.Fields(token), "")) // a terminal may have wrapped it
+	rest, ours := strings.CutPrefix(token, tokenPrefix)
+	if version := strings.TrimPrefix(token, tokenFamily); !ours && version != token && version > "2" && version < ":" {
+		return nil, errors.New("the replay token is from a newer ravel")
+	} else if !ours {
+		return nil, errors.New("neither a replay file nor a replay token, which starts with " + tokenPrefix)
+	}
+	data, intact := removeChecksum(rest)
+	if !intact {
+		return nil, errDamagedToken
+	}
+	var err error
+	head, body := data[0], data[1:]
+	if head&tokenDeflated != 0 {
+		body, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), maxBytes))
+	}
+	s, whole := unpack(body)
+	if err != nil || !whole || int(head>>tokenFlags) >= len(tokenKinds()) {
+		return nil, errDamagedToken
+	}
+	s.Kind, s.FIFO, s.AnyTimers = tokenKinds()[head>>tokenFlags], head&tokenFIFO != 0, head&tokenAnyTimers != 0
+	return s, nil
+}
+
+// An unpacker reads zeros once it has met an error.
+type unpacker struct {
+	data []byte
+	bad  bool
+}
+
+func (u *unpacker) number(most int64) int64 {
+	n, size := binary.Uvarint(u.data)
+	if u.bad = u.bad || size <= 0 || n > uint64(most); u.bad {
+		u.data = nil
+		return 0
+	}
+	u.data = u.data[size:]
+	return int64(n)
+}
+
+// count reads a number of things that each take at least a byte.
+func (u *unpacker) count() int {
+	n := int(u.number(int64(len(u.data))))
+	u.bad = u.bad || n > len(u.data)
+	return min(n, len(u.data))
+}
+
+func (u *unpacker) text() string {
+	n := u.count()
+	s := string(u.data[:n])
+	u.data = u.data[n:]
+	return s
+}
+
+func unpack(data []byte) (s *Schedule, whole bool) {
+	u := &unpacker{data: data}
+	s = &Schedule{Program: u.text(), Entry: u.text(), Params: map[string]string{}}
+	for range u.count() {
+		name := u.text()
+		s.Params[name] = u.text()
+	}
+	s.Loop, s.Marks = u.count(), []byte(u.text())
+	var actors []string
+	for len(u.data) > 0 && len(s.Choices) < len(s.Marks) {
+		code := u.number(int64(len(actors))*2 + 1)
+		if int(code/2) == len(actors) {
+			actors = append(actors, u.text())
+		}
+		c := model.Choice{Actor: actors[code/2]}
+		if code%2 == 1 {
+			c.Picks = make([]model.Pick, u.count())
+		}
+		for i := range c.Picks {
+			c.Picks[i].Value = u.number(math.MaxInt64)
+		}
+		s.Choices = append(s.Choices, c)
+	}
+	return s, !u.bad && len(u.data) == 0 && len(s.Choices) == len(s.Marks) && s.Loop <= len(s.Choices)
+}

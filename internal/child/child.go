@@ -1,0 +1,51 @@
+// Package child starts processes that do not outlive ravel.
+package child
+
+import (
+	"context"
+	"os/exec"
+	"runtime"
+	"time"
+)
+
+// A Process is a running command, in a process group of its own. So the
+// terminal's Ctrl-C reaches only ravel, which decides when its children end.
+type Process struct {
+	command *exec.Cmd
+	ended   chan struct{}
+}
+
+// Start starts a command and waits for it in the background. The process is killed
+// when the context ends, and counts towards the context's [Meter], if it has one.
+func Start(ctx context.Context, command *exec.Cmd) (*Process, error) {
+	p := &Process{command: command, ended: make(chan struct{})}
+	command.SysProcAttr, command.WaitDelay = attributes(), time.Second
+	started := make(chan error)
+	go func() {
+		// Linux kills the child when the thread that started it ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer close(p.ended)
+		err := command.Start()
+		started <- err
+		if err == nil {
+			defer context.AfterFunc(ctx, p.Kill)()
+			defer meterOf(ctx).add(command.Process.Pid)()
+			_ = command.Wait() // ProcessState tells how it ended
+		}
+	}()
+	return p, <-started
+}
+
+// Ended is closed once the process has ended and the command's ProcessState is set.
+func (p *Process) Ended() <-chan struct{} { return p.ended }
+
+// Kill ends the process and those that it has started, and waits for it.
+func (p *Process) Kill() {
+	select {
+	case <-p.ended:
+	default:
+		killGroup(p.command.Process)
+		<-p.ended
+	}
+}

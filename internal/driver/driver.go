@@ -1,0 +1,101 @@
+// Package driver explores a program that runs in other processes, one step at a time.
+//
+// A driver is the code in such a process that takes ravel's choices and reports
+// states; docs/protocol.md says how the two talk. This package starts the
+// processes and remembers every transition that they report. It knows no
+// language: the driver's first reply says what a search may do with its program.
+package driver
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A Config says how to start a driver, and which program it is to run.
+type Config struct {
+	Language string   // for errors: "Python"
+	Command  []string // the executable and its arguments
+	Env      []string // added to ravel's own
+	Preamble any      // if set, is sent as a line of JSON before the first request
+	// Diagnose, if set, may explain from its standard error why a process has ended unexpectedly.
+	Diagnose func(stderr string) string
+
+	Path, Entry string        // as the user typed them
+	Patience    time.Duration // how long a step may run
+	Options     any           // what only this language has, for the open request
+}
+
+// An opened program is one mode of a program, with the transitions learned in that mode.
+type opened struct {
+	pool *pool // shared by all modes
+	memo *memo
+
+	info         model.Info
+	args         map[string]string // those that are not at their default
+	unrepeatable string            // what may make two runs of one schedule differ
+
+	mode      mode
+	live      bool
+	maxStates int
+}
+
+// Open starts a driver, asks it for the program's parameters, and reads the user's values for them.
+func Open(config Config, settings model.Settings) (model.Model, error) {
+	processes := newPool(cmp.Or(settings.Context, context.Background()), config)
+	o := &opened{pool: processes, args: map[string]string{}}
+	if err := o.shakeHands(settings.Params); err != nil {
+		o.Close()
+		return nil, err
+	}
+	return o.Reopen(settings)
+}
+
+func (o *opened) shakeHands(given map[string]string) error {
+	_, greeting, err := o.pool.launch(nil)
+	if err != nil {
+		return err
+	}
+	var params []model.Param
+	for _, param := range greeting.Params {
+		if value, err := param.value(); err == nil { // else an int too large for Go
+			params = append(params, model.Param{Name: param.Name, Default: value})
+		}
+	}
+	config := o.pool.config
+	args, _, err := model.Bind(config.Path, params, given)
+	for _, arg := range args {
+		if !arg.Default {
+			o.args[arg.Name] = arg.Value
+		}
+	}
+	o.info = model.Info{Name: config.Path, External: true, Entry: config.Entry, Args: args, Traits: greeting.Traits}
+	o.unrepeatable = greeting.Unrepeatable
+	return err
+}
+
+// Reopen implements [model.Reopener].
+func (o *opened) Reopen(s model.Settings) (model.Model, error) {
+	other := *o
+	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines}
+	other.live, other.maxStates = s.Live || s.Lines || !o.info.Mergeable, cmp.Or(s.MaxStates, math.MaxInt)
+	return &other, nil
+}
+
+// Info implements [model.Model].
+func (o *opened) Info() model.Info { return o.info }
+
+// NewMachine implements [model.Model]. It takes a process only when it needs one.
+func (o *opened) NewMachine() (model.Machine, error) {
+	return &machine{learner: learner{program: o, memo: o.memo}}, nil
+}
+
+// Stuck implements [model.Model]. A step that does not end is an error of its own
+// machine, as a process, unlike a goroutine, can be stopped.
+func (o *opened) Stuck() error { return nil }
+
+// Close implements [model.Model].
+func (o *opened) Close() { o.pool.close() }

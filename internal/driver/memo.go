@@ -1,0 +1,258 @@
+package driver
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A memo holds every transition that any process has made, so that none is made
+// twice. It is safe for concurrent use.
+type memo struct {
+	mutex    sync.RWMutex
+	setup    *edge
+	nodes    map[uint64]*node
+	steps    map[uint64]*model.Step
+	made     []madeMove
+	expanded atomic.Int64 // transitions that the search has asked for
+	checked  int          // runs that were repeated to see whether they end alike
+	broken   bool         // some step has ended in an error
+}
+
+// A node is a state. Only path and moves change, under the memo's lock.
+type node struct {
+	state   model.State
+	content uint64   // the driver's id, which is the state's unless it is partial
+	actors  []string // of each move, and of the held one
+	ample   *int     // a move that is enough for a reduced search
+	outcome model.Outcome
+	path    *path    // the shortest run that is known to come here
+	moves   []branch // as actors
+}
+
+// A branch is what is known of a move after some of its picks: the next
+// question, the transition, an error, or nothing yet.
+type branch struct {
+	question model.Pick
+	answers  map[int64]*branch
+	edge     *edge
+	err      error
+}
+
+type madeMove struct {
+	key uint64
+	by  *learner
+}
+
+type edge struct {
+	to      *node
+	step    *model.Step
+	key     uint64
+	elapsed int64
+}
+
+// A path is the choices of a run that was really made. The empty one is nil.
+type path struct {
+	before *path
+	last   choice
+	steps  int
+}
+
+func (t *path) len() int {
+	if t == nil {
+		return 0
+	}
+	return t.steps
+}
+
+func (t *path) then(actor string, picks []model.Pick) *path {
+	return &path{before: t, last: choice{actor, values(picks)}, steps: t.len() + 1}
+}
+
+func (t *path) starting(args map[string]string) *starting {
+	s := &starting{Args: args, Actors: make([]string, t.len()), Picks: []int64{}}
+	for ; t != nil; t = t.before {
+		s.Actors[t.steps-1] = t.last.Actor
+		for _, pick := range slices.Backward(t.last.Picks) {
+			s.Picks = append(s.Picks, pick)
+		}
+	}
+	slices.Reverse(s.Picks)
+	return s
+}
+
+func values(picks []model.Pick) (values []int64) {
+	for _, pick := range picks {
+		values = append(values, pick.Value)
+	}
+	return values
+}
+
+func (m *memo) node(id uint64) *node {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.nodes[id]
+}
+
+func (m *memo) pathTo(n *node) *path {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return n.path
+}
+
+func (m *memo) start() *edge {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.setup
+}
+
+// lookUp follows a move as far as it is known, and returns the picks made on the way.
+func (m *memo) lookUp(from *node, move int, pick model.Picker) (*edge, []model.Pick, error) {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	var picks []model.Pick
+	b := &from.moves[move]
+	for b.answers != nil {
+		question := b.question
+		question.Value = pick.Pick(question)
+		picks = append(picks, question)
+		if b = b.answers[question.Value]; b == nil {
+			return nil, picks, nil
+		}
+	}
+	return b.edge, picks, b.err
+}
+
+// mayRunAhead bounds the work that is wasted if the search stops early.
+func (m *memo) mayRunAhead(maxStates int) bool {
+	const factor = 2
+	slack := int64(min(maxStates, 3000))
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return !m.broken && int64(len(m.made)) < factor*m.expanded.Load()+slack
+}
+
+// madeSince returns the entries of made from the given one on, without a learner's own, and the length of made.
+func (m *memo) madeSince(first int, besides *learner) (moves []uint64, count int) {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	for _, move := range m.made[first:] {
+		if move.by != besides {
+			moves = append(moves, move.key)
+		}
+	}
+	return moves, len(m.made)
+}
+
+// addSetup records the initial state.
+func (m *memo) addSetup(r *reply) (_ *edge, err error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.setup == nil {
+		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
+		m.setup, err = m.newEdge(r, r.ID, nil, nil)
+	} else if m.setup.to.content != r.ID {
+		err = errDiverged
+	}
+	return m.setup, err
+}
+
+// addEdge records the transition that ends a learner's path.
+func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *learner) (*edge, error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	id := r.ID
+	if r.Partial {
+		id = withPicks(hash.Join(hash.Join(id, from.state.ID), uint64(move)), picks)
+	}
+	e, err := m.newEdge(r, id, picks, by.path)
+	if err != nil {
+		return nil, err
+	}
+	b := from.branch(move, picks)
+	if b == nil || b.answers != nil {
+		return nil, errDiverged
+	}
+	// An edge on record may lead elsewhere, and yet the program be deterministic:
+	// where a set puts a member depends on those that it once had, which no id shows.
+	if b.edge == nil {
+		b.edge, m.made = e, append(m.made, madeMove{from.key(move), by})
+	}
+	return e, nil
+}
+
+// addError records that a choice cannot be explored.
+func (m *memo) addError(from *node, move int, picks []model.Pick, err error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.broken = true
+	if b := from.branch(move, picks); b != nil {
+		b.edge, b.err = nil, err
+	}
+}
+
+// key names a move as the protocol does.
+func (n *node) key(move int) uint64 { return n.state.ID ^ uint64(move) }
+
+// branch makes the branch of a choice, or returns nil if other questions are on record.
+func (n *node) branch(move int, picks []model.Pick) *branch {
+	b := &n.moves[move]
+	for _, pick := range picks {
+		if b.edge != nil || b.answers != nil && b.question.Of != pick.Of {
+			return nil
+		}
+		if b.answers == nil {
+			b.question, b.answers = model.Pick{Of: pick.Of, Wide: pick.Wide}, map[int64]*branch{}
+		}
+		if b.answers[pick.Value] == nil {
+			b.answers[pick.Value] = &branch{}
+		}
+		b = b.answers[pick.Value]
+	}
+	return b
+}
+
+func withPicks(key uint64, picks []model.Pick) uint64 {
+	for _, pick := range picks {
+		key = hash.Join(hash.Join(key, uint64(pick.Of)), uint64(pick.Value))
+	}
+	return key
+}
+
+func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge, error) {
+	key := withPicks(hash.String(string(r.Step)), picks)
+	if m.steps[key] == nil {
+		step := &model.Step{}
+		if err := json.Unmarshal(r.Step, step); err != nil {
+			return nil, fmt.Errorf("the driver described a step badly: %w", err)
+		}
+		step.Picks, m.steps[key] = picks, step
+	}
+	to := m.nodes[id]
+	if to == nil {
+		state := model.State{ID: id, Moves: len(r.Moves), Held: r.Held}
+		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, path: by}
+		if r.Held {
+			to.actors = append(to.actors, heldActor)
+		}
+		to.moves, m.nodes[id] = make([]branch, len(to.actors)), to
+	} else if by.len() < to.path.len() {
+		to.path = by
+	}
+	return &edge{to: to, step: m.steps[key], key: key, elapsed: r.Elapsed}, nil
+}
+
+// wantsCheck reports whether a run that has just ended should be made again.
+// Every replay checks the program, but one with a single schedule needs none.
+func (m *memo) wantsCheck() bool {
+	const checks = 2
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.checked++
+	return m.checked <= checks
+}

@@ -1,0 +1,96 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A pool holds the processes of one program. It is safe for concurrent use.
+type pool struct {
+	config Config
+	ctx    context.Context // when it ends, every process is killed
+	cancel context.CancelFunc
+
+	mutex     sync.Mutex
+	processes []*process
+}
+
+func newPool(ctx context.Context, config Config) *pool {
+	p := &pool{config: config}
+	p.ctx, p.cancel = context.WithCancel(ctx)
+	return p
+}
+
+// take gives a learner a process of its own: one that no learner of its mode uses, or else a new one.
+func (p *pool) take(user *learner) (*process, error) {
+	p.mutex.Lock()
+	for _, free := range p.processes {
+		if free.user == nil || free.user.program != user.program {
+			free.user = user
+			p.mutex.Unlock()
+			return free, nil
+		}
+	}
+	p.mutex.Unlock()
+	started, _, err := p.launch(user)
+	return started, err
+}
+
+// launch starts a process, has it open the program, and returns its reply.
+func (p *pool) launch(user *learner) (*process, *reply, error) {
+	started, err := p.start(user)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Large packages are slow to import, but what is no driver may never answer.
+	c, limit := &p.config, 6*p.config.Patience
+	deadline := time.AfterFunc(limit, started.kill)
+	if c.Preamble != nil {
+		started.send(c.Preamble)
+	}
+	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options}})
+	greeting, err := started.receive()
+	if !deadline.Stop() {
+		err = fmt.Errorf("%s: %s has not imported it after %v", c.Path, c.Command[0], limit)
+	} else if err != nil && p.ctx.Err() != nil {
+		err = fmt.Errorf("%s was still being imported when the search was stopped: %w", c.Path, err)
+	}
+	if err != nil {
+		p.discard(started)
+		return nil, nil, err
+	}
+	return started, greeting, nil
+}
+
+func (p *pool) start(user *learner) (*process, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if err := context.Cause(p.ctx); err != nil {
+		return nil, err
+	}
+	started, err := startProcess(p.ctx, &p.config)
+	if err == nil {
+		started.user, p.processes = user, append(p.processes, started)
+	}
+	return started, err
+}
+
+func (p *pool) discard(broken *process) {
+	broken.kill()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == broken })
+}
+
+func (p *pool) close() {
+	p.cancel()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, running := range p.processes {
+		running.kill()
+	}
+	p.processes = nil
+}

@@ -1,0 +1,113 @@
+package driver
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/ravel/ravel/internal/child"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// A process is one running driver.
+type process struct {
+	ctx      context.Context
+	config   *Config
+	command  *exec.Cmd
+	child    *child.Process
+	requests *json.Encoder
+	replies  *bufio.Reader
+	pipes    []io.Closer
+	stderr   tailBuffer
+
+	user *learner // the only one that may talk to it
+	mode *mode    // the last that it was sent
+}
+
+func startProcess(ctx context.Context, c *Config) (*process, error) {
+	p := &process{ctx: ctx, config: c, command: exec.Command(c.Command[0], c.Command[1:]...)}
+	p.command.Env, p.command.Stderr = append(os.Environ(), c.Env...), &p.stderr
+	stdin, err := p.command.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	// Wait would close a StdoutPipe before the driver's last reply is read.
+	stdout, childStdout, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childStdout.Close()
+	p.command.Stdout, p.pipes = childStdout, []io.Closer{stdin, stdout}
+	p.requests, p.replies = json.NewEncoder(stdin), bufio.NewReaderSize(stdout, 1<<16)
+	if p.child, err = child.Start(ctx, p.command); err != nil {
+		stdout.Close()
+		return nil, fmt.Errorf("cannot start %s: %w", c.Language, err)
+	}
+	return p, nil
+}
+
+func (p *process) send(message any) {
+	_ = p.requests.Encode(message) // if the process has ended, reading tells why
+}
+
+func (p *process) receive() (*reply, error) {
+	line, err := p.replies.ReadBytes('\n')
+	if err != nil {
+		return nil, p.exitError()
+	}
+	var r reply
+	if json.Unmarshal(line, &r) != nil {
+		return nil, fmt.Errorf("%s does not answer as %s would: %s", p.command.Path, p.config.Language, text.Clip(string(line), 80))
+	}
+	return &r, r.err()
+}
+
+// exitError says why a process has stopped answering.
+func (p *process) exitError() error {
+	select {
+	case <-p.child.Ended():
+	case <-time.After(time.Second):
+		p.kill()
+	}
+	if err := context.Cause(p.ctx); err != nil {
+		return err
+	}
+	if p.config.Diagnose != nil {
+		if reason := p.config.Diagnose(string(p.stderr.tail)); reason != "" {
+			return fmt.Errorf("%s: %s", p.config.Path, reason)
+		}
+	}
+	return fmt.Errorf("%s: %s ended unexpectedly (%v)%s", p.config.Path, p.command.Path, p.command.ProcessState, p.stderr.suffix())
+}
+
+func (p *process) kill() {
+	p.child.Kill()
+	for _, pipe := range p.pipes {
+		pipe.Close()
+	}
+}
+
+// A tailBuffer keeps the end of what is written to it.
+type tailBuffer struct{ tail []byte }
+
+func (w *tailBuffer) Write(b []byte) (int, error) {
+	const keep = 1 << 16
+	w.tail = append(w.tail, b...)
+	w.tail = w.tail[max(0, len(w.tail)-keep):]
+	return len(b), nil
+}
+
+// suffix returns the last line, as the end of a message.
+func (w *tailBuffer) suffix() string {
+	words := strings.TrimSpace(string(w.tail))
+	if words == "" {
+		return ""
+	}
+	return ": " + text.Clip(words[strings.LastIndexByte(words, '\n')+1:], 200)
+}

@@ -1,0 +1,111 @@
+package driver
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// protocolVersion is that of docs/protocol.md, which explains each field here.
+const protocolVersion = 1
+
+// A request has Open, or Answer, or one or both of Start and Step.
+type request struct {
+	Open   *opening  `json:"open,omitempty"`
+	Start  *starting `json:"start,omitempty"`
+	Step   *choice   `json:"step,omitempty"`
+	Ahead  int       `json:"ahead,omitempty"`
+	Reduce bool      `json:"reduce,omitempty"`
+	Made   []uint64  `json:"made,omitempty"`
+	Answer *int64    `json:"answer,omitempty"`
+}
+
+type opening struct {
+	Version  int     `json:"version"`
+	Path     string  `json:"path"`
+	Entry    string  `json:"entry"`
+	Patience float64 `json:"patience"`
+	Options  any     `json:"options"`
+}
+
+// A mode holds the settings that may change between the runs of one process.
+type mode struct {
+	FIFO      bool `json:"fifo"`
+	AnyTimers bool `json:"anyTimers"`
+	Clocked   bool `json:"clocked"`
+	Lines     bool `json:"lines"`
+}
+
+type starting struct {
+	Mode    *mode             `json:"mode,omitempty"`
+	Args    map[string]string `json:"args"`
+	Actors  []string          `json:"actors"`
+	Picks   []int64           `json:"picks"`
+	Trusted bool              `json:"trusted,omitempty"`
+}
+
+type choice struct {
+	Actor string  `json:"actor"`
+	Picks []int64 `json:"picks,omitempty"`
+}
+
+// A reply is an error, an opened file, a question or a state.
+type reply struct {
+	Error   string `json:"error"`
+	Clock   bool   `json:"clock"`
+	Strayed bool   `json:"strayed"`
+
+	Params []parameter `json:"params"`
+	model.Traits
+	Unrepeatable string `json:"unrepeatable"`
+
+	Ask *model.Pick `json:"ask"`
+
+	ID      uint64          `json:"id"`
+	Partial bool            `json:"partial"`
+	Moves   []string        `json:"moves"`
+	Held    bool            `json:"held"`
+	Outcome model.Outcome   `json:"outcome"`
+	Ample   *int            `json:"ample"`
+	Next    *int            `json:"next"`
+	Elapsed int64           `json:"elapsed"`
+	Step    json.RawMessage `json:"step"` // decoded once for all transitions that share it
+}
+
+type parameter struct {
+	Name    string `json:"name"`
+	Type    string `json:"type"`
+	Default string `json:"default"`
+}
+
+func (p parameter) value() (any, error) {
+	switch p.Type {
+	case "bool":
+		return strconv.ParseBool(p.Default)
+	case "int":
+		return strconv.Atoi(p.Default)
+	case "float":
+		return strconv.ParseFloat(p.Default, 64)
+	}
+	return p.Default, nil
+}
+
+// heldActor makes the move that a state with a held timer has on a cycle.
+const heldActor = "clock"
+
+// errDiverged says that the same choices have not led to the same state.
+var errDiverged = errors.New("diverged")
+
+func (r *reply) err() error {
+	switch {
+	case r.Clock:
+		return model.ErrClock
+	case r.Strayed:
+		return errDiverged
+	case r.Error != "":
+		return errors.New(r.Error)
+	}
+	return nil
+}
