@@ -8,6 +8,7 @@ import (
 
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // figureNames name what figures returns.
@@ -19,8 +20,8 @@ type figure struct {
 	mark  string   // empty if the value is exact
 }
 
-// figures marks those of an incomplete graph: ≥ if more search can only raise them,
-// and ~ if it may also find shorter paths, and so lower them.
+// figures returns the cells for one program. If its graph is incomplete, ≥ marks what more
+// search can only raise, and ~ what it may also lower by finding shorter paths.
 func figures(s graph.Summary) []figure {
 	var bound, rough string
 	if !s.Complete {
@@ -37,11 +38,11 @@ func (f figure) String() string {
 	if f.value == nil {
 		return "-"
 	}
-	return f.mark + bigCount(f.value)
+	return f.mark + words.Number(f.value)
 }
 
-// over returns the ratio of two figures, but only of exact ones.
-func (f figure) over(first figure) string {
+// ratioTo returns "×2.5", or nothing unless both figures are exact.
+func (f figure) ratioTo(first figure) string {
 	if f.value == nil || first.value == nil || first.value.Sign() == 0 || f.mark+first.mark != "" {
 		return ""
 	}
@@ -75,7 +76,7 @@ func (c *console) printComparison(comparison graph.Comparison, tasks bool) {
 		for j, f := range figures(s) {
 			rows[j+1] = append(rows[j+1], f.String())
 			if i > 0 {
-				rows[j+1] = append(rows[j+1], f.over(first[j]))
+				rows[j+1] = append(rows[j+1], f.ratioTo(first[j]))
 			}
 		}
 		if i > 0 {
@@ -83,10 +84,9 @@ func (c *console) printComparison(comparison graph.Comparison, tasks bool) {
 		}
 	}
 	c.table("lr"+strings.Repeat("rl", len(programs)-1), 1, rows)
-	shared := fmt.Sprintf("%s, %s", text.Count(comparison.Shared.States, "state"), text.Count(comparison.Shared.Transitions, "transition"))
-	if slices.ContainsFunc(programs, isIncomplete) {
+	complete := !slices.ContainsFunc(programs, isIncomplete)
+	if !complete {
 		c.say(marksLegend)
-		shared = "at least " + shared
 	}
 	c.say("")
 	for _, s := range programs {
@@ -96,18 +96,18 @@ func (c *console) printComparison(comparison graph.Comparison, tasks bool) {
 		}
 	}
 	c.say("")
-	c.say("shared in the tasks view: %s", shared)
+	c.say("shared in the tasks view: %s", words.Size(comparison.Shared.States, comparison.Shared.Transitions, complete))
 	c.printChanges(comparison)
 }
 
 func (c *console) printChanges(comparison graph.Comparison) {
 	programs := comparison.Programs
-	if len(comparison.Changes) == 0 {
-		if slices.ContainsFunc(programs, isIncomplete) {
-			c.say("the outcomes found so far are the same")
-		} else {
-			c.say("the outcomes are the same")
-		}
+	switch {
+	case len(comparison.Changes) > 0:
+	case slices.ContainsFunc(programs, isIncomplete):
+		c.say("the outcomes found so far are the same")
+	default:
+		c.say("the outcomes are the same")
 	}
 	shown := capped(comparison.Changes, func(change graph.Change) string {
 		return fmt.Sprint(change.Program, change.Gained, change.Kind)
@@ -120,7 +120,7 @@ func (c *console) printChanges(comparison graph.Comparison) {
 		if !change.Certain {
 			verb = "may " + strings.TrimSuffix(verb, "s")
 		}
-		outcome := text.Clip(outcomeText(change.Kind, change.Value), longestValue)
+		outcome := text.Clip(words.Outcome(change.Kind, change.Value), longestValue)
 		c.say("")
 		c.say("%s %s the outcome: %s", programs[change.Program].Program, verb, outcome)
 		c.printWitness(owner.Program, change)

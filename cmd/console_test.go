@@ -41,10 +41,10 @@ func TestLongOutcomesStayApart(t *testing.T) {
 	c.printOutcomes(graph.Summary{Outcomes: []graph.Outcome{
 		{Kind: "failed", Value: "the one lamp was sold to ann", Runs: 3}, {Kind: "failed", Value: "the one lamp was sold to ben", Runs: 4},
 	}})
-	const want = `outcome                  seeds
-failed the one lamp was      3
+	const want = `outcome                   seeds
+failed: the one lamp was      3
   sold to ann
-failed the one lamp was      4
+failed: the one lamp was      4
   sold to ben
 `
 	if out.String() != want {

@@ -12,7 +12,8 @@ import (
 var graphFormats = []string{".svg", ".html", ".dot", ".mmd", ".json", ".ravel"}
 
 // graphResult is the result of explore, render and merge. The graph may be nil
-// if only the figures of the full view are wanted. Missing names shards.
+// if only the figures of the full view are wanted. The last argument names
+// the shards that were not run to their end.
 func (a *app) graphResult(o *output, g *graph.Graph, summary graph.Summary, missing []string) result {
 	if o.tasks {
 		summary = o.view(g).Summary()
@@ -41,7 +42,7 @@ func (o *output) graphFile(g *graph.Graph) fileFunc {
 	return func(w io.Writer, format string) (string, error) {
 		switch format {
 		case ".ravel":
-			return "", g.Save(w) // whole, as either view can be had from it
+			return "", g.Save(w) // always the full graph, from which any view can be made
 		case ".json":
 			return "", o.view(g).WriteJSON(w)
 		}

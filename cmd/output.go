@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/graph"
@@ -49,7 +50,7 @@ func formatOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 func (a *app) prepare(o *output) error {
 	for _, path := range o.paths {
 		if !slices.Contains(o.formats, formatOf(path)) {
-			return fmt.Errorf("cannot write %q: its name must end in %s", path, alternatives(o.formats))
+			return fmt.Errorf("cannot write %q: its name must end in %s", path, english.WordSeries(o.formats, "or"))
 		}
 		if err := a.files.Check(path); err != nil {
 			return writeError(path, err)
@@ -63,13 +64,4 @@ func writeError(path string, err error) error {
 		return fmt.Errorf("cannot write %q: there is no folder %q", path, filepath.Dir(path))
 	}
 	return fmt.Errorf("cannot write %q: %w", path, cause(err))
-}
-
-// alternatives returns "a, b or c".
-func alternatives(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

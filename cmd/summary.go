@@ -2,17 +2,15 @@ package cmd
 
 import (
 	"fmt"
-	"math/big"
-	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
-// Text is capped. JSON always has the whole of it.
+// Long lists and values are cut short in text. JSON always has all of them.
 const (
 	mostListed   = 12
 	longestValue = 200 // columns of an outcome or a step
@@ -20,20 +18,11 @@ const (
 
 // printSummary says what a search found, and how far that can be trusted.
 func (c *console) printSummary(s graph.Summary, tasks bool) {
-	line := fmt.Sprintf("%s, %s", text.Count(s.States, "state"), text.Count(s.Transitions, "transition"))
-	if !s.Complete {
-		line = "at least " + line
-	}
+	size := words.Size(s.States, s.Transitions, s.Complete)
 	if tasks {
-		line += " in the tasks view"
+		size += " in the tasks view"
 	}
-	if s.Schedules != nil {
-		line += ", " + bigCount(s.Schedules) + " schedule" + plural(s.Schedules)
-	}
-	if s.Cyclic {
-		line += ", with cycles"
-	}
-	c.say("%s: %s", s.Program, line)
+	c.say("%s: %s%s", s.Program, size, words.Schedules(s))
 	c.say("%s", coverage(s))
 	for _, note := range notes(s) {
 		c.say("%s", note)
@@ -44,45 +33,17 @@ func (c *console) printSummary(s graph.Summary, tasks bool) {
 	}
 }
 
-// coverage says how the search went about it, and whether it saw everything.
+// coverage adds to [words.Coverage] the one doubt that an exhaustive search leaves.
 func coverage(s graph.Summary) string {
-	how := "exhaustive search"
-	if !s.Exhaustive {
-		how = "sampled " + text.Count(s.Seeds, "seed")
+	if s.Complete && s.Exhaustive {
+		return fmt.Sprintf("%s (chance of a hash collision: %.0e)", words.Coverage(s), s.Collision())
 	}
-	switch {
-	case s.Complete && s.Exhaustive:
-		return fmt.Sprintf("%s: complete and exact (chance of a hash collision: %.0e)", how, s.Collision())
-	case s.Complete:
-		return how + ": complete, so the figures are exact"
-	case s.Unexplored > 0:
-		return fmt.Sprintf("%s: incomplete, with %s unexplored", how, text.Count(s.Unexplored, "known choice"))
-	}
-	return how + ": incomplete, though no known choice is unexplored"
+	return words.Coverage(s)
 }
 
-const findMore = "more --seeds, or --exhaustive, may find more"
-
-// notes says what qualifies the figures, and what would help.
+// notes says what qualifies the figures.
 func notes(s graph.Summary) []string {
-	var lines []string
-	switch {
-	case s.Limit == "interrupt":
-		lines = append(lines, "stopped early by an interrupt")
-	case s.Limit != "":
-		lines = append(lines, fmt.Sprintf("stopped early by the limit --%s; raise it to go further", s.Limit))
-	case s.Complete || s.Exhaustive:
-	case !s.Isolated:
-		lines = append(lines, "the program is not isolated, so only --exhaustive can show that nothing is missing")
-	case s.Unexplored > 0:
-		lines = append(lines, findMore)
-	}
-	if s.Limit != "max-steps" && slices.ContainsFunc(s.Outcomes, func(o graph.Outcome) bool { return o.Kind == "limit" }) {
-		lines = append(lines, "some runs reached the limit --max-steps before they ended")
-	}
-	for _, caveat := range s.Caveats {
-		lines = append(lines, "not covered: "+caveat)
-	}
+	lines := words.Gaps(s)
 	for _, apart := range s.Apart {
 		lines = append(lines, "states were kept apart by what ravel does not understand: "+apart)
 	}
@@ -102,10 +63,12 @@ func (c *console) printOutcomes(s graph.Summary) {
 	shown := capped(s.Outcomes, func(o graph.Outcome) string { return o.Kind })
 	for _, o := range shown {
 		// Two outcomes may differ only at their ends, so a long one goes on below.
-		lines := text.Wrap(text.Clip(outcomeText(o.Kind, o.Value), longestValue), max(c.width()-figures, 12))
+		lines := text.Wrap(text.Clip(words.Outcome(o.Kind, o.Value), longestValue), max(c.width()-figures, 12))
 		row := []string{lines[0]}
-		if exact {
-			row = append(row, percent(o.Probability))
+		if exact && o.Probability == nil {
+			row = append(row, "-")
+		} else if exact {
+			row = append(row, text.Percent(*o.Probability))
 		}
 		if !s.Exhaustive {
 			row = append(row, humanize.Comma(int64(o.Runs)))
@@ -119,7 +82,7 @@ func (c *console) printOutcomes(s graph.Summary) {
 	c.sayRest(len(s.Outcomes) - len(shown))
 }
 
-// capped shortens a long list so that a flood of one kind does not hide another.
+// capped shortens a long list. It keeps some of each kind, so that many returns cannot hide a deadlock.
 func capped[T any](list []T, kind func(T) string) (shown []T) {
 	seen := map[string]int{}
 	for _, item := range list {
@@ -134,28 +97,4 @@ func (c *console) sayRest(left int) {
 	if left > 0 {
 		c.say("and %s more, which --json lists", humanize.Comma(int64(left)))
 	}
-}
-
-func outcomeText(kind, value string) string { return strings.TrimSpace(kind + " " + value) }
-
-func percent(p *float64) string {
-	if p == nil {
-		return "-"
-	}
-	return text.Percent(*p)
-}
-
-// bigCount spells out a number while it fits a table.
-func bigCount(n *big.Int) string {
-	if n.IsInt64() {
-		return humanize.Comma(n.Int64())
-	}
-	return "about " + new(big.Float).SetInt(n).Text('e', 2)
-}
-
-func plural(n *big.Int) string {
-	if n.IsInt64() && n.Int64() == 1 {
-		return ""
-	}
-	return "s"
 }

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 func (c *console) printSweep(over sweep, names []string, rows [][]graph.Summary, tasks bool) {
@@ -20,9 +19,9 @@ func (c *console) printSweep(over sweep, names []string, rows [][]graph.Summary,
 			}
 			ratio := ""
 			if j > 0 {
-				ratio = figures(s)[0].over(figures(row[0])[0])
+				ratio = figures(s)[0].ratioTo(figures(row[0])[0])
 			}
-			table = append(table, append(slices.Insert(line, 3, ratio), briefCoverage(s)))
+			table = append(table, append(slices.Insert(line, 3, ratio), words.BriefCoverage(s)))
 		}
 	}
 	c.table("rlrlrrrrrl", 2, table)
@@ -52,23 +51,11 @@ func (c *console) printSweepNotes(all []graph.Summary, tasks bool) {
 	} else {
 		c.say("sampled up to %s each; the figures of a complete graph are exact", text.Count(seeds, "seed"))
 		if slices.ContainsFunc(all, func(s graph.Summary) bool { return s.Unexplored > 0 && s.Limit == "" }) {
-			c.say(findMore)
+			c.say(words.FindMore)
 		}
 	}
 	slices.Sort(caveats)
 	for _, caveat := range slices.Compact(caveats) {
 		c.say("not covered: %s", caveat)
 	}
-}
-
-func briefCoverage(s graph.Summary) string {
-	switch {
-	case s.Limit != "":
-		return "stopped by " + s.Limit
-	case s.Complete:
-		return "complete"
-	case s.Unexplored > 0:
-		return humanize.Comma(int64(s.Unexplored)) + " unexplored"
-	}
-	return "incomplete"
 }

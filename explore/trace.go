@@ -13,6 +13,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // A Trace is one run, step by step.
@@ -64,7 +65,7 @@ func (t *Trace) WriteText(w io.Writer, width int) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s, seed %d\n\n", text.Plain(t.Program), t.Seed)
 	b.WriteString(report.Run(t.events, t.Outcome.Kind == string(model.Deadlock), width))
-	ended := strings.TrimSpace(t.Outcome.Kind + " " + text.Plain(t.Outcome.Value))
+	ended := text.Plain(words.Outcome(t.Outcome.Kind, t.Outcome.Value))
 	if t.Limit != "" {
 		ended = "cut short by " + t.Limit
 	}

@@ -15,7 +15,7 @@ type codec struct {
 	out    *bufio.Writer
 	in     *bufio.Reader
 	cost   int64 // the memory that the values so far take when read
-	budget int64 // for cost, when reading
+	budget int64 // the most that cost may reach, when reading
 	err    error
 }
 
@@ -28,32 +28,37 @@ func (c *codec) fail(err error) {
 	}
 }
 
-// number is a varint.
-func number[T int | int64 | uint32 | uint64](c *codec, n *T) {
+// varint writes or reads a number with a pair of functions from encoding/binary.
+func varint[T int64 | uint64](c *codec, n T, write func([]byte, T) []byte, read func(io.ByteReader) (T, error)) T {
 	if c.out != nil {
-		_, _ = c.out.Write(binary.AppendUvarint(c.out.AvailableBuffer(), uint64(*n)))
-		return
-	}
-	if c.err != nil {
-		return
-	}
-	v, err := binary.ReadUvarint(c.in)
-	switch {
-	case err != nil:
+		_, _ = c.out.Write(write(c.out.AvailableBuffer(), n))
+	} else if c.err == nil {
+		var err error
+		n, err = read(c.in)
 		c.fail(err)
+	}
+	return n
+}
+
+var errRange = errors.New("a number is out of range")
+
+// number is an unsigned varint.
+func number[T int | int64 | uint32 | uint64](c *codec, n *T) {
+	switch v := varint(c, uint64(*n), binary.AppendUvarint, binary.ReadUvarint); {
+	case c.in == nil || c.err != nil:
 	case uint64(T(v)) != v || T(v) < 0:
-		c.fail(errors.New("a number is out of range"))
+		c.fail(errRange)
 	default:
 		*n = T(v)
 	}
 }
 
-// offset is a number that is given by its distance from base, which packs better.
+// offset is a signed varint: the distance from base, which compresses better than n.
 func (c *codec) offset(n *uint32, base uint32) {
-	distance := int32(*n - base)
-	zigzag := uint32(distance<<1 ^ distance>>31)
-	if number(c, &zigzag); c.in != nil {
-		*n = base + (zigzag>>1 ^ -(zigzag & 1))
+	if v := varint(c, int64(int32(*n-base)), binary.AppendVarint, binary.ReadVarint); int64(int32(v)) != v {
+		c.fail(errRange)
+	} else if c.in != nil {
+		*n = base + uint32(v)
 	}
 }
 
@@ -67,26 +72,26 @@ func (c *codec) flag(b *bool) {
 	}
 }
 
-// word is eight bytes.
-func (c *codec) word(n *uint64) {
+// fixed64 is eight bytes.
+func (c *codec) fixed64(n *uint64) {
 	if c.out != nil {
 		_, _ = c.out.Write(order.AppendUint64(c.out.AvailableBuffer(), *n))
 	} else if b, err := c.in.Peek(8); err != nil {
 		c.fail(err)
 	} else {
 		*n = order.Uint64(b)
-		_, _ = c.in.Discard(8) // they have just been seen
+		_, _ = c.in.Discard(8) // cannot fail after Peek
 	}
 }
 
 func (c *codec) float(f *float64) {
 	bits := math.Float64bits(*f)
-	if c.word(&bits); c.in != nil {
+	if c.fixed64(&bits); c.in != nil {
 		*f = math.Float64frombits(bits)
 	}
 }
 
-// length is that of a list whose items each take the given memory.
+// length is the length of a list. It charges itemCost bytes of the budget for each item.
 func (c *codec) length(n int, itemCost int64) int {
 	count := uint32(n)
 	number(c, &count)

@@ -31,11 +31,11 @@ type Change struct {
 	// Certain says that the graph that lacks the outcome is complete. Otherwise its
 	// search may just have missed it.
 	Certain bool `json:"certain"`
-	// Witness is a shortest path to the outcome in the full graph that has it. The
-	// graph of a program that is not isolated may join runs that differ, so there it
-	// is the run of Seed if there is one.
+	// Witness is a shortest path to the outcome in the full graph that has it. If the
+	// program is not isolated, such a path may be no real run, so the run of Seed is
+	// given where there is one.
 	Witness []Transition `json:"witness"`
-	// Seed is one that ends so, if any of the runs that the graph keeps does.
+	// Seed is a seed whose run has the outcome, if the graph keeps such a run.
 	Seed *uint64 `json:"seed"`
 }
 
@@ -53,7 +53,7 @@ func Compare(graphs ...*Graph) Comparison {
 	for i := 1; i < len(graphs); i++ {
 		gain := Change{Program: i, Gained: true, Certain: c.Programs[0].Complete}
 		loss := Change{Program: i, Certain: c.Programs[i].Complete}
-		c.Changes = slices.Concat(c.Changes, finders[i].beyond(finders[0].table, gain), finders[0].beyond(finders[i].table, loss))
+		c.Changes = slices.Concat(c.Changes, finders[i].missingFrom(finders[0].table, gain), finders[0].missingFrom(finders[i].table, loss))
 	}
 	return c
 }
@@ -64,16 +64,16 @@ func (c Comparison) MarshalJSON() ([]byte, error) {
 	return json.Marshal(plain{list(c.Programs), c.Shared, list(c.Changes)})
 }
 
-// A witnessFinder searches a table only once it is asked for a witness.
+// A witnessFinder finds paths to outcomes. It searches its table on first use.
 type witnessFinder struct {
 	table   *table.Table
-	routes  table.Routes
+	paths   table.ShortestPaths
 	nearest map[uint32]uint32      // by State.End
 	runs    map[uint32]*table.Path // by State.End: the shortest that is kept
 }
 
-// beyond fills in a change for each outcome that the other table lacks.
-func (f *witnessFinder) beyond(other *table.Table, change Change) (changes []Change) {
+// missingFrom returns a copy of change for each outcome that the other table lacks.
+func (f *witnessFinder) missingFrom(other *table.Table, change Change) (changes []Change) {
 	for i, o := range f.table.Outcomes {
 		if _, found := slices.BinarySearchFunc(other.Outcomes, o, table.CompareOutcomes); found || o.Kind == model.Limit {
 			continue
@@ -89,7 +89,7 @@ func (f *witnessFinder) witness(end uint32) (steps []Transition, seed *uint64) {
 	if f.nearest == nil {
 		f.search()
 	}
-	path := f.routes.To(f.nearest[end])
+	path := f.paths.To(f.nearest[end])
 	if run := f.runs[end]; run != nil {
 		seed = new(run.Seed)
 		if !f.table.Isolated {
@@ -105,16 +105,7 @@ func (f *witnessFinder) witness(end uint32) (steps []Transition, seed *uint64) {
 
 func (f *witnessFinder) search() {
 	t := f.table
-	f.routes, f.nearest, f.runs = t.Routes(), map[uint32]uint32{}, map[uint32]*table.Path{}
-	distances := t.Distances()
-	for s, state := range t.States {
-		if state.End == 0 {
-			continue
-		}
-		if best, found := f.nearest[state.End]; !found || distances[s] < distances[best] {
-			f.nearest[state.End] = uint32(s)
-		}
-	}
+	f.paths, f.nearest, f.runs = t.ShortestPaths(), t.NearestEnds(), map[uint32]*table.Path{}
 	for i, p := range t.Paths {
 		last := t.States[0]
 		if len(p.Edges) > 0 {

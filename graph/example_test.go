@@ -35,7 +35,7 @@ func counter(yields bool, options explore.Options) *graph.Graph {
 	return result.Graph
 }
 
-// Any of gonum's algorithms runs on a graph.
+// A graph works with gonum's algorithms.
 func Example() {
 	g := counter(true, explore.Options{Seeds: 100})
 	fmt.Println(g.Summary().Schedules, "schedules")

@@ -3,6 +3,7 @@ package graph
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -23,8 +24,8 @@ const (
 	zstdWindow  = 1 << 20
 )
 
-// A file may unpack to freeCost bytes of memory, and costPerByte more for each of
-// its own. Save pads one that packs better than that, so only a bomb is refused.
+// Loading a file may take freeCost bytes of memory, plus costPerByte times its size.
+// Save pads a graph that compresses better than that, so only a forged file is refused.
 const (
 	freeCost    = 16 << 20
 	costPerByte = 64
@@ -41,13 +42,13 @@ func (g *Graph) Save(w io.Writer) error {
 	if _, err := file.Write(order.AppendUint32([]byte(magic), fileVersion)); err != nil {
 		return err
 	}
-	cost, err := pack(file, table.Of(g).Whole())
+	cost, err := compress(file, table.Of(g).Whole())
 	if err != nil {
 		return err
 	}
-	packed := file.written - int64(headerSize)
+	compressed := file.written - int64(headerSize)
 	padding := make([]byte, max(0, (cost-freeCost)/costPerByte+1-file.written))
-	if _, err := file.Write(order.AppendUint64(padding, uint64(packed))); err != nil {
+	if _, err := file.Write(order.AppendUint64(padding, uint64(compressed))); err != nil {
 		return err
 	}
 	_, err = w.Write(append(order.AppendUint32(nil, sum.Sum32()), magic...))
@@ -65,18 +66,15 @@ func (w *countingWriter) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// pack writes a table compressed, and returns what it will cost to load.
-func pack(w io.Writer, t *table.Table) (cost int64, err error) {
-	packer, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow))
+// compress writes a table compressed, and returns what it will cost to load.
+func compress(w io.Writer, t *table.Table) (cost int64, err error) {
+	compressor, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(zstdWindow))
 	if err != nil {
 		return 0, err
 	}
-	c := codec{out: bufio.NewWriterSize(packer, 1<<16)}
+	c := codec{out: bufio.NewWriterSize(compressor, 1<<16)}
 	c.table(t)
-	if err := c.out.Flush(); err != nil {
-		return 0, err
-	}
-	return c.cost, packer.Close()
+	return c.cost, cmp.Or(c.out.Flush(), compressor.Close())
 }
 
 // Load reads a graph that [Graph.Save] wrote. Whatever the input, it takes memory
@@ -94,11 +92,11 @@ func Load(r io.Reader) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	packed, err := unframe(file)
+	compressed, err := unframe(file)
 	if err != nil {
 		return nil, err
 	}
-	t, err := unpack(packed, freeCost+costPerByte*int64(len(file)))
+	t, err := decompress(compressed, freeCost+costPerByte*int64(len(file)))
 	if err != nil {
 		return nil, fmt.Errorf("the saved graph is corrupt: %w", err)
 	}
@@ -138,13 +136,13 @@ func unframe(file []byte) ([]byte, error) {
 	return file[headerSize:][:size], nil
 }
 
-func unpack(packed []byte, budget int64) (*table.Table, error) {
-	unpacker, err := zstd.NewReader(bytes.NewReader(packed), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
+func decompress(compressed []byte, budget int64) (*table.Table, error) {
+	decompressor, err := zstd.NewReader(bytes.NewReader(compressed), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
 	if err != nil {
 		return nil, err
 	}
-	defer unpacker.Close()
-	t, c := &table.Table{}, codec{in: bufio.NewReaderSize(unpacker, 1<<16), budget: budget}
+	defer decompressor.Close()
+	t, c := &table.Table{}, codec{in: bufio.NewReaderSize(decompressor, 1<<16), budget: budget}
 	if c.table(t); c.err != nil {
 		return nil, c.err
 	}

@@ -76,7 +76,10 @@ func TestLoadGivesWhatWasSaved(t *testing.T) {
 	}
 }
 
-// A field that is added to a step or an origin must be added to the file too.
+// onlyForChecks are fields that go into a verdict, which a saved graph does not have.
+var onlyForChecks = []string{"Assumes", "Hints", "WithdrawnHints", "Holders"}
+
+// Any other field that is added to a step or an origin must be added to the file too.
 func TestEveryFieldIsSaved(t *testing.T) {
 	g := builtin("fib1", explore.Options{Seeds: 1})
 	original := table.Of(g)
@@ -86,7 +89,7 @@ func TestEveryFieldIsSaved(t *testing.T) {
 	for _, part := range []any{step, &step.Picks[0], &step.Tasks[0], &step.Vars[0], &original.Args[0], &original.Origin} {
 		for field, value := range reflect.ValueOf(part).Elem().Fields() {
 			switch {
-			case !value.IsZero() || field.Name == "Exhaustive":
+			case !value.IsZero() || field.Name == "Exhaustive" || slices.Contains(onlyForChecks, field.Name):
 			case value.Kind() == reflect.Bool:
 				value.SetBool(true)
 			default:
@@ -119,6 +122,9 @@ func TestVersion1Loads(t *testing.T) {
 	if want := "lost-update 13 14 6 50 0.5 [0/2] [{counter 0}]\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	if !bytes.Equal(content(t, saved(t, g)), content(t, file)) {
+		t.Error("the graph is saved with other bytes than version 1 had")
+	}
 }
 
 func refused(t *testing.T, file []byte, want string) {
@@ -149,20 +155,20 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 }
 
-func TestBombsTakeLittleMemory(t *testing.T) {
+func TestForgedLengthsTakeLittleMemory(t *testing.T) {
 	// With all zeros, the number at one of these places is the length of each list in turn.
 	for place := range 40 {
-		bomb := frame(slices.Concat(make([]byte, place), binary.AppendUvarint(nil, 2<<20), make([]byte, 3<<20)))
+		forged := frame(slices.Concat(make([]byte, place), binary.AppendUvarint(nil, 2<<20), make([]byte, 3<<20)))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		refused(t, bomb, "corrupt")
+		refused(t, forged, "corrupt")
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 32<<20 {
-			t.Errorf("a file of %d bytes took %d", len(bomb), after.TotalAlloc-before.TotalAlloc)
+			t.Errorf("a file of %d bytes took %d", len(forged), after.TotalAlloc-before.TotalAlloc)
 		}
 	}
 }
 
-func TestAGraphThatPacksLikeABombStillLoads(t *testing.T) {
+func TestAGraphThatCompressesVeryWellStillLoads(t *testing.T) {
 	g := whole("fib1")
 	table.Of(g).Steps[0].Text = strings.Repeat("a", 20<<20)
 	file := saved(t, g)
@@ -223,7 +229,7 @@ func use(t *testing.T, g, other *graph.Graph) {
 		}
 		v.State(int64(v.Nodes().Len() - 1))
 		v.To(0)
-		table.Of(v).Scenes()
+		table.Of(v).AllContents()
 	}
 	g.Missing()
 	graph.Compare(g, other)

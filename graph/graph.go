@@ -1,9 +1,20 @@
 // Package graph holds the state graph that a search has found.
 //
 // A [Graph] comes from package explore, or from a saved file through [Load]. It
-// gives its figures as a [Summary], and it is a gonum graph.Directed, so any of
-// gonum's algorithms runs on it. [Compare] sets the graphs of variants of a
-// program side by side, and [Merge] joins samples of one program.
+// gives its figures as a [Summary], and it is a gonum graph.Directed. [Compare]
+// sets the graphs of variants of a program side by side, and [Merge] joins samples
+// of one program.
+//
+// # Using gonum
+//
+// A Graph has one edge for all transitions between two states; a [Multigraph] keeps
+// them apart. A step that changes nothing is a self-loop. Copying one into gonum's
+// package simple panics, as do the Laplacians of package spectral, and topo.Sort and
+// topo.DirectedCyclesIn do not count it as a cycle.
+//
+// Ravel's own analyses do not use gonum. They must see self-loops, and they run on
+// millions of states, where its maps take many times the memory of the graph and the
+// recursion in topo.Sort and topo.TarjanSCC overflows the stack.
 package graph
 
 import (
@@ -11,6 +22,8 @@ import (
 
 	gonum "gonum.org/v1/gonum/graph"
 	"gonum.org/v1/gonum/graph/iterator"
+	"gonum.org/v1/gonum/graph/multi"
+	"gonum.org/v1/gonum/graph/simple"
 
 	"github.com/ravel/ravel/internal/table"
 )
@@ -18,22 +31,10 @@ import (
 // A Graph is the states and transitions of a program. It never changes, and is
 // safe for concurrent use. The zero Graph is not usable.
 //
-// Its nodes are the states, with ids from 0, which is the start. Two nodes have
-// an edge if at least one transition joins them, and a node may have an edge to
-// itself.
+// Its nodes are the states, with ids from 0, which is the start.
 type Graph table.Handle
 
 var _ gonum.Directed = (*Graph)(nil)
-
-type node int64
-
-func (n node) ID() int64 { return int64(n) }
-
-type edge struct{ from, to node }
-
-func (e edge) From() gonum.Node         { return e.from }
-func (e edge) To() gonum.Node           { return e.to }
-func (e edge) ReversedEdge() gonum.Edge { return edge{e.to, e.from} }
 
 func (g *Graph) has(id int64) bool { return 0 <= id && id < int64(len(table.Of(g).States)) }
 
@@ -42,12 +43,12 @@ func (g *Graph) Node(id int64) gonum.Node {
 	if !g.has(id) {
 		return nil
 	}
-	return node(id)
+	return multi.Node(id)
 }
 
 // Nodes returns all nodes, by rising id.
 func (g *Graph) Nodes() gonum.Nodes {
-	return iterator.NewImplicitNodes(0, len(table.Of(g).States), func(id int) gonum.Node { return node(id) })
+	return iterator.NewImplicitNodes(0, len(table.Of(g).States), func(id int) gonum.Node { return multi.Node(id) })
 }
 
 // From returns the nodes that one step from a node leads to, by rising id.
@@ -55,10 +56,9 @@ func (g *Graph) From(id int64) gonum.Nodes {
 	if !g.has(id) {
 		return gonum.Empty
 	}
-	out := table.Of(g).Out(uint32(id))
-	targets := make([]uint32, len(out))
-	for i, e := range out {
-		targets[i] = e.To
+	var targets []uint32
+	for _, e := range table.Of(g).Out(uint32(id)) {
+		targets = append(targets, e.To)
 	}
 	slices.Sort(targets)
 	return distinct(targets)
@@ -70,17 +70,14 @@ func (g *Graph) To(id int64) gonum.Nodes {
 	if !g.has(id) {
 		return gonum.Empty
 	}
-	return distinct(table.SourcesOf(g).Of(uint32(id)))
+	return distinct(table.PredecessorsOf(g).Of(uint32(id)))
 }
 
 func distinct(sorted []uint32) gonum.Nodes {
-	if len(sorted) == 0 {
-		return gonum.Empty
-	}
 	nodes := make([]gonum.Node, 0, len(sorted))
 	for i, s := range sorted {
 		if i == 0 || s != sorted[i-1] {
-			nodes = append(nodes, node(s))
+			nodes = append(nodes, multi.Node(s))
 		}
 	}
 	return iterator.NewOrderedNodes(nodes)
@@ -101,5 +98,20 @@ func (g *Graph) Edge(from, to int64) gonum.Edge {
 	if !g.HasEdgeFromTo(from, to) {
 		return nil
 	}
-	return edge{node(from), node(to)}
+	return simple.Edge{F: multi.Node(from), T: multi.Node(to)}
+}
+
+// A Multigraph is a graph as a gonum graph.DirectedMultigraph, with a line for each transition.
+type Multigraph struct{ *Graph }
+
+// Lines returns the transitions from one node to another. The ID of each is its
+// index in what [Graph.Transitions] returns for from.
+func (m Multigraph) Lines(from, to int64) gonum.Lines {
+	var lines []gonum.Line
+	for i, t := range m.Transitions(from) {
+		if t.To == to {
+			lines = append(lines, multi.Line{F: multi.Node(from), T: multi.Node(to), UID: int64(i)})
+		}
+	}
+	return iterator.NewOrderedLines(lines)
 }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -38,24 +39,13 @@ func (g *Graph) WriteJSON(w io.Writer) error {
 	out.list("steps", len(t.Steps), func(i int) any { return jsonStep(t, t.Steps[i]) })
 	distances, untaken := t.Distances(), t.Untaken()
 	out.list("states", len(t.States), func(s int) any {
-		state := jsonState{ID: s, Hash: fmt.Sprintf("%016x", t.States[s].ID), Depth: distances[s], Unexplored: untaken[s]}
-		if end := t.States[s].End; end != 0 {
-			state.Outcome = &t.Outcomes[end-1]
-		}
-		return state
+		return jsonState{s, fmt.Sprintf("%016x", t.States[s].ID), distances[s], untaken[s], t.Outcome(uint32(s))}
 	})
-	from := uint32(0)
 	out.list("transitions", len(t.Edges), func(e int) any {
-		for t.First[from+1] <= uint32(e) {
-			from++
-		}
-		return jsonTransition{transition(t, from, uint32(e)), t.Edges[e].Step}
+		return jsonTransition{transition(t, t.Source(uint32(e)), uint32(e)), t.Edges[e].Step}
 	})
-	if out.err != nil {
-		return out.err
-	}
 	fmt.Fprintln(out, "}")
-	return out.Flush()
+	return cmp.Or(out.err, out.Flush())
 }
 
 func jsonStep(t *table.Table, step model.Step) model.Step {
@@ -66,21 +56,16 @@ func jsonStep(t *table.Table, step model.Step) model.Step {
 	return step
 }
 
-// A jsonWriter writes no more values after an error.
+// A jsonWriter keeps the first error.
 type jsonWriter struct {
 	*bufio.Writer
 	err error
 }
 
 func (w *jsonWriter) value(prefix string, v any) {
-	if w.err != nil {
-		return
-	}
-	var encoded []byte
-	if encoded, w.err = json.Marshal(v); w.err == nil {
-		fmt.Fprint(w, prefix)
-		_, w.err = w.Write(encoded)
-	}
+	encoded, err := json.Marshal(v)
+	_, failed := fmt.Fprintf(w, "%s%s", prefix, encoded)
+	w.err = cmp.Or(w.err, err, failed)
 }
 
 func (w *jsonWriter) list(key string, n int, item func(int) any) {

@@ -44,11 +44,11 @@ func TestAnyOrderAndGroupingGivesOneRun(t *testing.T) {
 		for o.Shard = range o.Shards {
 			shards = append(shards, load(r, saved(r, search(p, o))))
 		}
-		for pile := shards; ; {
-			pile = rapid.Permutation(pile).Draw(r, "order")
-			n := rapid.IntRange(min(2, len(pile)), len(pile)).Draw(r, "group")
-			merged := merge(r, append(slices.Clone(pile[:n]), pile[0])...)
-			if pile = append(pile[n:], load(r, saved(r, merged))); len(pile) > 1 {
+		for rest := shards; ; {
+			rest = rapid.Permutation(rest).Draw(r, "order")
+			n := rapid.IntRange(min(2, len(rest)), len(rest)).Draw(r, "group")
+			merged := merge(r, append(slices.Clone(rest[:n]), rest[0])...)
+			if rest = append(rest[n:], load(r, saved(r, merged))); len(rest) > 1 {
 				continue
 			}
 			if !bytes.Equal(saved(r, merged), want) || !bytes.Equal(saved(r, merge(r, shards[0], merged)), want) {

@@ -1,10 +1,6 @@
 package graph
 
-import (
-	"strings"
-
-	"github.com/ravel/ravel/internal/table"
-)
+import "github.com/ravel/ravel/internal/table"
 
 // A State is all tasks and variables between two steps.
 type State struct {
@@ -39,15 +35,15 @@ func (g *Graph) State(id int64) State {
 		return state
 	}
 	t := table.Of(g)
-	tasks, vars := table.RoutesOf(g).Scene(uint32(id))
-	for _, task := range tasks {
+	contents := table.ShortestPathsOf(g).Contents(uint32(id))
+	for _, task := range contents.Tasks {
 		state.Tasks = append(state.Tasks, Task{task.Place, task.Name, t.StatusWord(task.Status), task.Detail})
 	}
-	for _, v := range vars {
+	for _, v := range contents.Vars {
 		state.Vars = append(state.Vars, Var{v.Name, v.Value})
 	}
-	if end := t.States[id].End; end != 0 {
-		state.Outcome = &Outcome{Kind: string(t.Outcomes[end-1].Kind), Value: t.Outcomes[end-1].Value}
+	if o := t.Outcome(uint32(id)); o != nil {
+		state.Outcome = &Outcome{Kind: string(o.Kind), Value: o.Value}
 	}
 	return state
 }
@@ -66,9 +62,7 @@ func (g *Graph) Transitions(from int64) []Transition {
 }
 
 func transition(t *table.Table, from, edge uint32) Transition {
-	e := t.Edges[edge]
-	step := &t.Steps[e.Step]
-	result := Transition{From: int64(from), To: int64(e.To), Text: strings.TrimSpace(step.Name + " " + step.Text)}
+	result := Transition{From: int64(from), To: int64(t.Edges[edge].To), Text: table.StepText(t.Step(edge))}
 	if t.Runs != nil {
 		result.Runs = t.Runs[edge]
 	}

@@ -8,10 +8,11 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
 )
 
 // tasks returns a task for each place that the graph has, in the order of the spawn tree.
-func (s *subject) tasks() []model.Task {
+func (s *diagram) tasks() []model.Task {
 	byPlace := map[string]model.Task{}
 	for _, step := range slices.Backward(s.Steps) {
 		for _, task := range step.Tasks {
@@ -27,11 +28,11 @@ func (s *subject) tasks() []model.Task {
 // cards draws the states of a labelled picture. From the top, a card has a symbol
 // for each task, always in the same spot, then the variables, then its outcome.
 type cards struct {
-	*subject
-	scenes  []table.Scene
-	places  []string
-	vars    variables
-	columns int // the most slots in a row
+	*diagram
+	allContents []table.Contents
+	places      []string
+	vars        variables
+	columns     int // the most slots in a row
 }
 
 // The parts of a card, in pixels and counts.
@@ -42,14 +43,15 @@ const (
 	maxOutcome  = 40 // columns
 )
 
-// cards folds long rows of slots in two if the widest layer would overflow the given width.
-func (s *subject) cards(layers []int, width float64) *cards {
-	c := &cards{subject: s, scenes: s.Scenes(), columns: slotsPerRow}
+// cards sizes the cards. If the widest layer would overflow the given width, it halves
+// the number of slots in a row.
+func (s *diagram) cards(layers []int, width float64) *cards {
+	c := &cards{diagram: s, allContents: s.AllContents(), columns: slotsPerRow}
 	for _, task := range s.tasks() {
 		c.places = append(c.places, task.Place)
 		s.values.tasks[task.Name] = s.colours.Of(task.Place)
 	}
-	c.vars = variablesOf(c.scenes, &s.values)
+	c.vars = variablesOf(c.allContents, &s.values)
 	widths := make([]float64, slices.Max(layers)+1)
 	for state, layer := range layers {
 		widths[layer] += c.size(uint32(state)).Width
@@ -75,21 +77,21 @@ func (c *cards) grid(slots int) grid {
 	return grid{columns, svg.Point{X: float64(columns) * slot, Y: float64(rows) * slot}}
 }
 
-// centre returns where a slot lies if the grid hangs from the given point.
+// centre returns the position of a slot, given the middle of the grid's top edge.
 func (g grid) centre(top svg.Point, i int) svg.Point {
 	return top.Plus((float64(i%g.columns)+0.5)*slot-g.size.X/2, (float64(i/g.columns)+0.5)*slot)
 }
 
 // badge returns the words and the colour of a state's outcome, if runs end there.
 func (c *cards) badge(state uint32) (words, colour string) {
-	if outcome, ends := c.end(state); ends {
-		return squeeze(outcomeWords(outcome), maxOutcome), c.endColour(outcome)
+	if outcome := c.Outcome(state); outcome != nil {
+		return text.ClipMiddle(outcomeWords(outcome), maxOutcome), c.endColour(*outcome)
 	}
 	return "", ""
 }
 
 func (c *cards) size(state uint32) svg.Box {
-	tasks, vars := c.grid(len(c.places)).size, c.vars.size(c.scenes[state], c.grid(c.vars.cells()))
+	tasks, vars := c.grid(len(c.places)).size, c.vars.size(c.allContents[state], c.grid(c.vars.cells()))
 	box := svg.Box{Width: max(tasks.X, vars.X, slot) + 2.5*padding, Height: max(tasks.Y+vars.Y, slot) + 2*padding}
 	if words, _ := c.badge(state); words != "" {
 		box.Width, box.Height = max(box.Width, badgeBox(words).Width+2*padding), box.Height+badgeBox(words).Height+padding/2
@@ -100,41 +102,39 @@ func (c *cards) size(state uint32) svg.Box {
 // outline returns the attributes that colour a card's rectangle.
 func (c *cards) outline(state uint32, failing bool) svg.Markup {
 	fill, border, weight, dashes := "#fff", faint, 1.0, svg.Markup(nil)
-	if c.untaken[state] > 0 {
-		border, weight, dashes = palette.Open, 1.4, svg.Of(` stroke-dasharray="4 2.5"`)
-	}
-	switch words, colour := c.badge(state); {
-	case failing:
-		fill, border, weight = "#fff1f2", palette.Mark, 2
-	case c.shares != nil && c.shares.stateIn[state] == c.shares.all:
-		fill, border, weight = "#fffbeb", sharedColour, 1.6
-	case c.shares != nil:
-		border, weight = c.shares.colour(c.shares.stateIn[state]), 1.6
-	case words != "":
+	if colour := c.border(state); colour != "" {
 		border, weight = colour, 1.6
+	}
+	if c.untaken[state] > 0 {
+		dashes = svg.Of(` stroke-dasharray="4 2.5"`)
+	}
+	if failing {
+		fill, border, weight = "#fff1f2", palette.Mark, 2
+	} else if c.membership != nil && c.membership.stateIn[state] == c.membership.all {
+		fill = "#fffbeb"
 	}
 	return svg.Of(`fill="%v" stroke="%v" stroke-width="%v"%v`, fill, border, weight, dashes)
 }
 
 func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
-	scene := c.scenes[state]
-	m := svg.Of(`<g class="state"><title>%v</title><rect %v rx="8" %v/>`, c.stateLines(state, scene), box.Attributes(), c.outline(state, failing))
+	contents := c.allContents[state]
+	m := svg.Of(`<g class="state"><title>%v</title><rect %v rx="8" %v/>`, c.stateLines(state, contents), box.Attributes(), c.outline(state, failing))
 	top := box.Plus(0, padding-box.Height/2)
 	status := map[string]model.Status{}
-	for _, task := range scene.Tasks {
+	for _, task := range contents.Tasks {
 		status[task.Place] = task.Status
 	}
 	tasks := c.grid(len(c.places))
 	for i, place := range c.places {
 		m.Add("%v", taskSymbol(tasks.centre(top, i), status[place], c.colours.Of(place)))
 	}
-	m.Add("%v", c.vars.draw(scene, top.Plus(0, tasks.size.Y), c.grid(c.vars.cells())))
+	m.Add("%v", c.vars.draw(contents, top.Plus(0, tasks.size.Y), c.grid(c.vars.cells())))
 	if words, colour := c.badge(state); words != "" {
 		m.Add("%v", badge(box.Plus(0, box.Height/2-padding-badgeBox(words).Height/2), words, colour))
 	}
 	if n := c.untaken[state]; n > 0 {
 		corner := box.Plus(box.Width/2-1, box.Height/2-3)
-		m.Add(`%v<text x="%v" y="%v" font-size="11" font-weight="bold" fill="%v">+%v</text>`, openStub(corner), corner.X+10, corner.Y+13, palette.Open, n)
+		m.Add(`%v<text x="%v" y="%v" font-size="11" font-weight="bold" fill="%v">+%v</text>`, unexploredStub(corner), corner.X+10, corner.Y+13, palette.Open, n)
 	}
 	m.Add("</g>\n")
 	return m
@@ -142,15 +142,15 @@ func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
 
 func (c *cards) explain(l *legend) {
 	seen := map[model.Status]bool{}
-	for _, scene := range c.scenes {
-		seen[""] = seen[""] || len(scene.Tasks) < len(c.places)
-		for _, task := range scene.Tasks {
+	for _, contents := range c.allContents {
+		seen[""] = seen[""] || len(contents.Tasks) < len(c.places)
+		for _, task := range contents.Tasks {
 			seen[task.Status] = true
 		}
 	}
 	for _, status := range []model.Status{model.Runnable, model.Blocked, model.Done} {
 		row := stateRow
-		if c.shares != nil && status == model.Runnable && !c.shares.ofViews {
+		if c.membership != nil && status == model.Runnable && !c.membership.ofViews {
 			row = overlayRow // where the same symbol means "live"
 		}
 		if seen[status] {
@@ -162,6 +162,6 @@ func (c *cards) explain(l *legend) {
 	}
 	c.vars.explain(l)
 	if slices.Max(c.untaken) > 0 {
-		l.add(edgeRow, openStub(svg.Point{X: -4, Y: -3}), "+n: choices unexplored")
+		l.add(edgeRow, unexploredStub(svg.Point{X: -4, Y: -3}), "+n: choices unexplored")
 	}
 }

@@ -12,23 +12,24 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // DOT writes a graph of any size in Graphviz's language. Several graphs become a
 // cluster each, and one more for their overlay. States of a very large graph are
 // numbered, rather than described.
 func DOT(w io.Writer, graphs ...*graph.Graph) error {
-	subjects, err := subjectsOf(graphs)
+	diagrams, err := diagramsOf(graphs)
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprint(out, "digraph ravel {\n\tgraph [fontname=Helvetica labelloc=t]\n")
 	fmt.Fprint(out, "\tnode [fontname=Helvetica fontsize=11 shape=box style=rounded]\n\tedge [fontname=Helvetica fontsize=10]\n")
-	if len(subjects) == 1 {
-		subjects[0].writeDOT(out, "s")
+	if len(diagrams) == 1 {
+		diagrams[0].writeDOT(out, "s")
 	} else {
-		for i, s := range subjects {
+		for i, s := range diagrams {
 			fmt.Fprintf(out, "subgraph cluster_%d {\n", i)
 			s.writeDOT(out, fmt.Sprintf("g%ds", i))
 			fmt.Fprint(out, "}\n")
@@ -38,32 +39,32 @@ func DOT(w io.Writer, graphs ...*graph.Graph) error {
 	return out.Flush()
 }
 
-// maxSceneSize bounds the memory for describing states: states times tasks and variables.
-const maxSceneSize = 2_000_000
+// maxDescribed bounds the memory for describing states: states times tasks and variables.
+const maxDescribed = 2_000_000
 
 // captions returns the lines that describe each state in a text format.
-func (s *subject) captions() func(state uint32) []string {
+func (s *diagram) captions() func(state uint32) []string {
 	keys := map[string]bool{}
 	for _, step := range append([]model.Step{s.Setup}, s.Steps...) {
 		for _, v := range step.Vars {
 			keys[v.Key] = true
 		}
 	}
-	if len(s.States) > maxShapeStates || len(s.States)*(len(s.tasks())+len(keys)) > maxSceneSize {
-		return func(state uint32) []string { return append(s.stateLines(state, table.Scene{}), fmt.Sprint(state)) }
+	if len(s.States) > maxShapeStates || len(s.States)*(len(s.tasks())+len(keys)) > maxDescribed {
+		return func(state uint32) []string { return append(s.stateLines(state, table.Contents{}), fmt.Sprint(state)) }
 	}
-	scenes := s.Scenes()
-	return func(state uint32) []string { return s.stateLines(state, scenes[state]) }
+	allContents := s.AllContents()
+	return func(state uint32) []string { return s.stateLines(state, allContents[state]) }
 }
 
-// outline returns the colour of a state's border in a text format, or "".
-func (s *subject) outline(state uint32) string {
-	outcome, ends := s.end(state)
+// border returns the colour of a state's border, or "" for an ordinary state.
+func (s *diagram) border(state uint32) string {
+	outcome := s.Outcome(state)
 	switch {
-	case s.shares != nil:
-		return s.shares.colour(s.shares.stateIn[state])
-	case ends:
-		return s.endColour(outcome)
+	case s.membership != nil:
+		return s.membership.colour(s.membership.stateIn[state])
+	case outcome != nil:
+		return s.endColour(*outcome)
 	case s.untaken[state] > 0:
 		return palette.Open
 	}
@@ -71,30 +72,30 @@ func (s *subject) outline(state uint32) string {
 }
 
 // stroke returns the colour and width of an edge in a text format.
-func (s *subject) stroke(edge uint32) (colour string, width float64, loop bool) {
+func (s *diagram) stroke(edge uint32) (colour string, width float64, loop bool) {
 	if m, marked := s.marked[edge]; marked {
 		return palette.Mark, 5, m.loop
 	}
 	return s.edgeColour(edge), s.weight(edge), false
 }
 
-func (s *subject) heading() []string { return append([]string{s.title}, s.subtitles()...) }
+func (s *diagram) heading() []string { return append([]string{s.title}, s.subtitles()...) }
 
-func (s *subject) writeDOT(out *bufio.Writer, prefix string) {
+func (s *diagram) writeDOT(out *bufio.Writer, prefix string) {
 	fmt.Fprintf(out, "\tlabel=%s\n", quoteDOT(s.heading()...))
 	caption := s.captions()
 	for state := range uint32(len(s.States)) {
 		fmt.Fprintf(out, "\t%s%d [label=%s", prefix, state, quoteDOT(caption(state)...))
-		if colour := s.outline(state); colour != "" {
+		if colour := s.border(state); colour != "" {
 			fmt.Fprintf(out, " color=%q penwidth=2", colour)
 		}
 		fmt.Fprint(out, "]\n")
 	}
 	labels := make([]string, len(s.Steps))
 	for i, step := range s.Steps {
-		labels[i] = quoteDOT(text.Clip(stepWords(&step), maxTipWidth))
+		labels[i] = quoteDOT(text.Clip(words.Step(&step), maxTipWidth))
 	}
-	for from, edge := range s.eachEdge {
+	for from, edge := range s.EachEdge {
 		e := s.Edges[edge]
 		colour, width, loop := s.stroke(edge)
 		fmt.Fprintf(out, "\t%s%d -> %s%d [label=%s color=\"%s\" fontcolor=\"%[6]s\" penwidth=%.1f", prefix, from, prefix, e.To, labels[e.Step], colour, width)

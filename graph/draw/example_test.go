@@ -50,7 +50,7 @@ func ExampleMermaid() {
 	}
 	// Output:
 	// flowchart TD
-	// subgraph g0["yielders · 2 states · 1 transition · 1 schedule · complete graph, from an exhaustive search"]
+	// subgraph g0["yielders · 2 states, 1 transition, 1 schedule · exhaustive search#58; complete and exact"]
 	//   direction TB
 	//   g0s0("start<br>t0#58; runnable")
 	//   g0s1("returned<br>t0#58; done, returned")

@@ -12,7 +12,7 @@ import (
 // The frame around the panels, in pixels.
 const (
 	screenWidth  = 1600.0
-	bodyHeight   = 800.0 // what a title and a legend leave of a screen
+	bodyHeight   = 800.0 // the height of a screen, less a title and a legend
 	minWidth     = 760.0
 	margin       = 24.0
 	statusLine   = 18.0
@@ -51,11 +51,11 @@ func compose(panels []panel, keys *legend) svg.Markup {
 <rect width="%[1]v" height="%[2]v" fill="#fff"/>
 %[6]v<g transform="translate(%v %v)">%v</g>
 </svg>
-`, math.Ceil(width), math.Ceil(top+height+margin/2), "The state graph of "+strings.Join(titles, ", "), svg.Font, ink, body, margin, top, key)
+`, math.Ceil(width), math.Ceil(top+height+margin/2), "The state graph of "+strings.Join(titles, ", "), svg.Font, textColour, body, margin, top, key)
 }
 
-// scaleOf shrinks a row of panels to the width of a screen, and to its height as
-// far as the labels stay legible. Titles and the legend keep their size.
+// scaleOf returns the scale at which a row of panels fits the width of a screen, and
+// also its height if the labels stay legible. Titles and the legend are not scaled.
 func scaleOf(row []panel) float64 {
 	const legible, zoomable = 0.8, 0.2
 	percent := 100.0
@@ -79,21 +79,6 @@ func (p panel) scale(row float64) float64 {
 		return row
 	}
 	return 1
-}
-
-// narrowed breaks the long lines of a status between their parts.
-func narrowed(status []string) (lines []string) {
-	const width = 48
-	for _, line := range status {
-		for i, part := range strings.Split(line, " · ") {
-			if last := len(lines) - 1; i > 0 && len(lines[last])+len(part) < width {
-				lines[last] += " · " + part
-			} else {
-				lines = append(lines, part)
-			}
-		}
-	}
-	return lines
 }
 
 func (p panel) width(scale float64) float64 {

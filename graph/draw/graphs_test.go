@@ -7,10 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
@@ -34,15 +35,15 @@ func explored(t testing.TB, name string, options explore.Options) *graph.Graph {
 	return result.Graph
 }
 
-// A sketch is a made-up graph. All its names, values and messages are the word.
-type sketch struct {
+// A testGraph is a made-up graph. All its names, values and messages are the word.
+type testGraph struct {
 	word        string
 	states      int
 	next        func(state int) []int
 	tasks, vars int
 }
 
-func (k sketch) graph() *graph.Graph {
+func (k testGraph) graph() *graph.Graph {
 	t := &table.Table{Origin: table.Origin{Name: k.word, Isolated: true, Exhaustive: true}, First: []uint32{0}}
 	for i := range max(k.tasks, 1) {
 		t.Setup.Tasks = append(t.Setup.Tasks, model.Task{Place: fmt.Sprint(i + 1), Name: k.word, Status: model.Blocked, Detail: k.word, Born: true})
@@ -73,10 +74,10 @@ func (k sketch) graph() *graph.Graph {
 	return table.As[graph.Graph](t)
 }
 
-func chain(states int) sketch { return tree(states, 1) }
+func chain(states int) testGraph { return tree(states, 1) }
 
-func tree(states, children int) sketch {
-	return sketch{word: "x", states: states, next: func(state int) (next []int) {
+func tree(states, children int) testGraph {
+	return testGraph{word: "x", states: states, next: func(state int) (next []int) {
 		for child := state*children + 1; child <= (state+1)*children && child < states; child++ {
 			next = append(next, child)
 		}
@@ -84,22 +85,19 @@ func tree(states, children int) sketch {
 	}}
 }
 
-// tangle adds to a tree so many random edges from each state.
-func tangle(states, children, extra int) sketch {
-	k, random := tree(states, children), rand.New(rand.NewPCG(1, uint64(states)))
+// treeWithRandomEdges adds to a tree so many random edges from each state.
+func treeWithRandomEdges(states, children, extra int) testGraph {
+	k := tree(states, children)
+	targets := rapid.IntRange(0, states-1)
 	down := k.next
 	k.next = func(state int) []int {
-		next := down(state)
-		for range extra {
-			next = append(next, random.IntN(states))
-		}
-		return next
+		return append(down(state), rapid.SliceOfN(targets, extra, extra).Example(state)...)
 	}
 	return k
 }
 
 // retries is a lattice in which every state can fall back to an early one.
-func retries(width, depth int) sketch {
+func retries(width, depth int) testGraph {
 	k := tree(1+width*depth, width)
 	first := k.next(0)
 	k.next = func(state int) []int {

@@ -12,10 +12,8 @@ import (
 	"github.com/goccy/go-graphviz"
 
 	"github.com/ravel/ravel/graph/draw/internal/svg"
-	"github.com/ravel/ravel/graph/draw/internal/wasmcache"
+	_ "github.com/ravel/ravel/graph/draw/internal/wasmcache/restore" // see package wasmcache
 )
-
-func init() { wasmcache.Finish() }
 
 // All of go-graphviz shares one wasm module, which concurrent use corrupts.
 var (
@@ -47,7 +45,7 @@ func runDot(boxes []svg.Box, links []link, gap svg.Point) ([]svg.Curve, error) {
 		if l.reversed {
 			direction = "back"
 		}
-		// The plain format reorders edges and keeps only their colour, so that holds the number.
+		// The plain format reorders edges and keeps only their colour, so each link's index is passed as its colour.
 		fmt.Fprintf(&source, "%d -> %d [minlen=%d dir=%s color=\"#%06d\"]\n", l.top, l.bottom, l.span, direction, i)
 	}
 	source.WriteString("}")

@@ -8,7 +8,7 @@ import (
 )
 
 // labelled draws every state as a card, and names the steps.
-func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, error) {
+func (s *diagram) labelled(layers []int, keys *legend, room svg.Point) (panel, error) {
 	cards := s.cards(layers, room.X)
 	boxes := make([]svg.Box, len(s.States))
 	for state := range boxes {
@@ -19,7 +19,7 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 		return panel{}, err
 	}
 	start := svg.Box{Point: boxes[0].Plus(0, -boxes[0].Height/2-10), Width: 34, Height: 14}
-	p := panel{bounds: start, shrinks: true, byActor: s.shares == nil}
+	p := panel{bounds: start, shrinks: true, byActor: s.membership == nil}
 	for _, box := range boxes {
 		p.bounds = p.bounds.Union(box.Grown(2))
 	}
@@ -42,14 +42,14 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 		}
 	}
 	cards.explain(keys)
-	if s.shares != nil {
+	if s.membership != nil {
 		return p, nil // the programs have different words for an edge
 	}
 	for _, l := range s.placeLabels(append(boxes, start), curves) {
 		p.body.Add("%v", s.drawLabel(l))
 		p.bounds = p.bounds.Union(l.box)
 	}
-	if s.heaviest > 0 {
+	if s.mostRuns > 0 {
 		keys.add(edgeRow, svg.Of(`<path d="M-10 -.4l20 -1.8v4.4l-20 -1.8z" fill="%v"/>`, muted), "heavier where more runs went")
 	}
 	keys.add(hintRow, nil, "for detail")
@@ -57,19 +57,19 @@ func (s *subject) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 }
 
 // bands highlights the failing run, or what the programs of an overlay share.
-func (s *subject) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
+func (s *diagram) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 	for edge, curve := range curves {
 		if m, marked := s.marked[uint32(edge)]; marked {
 			bands.Add("%v", markLine(curve.Path(), m.loop, zoom))
 		}
-		if s.shares != nil && s.shares.edgeIn[edge] == s.shares.all {
+		if s.membership != nil && s.membership.edgeIn[edge] == s.membership.all {
 			bands.Add(`<path d="%v" fill="none" stroke="%v" stroke-width="18" stroke-linecap="round"/>`+"\n", curve.Path(), sharedBand)
 		}
 	}
 	return bands
 }
 
-func (s *subject) arrow(edge uint32, curve svg.Curve, zoom float64) svg.Markup {
+func (s *diagram) arrow(edge uint32, curve svg.Curve, zoom float64) svg.Markup {
 	colour, weight := s.edgeColour(edge), s.weight(edge)*zoom
 	var fade svg.Markup
 	if _, marked := s.marked[edge]; s.Mark != nil && !marked {

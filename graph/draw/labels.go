@@ -19,15 +19,15 @@ type label struct {
 }
 
 const (
-	labelSize  = 13.0
-	labelLine  = 14.0
-	labelApart = 260.0 // the least distance between equal labels in a crowded picture
-	crowded    = 60    // edges
+	labelSize     = 13.0
+	labelLine     = 14.0
+	labelDistance = 260.0 // the least distance between equal labels in a picture with more than manyEdges
+	manyEdges     = 60
 )
 
 // placeLabels finds room for labels among the boxes and the edges' curves.
-func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
-	space := newSpace(boxes, curves)
+func (s *diagram) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
+	space := newOccupancy(boxes, curves)
 	groups := s.sameSteps()
 	var labels []label
 	placed := make([][]label, len(groups))
@@ -43,7 +43,7 @@ func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
 	for group, edges := range groups {
 		for _, edge := range edges {
 			near := func(l label) bool {
-				return l.edge == edge || len(curves) > crowded && l.box.Distance(curves[edge].At(0.5)) < labelApart
+				return l.edge == edge || len(curves) > manyEdges && l.box.Distance(curves[edge].At(0.5)) < labelDistance
 			}
 			if _, marked := s.marked[edge]; !marked && !slices.ContainsFunc(placed[group], near) {
 				place(group, []uint32{edge}, 1)
@@ -53,13 +53,13 @@ func (s *subject) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
 	return labels
 }
 
-// sameSteps groups the edges that would have the same label and colour. Each
-// edge of the failing run is alone. They go first, and then the small groups,
-// which have the least choice.
-func (s *subject) sameSteps() [][]uint32 {
+// sameSteps groups the edges that would have the same label and colour, in the order in
+// which to label them: each edge of the failing run alone, then the smallest groups,
+// as they have the fewest places for a label.
+func (s *diagram) sameSteps() [][]uint32 {
 	var failing, groups [][]uint32
 	index := map[[2]string]int{}
-	for _, edge := range s.eachEdge {
+	for _, edge := range s.EachEdge {
 		if _, marked := s.marked[edge]; marked {
 			failing = append(failing, []uint32{edge})
 			continue
@@ -75,8 +75,8 @@ func (s *subject) sameSteps() [][]uint32 {
 }
 
 // labelLines numbers the steps of the failing run.
-func (s *subject) labelLines(edge uint32) []string {
-	lines := stepLabel(&s.Steps[s.Edges[edge].Step])
+func (s *diagram) labelLines(edge uint32) []string {
+	lines := stepLabel(s.Step(edge))
 	if m, marked := s.marked[edge]; marked {
 		lines[0] = strconv.Itoa(m.step) + ". " + lines[0]
 	}
@@ -84,14 +84,14 @@ func (s *subject) labelLines(edge uint32) []string {
 }
 
 // labelBox returns the size of an edge's label.
-func (s *subject) labelBox(edge uint32) (box svg.Box) {
+func (s *diagram) labelBox(edge uint32) (box svg.Box) {
 	for _, line := range s.labelLines(edge) {
 		box.Width, box.Height = max(box.Width, svg.Width(line, labelSize)+4), box.Height+labelLine
 	}
 	return box
 }
 
-func (s *subject) drawLabel(l label) svg.Markup {
+func (s *diagram) drawLabel(l label) svg.Markup {
 	m := svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/>`, s.edgeLines(l.edge), l.box.Attributes())
 	for i, line := range s.labelLines(l.edge) {
 		m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v</text>`,

@@ -11,7 +11,7 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// A legend explains just what the panels have used.
+// A legend has a key for each symbol that some panel has drawn.
 type legend [len(rowNames)][]legendKey
 
 // The rows of a legend.
@@ -101,9 +101,9 @@ func (l *legend) addActors(panels []panel) {
 }
 
 // addCommon adds the keys that every kind of picture has.
-func (l *legend) addCommon(s *subject) {
-	if s.shares != nil {
-		s.shares.explain(l)
+func (l *legend) addCommon(s *diagram) {
+	if s.membership != nil {
+		s.membership.explain(l)
 	}
 	if s.Mark != nil {
 		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing run, of "+text.Count(len(s.Mark.Edges), "step"))
@@ -114,9 +114,9 @@ func (l *legend) addCommon(s *subject) {
 }
 
 // addOutcomes is for pictures that have no room to name each end.
-func (l *legend) addOutcomes(s *subject) {
+func (l *legend) addOutcomes(s *diagram) {
 	l.addSome(endRow, len(s.Outcomes), func(i int) (svg.Markup, string) {
-		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), squeeze(outcomeWords(s.Outcomes[i]), maxTitle)
+		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), text.ClipMiddle(outcomeWords(&s.Outcomes[i]), maxTitle)
 	})
 }
 
@@ -136,7 +136,7 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 			need += key.width() + gap
 		}
 		if x += gap; x+need > width && row == hintRow {
-			break // it is not worth a line
+			break // the hint is shown only if it fits on the last line
 		} else if x+need > width {
 			x, y, heading = 0, y+lineHeight, indent
 		}

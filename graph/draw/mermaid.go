@@ -22,13 +22,13 @@ const (
 // an error if Mermaid would refuse the result: beyond 500 transitions or 50,000
 // characters.
 func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
-	subjects, err := subjectsOf(graphs)
+	diagrams, err := diagramsOf(graphs)
 	if err != nil {
 		return err
 	}
 	const advice = "draw it as SVG, or take the tasks view"
 	edges := 0
-	for _, s := range subjects {
+	for _, s := range diagrams {
 		edges += len(s.Edges)
 	}
 	if edges > maxMermaidEdges {
@@ -36,7 +36,7 @@ func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
 	}
 	out := bytes.NewBufferString("flowchart TD\n")
 	edges = 0
-	for i, s := range subjects {
+	for i, s := range diagrams {
 		s.writeMermaid(out, fmt.Sprintf("g%d", i), edges)
 		edges += len(s.Edges)
 	}
@@ -49,16 +49,16 @@ func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
 }
 
 // writeMermaid needs the number of edges before its own, as styles name edges by number.
-func (s *subject) writeMermaid(out *bytes.Buffer, id string, before int) {
+func (s *diagram) writeMermaid(out *bytes.Buffer, id string, before int) {
 	fmt.Fprintf(out, "subgraph %s[%s]\n  direction TB\n", id, quoteMermaid(strings.Join(s.heading(), " · ")))
 	caption := s.captions()
 	for state := range uint32(len(s.States)) {
 		fmt.Fprintf(out, "  %ss%d(%s)\n", id, state, quoteMermaid(caption(state)...))
-		if colour := s.outline(state); colour != "" {
+		if colour := s.border(state); colour != "" {
 			fmt.Fprintf(out, "  style %ss%d stroke:%s,stroke-width:3px\n", id, state, colour)
 		}
 	}
-	for from, edge := range s.eachEdge {
+	for from, edge := range s.EachEdge {
 		e, arrow := s.Edges[edge], "-->"
 		colour, width, loop := s.stroke(edge)
 		if loop {

@@ -11,67 +11,66 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
-// shares says which programs have each part of an overlay. A set of programs has
+// membership says which programs have each part of an overlay. A set of programs has
 // a bit for each.
-type shares struct {
+type membership struct {
 	names           []string
 	all             uint64
 	ofViews         bool // the variants beside it are tasks views too
 	stateIn, edgeIn []uint64
 	sets            []uint64 // those that occur, largest first
-	rank            map[uint64]int
 }
 
-func overlayOf(subjects []*subject) *subject {
-	sh := &shares{all: ^uint64(0) >> (64 - len(subjects)), ofViews: subjects[0].Full != nil, rank: map[uint64]int{}}
-	views := make([]*table.Table, len(subjects))
-	trust := "complete graphs"
-	for i, s := range subjects {
+func overlayOf(diagrams []*diagram) *diagram {
+	sh := &membership{all: ^uint64(0) >> (64 - len(diagrams)), ofViews: diagrams[0].Full != nil}
+	views := make([]*table.Table, len(diagrams))
+	complete := true
+	for i, s := range diagrams {
 		views[i] = s.TasksView()
 		sh.names = append(sh.names, s.name)
-		if !s.complete {
-			trust = "incomplete, so they may share more"
-		}
+		complete = complete && s.complete
+	}
+	trust := "complete graphs"
+	if !complete {
+		trust = "incomplete, so they may share more"
 	}
 	var union *table.Table
 	union, sh.stateIn, sh.edgeIn = table.Overlay(views...)
-	sh.rank[sh.all] = 0
+	occurs := map[uint64]bool{sh.all: true}
 	for _, set := range slices.Concat(sh.stateIn, sh.edgeIn) {
-		sh.rank[set] = 0
+		occurs[set] = true
 	}
-	delete(sh.rank, 0) // a root that only joins different starts
-	sh.sets = slices.SortedFunc(maps.Keys(sh.rank), func(a, b uint64) int {
+	delete(occurs, 0) // a root that only joins different starts
+	sh.sets = slices.SortedFunc(maps.Keys(occurs), func(a, b uint64) int {
 		return cmp.Or(cmp.Compare(bits.OnesCount64(b), bits.OnesCount64(a)), cmp.Compare(a, b))
 	})
-	for i, set := range sh.sets {
-		sh.rank[set] = i
-	}
-	return &subject{
-		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "tasks view · " + trust},
-		style: subjects[0].style, untaken: make([]uint32, len(union.States)), shares: sh,
+	return &diagram{
+		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "tasks view, " + trust},
+		style: diagrams[0].style, untaken: make([]uint32, len(union.States)), membership: sh, complete: complete,
 	}
 }
 
 // Colours for what all programs share. The band lies behind it.
 const (
-	sharedColour = ink
+	sharedColour = textColour
 	sharedBand   = "#fde68a"
 )
 
-func (sh *shares) colour(set uint64) string {
+func (sh *membership) colour(set uint64) string {
 	switch set {
 	case sh.all:
 		return sharedColour
 	case 0:
 		return faint
 	}
-	// The series starts past the colours of the first tasks, which the same picture shows.
-	return palette.Nth(4 + sh.rank[set])
+	// The first four colours are skipped, as the same picture uses them for tasks.
+	return palette.Nth(4 + slices.Index(sh.sets, set))
 }
 
-func (sh *shares) size(set uint64) string {
+func (sh *membership) size(set uint64) string {
 	count := func(sets []uint64) (n int) {
 		for _, s := range sets {
 			if s == set {
@@ -80,11 +79,11 @@ func (sh *shares) size(set uint64) string {
 		}
 		return n
 	}
-	return text.Count(count(sh.stateIn), "state") + " · " + text.Count(count(sh.edgeIn), "transition")
+	return words.Size(count(sh.stateIn), count(sh.edgeIn), true)
 }
 
 // words names a set: "in both", "only in fib2".
-func (sh *shares) words(set uint64) string {
+func (sh *membership) words(set uint64) string {
 	switch {
 	case set == 0:
 		return "in none"
@@ -102,15 +101,13 @@ func (sh *shares) words(set uint64) string {
 	return text.Clip("only in "+strings.Join(names, " and "), maxTitle)
 }
 
-// maxSets is the most sets of programs that a legend names.
-const maxSets = 12
-
-func (sh *shares) explain(l *legend) {
-	for _, set := range sh.sets[:min(len(sh.sets), maxSets)] {
+func (sh *membership) explain(l *legend) {
+	l.addSome(overlayRow, len(sh.sets), func(i int) (svg.Markup, string) {
+		set := sh.sets[i]
 		icon := lineIcon(sh.colour(set), 2.5)
 		if set == sh.all {
-			icon = svg.Of("%v%v", lineIcon(sharedBand, 12), icon)
+			icon = append(lineIcon(sharedBand, 12), icon...)
 		}
-		l.add(overlayRow, icon, sh.words(set)+": "+sh.size(set))
-	}
+		return icon, sh.words(set) + ": " + sh.size(set)
+	})
 }

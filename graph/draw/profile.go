@@ -14,15 +14,15 @@ import (
 
 // A bar counts the states of one or more neighbouring depths.
 type bar struct {
-	states int
-	apart  int                                 // those with choices unexplored, or that all programs of an overlay share
-	ends   map[model.OutcomeKind]model.Outcome // one of each kind
+	states      int
+	highlighted int                                 // those with choices unexplored, or that all programs of an overlay share
+	ends        map[model.OutcomeKind]model.Outcome // one of each kind
 }
 
 const maxBars = 60
 
 // profile draws how many states lie at each depth.
-func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
+func (s *diagram) profile(layers []int, keys *legend, room svg.Point) panel {
 	depth := slices.Max(layers)
 	each := depth/maxBars + 1
 	bars, widest := s.bars(layers, each), 0
@@ -34,9 +34,9 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 	scale := (width - beside) / float64(widest)
 	p := depthAxis(width, (len(bars)-1)*each, pitch/float64(each))
 	p.bounds = p.bounds.Grown(pitch / 4)
-	apartColour, apartWords := palette.Open, "with choices unexplored"
-	if s.shares != nil {
-		apartColour, apartWords = sharedColour, s.shares.words(s.shares.all)
+	highlight, meaning := palette.Open, "with choices unexplored"
+	if s.membership != nil {
+		highlight, meaning = sharedColour, s.membership.words(s.membership.all)
 	}
 	for i, b := range bars {
 		box := svg.Box{Point: svg.Point{Y: float64(i) * pitch}, Width: max(float64(b.states)*scale, 1.5), Height: min(pitch*0.8, 20)}
@@ -45,12 +45,12 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, "state"))
 		}
 		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), plain)
-		if b.apart > 0 {
+		if b.highlighted > 0 {
 			part := box
-			part.Width = max(float64(b.apart)*scale, 1.5)
-			shapes.Add(`<rect %v fill="%v"/>`, part.Attributes(), apartColour)
-			tip = append(tip, humanize.Comma(int64(b.apart))+" "+apartWords)
-			keys.add(stateRow, lineIcon(apartColour, 10), apartWords)
+			part.Width = max(float64(b.highlighted)*scale, 1.5)
+			shapes.Add(`<rect %v fill="%v"/>`, part.Attributes(), highlight)
+			tip = append(tip, humanize.Comma(int64(b.highlighted))+" "+meaning)
+			keys.add(stateRow, lineIcon(highlight, 10), meaning)
 		}
 		p.body.Add(`<g class="bar"><title>%v</title>%v<text x="%v" y="%v" font-size="11.5" fill="%v">%v</text></g>`+"\n",
 			tip, shapes, box.Width/2+12, box.Y+4, muted, humanize.Comma(int64(b.states)))
@@ -62,7 +62,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 			}
 		}
 	}
-	p.body.Add("%v", s.trail(func(state uint32) svg.Point { return svg.Point{Y: float64(layers[state]/each) * pitch} }))
+	p.body.Add("%v", s.failingRun(func(state uint32) svg.Point { return svg.Point{Y: float64(layers[state]/each) * pitch} }))
 	words := "how many lie at each depth"
 	if each > 1 {
 		words = fmt.Sprintf("how many lie in each %d depths", each)
@@ -72,7 +72,7 @@ func (s *subject) profile(layers []int, keys *legend, room svg.Point) panel {
 	return p
 }
 
-func (s *subject) bars(layers []int, each int) []bar {
+func (s *diagram) bars(layers []int, each int) []bar {
 	bars := make([]bar, slices.Max(layers)/each+1)
 	for i := range bars {
 		bars[i].ends = map[model.OutcomeKind]model.Outcome{}
@@ -80,11 +80,11 @@ func (s *subject) bars(layers []int, each int) []bar {
 	for state, layer := range layers {
 		b := &bars[layer/each]
 		b.states++
-		if s.untaken[state] > 0 || s.shares != nil && s.shares.stateIn[state] == s.shares.all {
-			b.apart++
+		if s.untaken[state] > 0 || s.membership != nil && s.membership.stateIn[state] == s.membership.all {
+			b.highlighted++
 		}
-		if outcome, ends := s.end(uint32(state)); ends {
-			b.ends[outcome.Kind] = outcome
+		if outcome := s.Outcome(uint32(state)); outcome != nil {
+			b.ends[outcome.Kind] = *outcome
 		}
 	}
 	return bars

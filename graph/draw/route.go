@@ -8,15 +8,15 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// maxDetours bounds the layers that Graphviz's edges pass in all, which its time
-// depends on far more than on the number of states.
-const maxDetours = 400
+// maxLayersCrossed bounds how many layers the edges given to Graphviz skip, in total.
+// Its time depends far more on that than on the number of states.
+const maxLayersCrossed = 400
 
-// links returns the edges that Graphviz is to route, and a link for each. It gets
-// the shortest, and none within a layer.
-func (s *subject) links(layers []int) (edges []uint32, links []link) {
+// links returns the edges that Graphviz is to route, and a link for each. They are the
+// shortest ones, apart from those within a layer.
+func (s *diagram) links(layers []int) (edges []uint32, links []link) {
 	all := make([]link, len(s.Edges))
-	for from, edge := range s.eachEdge {
+	for from, edge := range s.EachEdge {
 		to := s.Edges[edge].To
 		if all[edge] = (link{from, to, layers[to] - layers[from], false}); all[edge].span < 0 {
 			all[edge] = link{to, from, -all[edge].span, true}
@@ -26,10 +26,10 @@ func (s *subject) links(layers []int) (edges []uint32, links []link) {
 		}
 	}
 	slices.SortStableFunc(edges, func(a, b uint32) int { return cmp.Compare(all[a].span, all[b].span) })
-	detours := 0
+	crossed := 0
 	for _, edge := range edges {
 		// Every link between neighbouring layers is kept, as those hold the states in their layers.
-		if detours += all[edge].span - 1; detours <= maxDetours {
+		if crossed += all[edge].span - 1; crossed <= maxLayersCrossed {
 			links = append(links, all[edge])
 		}
 	}
@@ -38,7 +38,7 @@ func (s *subject) links(layers []int) (edges []uint32, links []link) {
 
 // route places the boxes and returns each edge's curve. An edge that Graphviz
 // does not route becomes a plain arc.
-func (s *subject) route(boxes []svg.Box, layers []int, room svg.Point) ([]svg.Curve, error) {
+func (s *diagram) route(boxes []svg.Box, layers []int, room svg.Point) ([]svg.Curve, error) {
 	edges, links := s.links(layers)
 	// A self-loop makes Graphviz leave room on the right, for the loops and the stub drawn there.
 	var spacers []link
@@ -58,7 +58,7 @@ func (s *subject) route(boxes []svg.Box, layers []int, room svg.Point) ([]svg.Cu
 		}
 	}
 	parallel := map[[2]uint32]float64{}
-	for from, edge := range s.eachEdge {
+	for from, edge := range s.EachEdge {
 		if to := s.Edges[edge].To; len(curves[edge]) < 4 {
 			curves[edge] = arc(boxes[from], boxes[to], parallel[[2]uint32{from, to}])
 			parallel[[2]uint32{from, to}]++
@@ -68,7 +68,7 @@ func (s *subject) route(boxes []svg.Box, layers []int, room svg.Point) ([]svg.Cu
 }
 
 // gaps returns the space between cards that best fills the room. A graph that
-// is wider than that grows taller too, lest its edges lie flat.
+// is wider than that grows taller too, so that its edges are not nearly horizontal.
 func gaps(boxes []svg.Box, links []link, layers []int, room svg.Point) svg.Point {
 	rows := make([]struct{ cards, width, height float64 }, slices.Max(layers)+1)
 	for state, box := range boxes {
@@ -95,7 +95,7 @@ func gaps(boxes []svg.Box, links []link, layers []int, room svg.Point) svg.Point
 const arrowhead = 6.0
 
 // arc joins two boxes without regard to the others. Each arc between the same
-// two bends further than the one before.
+// two bends further than the one before; before counts those.
 func arc(from, to svg.Box, before float64) svg.Curve {
 	if from == to {
 		side, reach := from.Plus(from.Width/2, 0), 17+5*before

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -13,11 +14,11 @@ import (
 // axisWidth is the room for the depths, left of a shape or a profile.
 const axisWidth = 44.0
 
-// maxThreadColours is the most colours that thin lines can have before they blend to mud.
-const maxThreadColours = 16
+// maxEdgeColours is the most colours that thin lines can have before they cannot be told apart.
+const maxEdgeColours = 16
 
 // shape draws every state as a dot and every transition as a thin line.
-func (s *subject) shape(keys *legend, room svg.Point) panel {
+func (s *diagram) shape(keys *legend, room svg.Point) panel {
 	points := layout.Layered(s.Table)
 	var reach svg.Point
 	counts := map[float64]float64{}
@@ -34,18 +35,18 @@ func (s *subject) shape(keys *legend, room svg.Point) panel {
 	}
 	p := depthAxis(max(widest*step.X, 300), int(reach.Y), step.Y)
 	colour := s.edgeColour
-	if p.byActor = s.shares == nil && len(s.colours) <= maxThreadColours; !p.byActor && s.shares == nil {
+	if p.byActor = s.membership == nil && len(s.colours) <= maxEdgeColours; !p.byActor && s.membership == nil {
 		colour = func(uint32) string { return plain }
 	}
-	p.body.Add("%v", s.threads(at, colour))
-	if s.shares != nil {
-		p.body.Add("%v", s.sharedThreads(at))
+	p.body.Add("%v", s.thinEdges(at, colour))
+	if s.membership != nil {
+		p.body.Add("%v", s.sharedEdges(at))
 	}
 	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
-	p.body.Add("%v%v", s.dots(at, radius), s.trail(func(state uint32) svg.Point { return at[state] }))
+	p.body.Add("%v%v", s.dots(at, radius), s.failingRun(func(state uint32) svg.Point { return at[state] }))
 	for state := range uint32(len(at)) {
-		if outcome, ends := s.end(state); ends {
-			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), outcome))
+		if outcome := s.Outcome(state); outcome != nil {
+			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), *outcome))
 		}
 	}
 	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
@@ -74,13 +75,13 @@ func depthAxis(width float64, depth int, step float64) panel {
 	return p
 }
 
-// threads draws the edges in batches of neighbours, the fainter the more ink a
-// batch's layer takes. A path for each edge would be slow to show, and one for
-// each colour would let the last hide the others.
-func (s *subject) threads(at []svg.Point, colour func(edge uint32) string) (m svg.Markup) {
+// thinEdges draws the edges of each layer, fainter the more of the layer they cover.
+// It groups them in small batches: an SVG path for each edge would be slow to show,
+// and one path for each colour would let the last colour hide the others.
+func (s *diagram) thinEdges(at []svg.Point, colour func(edge uint32) string) (m svg.Markup) {
 	const batch = 128
 	layers := map[float64][][2]uint32{}
-	for from, edge := range s.eachEdge {
+	for from, edge := range s.EachEdge {
 		layers[at[from].Y] = append(layers[at[from].Y], [2]uint32{from, edge})
 	}
 	for _, y := range slices.Sorted(maps.Keys(layers)) {
@@ -94,7 +95,7 @@ func (s *subject) threads(at []svg.Point, colour func(edge uint32) string) (m sv
 		for edges := range slices.Chunk(layers[y], batch) {
 			lines := paths{}
 			for _, e := range edges {
-				lines.add(colour(e[1]), thread(at[e[0]], at[s.Edges[e[1]].To]))
+				lines.add(colour(e[1]), edgePath(at[e[0]], at[s.Edges[e[1]].To]))
 			}
 			m.Add("%v", lines.draw())
 		}
@@ -103,14 +104,14 @@ func (s *subject) threads(at []svg.Point, colour func(edge uint32) string) (m sv
 	return m
 }
 
-// sharedThreads brings out what the programs of an overlay share, if that is so
+// sharedEdges brings out what the programs of an overlay share, if that is so
 // little that it would be lost among the rest.
-func (s *subject) sharedThreads(at []svg.Point) svg.Markup {
+func (s *diagram) sharedEdges(at []svg.Point) svg.Markup {
 	var path svg.Markup
 	count := 0
-	for from, edge := range s.eachEdge {
-		if s.shares.edgeIn[edge] == s.shares.all {
-			path, count = append(path, thread(at[from], at[s.Edges[edge].To])...), count+1
+	for from, edge := range s.EachEdge {
+		if s.membership.edgeIn[edge] == s.membership.all {
+			path, count = append(path, edgePath(at[from], at[s.Edges[edge].To])...), count+1
 		}
 	}
 	if count > len(s.Edges)/10 {
@@ -132,8 +133,8 @@ func (p paths) draw() (m svg.Markup) {
 	return m
 }
 
-// thread is straight if it leads down, and else bowed, to stand apart.
-func thread(from, to svg.Point) svg.Markup {
+// edgePath is a straight line if it leads down. Otherwise it is a curve, so that it stands out.
+func edgePath(from, to svg.Point) svg.Markup {
 	switch {
 	case from == to:
 		return svg.Of("M%vc9-7 9 7 0 0", from)
@@ -143,16 +144,10 @@ func thread(from, to svg.Point) svg.Markup {
 	return svg.Of("M%vQ%v %v", from, from.Toward(to, 0.5).Plus(min((from.Y-to.Y)/3, 120), -min(math.Abs(to.X-from.X)/4, 14)), to)
 }
 
-func (s *subject) dots(at []svg.Point, radius float64) svg.Markup {
+func (s *diagram) dots(at []svg.Point, radius float64) svg.Markup {
 	dots := paths{}
 	for state, p := range at {
-		colour := ink
-		if s.shares != nil {
-			colour = s.shares.colour(s.shares.stateIn[state])
-		} else if s.untaken[state] > 0 {
-			colour = palette.Open
-		}
-		dots.add(colour, svg.Of("M%vh0", p))
+		dots.add(cmp.Or(s.border(uint32(state)), textColour), svg.Of("M%vh0", p))
 	}
 	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius, dots.draw())
 }

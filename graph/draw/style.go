@@ -10,14 +10,14 @@ import (
 
 // The colours of text and lines that belong to no task, darkest first.
 const (
-	ink   = "#1f2937"
-	muted = "#5b6472"
-	plain = "#4f86b8"
-	faint = "#aab2bf"
-	pale  = "#e8ebf0"
+	textColour = "#1f2937"
+	muted      = "#5b6472"
+	plain      = "#4f86b8"
+	faint      = "#aab2bf"
+	pale       = "#e8ebf0"
 )
 
-// A style is what the subjects of one picture share, so that one legend serves all.
+// A style is what the diagrams of one picture share, so that one legend serves all.
 type style struct {
 	colours palette.Palette
 	ends    map[model.Outcome]string
@@ -26,7 +26,7 @@ type style struct {
 
 func styleOf(tables []*table.Table) *style {
 	st := &style{colours: palette.For(tables...), ends: map[model.Outcome]string{}}
-	st.values = values{tasks: map[string]string{}, looks: map[string]look{}, taken: map[string]bool{}}
+	st.values = values{tasks: map[string]string{}, styles: map[string]cellStyle{}, taken: map[string]bool{}}
 	var outcomes []model.Outcome
 	for _, t := range tables {
 		outcomes = append(outcomes, t.Outcomes...)
@@ -40,7 +40,7 @@ func styleOf(tables []*table.Table) *style {
 	return st
 }
 
-// endColour also serves an overlay's outcome that stands for several.
+// endColour falls back on the colour of the kind for an outcome that joins several.
 func (st *style) endColour(o model.Outcome) string {
 	if colour, known := st.ends[o]; known {
 		return colour

@@ -17,34 +17,35 @@ import (
 // and the largest a profile of states by depth. The result says which was drawn
 // and why: "a layered shape, as 2,162 states are too many to label".
 func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
-	subjects, err := subjectsOf(graphs)
+	diagrams, err := diagramsOf(graphs)
 	if err != nil {
 		return "", err
 	}
 	keys := &legend{}
-	panels := make([]panel, len(subjects))
-	for i, s := range subjects {
-		if len(subjects) > 1 {
-			s.status = narrowed(s.status)
+	panels := make([]panel, len(diagrams))
+	for i, s := range diagrams {
+		if len(diagrams) > 1 {
+			const columns = 48
+			s.status = append(text.Fill(text.Clauses(s.status[0]), columns), text.Fill(text.Clauses(s.status[1]), columns)...)
 		}
-		if panels[i], err = s.panel(keys, roomFor(len(subjects))); err != nil {
+		if panels[i], err = s.panel(keys, roomFor(len(diagrams))); err != nil {
 			return "", err
 		}
 		keys.addCommon(s)
 	}
 	keys.addActors(panels)
-	subjects[0].values.explain(keys)
+	diagrams[0].values.explain(keys)
 	_, err = w.Write(compose(panels, keys))
 	return describe(panels), err
 }
 
-// A panel is the picture of one subject.
+// A panel is the picture of one diagram.
 type panel struct {
-	*subject
+	*diagram
 	body    svg.Markup
 	bounds  svg.Box
 	drawn   string
-	shrinks bool // it was not made to fit its room
+	shrinks bool // it has its natural size, and is scaled down to fit
 	byActor bool // its edges have the colour of who steps
 }
 
@@ -66,12 +67,12 @@ const (
 	maxShapeEdges     = 250_000
 )
 
-func (s *subject) panel(keys *legend, room svg.Point) (p panel, err error) {
+func (s *diagram) panel(keys *legend, room svg.Point) (p panel, err error) {
 	layers := layout.Layers(s.Table)
-	if why := s.beyond(maxShapeStates, maxShapeEdges); why != "" {
+	if why := s.excess(maxShapeStates, maxShapeEdges); why != "" {
 		p = s.profile(layers, keys, room)
 		p.drawn = "a profile of states by depth, as " + why + " are too many to draw"
-	} else if why := s.beyondLabels(layers); why != "" {
+	} else if why := s.excessForLabels(layers); why != "" {
 		p = s.shape(keys, room)
 		p.drawn = "a layered shape, as " + why + " are too many to label"
 	} else {
@@ -81,12 +82,12 @@ func (s *subject) panel(keys *legend, room svg.Point) (p panel, err error) {
 		p, err = s.labelled(layers, keys, room)
 		p.drawn = "a labelled picture"
 	}
-	p.subject = s
+	p.diagram = s
 	return p, err
 }
 
-// beyond names what the graph has too many of, if anything.
-func (s *subject) beyond(states, edges int) string {
+// excess names what the graph has too many of, if anything.
+func (s *diagram) excess(states, edges int) string {
 	switch {
 	case len(s.States) > states:
 		return text.Count(len(s.States), "state")
@@ -96,8 +97,8 @@ func (s *subject) beyond(states, edges int) string {
 	return ""
 }
 
-func (s *subject) beyondLabels(layers []int) string {
-	if why := s.beyond(maxLabelledStates, maxLabelledEdges); why != "" {
+func (s *diagram) excessForLabels(layers []int) string {
+	if why := s.excess(maxLabelledStates, maxLabelledEdges); why != "" {
 		return why
 	}
 	fan, widths := 0, make([]int, slices.Max(layers)+1)

@@ -35,7 +35,7 @@ func TestFibIsReadableOnAScreen(t *testing.T) {
 		if got := [2]int{p.count[".state"], p.count[".edge"]}; got != size || p.drawn != "a labelled picture" {
 			t.Errorf("%s is %s with %v states and edges", name, p.drawn, got)
 		}
-		wanted := []string{"start", "returned 3", "complete graph, from 1,000 seeds", "runnable", "blocked", "done"}
+		wanted := []string{"start", "returned 3", "sampled 1,000 seeds: complete, so the figures are exact", "runnable", "blocked", "done"}
 		for _, step := range table.Of(g).Steps {
 			wanted = append(wanted, step.Name+" "+step.Text)
 		}
@@ -56,9 +56,14 @@ func TestFibIsReadableOnAScreen(t *testing.T) {
 }
 
 func TestCardsAndLabelsCoverNoOther(t *testing.T) {
+	labelled := 0
 	for _, program := range programs.All() {
 		g := explored(t, program.Name, explore.Options{Seeds: 8})
 		p := drawSVG(t, g)
+		if p.count[".state"] == 0 {
+			continue
+		}
+		labelled++
 		var boxes [][4]float64
 		for i, e := range p.elements {
 			if class := attribute(e, "class"); class != "state" && class != "label" {
@@ -72,9 +77,12 @@ func TestCardsAndLabelsCoverNoOther(t *testing.T) {
 			}
 			boxes = append(boxes, b)
 		}
-		if p.drawn == "a labelled picture" && len(boxes) <= g.Summary().States {
+		if len(boxes) <= g.Summary().States {
 			t.Errorf("%s has only %d cards and labels", program.Name, len(boxes))
 		}
+	}
+	if labelled < 10 {
+		t.Errorf("only %d programs had a labelled picture", labelled)
 	}
 }
 
@@ -87,21 +95,24 @@ func TestASampleSaysSo(t *testing.T) {
 			open += n
 		}
 	}
-	if want := g.Summary().Unexplored; open != want || !p.shows(fmt.Sprintf("incomplete graph, sampled by 3 seeds · %d choices", want)) || !p.shows("at least") {
+	if want := g.Summary().Unexplored; open != want || !p.shows(fmt.Sprintf("sampled 3 seeds: incomplete, with %d known choices", want)) || !p.shows("at least") {
 		t.Errorf("shows %d of %d unexplored choices, in %q", open, want, p.text)
 	}
 }
 
 func TestANarrowerOrderSaysSo(t *testing.T) {
-	if p := drawSVG(t, explored(t, "fib2", explore.Options{FIFO: true, AnyTimers: true})); !p.shows("order fifo · timers any") {
+	if p := drawSVG(t, explored(t, "fib2", explore.Options{FIFO: true, AnyTimers: true})); !p.shows("order fifo, timers any") {
 		t.Errorf("the settings are missing from %q", p.text)
 	}
 }
 
 func TestEdgesAreHeavierWhereMoreRunsWent(t *testing.T) {
-	subjects, _ := subjectsOf([]*graph.Graph{explored(t, "fib1", explore.Options{Seeds: 1000})})
-	s := subjects[0]
-	for _, edge := range s.eachEdge {
+	diagrams, _ := diagramsOf([]*graph.Graph{explored(t, "fib1", explore.Options{Seeds: 1000})})
+	s := diagrams[0]
+	if slices.Min(s.Runs) >= s.Runs[0] {
+		t.Fatal("no edge was taken less often than the first")
+	}
+	for _, edge := range s.EachEdge {
 		if (s.Runs[edge] < s.Runs[0]) != (s.weight(edge) < s.weight(0)) {
 			t.Errorf("%d runs weigh %v, and %d weigh %v", s.Runs[edge], s.weight(edge), s.Runs[0], s.weight(0))
 		}
@@ -120,7 +131,7 @@ func TestStatesShowTheirVariables(t *testing.T) {
 
 func TestTheOverlayShowsFib1InsideFib2(t *testing.T) {
 	p := drawSVG(t, explored(t, "fib1", explore.Options{}), explored(t, "fib2", explore.Options{}))
-	if !p.shows("in both: 10 states · 9 transitions") || !p.shows("only in fib2: 16 states · 36 transitions") || p.shows("only in fib1") {
+	if !p.shows("in both: 10 states, 9 transitions") || !p.shows("only in fib2: 16 states, 36 transitions") || p.shows("only in fib1") {
 		t.Errorf("the legend is wrong: %q", p.text)
 	}
 	if bands := strings.Count(p.source, sharedBand); p.count[".state"] != 26+74+26 || bands != 9+1 { // one is in the legend
@@ -155,29 +166,29 @@ func TestAPictureTooSmallToReadSaysSo(t *testing.T) {
 }
 
 func TestEverySizeGetsAPicture(t *testing.T) {
-	crowd, parallel, wordy := chain(3), chain(2), chain(3)
-	crowd.tasks, crowd.vars = 10_000, 10_000
+	manyTasks, parallel, wordy := chain(3), chain(2), chain(3)
+	manyTasks.tasks, manyTasks.vars = 10_000, 10_000
 	parallel.next = func(state int) []int { return slices.Repeat([]int{1}, 1000*(1-state)) }
 	wordy.word, wordy.vars = strings.Repeat("long ", 20_000), 100
-	loop := sketch{word: "x", states: 1, next: func(int) []int { return []int{0, 0} }}
+	loop := testGraph{word: "x", states: 1, next: func(int) []int { return []int{0, 0} }}
 	for _, c := range []struct {
-		sketch
+		testGraph
 		drawn string
 	}{
 		{chain(1), "a labelled picture"},
 		{loop, "a labelled picture"},
 		{wordy, "a labelled picture"},
-		{tangle(60, 2, 2), "a labelled picture"},
+		{treeWithRandomEdges(60, 2, 2), "a labelled picture"},
 		{retries(2, 50), "a labelled picture"},
 		{chain(200), "a layered shape, as 199 steps in a row are too many to label"},
 		{tree(300, 20), "a layered shape, as 279 states at one depth are too many to label"},
-		{crowd, "a layered shape, as 10,000 tasks are too many to label"},
+		{manyTasks, "a layered shape, as 10,000 tasks are too many to label"},
 		{parallel, "a layered shape, as 1,000 transitions from one state are too many to label"},
-		{tangle(100, 2, 19), "a layered shape, as 1,999 transitions are too many to label"},
+		{treeWithRandomEdges(100, 2, 19), "a layered shape, as 1,999 transitions are too many to label"},
 		{tree(1001, 1000), "a layered shape, as 1,001 states are too many to label"},
 		{chain(10_000), "a layered shape, as 10,000 states are too many to label"},
 		{chain(50_000), "a profile of states by depth, as 50,000 states are too many to draw"},
-		{tangle(3000, 2, 99), "a profile of states by depth, as 299,999 transitions are too many to draw"},
+		{treeWithRandomEdges(3000, 2, 99), "a profile of states by depth, as 299,999 transitions are too many to draw"},
 	} {
 		g := c.graph()
 		p := drawSVG(t, g)
@@ -201,7 +212,7 @@ func TestEdgesThatLeadBackDoNotSpreadThePicture(t *testing.T) {
 }
 
 func TestPicturesAreTheSameWhenDrawnAtOnce(t *testing.T) {
-	graphs := []*graph.Graph{explored(t, "fib1", explore.Options{}), tangle(30, 2, 1).graph(), tangle(500, 3, 1).graph()}
+	graphs := []*graph.Graph{explored(t, "fib1", explore.Options{}), treeWithRandomEdges(30, 2, 1).graph(), treeWithRandomEdges(500, 3, 1).graph()}
 	outputs := make([]bytes.Buffer, 6)
 	var group sync.WaitGroup
 	for i := range outputs {
@@ -253,9 +264,9 @@ func BenchmarkSVG(b *testing.B) {
 		{"fib2-n5", fib("fib2", "5")},
 		{"two-phase", fib("two-phase", "3")},
 		{"cyclic-300", retries(5, 60).graph},
-		{"random-300", tangle(300, 1, 2).graph},
+		{"random-300", treeWithRandomEdges(300, 1, 2).graph},
 		{"largest-labelled", retries(20, 19).graph},
-		{"largest-shape", tangle(maxShapeStates, 2, 5).graph},
+		{"largest-shape", treeWithRandomEdges(maxShapeStates, 2, 5).graph},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			t := table.Of(c.graph())

@@ -6,7 +6,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// taskSymbol tells a status by shape, so that colour is left to name the task.
+// taskSymbol shows a task's status by its shape, and which task it is by its colour.
 // The empty status is that of a task not yet born.
 func taskSymbol(at svg.Point, status model.Status, colour string) svg.Markup {
 	switch status {
@@ -32,7 +32,7 @@ func markLine(path svg.Markup, loop bool, zoom float64) svg.Markup {
 
 func (st *style) endDot(at svg.Point, radius float64, outcome model.Outcome) svg.Markup {
 	return svg.Of(`<rect %v rx="1.5" fill="%v" stroke="#fff"><title>%v</title></rect>`+"\n",
-		svg.Box{Point: at}.Grown(radius).Attributes(), st.endColour(outcome), clipLines([]string{outcomeWords(outcome)}))
+		svg.Box{Point: at}.Grown(radius).Attributes(), st.endColour(outcome), clipLines([]string{outcomeWords(&outcome)}))
 }
 
 const badgeSize = 12.0
@@ -50,7 +50,7 @@ func badge(at svg.Point, words, colour string) svg.Markup {
 		box.Attributes(), colour, at.X, at.Y+4.2, badgeSize, svg.Fit(svg.BoldWidth(words, badgeSize)), words)
 }
 
-// openStub stands for choices that were never taken: an edge that leads nowhere.
-func openStub(from svg.Point) svg.Markup {
+// unexploredStub is a short dashed line that stands for choices that were never taken.
+func unexploredStub(from svg.Point) svg.Markup {
 	return svg.Of(`<path d="M%vl9 7" stroke="%v" stroke-width="2" stroke-dasharray="2.5 2"/>`, from, palette.Open)
 }

@@ -26,7 +26,7 @@ var awkward = map[string]string{
 	"`*%v*`|#35;$$":  "`*%v*`|#35;$$",
 }
 
-func named(k sketch, word string, vars int) *graph.Graph {
+func named(k testGraph, word string, vars int) *graph.Graph {
 	k.word, k.vars = word, vars
 	return k.graph()
 }

@@ -10,24 +10,24 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// values gives each value that a cell shows a look of its own.
+// values gives a distinct code and colour to each value that is shown in a cell.
 type values struct {
 	tasks    map[string]string // the colour of each task, by name
 	order    []string
-	looks    map[string]look
+	styles   map[string]cellStyle
 	coloured int             // how many have a colour of their own
 	taken    map[string]bool // codes
 }
 
-type look struct{ code, fill, colour string }
+type cellStyle struct{ code, fill, colour string }
 
-// add makes a value that a variable starts with pale, so that changes stand out.
+// add styles a value. An initial value is pale, so that changes stand out.
 // One that ends in a task's name, such as "held by alice", has that task's colour.
 func (v *values) add(value string, initial bool) {
-	if _, known := v.looks[value]; known {
+	if _, known := v.styles[value]; known {
 		return
 	}
-	l := look{v.codeFor(value), palette.Nth(len(v.tasks) + v.coloured), "#fff"}
+	l := cellStyle{v.codeFor(value), palette.Nth(len(v.tasks) + v.coloured), "#fff"}
 	if colour, named := v.tasks[value[strings.LastIndex(value, " ")+1:]]; named {
 		l.fill = colour
 	} else if initial {
@@ -35,11 +35,11 @@ func (v *values) add(value string, initial bool) {
 	} else {
 		v.coloured++
 	}
-	v.order, v.looks[value], v.taken[l.code] = append(v.order, value), l, true
+	v.order, v.styles[value], v.taken[l.code] = append(v.order, value), l, true
 }
 
 // codeFor returns a short number as it is, or the start of a value's last word,
-// which tells "held by alice" from "held by bob". Failing that, it counts.
+// which tells "held by alice" from "held by bob". If that is taken, it numbers the value.
 func (v *values) codeFor(value string) string {
 	if _, err := strconv.Atoi(value); err == nil && len(value) <= 2 {
 		return value
@@ -56,7 +56,7 @@ func (v *values) codeFor(value string) string {
 }
 
 func (v *values) cell(at svg.Point, value string) svg.Markup {
-	l := v.looks[value]
+	l := v.styles[value]
 	return svg.Of(`<rect %v rx="2" fill="%v"/><text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v">%v</text>`,
 		svg.Box{Point: at}.Grown(slot/2-0.6).Attributes(), l.fill, at.X, at.Y+3.3, min(10.5, 12/svg.Width(l.code, 1)), l.colour, l.code)
 }

@@ -13,7 +13,7 @@ import (
 // variables shows on each card the variables that tell states apart. A few are
 // written out. More get a cell each, with a short code for the value.
 type variables struct {
-	shown  []*model.Var // each as it first was
+	shown  []*model.Var // each with the first value seen
 	values *values      // if they are in cells
 }
 
@@ -26,10 +26,10 @@ const (
 	varSize    = 11.5
 )
 
-func variablesOf(scenes []table.Scene, known *values) (v variables) {
+func variablesOf(allContents []table.Contents, known *values) (v variables) {
 	first, varies := map[string]*model.Var{}, map[string]bool{}
-	for _, scene := range scenes {
-		for _, now := range scene.Vars {
+	for _, contents := range allContents {
+		for _, now := range contents.Vars {
 			if was := first[now.Key]; was == nil {
 				first[now.Key], v.shown = now, append(v.shown, now)
 			} else if was.Value != now.Value {
@@ -38,12 +38,12 @@ func variablesOf(scenes []table.Scene, known *values) (v variables) {
 		}
 	}
 	v.shown = slices.DeleteFunc(v.shown, func(was *model.Var) bool { return !varies[was.Key] })
-	if len(v.shown) <= 1 || len(v.shown) <= maxWritten && len(v.shown)*len(scenes) <= maxLines {
+	if len(v.shown) <= 1 || len(v.shown) <= maxWritten && len(v.shown)*len(allContents) <= maxLines {
 		return v
 	}
 	v.shown, v.values = v.shown[:min(len(v.shown), maxCells)], known
-	for i, scene := range scenes {
-		for _, now := range v.in(scene) {
+	for i, contents := range allContents {
+		for _, now := range v.in(contents) {
 			if now != nil {
 				known.add(now.Value, i == 0)
 			}
@@ -60,10 +60,10 @@ func (v variables) cells() int {
 	return len(v.shown)
 }
 
-// in returns the shown variables as they are in a scene: nil for one not yet made.
-func (v variables) in(scene table.Scene) []*model.Var {
+// in returns the shown variables as they are in a state: nil for one not yet made.
+func (v variables) in(contents table.Contents) []*model.Var {
 	vars := make([]*model.Var, len(v.shown))
-	for _, now := range scene.Vars {
+	for _, now := range contents.Vars {
 		if i := slices.IndexFunc(v.shown, func(was *model.Var) bool { return was.Key == now.Key }); i >= 0 {
 			vars[i] = now
 		}
@@ -76,11 +76,11 @@ func written(v *model.Var) (name, value string, width float64) {
 	return name, value, svg.Width(name, varSize) + svg.BoldWidth(value, varSize)
 }
 
-func (v variables) size(scene table.Scene, cells grid) (size svg.Point) {
+func (v variables) size(contents table.Contents, cells grid) (size svg.Point) {
 	if v.values != nil {
 		return cells.size
 	}
-	for _, now := range v.in(scene) {
+	for _, now := range v.in(contents) {
 		if now != nil {
 			_, _, width := written(now)
 			size = svg.Point{X: max(size.X, width), Y: size.Y + slot}
@@ -90,8 +90,8 @@ func (v variables) size(scene table.Scene, cells grid) (size svg.Point) {
 }
 
 // draw sets the variables under a point.
-func (v variables) draw(scene table.Scene, top svg.Point, cells grid) (m svg.Markup) {
-	for i, now := range v.in(scene) {
+func (v variables) draw(contents table.Contents, top svg.Point, cells grid) (m svg.Markup) {
+	for i, now := range v.in(contents) {
 		switch {
 		case now == nil:
 		case v.values != nil:
@@ -100,7 +100,7 @@ func (v variables) draw(scene table.Scene, top svg.Point, cells grid) (m svg.Mar
 			name, value, width := written(now)
 			top.Y += slot
 			m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v<tspan fill="%v" font-weight="bold">%v</tspan></text>`,
-				top.X, top.Y-2.5, varSize, muted, svg.Fit(width), name, ink, value)
+				top.X, top.Y-2.5, varSize, muted, svg.Fit(width), name, textColour, value)
 		}
 	}
 	return m

@@ -34,7 +34,8 @@ func TestPathsAreShortest(t *testing.T) {
 	})
 }
 
-func TestComponentsAndSpinning(t *testing.T) {
+func TestComponentsAndHeldCycles(t *testing.T) {
+	found := 0
 	rapid.Check(t, func(r *rapid.T) {
 		table := randomTable(r, false)
 		still := func(from uint32, e Edge) bool {
@@ -42,7 +43,7 @@ func TestComponentsAndSpinning(t *testing.T) {
 		}
 		d := hops(table, still)
 		component, count := table.Components(still)
-		var spinning []uint32
+		var onCycles []uint32
 		for a := range d {
 			for b := range d {
 				together := a == b || d[a][b] < far && d[b][a] < far
@@ -51,23 +52,28 @@ func TestComponentsAndSpinning(t *testing.T) {
 				}
 			}
 			if d[a][a] < far {
-				spinning = append(spinning, uint32(a))
+				onCycles = append(onCycles, uint32(a))
 			}
 		}
 		numbers := slices.Compact(slices.Sorted(slices.Values(component)))
 		if len(numbers) != count || int(numbers[count-1]) != count-1 {
 			r.Fatalf("%v are not %d components", component, count)
 		}
-		if got := table.Spinning(); !slices.Equal(got, spinning) {
-			r.Fatalf("spinning %v, want %v", got, spinning)
+		if got := table.StatesOnHeldCycles(); !slices.Equal(got, onCycles) {
+			r.Fatalf("onCycles %v, want %v", got, onCycles)
 		}
-		if got := table.Figures().Unexplored; got != len(spinning) {
-			r.Fatalf("%d unexplored, but %d timers never fired", got, len(spinning))
+		if got := table.Figures().Unexplored; got != len(onCycles) {
+			r.Fatalf("%d unexplored, but %d timers never fired", got, len(onCycles))
 		}
+		found += len(onCycles)
 	})
+	if found < 10 {
+		t.Errorf("only %d states lay on a cycle with a held timer", found)
+	}
 }
 
 func TestCyclesAreFound(t *testing.T) {
+	seen := map[bool]int{}
 	rapid.Check(t, func(r *rapid.T) {
 		table, cyclic := randomTable(r, false), false
 		for s, row := range hops(table, func(from uint32, _ Edge) bool { return table.States[from].End == 0 }) {
@@ -77,7 +83,11 @@ func TestCyclesAreFound(t *testing.T) {
 		if f.Cyclic != cyclic || cyclic && (f.Schedules != nil || f.Depth != int(slices.Max(table.Distances()))) {
 			r.Fatalf("cyclic is %v, but got %+v", cyclic, f)
 		}
+		seen[cyclic]++
 	})
+	if min(seen[true], seen[false]) < 5 {
+		t.Errorf("too few tables with or without cycles: %v", seen)
+	}
 }
 
 func TestFiguresEqualEnumeration(t *testing.T) {
@@ -125,7 +135,7 @@ func TestUntaken(t *testing.T) {
 		"a held timer":        {State{Moves: 1, Held: true}, []model.Step{taskStep(1)}, 1},
 		"a held timer, fired": {State{Moves: 1, Held: true}, []model.Step{taskStep(1), clockStep}, 0},
 	} {
-		s := newSketch().state(test.state)
+		s := newTestTable().state(test.state)
 		for _, step := range test.loops {
 			s.edge(0, step)
 		}
@@ -160,7 +170,7 @@ func TestWhatIsComplete(t *testing.T) {
 
 // chain returns states in a row, each with some moves that all lead to the next.
 func chain(states, moves int) *Table {
-	s := newSketch()
+	s := newTestTable()
 	for move := range moves {
 		s.Steps = append(s.Steps, taskStep(move))
 	}
@@ -185,7 +195,7 @@ func TestSchedulesOutgrowAWord(t *testing.T) {
 // A count of 2^20000 for each of 40,000 states at once would take 100 MB.
 func TestCountGivesUpBeforeItFillsMemory(t *testing.T) {
 	const deep, wide = 20_000, 40_000
-	s := sketch{chain(deep+1, 2)}
+	s := testTable{chain(deep+1, 2)}
 	s.States[deep] = State{ID: idOf(deep), Moves: wide}
 	for i := range wide {
 		s.edge(deep+1+i, taskStep(i))
@@ -213,37 +223,37 @@ func testChain(t *testing.T, n int) {
 		table.States[s].Held = true
 	}
 	_, components := table.Components(nil)
-	tasks, _ := table.Routes().Scene(uint32(n - 1))
+	tasks := table.ShortestPaths().Contents(uint32(n - 1)).Tasks
 	f := table.Figures()
 	got := []int{components, len(table.PathTo(uint32(n - 1))), len(tasks), f.Depth, f.Width, int(f.Schedules.Int64()), len(table.TasksView().States)}
 	if want := []int{n, n - 1, 0, n - 1, 1, 1, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	table.Edges[n-2].To = 0
-	if _, components := table.Components(nil); components != 2 || len(table.Spinning()) != n-1 {
-		t.Errorf("as a ring it has %d components, and %d states spin", components, len(table.Spinning()))
+	if _, components := table.Components(nil); components != 2 || len(table.StatesOnHeldCycles()) != n-1 {
+		t.Errorf("as a ring it has %d components, and %d states hold a timer on it", components, len(table.StatesOnHeldCycles()))
 	}
 }
 
-func TestScenesFollowTheSpawnTree(t *testing.T) {
+func TestContentsFollowTheSpawnTree(t *testing.T) {
 	task := func(place string, status model.Status) model.Task { return model.Task{Place: place, Status: status} }
-	s := newSketch().state(State{Moves: 1})
+	s := newTestTable().state(State{Moves: 1})
 	s.Setup.Tasks = []model.Task{task("1.10", model.Runnable), task("1", model.Runnable)}
 	s.Setup.Vars = []model.Var{{Key: "1", Value: "old"}}
 	s.edge(1, model.Step{
 		Tasks: []model.Task{task("1.2", model.Runnable), task("1", model.Blocked)},
 		Vars:  []model.Var{{Key: "1", Value: "new"}},
 	}).state(State{})
-	tasks, vars := s.Routes().Scene(1)
-	want := []model.Task{task("1", model.Blocked), task("1.2", model.Runnable), task("1.10", model.Runnable)}
-	if !reflect.DeepEqual(tasks, want) || len(vars) != 1 || vars[0].Value != "new" {
-		t.Errorf("got %v and %v", tasks, vars)
+	want := Contents{
+		pointers([]model.Task{task("1", model.Blocked), task("1.2", model.Runnable), task("1.10", model.Runnable)}),
+		pointers([]model.Var{{Key: "1", Value: "new"}}),
 	}
-	for state, scene := range s.Scenes() {
-		tasks, vars := s.Routes().Scene(uint32(state))
-		if want := (Scene{pointers(tasks), pointers(vars)}); !reflect.DeepEqual(scene, want) {
-			t.Errorf("Scenes differs from Scene at state %d", state)
-		}
+	all := s.AllContents()
+	if got := s.ShortestPaths().Contents(1); !reflect.DeepEqual(got, want) || !reflect.DeepEqual(all[1], want) {
+		t.Errorf("got %v and %v", got, all[1])
+	}
+	if all[0].Vars[0].Value != "old" || all[0].Tasks[0].Status != model.Runnable {
+		t.Error("the step changed the state before it")
 	}
 }
 

@@ -58,10 +58,10 @@ func (b *Builder) Has(id uint64) bool {
 // EdgeKey names the transition between the states with these ids.
 func EdgeKey(from uint64, step uint32, to uint64) uint64 { return hash.Join(from+uint64(step), to) }
 
-// Retake counts one more run along each known transition among some [EdgeKey]s,
-// and calls unknown with the index of each other one. It stops if that returns
-// false. It is many AddEdges in one, whose cache misses overlap.
-func (b *Builder) Retake(keys []uint64, unknown func(i int) bool) bool {
+// CountRuns adds one to the run count of each transition among some [EdgeKey]s. For a
+// key that is not known it calls unknown, and stops if that returns false. It looks
+// keys up in batches, which is faster than AddEdge as their cache misses overlap.
+func (b *Builder) CountRuns(keys []uint64, unknown func(i int) bool) bool {
 	var numbers [128]uint32
 	for done := 0; done < len(keys); done += len(numbers) {
 		batch := keys[done:min(done+len(numbers), len(keys))]
@@ -99,15 +99,15 @@ func (b *Builder) AddEnd(id uint64, outcome model.Outcome, runs uint64) {
 // AddPath keeps the run of a seed, as numbers from AddEdge.
 func (b *Builder) AddPath(p Path) { b.paths = append(b.paths, p) }
 
-// Table returns the table, and spends the builder. States are numbered breadth
-// first, with each state's edges in the order of their choices.
+// Table returns the table; the builder cannot be used again. States are numbered
+// breadth first, with each state's edges in the order of their choices.
 func (b *Builder) Table() *Table {
 	b.stateByID, b.edgeByKey = hash.Index{}, hash.Index{}
 	t := &Table{Origin: b.origin, Setup: b.setup}
 	first, bySource := b.groupEdges()
 	t.States, t.First = make([]State, 0, len(b.states)), make([]uint32, 1, len(b.states)+1)
 	t.Edges, t.Runs = make([]Edge, 0, len(bySource)), make([]uint64, len(bySource))
-	ranks, states, edges := b.ranks(b.rivals(first, bySource)), newNumbering(len(b.states)), make([]uint32, len(bySource))
+	ranks, states, edges := b.ranks(b.competingSteps(first, bySource)), newNumbering(len(b.states)), make([]uint32, len(bySource))
 	states.of(0)
 	for i := 0; i < len(states.order); i++ {
 		s := states.order[i]
@@ -141,7 +141,7 @@ type numberedEdge struct {
 	number uint32
 }
 
-// groupEdges sorts the edges by their source, and spends them.
+// groupEdges sorts the edges by their source, and frees the unsorted list.
 func (b *Builder) groupEdges() (first []uint32, bySource []numberedEdge) {
 	first = make([]uint32, len(b.states)+2)
 	for _, e := range b.edges {
@@ -159,9 +159,9 @@ func (b *Builder) groupEdges() (first []uint32, bySource []numberedEdge) {
 	return first, bySource
 }
 
-// rivals returns the steps that share a state with another. Only they need sorting,
-// and a sample of a huge program has few.
-func (b *Builder) rivals(first []uint32, bySource []numberedEdge) []uint32 {
+// competingSteps returns the steps that leave a state with several edges. Only
+// they need sorting, and a sample of a huge program has few.
+func (b *Builder) competingSteps(first []uint32, bySource []numberedEdge) []uint32 {
 	steps := newNumbering(len(b.steps))
 	for s := range b.states {
 		if out := bySource[first[s]:first[s+1]]; len(out) > 1 {

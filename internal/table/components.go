@@ -26,9 +26,9 @@ func (t *Table) Components(keep func(from uint32, e Edge) bool) (component []uin
 type componentSearch struct {
 	table *Table
 	keep  func(from uint32, e Edge) bool
-	// rank is 0 for a state not yet seen, and then the earliest visit that it can
-	// get back to. Once its component is known it is none minus that, which is
-	// later than any visit.
+	// rank is 0 until a state is seen, and then the lowest visit number that it can
+	// reach. Once its component is known, rank is none minus the component's number,
+	// which is higher than any visit number.
 	rank    []uint32
 	visits  uint32 // of states whose component is not known
 	found   uint32
@@ -77,24 +77,24 @@ func (c *componentSearch) leave(v visit) {
 	c.found++
 }
 
-// Spins reports whether an edge leaves a state's held timer waiting.
-func (t *Table) Spins(from uint32, e Edge) bool {
+// KeepsTimerHeld reports whether an edge leaves a state that has a held timer without firing it.
+func (t *Table) KeepsTimerHeld(from uint32, e Edge) bool {
 	return t.States[from].Held && t.Steps[e.Step].Kind != model.ClockActor
 }
 
-// Spinning returns, in rising order, the states that lie on a cycle in which a
+// StatesOnHeldCycles returns, in rising order, the states that lie on a cycle in which a
 // timer is held all the time. Each has one more move than State.Moves: the held timer.
-func (t *Table) Spinning() []uint32 {
+func (t *Table) StatesOnHeldCycles() []uint32 {
 	if !slices.ContainsFunc(t.States, func(s State) bool { return s.Held }) {
 		return nil
 	}
-	component, _ := t.Components(t.Spins)
-	var spinning []uint32
+	component, _ := t.Components(t.KeepsTimerHeld)
+	var onCycles []uint32
 	for s := range uint32(len(t.States)) {
-		stays := func(e Edge) bool { return component[e.To] == component[s] && t.Spins(s, e) }
+		stays := func(e Edge) bool { return component[e.To] == component[s] && t.KeepsTimerHeld(s, e) }
 		if slices.ContainsFunc(t.Out(s), stays) {
-			spinning = append(spinning, s)
+			onCycles = append(onCycles, s)
 		}
 	}
-	return spinning
+	return onCycles
 }

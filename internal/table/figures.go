@@ -29,7 +29,7 @@ func (t *Table) Figures() Figures {
 	if t.Full != nil {
 		f := t.Full.Figures()
 		f.States, f.Transitions = len(t.States), len(t.Edges)
-		f.Depth, f.Width, _ = t.shape(nil)
+		f.Depth, f.Width, _ = t.measure(nil)
 		return f
 	}
 	f := Figures{States: len(t.States), Transitions: len(t.Edges), Caveats: t.Caveats()}
@@ -41,7 +41,7 @@ func (t *Table) Figures() Figures {
 	if f.Complete && t.Tree == nil {
 		count = newScheduleCount(t)
 	}
-	f.Depth, f.Width, f.Cyclic = t.shape(count)
+	f.Depth, f.Width, f.Cyclic = t.measure(count)
 	switch {
 	case f.Complete && t.Tree != nil:
 		f.Schedules, f.Probabilities = new(big.Int).SetUint64(t.Tree.Schedules), rounded(t.Tree.Probabilities)
@@ -78,14 +78,14 @@ func (t *Table) endsKnown() bool {
 	return !slices.ContainsFunc(t.States, func(s State) bool { return s.Moves == 0 && s.End == 0 })
 }
 
-// shape measures the table, and feeds count unless that is nil.
-func (t *Table) shape(count *scheduleCount) (depth, width int, cyclic bool) {
+// measure returns the table's depth and width. It also counts schedules, unless count is nil.
+func (t *Table) measure(count *scheduleCount) (depth, width int, cyclic bool) {
 	distances := t.Distances()
 	levels := make([]uint32, slices.Max(distances)+1)
 	for _, d := range distances {
 		levels[d]++
 	}
-	depth, acyclic := t.sweep(count)
+	depth, acyclic := t.topologicalPass(count)
 	if !acyclic {
 		depth = len(levels) - 1
 	}
@@ -101,9 +101,9 @@ func (t *Table) onward(state uint32) []Edge {
 	return out
 }
 
-// sweep passes each state after all that lead to it, which a cycle prevents. It
-// goes in rounds, and so finds the steps on the longest path.
-func (t *Table) sweep(count *scheduleCount) (longest int, acyclic bool) {
+// topologicalPass visits each state after all that lead to it, which is impossible if there
+// is a cycle. It goes in rounds, so their number gives the length of the longest path.
+func (t *Table) topologicalPass(count *scheduleCount) (longest int, acyclic bool) {
 	waiting := make([]uint32, len(t.States))
 	for s := range uint32(len(t.States)) {
 		for _, e := range t.onward(s) {

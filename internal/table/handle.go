@@ -2,19 +2,19 @@ package table
 
 import "sync"
 
-// A Handle is what package graph shows users of a table: nothing. It keeps the
-// analyses that are asked for again and again, so the table must not change once
-// they have been.
+// Handle is the underlying type of graph.Graph. Its fields are unexported, so ravel's
+// own packages can reach the table through [Of] while users cannot. It caches
+// analyses, so the table must not change after the first of them.
 type Handle = struct {
-	table   *Table
-	figures func() Figures
-	routes  func() Routes
-	sources func() Sources
+	table        *Table
+	figures      func() Figures
+	paths        func() ShortestPaths
+	predecessors func() Predecessors
 }
 
 // As wraps a table as a *graph.Graph.
 func As[G ~Handle](t *Table) *G {
-	return &G{t, sync.OnceValue(t.Figures), sync.OnceValue(t.Routes), sync.OnceValue(t.Sources)}
+	return &G{t, sync.OnceValue(t.Figures), sync.OnceValue(t.ShortestPaths), sync.OnceValue(t.Predecessors)}
 }
 
 // Of returns the table behind a *graph.Graph.
@@ -23,8 +23,8 @@ func Of[G ~Handle](g *G) *Table { return Handle(*g).table }
 // FiguresOf returns the [Table.Figures] of a *graph.Graph, which must not be changed.
 func FiguresOf[G ~Handle](g *G) Figures { return Handle(*g).figures() }
 
-// RoutesOf returns the [Table.Routes] of a *graph.Graph.
-func RoutesOf[G ~Handle](g *G) Routes { return Handle(*g).routes() }
+// ShortestPathsOf returns the [Table.ShortestPaths] of a *graph.Graph.
+func ShortestPathsOf[G ~Handle](g *G) ShortestPaths { return Handle(*g).paths() }
 
-// SourcesOf returns the [Table.Sources] of a *graph.Graph.
-func SourcesOf[G ~Handle](g *G) Sources { return Handle(*g).sources() }
+// PredecessorsOf returns the [Table.Predecessors] of a *graph.Graph.
+func PredecessorsOf[G ~Handle](g *G) Predecessors { return Handle(*g).predecessors() }

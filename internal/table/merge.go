@@ -12,8 +12,8 @@ import (
 
 // Unmergeable is an error of [Merge] that is about one or two of the tables.
 type Unmergeable struct {
-	Which     []int
-	Complaint string // follows their names
+	Which     []int  // their indexes
+	Complaint string // the rest of a sentence that starts with their names
 }
 
 func (u *Unmergeable) Error() string {
@@ -36,7 +36,7 @@ func Merge(tables []*Table) (*Table, error) {
 			return nil, &Unmergeable{[]int{0, i}, err.Error()}
 		}
 	}
-	parts, repeats, err := sortOut(tables)
+	parts, repeats, err := splitRepeats(tables)
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +49,11 @@ func Merge(tables []*Table) (*Table, error) {
 		b.addTable(t)
 		cut += t.Cut
 	}
-	if slices.ContainsFunc(repeats, b.lacks) {
+	if slices.ContainsFunc(repeats, b.lacksStateOf) {
 		return nil, changedProgram(tables[0], "the same seeds lead to different states")
 	}
 	merged := b.Table()
-	if merged.Cut = cut; merged.Isolated && merged.forks() {
+	if merged.Cut = cut; merged.Isolated && merged.hasAmbiguousChoice() {
 		return nil, changedProgram(merged, "the same choice leads to different states")
 	}
 	return merged, nil
@@ -65,7 +65,7 @@ func changedProgram(t *Table, how string) error {
 	return fmt.Errorf("the graphs are of different versions of %s: %s", t.title(), how)
 }
 
-// sameSearch returns what sets two tables apart, completing "graphs 1 and 2 ...".
+// sameSearch returns how the searches of two tables differ, completing "graphs 1 and 2 ...".
 func sameSearch(a, b *Table) error {
 	switch {
 	case a.title() != b.title():
@@ -84,8 +84,8 @@ func sameSearch(a, b *Table) error {
 	return nil
 }
 
-// sortOut returns tables that hold each seed once, and those that only repeat them.
-func sortOut(tables []*Table) (parts, repeats []*Table, err error) {
+// splitRepeats returns tables that hold each seed once, and those that only repeat them.
+func splitRepeats(tables []*Table) (parts, repeats []*Table, err error) {
 	// The largest go first, so that a shard that was cut short gives way to its rerun.
 	sorted := slices.Clone(tables)
 	slices.SortStableFunc(sorted, func(a, b *Table) int {
@@ -138,13 +138,13 @@ func (b *Builder) addTable(t *Table) {
 	steps := b.stepCopier(t, func(step model.Step) model.Step { return step })
 	edges := make([]uint32, len(t.Edges))
 	b.addState(t.States[0])
-	t.eachState(func(s uint32) {
+	t.eachStateBreadthFirst(func(s uint32) {
 		from := t.States[s]
 		for e := t.First[s]; e < t.First[s+1]; e++ {
 			edges[e] = b.AddEdge(from.ID, steps(t.Edges[e].Step), t.States[t.Edges[e].To], t.Runs[e])
 		}
-		if from.End != 0 {
-			b.AddEnd(from.ID, t.Outcomes[from.End-1], 0)
+		if outcome := t.Outcome(s); outcome != nil {
+			b.AddEnd(from.ID, *outcome, 0)
 		}
 	})
 	for i, outcome := range t.Outcomes {
@@ -162,14 +162,14 @@ func (b *Builder) addTable(t *Table) {
 	}
 }
 
-// lacks reports whether a table has a state that was not added. One that was cut
-// short may have, from a run that it did not finish.
-func (b *Builder) lacks(t *Table) bool {
+// lacksStateOf reports whether a table has a state that was not added. It ignores a table
+// that a limit cut short, as that may hold states from a run that it did not count.
+func (b *Builder) lacksStateOf(t *Table) bool {
 	return t.Limit == "" && slices.ContainsFunc(t.States, func(s State) bool { return !b.Has(s.ID) })
 }
 
-// forks reports whether one choice leads to two states, in a table from a [Builder].
-func (t *Table) forks() bool {
+// hasAmbiguousChoice reports whether one choice leads to two states, in a table from a [Builder].
+func (t *Table) hasAmbiguousChoice() bool {
 	for s := range uint32(len(t.States)) {
 		for out := t.Out(s); len(out) > 1; out = out[1:] {
 			if out[0].To != out[1].To && model.CompareChoices(t.Steps[out[0].Step].Choice, t.Steps[out[1].Step].Choice) == 0 {

@@ -27,8 +27,8 @@ func (t *Table) walk(visit func(from, edge uint32)) {
 	}
 }
 
-// eachState visits the states breadth first, so each after one that leads to it.
-func (t *Table) eachState(visit func(state uint32)) {
+// eachStateBreadthFirst visits the states breadth first, so each after one that leads to it.
+func (t *Table) eachStateBreadthFirst(visit func(state uint32)) {
 	visit(0)
 	t.walk(func(_, edge uint32) { visit(t.Edges[edge].To) })
 }
@@ -40,58 +40,68 @@ func (t *Table) Distances() []uint32 {
 	return distance
 }
 
+// NearestEnds returns, by State.End, the state nearest the start at which runs end that way.
+func (t *Table) NearestEnds() map[uint32]uint32 {
+	nearest := map[uint32]uint32{}
+	t.eachStateBreadthFirst(func(s uint32) {
+		if _, found := nearest[t.States[s].End]; !found {
+			nearest[t.States[s].End] = s
+		}
+	})
+	return nearest
+}
+
 // Source returns the state that an edge leaves.
 func (t *Table) Source(edge uint32) uint32 {
 	return uint32(sort.Search(len(t.States), func(s int) bool { return t.First[s+1] > edge }))
 }
 
 // PathTo returns the edges of a shortest path to a state. It searches the whole
-// table; for several paths, use [Table.Routes].
-func (t *Table) PathTo(state uint32) []uint32 { return t.Routes().To(state) }
+// table; for several paths, use [Table.ShortestPaths].
+func (t *Table) PathTo(state uint32) []uint32 { return t.ShortestPaths().To(state) }
 
-// Routes hold a shortest path to every state.
-type Routes struct {
+// ShortestPaths holds a shortest path to every state.
+type ShortestPaths struct {
 	table *Table
 	last  []uint32 // for each state, the last edge of its path
 }
 
-// Routes finds a shortest path to every state.
-func (t *Table) Routes() Routes {
+// ShortestPaths finds a shortest path to every state.
+func (t *Table) ShortestPaths() ShortestPaths {
 	last := make([]uint32, len(t.States))
 	t.walk(func(_, edge uint32) { last[t.Edges[edge].To] = edge })
-	return Routes{t, last}
+	return ShortestPaths{t, last}
 }
 
 // To returns the edges of the path to a state.
-func (r Routes) To(state uint32) []uint32 {
+func (p ShortestPaths) To(state uint32) []uint32 {
 	var path []uint32
-	for ; state != 0; state = r.table.Source(r.last[state]) {
-		path = append(path, r.last[state])
+	for ; state != 0; state = p.table.Source(p.last[state]) {
+		path = append(path, p.last[state])
 	}
 	slices.Reverse(path)
 	return path
 }
 
-// Sources hold a table's edges the other way round.
-type Sources struct{ first, from []uint32 }
+// Predecessors holds, for each state, the states that have an edge to it.
+type Predecessors struct{ first, from []uint32 }
 
 // Of returns the source of each edge into a state, in rising order.
-func (s Sources) Of(state uint32) []uint32 { return s.from[s.first[state]:s.first[state+1]] }
+func (s Predecessors) Of(state uint32) []uint32 { return s.from[s.first[state]:s.first[state+1]] }
 
-// Sources indexes the edges by their targets, at four bytes each.
-func (t *Table) Sources() Sources {
-	s := Sources{make([]uint32, len(t.States)+2), make([]uint32, len(t.Edges))}
+// Predecessors indexes the edges by their targets, at four bytes each.
+func (t *Table) Predecessors() Predecessors {
+	s := Predecessors{make([]uint32, len(t.States)+2), make([]uint32, len(t.Edges))}
 	for _, e := range t.Edges {
 		s.first[e.To+2]++
 	}
 	for i := 2; i < len(s.first); i++ {
 		s.first[i] += s.first[i-1]
 	}
-	for from := range uint32(len(t.States)) {
-		for _, e := range t.Out(from) {
-			s.from[s.first[e.To+1]] = from
-			s.first[e.To+1]++
-		}
+	for from, edge := range t.EachEdge {
+		next := &s.first[t.Edges[edge].To+1]
+		s.from[*next] = from
+		*next++
 	}
 	return s
 }

@@ -24,22 +24,22 @@ var clockStep = model.Step{Choice: model.Choice{Actor: "clock"}, Kind: model.Clo
 
 func returned(value string) model.Outcome { return model.Outcome{Kind: model.Returned, Value: value} }
 
-// A sketch is a table that a test writes out state by state, keeping its numbering.
-type sketch struct{ *Table }
+// A testTable is a table that a test writes out state by state, keeping its numbering.
+type testTable struct{ *Table }
 
-func newSketch() sketch {
-	origin := Origin{Name: "sketch", Isolated: true, Exhaustive: true}
-	return sketch{&Table{Origin: origin, Setup: model.Step{Kind: model.SetupActor}, First: []uint32{0}}}
+func newTestTable() testTable {
+	origin := Origin{Name: "testTable", Isolated: true, Exhaustive: true}
+	return testTable{&Table{Origin: origin, Setup: model.Step{Kind: model.SetupActor}, First: []uint32{0}}}
 }
 
 // state adds the next state, which the edges that follow leave.
-func (s sketch) state(state State) sketch {
+func (s testTable) state(state State) testTable {
 	state.ID = idOf(len(s.States))
 	s.States, s.First = append(s.States, state), append(s.First, uint32(len(s.Edges)))
 	return s
 }
 
-func (s sketch) edge(to int, step model.Step) sketch {
+func (s testTable) edge(to int, step model.Step) testTable {
 	s.Edges, s.Steps = append(s.Edges, Edge{uint32(to), uint32(len(s.Steps))}), append(s.Steps, step)
 	s.First[len(s.States)]++
 	return s
@@ -48,7 +48,7 @@ func (s sketch) edge(to int, step model.Step) sketch {
 // randomTable draws a complete table. Each state but the last leads to the next,
 // and some moves flip a coin.
 func randomTable(r *rapid.T, acyclic bool) *Table {
-	n, s, ends := rapid.IntRange(1, 9).Draw(r, "states"), newSketch(), map[uint32]model.Outcome{}
+	n, s, ends := rapid.IntRange(1, 9).Draw(r, "states"), newTestTable(), map[uint32]model.Outcome{}
 	leaves := rapid.IntRange(1, 3).Draw(r, "leaves")
 	for from := range n {
 		target := rapid.IntRange(0, n+leaves-1)

@@ -5,7 +5,11 @@
 // releases.
 package table
 
-import "github.com/ravel/ravel/internal/model"
+import (
+	"strings"
+
+	"github.com/ravel/ravel/internal/model"
+)
 
 // A Table is a state graph. State 0 is the initial one, and every state can be
 // reached from it. The same search always gives the same numbering.
@@ -31,11 +35,11 @@ type Table struct {
 	// edges or steps, and serves only for a summary.
 	Counted *Figures
 
-	untaken []uint32  // if a view or an overlay, whose own edges cannot tell: see Untaken
-	ends    jointEnds // if a view: the outcomes that each of its own stands for
+	untaken []uint32   // if a view or an overlay: what Untaken returns, summed from the full graph
+	ends    mergedEnds // if a view: the outcomes of the states that each node merges
 }
 
-// A Mark is the run that shows a failure, as indexes into Table.Edges.
+// A Mark is the failing run that pictures highlight, as indexes into Table.Edges.
 type Mark struct {
 	Edges []uint32
 	Loop  int    // how many of the last edges repeat for ever
@@ -45,9 +49,9 @@ type Mark struct {
 // A State is a node of the graph.
 type State struct {
 	ID    uint64
-	Moves uint32 // open moves, without a held timer
+	Moves uint32 // how many tasks, rules and timers can move, apart from a held timer
 	End   uint32 // 1 + the index of its outcome, or 0 if no run ends here
-	Held  bool   // it has one more move if it lies on a cycle of such states in which the clock stands still
+	Held  bool   // a timer waits for the runnable tasks; it is one more move if the state is among [Table.StatesOnHeldCycles]
 }
 
 // An Edge is a transition.
@@ -55,6 +59,36 @@ type Edge struct{ To, Step uint32 }
 
 // Out returns the edges from a state, in no promised order.
 func (t *Table) Out(state uint32) []Edge { return t.Edges[t.First[state]:t.First[state+1]] }
+
+// EachEdge yields the source and the index of every edge.
+func (t *Table) EachEdge(yield func(from, edge uint32) bool) {
+	for from := range uint32(len(t.States)) {
+		for edge := t.First[from]; edge < t.First[from+1]; edge++ {
+			if !yield(from, edge) {
+				return
+			}
+		}
+	}
+}
+
+// Step returns the step of an edge.
+func (t *Table) Step(edge uint32) *model.Step { return &t.Steps[t.Edges[edge].Step] }
+
+// StepText returns who did what. A rule's name is a phrase of its own, so a colon follows it.
+func StepText(step *model.Step) string {
+	if step.Kind == model.RuleActor && step.Text != "" {
+		return step.Name + ": " + step.Text
+	}
+	return strings.TrimSpace(step.Name + " " + step.Text)
+}
+
+// Outcome returns how runs end at a state, or nil if none does.
+func (t *Table) Outcome(state uint32) *model.Outcome {
+	if end := t.States[state].End; end != 0 {
+		return &t.Outcomes[end-1]
+	}
+	return nil
+}
 
 // runs returns how many times sampled runs took an edge.
 func (t *Table) runs(edge uint32) uint64 {
@@ -78,8 +112,8 @@ const (
 	PathSteps = 1000
 )
 
-// A Tree holds what only the tree of schedules can tell of a program that is not
-// isolated, as its graph may join runs that differ.
+// A Tree holds figures that were counted by running every schedule. The graph of a
+// program that is not isolated cannot give them, as it may merge states that differ.
 type Tree struct {
 	Schedules     uint64
 	Probabilities []float64 // for each outcome

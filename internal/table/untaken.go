@@ -16,7 +16,7 @@ func (t *Table) Untaken() []uint32 {
 	if t.Tree != nil {
 		return untaken
 	}
-	for _, s := range t.Spinning() {
+	for _, s := range t.StatesOnHeldCycles() {
 		untaken[s] = 1
 	}
 	counter := newChoiceCounter(t)
@@ -29,7 +29,8 @@ func (t *Table) Untaken() []uint32 {
 
 func saturate(n uint64) uint32 { return uint32(min(n, none)) }
 
-// A choiceCounter spares most states the sorting that [model.Untaken] needs.
+// A choiceCounter counts untaken moves. Where no step has picks it just counts the
+// distinct actors, which avoids the sorting that [model.Untaken] needs.
 type choiceCounter struct {
 	table  *Table
 	actor  []uint32 // for each step, a number for its actor, or none if it has picks

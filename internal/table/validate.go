@@ -62,11 +62,7 @@ func (t *Table) validIndexes() bool {
 		all(t.States, func(s State) bool { return s.End == 0 || within(s.End-1, t.Outcomes) })
 }
 
-func (t *Table) allReachable() bool {
-	reached := 0
-	t.eachState(func(uint32) { reached++ })
-	return reached == len(t.States)
-}
+func (t *Table) allReachable() bool { return !slices.Contains(t.Distances()[1:], 0) }
 
 // distinctIDs sorts, as ids that were chosen to collide would make a hash table slow.
 func (t *Table) distinctIDs() bool {

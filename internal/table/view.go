@@ -28,56 +28,41 @@ func (t *Table) StatusWord(status model.Status) string {
 //
 // Each edge is a distinct pair of states, and has the words of the first step
 // that joins them. Steps list only births and ends, live tasks are all Runnable,
-// and there are no variables. Where ends with several outcomes fall together, the
-// state has one outcome that names them: "1 or 2".
+// and there are no variables. A node that merges ends with several outcomes
+// has one outcome that names them: "1 or 2".
 func (t *Table) TasksView() *Table {
 	if t.Full != nil {
 		return t
 	}
-	v := newViewer(t)
-	v.addEdges()
-	view := v.builder.Table()
-	view.Full, view.Cut = t, t.Cut
-	v.renumber(view)
-	v.fillStates(view)
-	v.fillEnds(view)
-	v.fillPaths(view)
-	return view
-}
-
-// A viewer makes the tasks view of a table.
-type viewer struct {
-	full    *Table
-	builder *Builder
-	ids     hash.Index // numbers the view's states
-	idOf    []uint64   // by that number
-	group   []uint32   // for each state of the full table, its state in the view
-}
-
-func newViewer(t *Table) *viewer {
-	v := &viewer{full: t, group: make([]uint32, len(t.States))}
-	changes := make([]uint64, len(t.Steps))
+	changes, ids := make([]uint64, len(t.Steps)), make([]uint64, len(t.States))
 	for i := range t.Steps {
 		changes[i] = idChange(&t.Steps[i])
 	}
-	v.number(idChange(&t.Setup))
-	t.walk(func(from, edge uint32) {
-		e := t.Edges[edge]
-		v.group[e.To] = v.group[from]
-		if change := changes[e.Step]; change != 0 {
-			v.group[e.To] = v.number(v.idOf[v.group[from]] + change)
-		}
-	})
-	v.builder = NewBuilder(t.Origin, viewStep(t.Setup), State{ID: v.idOf[0]})
-	return v
-}
-
-func (v *viewer) number(id uint64) uint32 {
-	n, added := v.ids.Add(id)
-	if added {
-		v.idOf = append(v.idOf, id)
+	ids[0] = idChange(&t.Setup)
+	t.walk(func(from, edge uint32) { ids[t.Edges[edge].To] = ids[from] + changes[t.Edges[edge].Step] })
+	view := t.mergeStates(ids)
+	view.Full, view.untaken = t, make([]uint32, len(view.States))
+	var nodes hash.Index
+	for _, node := range view.States {
+		nodes.Add(node.ID)
 	}
-	return n
+	nodeOf, ends := make([]uint32, len(ids)), mergedEnds{}
+	for s, untaken := range t.Untaken() {
+		nodeOf[s], _ = nodes.Find(ids[s])
+		view.untaken[nodeOf[s]] = saturate(uint64(view.untaken[nodeOf[s]]) + uint64(untaken))
+		if outcome := t.Outcome(uint32(s)); outcome != nil {
+			ends[nodeOf[s]] = append(ends[nodeOf[s]], *outcome)
+		}
+	}
+	ends.fill(view)
+	for _, p := range t.Paths {
+		view.Paths = append(view.Paths, Path{p.Seed, view.project(nodeOf, p.Edges)})
+	}
+	if t.Mark != nil {
+		// No task is born or ends on a cycle, so the view has no loop.
+		view.Mark = &Mark{Edges: view.project(nodeOf, t.Mark.Edges), Note: t.Mark.Note}
+	}
+	return view
 }
 
 // idChange returns what a step adds to the id of a state of the view, which is
@@ -111,93 +96,31 @@ func viewStep(step model.Step) model.Step {
 	return step
 }
 
-// addEdges goes breadth first, as the builder must know an edge's source.
-func (v *viewer) addEdges() {
-	t := v.full
-	var pairs hash.Index
-	var stepOf []uint32 // for each pair
-	steps := v.builder.stepCopier(t, viewStep)
-	t.eachState(func(s uint32) {
+// mergeStates returns a table with one state for all states that are given the same id.
+func (t *Table) mergeStates(ids []uint64) *Table {
+	b := NewBuilder(t.Origin, viewStep(t.Setup), State{ID: ids[0]})
+	copyStep, stepOf := b.stepCopier(t, viewStep), map[[2]uint64]uint32{}
+	t.eachStateBreadthFirst(func(s uint32) { // the builder must know an edge's source
 		for e := t.First[s]; e < t.First[s+1]; e++ {
-			from, to := v.group[s], v.group[t.Edges[e].To]
-			if from == to {
-				continue
-			}
-			pair, added := pairs.Add(hash.Join(0, uint64(from)<<32|uint64(to)))
-			if added {
-				stepOf = append(stepOf, steps(t.Edges[e].Step))
-			}
-			if added || t.Runs != nil {
-				v.builder.AddEdge(v.idOf[from], stepOf[pair], State{ID: v.idOf[to]}, t.runs(e))
+			if pair := [2]uint64{ids[s], ids[t.Edges[e].To]}; pair[0] != pair[1] {
+				if _, known := stepOf[pair]; !known {
+					stepOf[pair] = copyStep(t.Edges[e].Step)
+				}
+				b.AddEdge(pair[0], stepOf[pair], State{ID: pair[1]}, t.runs(e))
 			}
 		}
 	})
+	return b.Table()
 }
 
-// renumber makes group name the states of the finished view.
-func (v *viewer) renumber(view *Table) {
-	final := make([]uint32, len(view.States))
-	for s, state := range view.States {
-		n, _ := v.ids.Find(state.ID)
-		final[n] = uint32(s)
-	}
-	for s, n := range v.group {
-		v.group[s] = final[n]
-	}
-}
-
-func (v *viewer) fillStates(view *Table) {
-	view.untaken = make([]uint32, len(view.States))
-	for s, n := range v.full.Untaken() {
-		view.addUntaken(v.group[s], n)
-	}
-	view.countMoves()
-}
-
-func (v *viewer) fillEnds(view *Table) {
-	t, ends := v.full, jointEnds{}
-	stopped := t.stopped()
-	for s, state := range t.States {
-		if state.End != 0 {
-			ends.add(v.group[s], t.Outcomes[state.End-1], stopped[uint32(s)])
-		}
-	}
-	ends.fill(view)
-}
-
-func (v *viewer) fillPaths(view *Table) {
-	for _, p := range v.full.Paths {
-		view.Paths = append(view.Paths, Path{p.Seed, v.project(view, p.Edges)})
-	}
-	if mark := v.full.Mark; mark != nil {
-		// No task is born or ends on a cycle, so the view has no loop.
-		view.Mark = &Mark{Edges: v.project(view, mark.Edges), Note: mark.Note}
-	}
-}
-
-// project returns the edges of the view that a path from the start takes.
-func (v *viewer) project(view *Table, path []uint32) (edges []uint32) {
+// project returns the edges of a view that a path from the start of its full graph takes.
+func (t *Table) project(nodeOf, path []uint32) (edges []uint32) {
 	at := uint32(0)
 	for _, e := range path {
-		if to := v.group[v.full.Edges[e].To]; to != at {
-			edges, at = append(edges, view.edgeBetween(at, to)), to
+		if to := nodeOf[t.Full.Edges[e].To]; to != at {
+			i := slices.IndexFunc(t.Out(at), func(e Edge) bool { return e.To == to })
+			edges, at = append(edges, t.First[at]+uint32(i)), to
 		}
 	}
 	return edges
-}
-
-// edgeBetween returns the first edge from one state to another, which must exist.
-func (t *Table) edgeBetween(from, to uint32) uint32 {
-	return t.First[from] + uint32(slices.IndexFunc(t.Out(from), func(e Edge) bool { return e.To == to }))
-}
-
-func (t *Table) addUntaken(state, n uint32) {
-	t.untaken[state] = saturate(uint64(t.untaken[state]) + uint64(n))
-}
-
-// countMoves gives each state of a view one move for each edge.
-func (t *Table) countMoves() {
-	for s := range t.States {
-		t.States[s].Moves = t.First[s+1] - t.First[s]
-	}
 }

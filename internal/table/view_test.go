@@ -16,7 +16,7 @@ func ending(actor int, place string) model.Step {
 
 // twoEnds has one task that yields, or not, and then ends with one of two outcomes.
 func twoEnds(a, b model.Outcome, roots ...string) *Table {
-	s := newSketch()
+	s := newTestTable()
 	for _, place := range roots {
 		s.Setup.Tasks = append(s.Setup.Tasks, model.Task{Place: place, Status: model.Runnable, Born: true})
 	}
@@ -26,7 +26,7 @@ func twoEnds(a, b model.Outcome, roots ...string) *Table {
 	return s.Table
 }
 
-func TestViewKeepsWhatFallsTogether(t *testing.T) {
+func TestViewSumsWhatItMerges(t *testing.T) {
 	full := twoEnds(returned("1"), returned("2"), "1")
 	full.Exhaustive, full.Seeds = false, []Seeds{{0, 5}}
 	full.Runs, full.Ended = []uint64{3, 2, 3}, []uint64{2, 3}
@@ -35,7 +35,7 @@ func TestViewKeepsWhatFallsTogether(t *testing.T) {
 	for name, holds := range map[string]bool{
 		"states":   len(view.States) == 2 && len(view.Edges) == 1,
 		"untaken":  slices.Equal(view.Untaken(), []uint32{3, 0}),
-		"runs":     slices.Equal(view.Runs, []uint64{5}) && slices.Equal(view.Ended, []uint64{5}),
+		"runs":     slices.Equal(view.Runs, []uint64{5}),
 		"outcomes": slices.Equal(view.Outcomes, []model.Outcome{returned("1 or 2")}) && view.States[1].End == 1,
 		"path":     view.Paths[0].Seed == 4 && slices.Equal(view.Paths[0].Edges, []uint32{0}),
 		"mark":     view.Mark.Note == "broke" && slices.Equal(view.Mark.Edges, []uint32{0}),
@@ -47,7 +47,7 @@ func TestViewKeepsWhatFallsTogether(t *testing.T) {
 	}
 }
 
-func TestJointOutcomes(t *testing.T) {
+func TestJoinedOutcomes(t *testing.T) {
 	failed, deadlock := model.Outcome{Kind: model.Failed, Value: "lost"}, model.Outcome{Kind: model.Deadlock}
 	for want, outcomes := range map[string][]model.Outcome{
 		"returned 1":                     {returned("1")},

@@ -1,4 +1,5 @@
-// Package text words things for people, and keeps users' text harmless.
+// Package text measures, wraps and cuts text for people to read, and escapes
+// users' text so that it cannot control a terminal or a shell.
 package text
 
 import (
@@ -36,6 +37,14 @@ func Width(s string) int { return columns.StringWidth(s) }
 // Clip returns Plain(s), cut to the given number of columns.
 func Clip(s string, width int) string { return columns.Truncate(Plain(s), width, "…") }
 
+// ClipMiddle is Clip for paths, messages and steps, which often differ only at the end.
+func ClipMiddle(s string, width int) string {
+	if s = Plain(s); Width(s) <= width {
+		return s
+	}
+	return Clip(s, width-width/2) + strings.TrimLeft(columns.TruncateLeft(s, Width(s)-width/2, ""), " ")
+}
+
 // Pad adds spaces to s until it fills the given number of columns.
 func Pad(s string, width int) string { return columns.FillRight(s, width) }
 
@@ -47,7 +56,7 @@ func Count[N ~int | ~int64 | ~uint32 | ~uint64](n N, noun string) string {
 	return humanize.Comma(int64(n)) + " " + noun
 }
 
-// Percent words a chance, and never rounds it to none or to a certainty.
+// Percent formats a probability. It gives 0% and 100% only where they are exact.
 func Percent(chance float64) string {
 	rounded := fmt.Sprintf("%.4g%%", chance*100)
 	if rounded == "100%" && chance < 1 {

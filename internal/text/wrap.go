@@ -16,7 +16,7 @@ func Wrap(s string, width int) []string {
 	return append(lines, s)
 }
 
-// Fill is Wrap for phrases, of which it breaks only those that no line can hold.
+// Fill joins phrases into lines. It breaks a phrase only if it is longer than a line.
 func Fill(phrases []string, width int) []string {
 	var lines []string
 	for _, phrase := range phrases {

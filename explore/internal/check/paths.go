@@ -27,13 +27,13 @@ func (c *checker) shortestPath(b *search.Breadth) (found *search.Counterexample,
 // held timer only once it has been round a loop, so that round is put in, if there
 // is one over edges that keep accepts.
 func along(t *table.Table, broke search.Violation, keep func(uint32, table.Edge) bool, stem, loop []uint32) *search.Counterexample {
-	spins := func(from uint32, e table.Edge) bool { return t.Spins(from, e) && keep(from, e) }
+	spins := func(from uint32, e table.Edge) bool { return t.KeepsTimerHeld(from, e) && keep(from, e) }
 	c := &search.Counterexample{Violation: broke}
 	at := uint32(0)
 	take := func(edges []uint32) {
 		for _, e := range edges {
 			var round []uint32
-			if t.States[at].Held && !t.Spins(at, t.Edges[e]) {
+			if t.States[at].Held && !t.KeepsTimerHeld(at, t.Edges[e]) {
 				round = route(t, at, spins, func(e table.Edge) bool { return e.To == at })
 			}
 			for _, e := range append(round, e) {

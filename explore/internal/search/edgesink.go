@@ -61,7 +61,7 @@ func (k *edgeSink) finish() *table.Table {
 // addSpinning adds to known the states whose held timer may fire and was not fired,
 // and reports whether any is new.
 func addSpinning(t *table.Table, known map[uint64]bool) (found bool) {
-	for _, s := range t.Spinning() {
+	for _, s := range t.StatesOnHeldCycles() {
 		fired := slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Kind == model.ClockActor })
 		if id := t.States[s].ID; !fired && !known[id] {
 			known[id], found = true, true

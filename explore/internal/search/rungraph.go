@@ -43,7 +43,7 @@ func (g *RunGraph) add(start uint64, taken []takenStep, end model.Outcome, path 
 	for _, t := range taken {
 		g.keys, last = append(g.keys, table.EdgeKey(last, t.step, t.id)), t.id
 	}
-	fits := b.Retake(g.keys, func(i int) bool {
+	fits := b.CountRuns(g.keys, func(i int) bool {
 		from := start
 		if i > 0 {
 			from = taken[i-1].id

@@ -59,7 +59,7 @@ func Layered(t *table.Table) []Point {
 			}
 		}
 	}
-	o := ordering{at: make([]float64, len(layers)), pull: make([]float64, len(layers))}
+	o := ordering{at: make([]float64, len(layers)), mean: make([]float64, len(layers))}
 	for _, row := range rows {
 		o.spread(row)
 	}
@@ -81,8 +81,8 @@ func Layered(t *table.Table) []Point {
 }
 
 // An ordering holds how far along its layer each state lies, from 0 to 1, and
-// where its neighbours pull it.
-type ordering struct{ at, pull []float64 }
+// the mean of that over its neighbours.
+type ordering struct{ at, mean []float64 }
 
 func (o ordering) spread(row []uint32) {
 	for i, s := range row {
@@ -92,15 +92,15 @@ func (o ordering) spread(row []uint32) {
 
 func (o ordering) sort(row []uint32, neighbours [][]uint32) {
 	for _, s := range row {
-		o.pull[s] = o.at[s]
+		o.mean[s] = o.at[s]
 		if len(neighbours[s]) > 0 {
 			sum := 0.0
 			for _, n := range neighbours[s] {
 				sum += o.at[n]
 			}
-			o.pull[s] = sum / float64(len(neighbours[s]))
+			o.mean[s] = sum / float64(len(neighbours[s]))
 		}
 	}
-	slices.SortFunc(row, func(a, b uint32) int { return cmp.Or(cmp.Compare(o.pull[a], o.pull[b]), cmp.Compare(o.at[a], o.at[b])) })
+	slices.SortFunc(row, func(a, b uint32) int { return cmp.Or(cmp.Compare(o.mean[a], o.mean[b]), cmp.Compare(o.at[a], o.at[b])) })
 	o.spread(row)
 }

@@ -1,7 +1,6 @@
 package page
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/internal/table"
@@ -107,14 +106,11 @@ func runsToKeep(t *table.Table) (runs [][]uint32) {
 	for _, p := range t.Paths[:min(len(t.Paths), keptRuns)] {
 		runs = append(runs, p.Edges)
 	}
-	routes, ends := t.Routes(), map[uint32]uint32{}
-	for s, state := range t.States {
-		if state.End != 0 && int(state.End) > len(t.Outcomes)-keptRuns {
-			ends[state.End] = cmp.Or(ends[state.End], uint32(s))
+	paths := t.ShortestPaths()
+	for end, state := range t.NearestEnds() {
+		if int(end) > len(t.Outcomes)-keptRuns {
+			runs = append(runs, paths.To(state))
 		}
-	}
-	for _, s := range ends {
-		runs = append(runs, routes.To(s))
 	}
 	return runs
 }

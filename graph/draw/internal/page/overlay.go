@@ -3,15 +3,16 @@ package page
 import (
 	"slices"
 
-	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // An Overlay is what [table.Overlay] returns, with words and colours for it.
 type Overlay struct {
 	Table           *table.Table
 	StateIn, EdgeIn []uint64
+	Complete        bool
 	Groups          []Group // the first is what all programs share
 }
 
@@ -30,24 +31,19 @@ type grouping struct {
 	Edges  []int   `json:"edges"`
 }
 
-func overlayView(o *Overlay, programs []graph.Summary, colors palette.Palette) *view {
+func overlayView(o *Overlay, tab int, colors palette.Palette) *view {
 	x := newExcerpt(o.Table)
 	v := newView(o.Table, x, colors)
-	v.Tab, v.Title, v.Kind, v.Complete, v.Coverage = len(programs), "Overlay", "tasks", true, "complete"
-	if i := slices.IndexFunc(programs, func(s graph.Summary) bool { return !s.Complete }); i >= 0 {
-		v.Complete, v.Coverage = false, coverage(programs[i])
+	v.Tab, v.Title = tab, "Overlay"
+	if v.Complete = o.Complete; !v.Complete {
 		v.Notes = append(v.Notes, "Not every graph is complete, so the programs may share more than this.")
 	}
-	v.Figures = counts(o.Table, v.Complete)
+	v.Figures = words.Size(len(o.Table.States), len(o.Table.Edges), v.Complete)
 
-	numbers := map[uint64]int{0: -1} // no program has the root that joins different starts
-	for i, group := range o.Groups {
-		numbers[group.Set] = i
-	}
 	groupsOf := func(kept []uint32, sets []uint64) []int {
 		groups := make([]int, len(kept))
 		for i, n := range kept {
-			groups[i] = numbers[sets[n]]
+			groups[i] = slices.IndexFunc(o.Groups, func(g Group) bool { return g.Set == sets[n] })
 		}
 		return groups
 	}

@@ -35,10 +35,6 @@ type data struct {
 
 // Write writes the page of one graph, or of several and their overlay, and says what is on it.
 func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) (drawn string, err error) {
-	imports, err := importMap()
-	if err != nil {
-		return "", err
-	}
 	d := newData(graphs, overlay, colors)
 	var titles []string
 	for i := range graphs {
@@ -49,41 +45,33 @@ func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors palette.
 		"Mark":    palette.Mark,
 		"Open":    palette.Open,
 		"Style":   template.CSS(style),
-		"Modules": template.HTML(imports), // html/template does not know that this is JSON
+		"Modules": template.HTML(importMap()), // html/template does not know that this is JSON
 		"Data":    d,
 	})
 }
 
 // importMap gives the scripts as data URLs, by the names that they import each
 // other by. So one file can hold modules without a bundler.
-func importMap() ([]byte, error) {
-	files, err := scripts.ReadDir("js")
-	if err != nil {
-		return nil, err
-	}
+func importMap() []byte {
+	files, _ := scripts.ReadDir("js") // reading embedded files cannot fail
 	urls := map[string]string{}
 	for _, file := range files {
-		source, err := scripts.ReadFile("js/" + file.Name())
-		if err != nil {
-			return nil, err
-		}
-		name := "ravel/" + strings.TrimSuffix(file.Name(), ".js")
-		urls[name] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString(source)
+		source, _ := scripts.ReadFile("js/" + file.Name())
+		urls["ravel/"+strings.TrimSuffix(file.Name(), ".js")] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString(source)
 	}
-	return json.Marshal(map[string]any{"imports": urls})
+	encoded, _ := json.Marshal(map[string]any{"imports": urls})
+	return encoded
 }
 
 // newData returns the full and tasks views of each graph in turn, and then any overlay.
 func newData(graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) *data {
 	d := &data{}
-	var summaries []graph.Summary
 	for i, g := range graphs {
 		tasks, summary := table.Of(g).TasksView(), g.Summary()
 		d.Views = append(d.Views, programView(i, tasks.Full, summary, colors), programView(i, tasks, summary, colors))
-		summaries = append(summaries, summary)
 	}
 	if overlay != nil {
-		d.Views = append(d.Views, overlayView(overlay, summaries, colors))
+		d.Views = append(d.Views, overlayView(overlay, len(graphs), colors))
 	}
 	switch full, small := d.Views[0], d.Views[1]; {
 	case table.Of(graphs[0]).Full != nil:

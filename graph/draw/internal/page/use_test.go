@@ -42,14 +42,14 @@ type opener func(...*graph.Graph) tab
 func testClick(t *testing.T, open opener) {
 	g := builtIn(t, "lost-update", 0)
 	p := open(g)
-	p.want("#figures", "complete13 states · 14 transitions · 6 schedules")
+	p.want("#figures", "complete13 states, 14 transitions, 6 schedules")
 	for state := len(table.Of(g).States) - 1; state >= 0; state-- {
 		at := p.where(state)
 		p.do(chromedp.MouseClickXY(at.X, at.Y))
 		p.wantPart("#state h2", fmt.Sprintf("State #%d ", state))
-		tasks, vars := table.RoutesOf(g).Scene(uint32(state))
-		p.want(".var .grow", "counter = "+vars[0].Value)
-		for _, task := range tasks {
+		contents := table.ShortestPathsOf(g).Contents(uint32(state))
+		p.want(".var .grow", "counter = "+contents.Vars[0].Value)
+		for _, task := range contents.Tasks {
 			p.wantPart(fmt.Sprintf(".task:has(.%s)", task.Status), task.Name)
 		}
 	}
@@ -145,8 +145,8 @@ func testSeed(t *testing.T, open opener) {
 func testSampled(t *testing.T, open opener) {
 	g := builtIn(t, "fib2", 2)
 	p := open(g)
-	p.wantPart("#figures", "sampledat least ")
-	p.wantPart("#notes", text.Count(g.Summary().Unexplored, "choice")+" unexplored")
+	p.wantPart("#figures", "incompleteat least ")
+	p.wantPart("#notes", text.Count(g.Summary().Unexplored, "known choice")+" unexplored")
 	p.want(".outcome", "returned 3 2 of 2 runs")
 	p.enter("/", "unexplored"+kb.Enter)
 	p.wantPart(".missing", "unexplored")
@@ -157,9 +157,9 @@ func testCompare(t *testing.T, open opener) {
 	p.want("#programs button", "fib1 | fib2 | Overlay")
 	p.wantPart("#figures", "26 states")
 	p.press("]")
-	p.wantPart("#figures", "74 states · 175 transitions · 3,036 schedules")
+	p.wantPart("#figures", "74 states, 175 transitions, 3,036 schedules")
 	p.click("#programs button:last-child")
-	p.want("#overview .row", "in both 10 states · 9 transitions | only in fib2 16 states · 36 transitions")
+	p.want("#overview .row", "in both 10 states, 9 transitions | only in fib2 16 states, 36 transitions")
 	p.want(".banner", "in both")
 	p.click("#programs button")
 	p.wantPart("#figures", "10 states")
@@ -188,7 +188,7 @@ func testLoop(t *testing.T, open opener) {
 		t.Error("the failing run is not marked")
 	}
 	p.press("v")
-	p.wantPart("#figures", "1 state ")
+	p.wantPart("#figures", "1 state,")
 }
 
 func testCamera(t *testing.T, open opener) {
@@ -268,7 +268,7 @@ func testEmpty(t *testing.T, open opener) {
 	p.press(kb.ArrowDown + kb.ArrowRight + kb.ArrowUp + "n1v")
 	p.enter("s", "0"+kb.Enter)
 	p.press("[")
-	p.want("#figures", "complete1 state · 0 transitions")
+	p.want("#figures", "complete1 state, 0 transitions")
 }
 
 func testTooLarge(_ *testing.T, open opener) {

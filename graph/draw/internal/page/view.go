@@ -10,6 +10,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // A view is one graph as the scripts read it. See View in js/data.d.ts.
@@ -18,12 +19,11 @@ type view struct {
 	Kind     string   `json:"kind"`
 	Title    string   `json:"title"`
 	Complete bool     `json:"complete"`
-	Coverage string   `json:"coverage"`
 	Figures  string   `json:"figures"`
 	Notes    []string `json:"notes,omitempty"`
 
-	Setup    model.Step        `json:"setup"`
-	Steps    []model.Step      `json:"steps"`
+	Setup    step              `json:"setup"`
+	Steps    []step            `json:"steps"`
 	Outcomes []outcome         `json:"outcomes"`
 	Colors   map[string]string `json:"colors"`
 
@@ -46,8 +46,13 @@ type view struct {
 	part   string // which of them the view has, or "" if all
 }
 
+type step struct {
+	model.Step
+	Sentence string `json:"sentence"`
+}
+
 type outcome struct {
-	model.Outcome
+	Text  string `json:"text"`
 	Share string `json:"share"`
 	Color string `json:"color"`
 }
@@ -69,10 +74,10 @@ const maxText = 1000
 // plain spells out control characters, which a browser would hide or obey.
 func plain(s string) string { return text.Clip(s, maxText) }
 
-// newView fills in the states and edges, but not what is said of them.
+// newView fills in the states and edges, but not the title and figures.
 func newView(t *table.Table, x *excerpt, colors palette.Palette) *view {
 	// The scripts expect empty lists, never null.
-	v := &view{Kind: "full", Steps: []model.Step{}, Outcomes: []outcome{}, To: []uint32{}, Step: []int{}}
+	v := &view{Kind: "full", Steps: []step{}, Outcomes: []outcome{}, To: []uint32{}, Step: []int{}}
 	if t.Full != nil {
 		v.Kind = "tasks"
 	}
@@ -80,8 +85,7 @@ func newView(t *table.Table, x *excerpt, colors palette.Palette) *view {
 	v.addEdges(t, x, colors)
 	v.addRuns(x)
 	for _, o := range t.Outcomes {
-		o.Value = plain(o.Value)
-		v.Outcomes = append(v.Outcomes, outcome{Outcome: o, Color: palette.Outcome(o.Kind)})
+		v.Outcomes = append(v.Outcomes, outcome{Text: plain(words.Outcome(o.Kind, o.Value)), Color: palette.Outcome(o.Kind)})
 	}
 	if v.states = len(t.States); len(x.States) < v.states {
 		v.part = "only " + text.Count(len(x.States), "state") + ": those nearest the start, and a few whole runs"
@@ -103,12 +107,12 @@ func (v *view) addStates(t *table.Table, x *excerpt) {
 
 func (v *view) addEdges(t *table.Table, x *excerpt, colors palette.Palette) {
 	v.Colors = map[string]string{}
-	shown := func(step model.Step) model.Step {
-		v.Colors[step.Actor] = colors.Of(step.Actor)
-		for _, task := range step.Tasks {
+	shown := func(s model.Step) step {
+		v.Colors[s.Actor] = colors.Of(s.Actor)
+		for _, task := range s.Tasks {
 			v.Colors[task.Place] = colors.Of(task.Place)
 		}
-		return plainStep(t, step)
+		return plainStep(t, s)
 	}
 	v.Setup = shown(t.Setup)
 	numbers := map[uint32]int{}
@@ -124,19 +128,19 @@ func (v *view) addEdges(t *table.Table, x *excerpt, colors palette.Palette) {
 }
 
 // plainStep keeps what the scripts read of a step.
-func plainStep(t *table.Table, whole model.Step) model.Step {
-	step := model.Step{Name: plain(whole.Name), Text: plain(whole.Text), Where: plain(whole.Where)}
-	step.Actor, step.Tasks, step.Vars = whole.Actor, slices.Clone(whole.Tasks), slices.Clone(whole.Vars)
-	for i := range step.Tasks {
-		task := &step.Tasks[i]
+func plainStep(t *table.Table, whole model.Step) step {
+	s := model.Step{Name: plain(whole.Name), Text: plain(whole.Text), Where: plain(whole.Where)}
+	s.Actor, s.Tasks, s.Vars = whole.Actor, slices.Clone(whole.Tasks), slices.Clone(whole.Vars)
+	for i := range s.Tasks {
+		task := &s.Tasks[i]
 		task.Name, task.Detail, task.Where = plain(task.Name), plain(task.Detail), plain(task.Where)
 		task.Status = model.Status(t.StatusWord(task.Status))
 	}
-	for i := range step.Vars {
-		v := &step.Vars[i]
+	for i := range s.Vars {
+		v := &s.Vars[i]
 		v.Name, v.Value = plain(v.Name), plain(v.Value)
 	}
-	return step
+	return step{s, plain(words.Step(&whole))}
 }
 
 func (v *view) addRuns(x *excerpt) {

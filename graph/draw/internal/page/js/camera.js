@@ -7,8 +7,8 @@
  * @property {Point} cell The pixels of a column and a row at zoom 1, where text has its usual size.
  */
 
-/** A small graph is spread out this far at most to fill the window. */
-const LOOSEST = { x: 1.6, y: 1.1 };
+/** The most that the columns and rows of a small graph are stretched to fill the window. */
+const MAX_SPREAD = { x: 1.6, y: 1.1 };
 const MAX_ZOOM = 2;
 const MARGIN = 36;
 
@@ -28,7 +28,8 @@ export class Camera {
   constructor(grid, size, zoom = 0, centre = { x: grid.extent.x / 2, y: grid.extent.y / 2 }) {
     const { extent, cell } = grid;
     /** @param {"x" | "y"} axis */
-    const fit = (axis) => Math.min(LOOSEST[axis], Math.max(size[axis] - MARGIN, 1) / ((extent[axis] + 1) * cell[axis]));
+    const fit = (axis) =>
+      Math.min(MAX_SPREAD[axis], Math.max(size[axis] - MARGIN, 1) / ((extent[axis] + 1) * cell[axis]));
     const least = Math.min(fit("x"), fit("y"));
     this.grid = grid;
     this.size = size;
@@ -59,8 +60,8 @@ export class Camera {
   /** Zooms, and brings what is at one pixel to another. @param {Point} from @param {Point} to @param {number} factor */
   moved(from, to, factor) {
     const zoomed = new Camera(this.grid, this.size, this.zoom * factor, this.centre);
-    const [held, there] = [this.locate(from), zoomed.locate(to)];
-    const centre = { x: this.centre.x + held.x - there.x, y: this.centre.y + held.y - there.y };
+    const [here, there] = [this.locate(from), zoomed.locate(to)];
+    const centre = { x: this.centre.x + here.x - there.x, y: this.centre.y + here.y - there.y };
     return new Camera(this.grid, this.size, zoomed.zoom, centre);
   }
 

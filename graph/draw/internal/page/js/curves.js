@@ -1,7 +1,7 @@
-// Works out the course of each edge.
+// Works out the curve of each edge.
 
 /** @import { Point } from "ravel/camera" */
-/** @import { Look } from "ravel/states" */
+/** @import { Shape } from "ravel/states" */
 
 /** @typedef {[Point, Point, Point, Point]} Curve A cubic Bézier curve. */
 /**
@@ -9,20 +9,20 @@
  * @property {Point} a The middle of the source.
  * @property {Point} b The middle of the target.
  * @property {number} rows How far down it leads.
- * @property {number} twin How many earlier edges join the same states.
+ * @property {number} parallel How many earlier edges join the same states.
  * @property {number} side The nearer side of the graph: -1 is left and 1 right.
  */
-/** @typedef {(look: Look, scale: Point, link: Link) => Curve} Router */
+/** @typedef {(shape: Shape, scale: Point, link: Link) => Curve} Router */
 
 /** @type {Router} */
-export function route(look, scale, link) {
-  if (link.rows > 0) return down(look, scale, link);
-  return link.rows === 0 && link.a.x !== link.b.x ? across(look, scale, link) : back(look, scale, link);
+export function route(shape, scale, link) {
+  if (link.rows > 0) return down(shape, scale, link);
+  return link.rows === 0 && link.a.x !== link.b.x ? across(shape, scale, link) : back(shape, scale, link);
 }
 
 /** An edge that skips rows bows out, so as not to seem to end at a state between. @type {Router} */
-function down({ width, height }, scale, { a, b, rows, twin, side }) {
-  const apart = (twin % 2 ? 1 : -1) * Math.ceil(twin / 2) * width * 0.4;
+function down({ width, height }, scale, { a, b, rows, parallel, side }) {
+  const apart = (parallel % 2 ? 1 : -1) * Math.ceil(parallel / 2) * width * 0.4;
   const bow = apart + (rows > 1 ? side * Math.min(scale.x, width * 2) * 0.7 : 0);
   const lean = width * 0.36 * Math.tanh((b.x - a.x) / scale.x / 1.5);
   const start = { x: a.x + lean, y: a.y + height / 2 };
@@ -32,10 +32,10 @@ function down({ width, height }, scale, { a, b, rows, twin, side }) {
 }
 
 /** Going right it arches over the row, and going left under it. @type {Router} */
-function across({ width, height }, scale, { a, b, twin }) {
+function across({ width, height }, scale, { a, b, parallel }) {
   const way = Math.sign(a.x - b.x);
   const y = a.y + (way * height) / 2;
-  const arch = y + way * (scale.y - height) * (0.4 + 0.12 * twin);
+  const arch = y + way * (scale.y - height) * (0.4 + 0.12 * parallel);
   const [start, end] = [a.x - way * width * 0.4, b.x + way * width * 0.4];
   return [
     { x: start, y },
@@ -46,8 +46,8 @@ function across({ width, height }, scale, { a, b, twin }) {
 }
 
 /** A loop, or an edge that leads up, swings out to the side. @type {Router} */
-function back({ width, height }, scale, { a, b, rows, twin, side }) {
-  const loop = Math.max(10, Math.min(height, width * 0.22)) * (1 + twin * 0.4);
+function back({ width, height }, scale, { a, b, rows, parallel, side }) {
+  const loop = Math.max(10, Math.min(height, width * 0.22)) * (1 + parallel * 0.4);
   const swing = side * (loop + Math.min(Math.sqrt(a.y - b.y) * 3, scale.x));
   const start = { x: a.x + (side * width) / 2, y: a.y + height / 5 };
   const end = { x: b.x + (side * width) / 2, y: b.y - height / 5 };

@@ -13,8 +13,6 @@ export interface View {
   kind: "full" | "tasks";
   title: string;
   complete: boolean;
-  /** "complete", "sampled" and so on. */
-  coverage: string;
   figures: string;
   /** What a reader must know so as not to take the picture for more than it is. */
   notes?: string[];
@@ -50,6 +48,8 @@ export interface Step {
   actor: string;
   name: string;
   text: string;
+  /** The name and the text together. */
+  sentence: string;
   where?: string;
   tasks?: Task[];
   vars?: Var[];
@@ -70,8 +70,7 @@ export interface Var {
 }
 
 export interface Outcome {
-  kind: "returned" | "failed" | "deadlock" | "limit";
-  value: string;
+  text: string;
   /** How likely it is, or how often it was seen. */
   share: string;
   color: string;

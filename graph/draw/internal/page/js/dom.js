@@ -25,3 +25,6 @@ export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 export function fill(id, children) {
   byId(id).replaceChildren(...element("div", {}, ...children).childNodes);
 }
+
+/** Returns "1 state" or "2,162 states". @param {number} n @param {string} noun */
+export const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;

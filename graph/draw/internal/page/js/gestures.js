@@ -3,7 +3,7 @@
 /** @import { Point } from "ravel/camera" */
 
 /** A pointer that moves fewer pixels than this taps. */
-const TAP_SLOP = 5;
+const MAX_TAP_MOVE = 5;
 
 /**
  * @typedef {object} Handlers
@@ -28,13 +28,13 @@ export function listenForGestures(surface, on) {
   };
   surface.onpointermove = (event) => {
     if (!pointers.has(event.pointerId)) return on.hover(at(event));
-    const before = grip(pointers);
-    const after = grip(pointers.set(event.pointerId, at(event)));
+    const before = pinch(pointers);
+    const after = pinch(pointers.set(event.pointerId, at(event)));
     travelled += Math.hypot(after.x - before.x, after.y - before.y);
     on.move(before, after, after.spread / before.spread);
   };
   surface.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && travelled < TAP_SLOP) on.tap(at(event));
+    if (pointers.delete(event.pointerId) && travelled < MAX_TAP_MOVE) on.tap(at(event));
   };
   surface.onpointercancel = (event) => pointers.delete(event.pointerId);
   surface.ondblclick = (event) => on.move(at(event), at(event), 2);
@@ -47,7 +47,7 @@ export function listenForGestures(surface, on) {
 }
 
 /** Returns the middle of the first two pointers, and how far apart they are. @param {Map<number, Point>} pointers */
-function grip(pointers) {
+function pinch(pointers) {
   const [a, b = a] = pointers.values();
   return { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2, spread: Math.hypot(a.x - b.x, a.y - b.y) || 1 };
 }

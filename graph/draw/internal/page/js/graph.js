@@ -2,8 +2,8 @@
 
 /** @import { Outcome, Path, Step, Task, Var, View } from "ravel/data" */
 
-/** @typedef {{tasks: Task[], vars: Var[]}} Scene All that is known of a state. */
-/** @typedef {{states: Uint8Array, edges: Uint8Array, ringed?: boolean}} Part Holds 1 for each member. */
+/** @typedef {{tasks: Task[], vars: Var[]}} Contents All that is known of a state. */
+/** @typedef {{states: Uint8Array, edges: Uint8Array, ringed?: boolean}} Subgraph Holds 1 for each state and edge that it has. */
 
 export class Graph {
   /** @param {View} view */
@@ -72,8 +72,8 @@ export class Graph {
     return [this.view.setup, ...edges.map((edge) => this.step(edge))];
   }
 
-  /** Returns the state that a path leads to. @param {number[]} edges @returns {Scene} */
-  scene(edges) {
+  /** Returns the state that a path leads to. @param {number[]} edges @returns {Contents} */
+  contents(edges) {
     /** @type {Map<string, Task>} */
     const tasks = new Map();
     /** @type {Map<string, Var>} */
@@ -88,7 +88,7 @@ export class Graph {
     };
   }
 
-  /** Returns all that lies on a path to one of the states. @param {number[]} goals @returns {Part} */
+  /** Returns all that lies on a path to one of the states. @param {number[]} goals @returns {Subgraph} */
   leadingTo(goals) {
     /** @type {number[][]} */
     const into = Array.from(this.order, () => []);
@@ -105,7 +105,7 @@ export class Graph {
     return part;
   }
 
-  /** Returns the states alone. @param {number[]} states @returns {Part} */
+  /** Returns a subgraph of some states and no edges. @param {number[]} states @returns {Subgraph} */
   part(states) {
     const part = { states: new Uint8Array(this.size), edges: new Uint8Array(this.from.length) };
     for (const state of states) part.states[state] = 1;

@@ -1,8 +1,7 @@
 // Shows the current state: the step that led to it, its choices, and every task and Var.
 
-import { element, fill, span } from "ravel/dom";
+import { count, element, fill, span } from "ravel/dom";
 import { tint } from "ravel/theme";
-import { count, outcomeText } from "ravel/words";
 
 /** @import { Step, Task, Var, View } from "ravel/data" */
 /** @import { Walk } from "ravel/walk" */
@@ -11,8 +10,8 @@ import { count, outcomeText } from "ravel/words";
 export function showState(walk, take) {
   const { graph, state, at } = walk;
   const { view } = graph;
-  const scene = graph.scene(walk.edges.slice(0, at));
-  const before = at ? graph.scene(walk.edges.slice(0, at - 1)) : scene;
+  const contents = graph.contents(walk.edges.slice(0, at));
+  const before = at ? graph.contents(walk.edges.slice(0, at - 1)) : contents;
   const tasksBefore = new Map(before.tasks.map((task) => [task.place, task]));
   const varsBefore = new Map(before.vars.map((variable) => [variable.key, variable]));
   const outcome = graph.outcome(state);
@@ -21,7 +20,7 @@ export function showState(walk, take) {
   fill("state", [
     element("h2", {}, `State #${state}`, span("muted", at ? `after ${count(at, "step")}` : "the start")),
     group && element("p", { className: "banner", style: tint(group.color) }, group.name),
-    outcome && element("p", { className: "banner", style: tint(outcome.color) }, outcomeText(outcome)),
+    outcome && element("p", { className: "banner", style: tint(outcome.color) }, outcome.text),
     ...section(
       "Last step",
       at ? [element("div", { className: "row" }, ...stepParts(view, graph.step(walk.edges[at - 1])))] : [],
@@ -33,11 +32,11 @@ export function showState(walk, take) {
     ),
     ...section(
       "Vars",
-      scene.vars.map((variable) => varRow(variable, varsBefore.get(variable.key))),
+      contents.vars.map((variable) => varRow(variable, varsBefore.get(variable.key))),
     ),
     ...section(
       "Tasks",
-      scene.tasks.map((task) => taskRow(view, task, tasksBefore.get(task.place))),
+      contents.tasks.map((task) => taskRow(view, task, tasksBefore.get(task.place))),
     ),
   ]);
 }
@@ -49,7 +48,7 @@ const section = (title, rows, hint = "") =>
 /** @param {View} view @param {Step} step */
 function stepParts(view, step) {
   return [
-    element("span", { className: "pip", style: tint(view.colors[step.actor]) }),
+    element("span", { className: "symbol", style: tint(view.colors[step.actor]) }),
     element("span", { className: "grow" }, element("b", {}, step.name), ` ${step.text}`, span("where", step.where)),
   ];
 }
@@ -97,7 +96,7 @@ function taskRow(view, task, before) {
       className: changed ? "row task changed" : "row task",
       style: `${tint(view.colors[task.place])}; --indent: ${indent}`,
     },
-    span(`pip ${task.status}`, ""),
+    span(`symbol ${task.status}`, ""),
     element(
       "span",
       { className: "grow" },

@@ -1,6 +1,6 @@
 // Holds what the reader has chosen, and wires the controls to it.
 
-import { byId, fill, inputById } from "ravel/dom";
+import { byId, count, fill, inputById } from "ravel/dom";
 import { listenForGestures } from "ravel/gestures";
 import { Graph } from "ravel/graph";
 import { showState } from "ravel/inspector";
@@ -11,10 +11,9 @@ import { search } from "ravel/search";
 import { watchTheme } from "ravel/theme";
 import { showTimeline } from "ravel/timeline";
 import { Walk } from "ravel/walk";
-import { count } from "ravel/words";
 
 /** @import { Data, View } from "ravel/data" */
-/** @import { Part } from "ravel/graph" */
+/** @import { Subgraph } from "ravel/graph" */
 
 /** @type {Data} */
 const { views, open } = JSON.parse(byId("data").textContent);
@@ -23,13 +22,13 @@ const [searchBox, seedBox] = [inputById("search"), inputById("seed")];
 
 let graph = new Graph(views[open]);
 let walk = new Walk(graph);
-/** What is highlighted, and why. @type {{part?: Part, outcome?: number, found?: number[]}} */
+/** What is highlighted, and why. @type {{part?: Subgraph, outcome?: number, found?: number[]}} */
 let highlight = {};
 /** Tests ask it where states are drawn. */
 export const picture = new Picture(canvas, walk);
 
 /** Returns a handler that makes a change and shows it. @template {unknown[]} Args @param {(...args: Args) => void} change */
-const act =
+const redrawing =
   (change) =>
   (/** @type {Args} */ ...args) => {
     change(...args);
@@ -37,14 +36,14 @@ const act =
   };
 
 function show() {
-  showOverview(graph.view, highlight.outcome, act(chooseOutcome));
+  showOverview(graph.view, highlight.outcome, redrawing(chooseOutcome));
   showState(
     walk,
-    act((edge) => walk.forward(edge)),
+    redrawing((edge) => walk.forward(edge)),
   );
   showTimeline(
     walk,
-    act((at) => walk.seek(at)),
+    redrawing((at) => walk.seek(at)),
   );
   const { found } = highlight;
   const index = found?.indexOf(walk.state) ?? -1;
@@ -62,7 +61,7 @@ function openView(view) {
   const { seed, marked } = walk.origin;
   graph = new Graph(view);
   walk = new Walk(graph);
-  showHeader(views, view, act(openView));
+  showHeader(views, view, redrawing(openView));
   find();
   if (marked) followMark();
   if (seed) followSeed(seed);
@@ -105,7 +104,7 @@ function nextFound(by) {
   const state = found.at(index < 0 ? Math.min(by, 0) : (index + by) % found.length);
   if (state === undefined) return;
   walk.visit(state);
-  if (picture.painter.look.detail === "dot") picture.closeUp();
+  if (picture.painter.shape.detail === "dot") picture.closeUp();
 }
 
 function clear() {
@@ -123,7 +122,7 @@ function nextProgram(by) {
 /** Zooms at the current state, or at the middle if that is out of sight. @param {number} factor */
 function zoom(factor) {
   const { painter, size } = picture;
-  const at = painter.sees(walk.state) ? painter.at(walk.state) : { x: size.x / 2, y: size.y / 2 };
+  const at = painter.shows(walk.state) ? painter.at(walk.state) : { x: size.x / 2, y: size.y / 2 };
   picture.move(at, at, factor);
 }
 
@@ -132,12 +131,12 @@ const pan = (x, y) => () => picture.move({ x: x * 120, y: y * 120 }, { x: 0, y: 
 
 /** What each key does. A button with a data-key does the same. @type {Record<string, () => void>} */
 const actions = {
-  ArrowDown: act(() => walk.forward()),
-  ArrowUp: act(() => walk.seek(walk.at - 1)),
-  ArrowLeft: act(() => walk.turn(-1)),
-  ArrowRight: act(() => walk.turn(1)),
-  Home: act(() => walk.seek(0)),
-  End: act(() => walk.seek(Infinity)),
+  ArrowDown: redrawing(() => walk.forward()),
+  ArrowUp: redrawing(() => walk.seek(walk.at - 1)),
+  ArrowLeft: redrawing(() => walk.turn(-1)),
+  ArrowRight: redrawing(() => walk.turn(1)),
+  Home: redrawing(() => walk.seek(0)),
+  End: redrawing(() => walk.seek(Infinity)),
   "Shift+ArrowDown": pan(0, 1),
   "Shift+ArrowUp": pan(0, -1),
   "Shift+ArrowLeft": pan(-1, 0),
@@ -149,14 +148,14 @@ const actions = {
   1: () => picture.closeUp(),
   "/": () => searchBox.select(),
   s: () => seedBox.select(),
-  n: act(() => nextFound(1)),
-  N: act(() => nextFound(-1)),
-  f: act(followMark),
-  v: act(() => openView(views.find((view) => view.tab === graph.view.tab && view !== graph.view))),
-  "]": act(() => nextProgram(1)),
-  "[": act(() => nextProgram(-1)),
+  n: redrawing(() => nextFound(1)),
+  N: redrawing(() => nextFound(-1)),
+  f: redrawing(followMark),
+  v: redrawing(() => openView(views.find((view) => view.tab === graph.view.tab && view !== graph.view))),
+  "]": redrawing(() => nextProgram(1)),
+  "[": redrawing(() => nextProgram(-1)),
   "?": () => byId("help").togglePopover(),
-  Escape: act(() => (byId("help").matches(":popover-open") ? byId("help").hidePopover() : clear())),
+  Escape: redrawing(() => (byId("help").matches(":popover-open") ? byId("help").hidePopover() : clear())),
 };
 
 listenForKeys(actions);
@@ -167,22 +166,22 @@ listenForGestures(canvas, {
     const rows = state === undefined ? [] : [`State #${state}`, ...picture.states.rows(state).map((row) => row.text)];
     canvas.title = rows.join("\n");
   },
-  tap: act((pixel) => {
+  tap: redrawing((pixel) => {
     const state = picture.painter.stateAt(pixel);
     if (state !== undefined) walk.visit(state);
   }),
 });
-searchBox.oninput = act(find);
+searchBox.oninput = redrawing(find);
 searchBox.onkeydown = (event) => {
   if (event.key === "Enter") actions[event.shiftKey ? "N" : "n"]();
 };
-seedBox.oninput = act(() => followSeed(seedBox.value));
+seedBox.oninput = redrawing(() => followSeed(seedBox.value));
 seedBox.onkeydown = (event) => {
   if (event.key === "Enter") seedBox.blur();
 };
 watchTheme(() => picture.repaint());
 new ResizeObserver(() => picture.resize()).observe(canvas);
 
-showHeader(views, graph.view, act(openView));
+showHeader(views, graph.view, redrawing(openView));
 followMark();
 show();

@@ -2,7 +2,6 @@
 
 import { byId, element, fill, inputById, span } from "ravel/dom";
 import { tint } from "ravel/theme";
-import { outcomeText } from "ravel/words";
 
 /** @import { View } from "ravel/data" */
 
@@ -21,7 +20,10 @@ export function showHeader(views, view, open) {
     tab("Full", view.kind === "full", sibling("full")),
     tab("Tasks", view.kind === "tasks", sibling("tasks")),
   ]);
-  fill("figures", [span(view.complete ? "badge whole" : "badge partial", view.coverage), view.figures]);
+  fill("figures", [
+    view.complete ? span("badge whole", "complete") : span("badge partial", "incomplete"),
+    view.figures,
+  ]);
   fill(
     "notes",
     (view.notes ?? []).map((note) => element("p", {}, note)),
@@ -36,7 +38,7 @@ export function showHeader(views, view, open) {
 /** @param {View} view */
 function showLegend({ kind, untaken, omitted }) {
   /** @param {string} symbol @param {string} meaning */
-  const entry = (symbol, meaning = symbol) => element("span", {}, span(`pip ${symbol}`, ""), meaning);
+  const entry = (symbol, meaning = symbol) => element("span", {}, span(`symbol ${symbol}`, ""), meaning);
   const gaps = [untaken.some(Boolean) && "unexplored", omitted.some(Boolean) && "left out"].filter(Boolean);
   fill("legend", [
     ...(kind === "full" ? ["runnable", "blocked", "done"] : ["live", "done"]).map((status) => entry(status)),
@@ -60,7 +62,7 @@ export function showOverview(view, chosen, choose) {
     element(
       "div",
       { className: "row", style: tint(color) },
-      span("pip", ""),
+      span("symbol", ""),
       span("grow", name),
       span("figure", figures),
     ),
@@ -76,8 +78,8 @@ export function showOverview(view, chosen, choose) {
         style: tint(outcome.color),
         onclick: () => choose(index),
       },
-      span("pip square", ""),
-      span("grow", outcomeText(outcome)),
+      span("symbol square", ""),
+      span("grow", outcome.text),
       span("figure", outcome.share),
     ),
   );

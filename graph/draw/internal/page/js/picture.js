@@ -1,4 +1,4 @@
-// Keeps the canvas up to date without ever holding up the page.
+// Keeps the canvas up to date without blocking the page.
 //
 // A large graph takes many frames to paint. That is done out of sight, a slice in each frame, while
 // the last finished painting is shown stretched to where the camera is now.
@@ -9,12 +9,12 @@ import { Painter } from "ravel/painter";
 import { StatePainter } from "ravel/states";
 
 /** @import { Point } from "ravel/camera" */
-/** @import { Part } from "ravel/graph" */
-/** @import { Pen } from "ravel/states" */
+/** @import { Subgraph } from "ravel/graph" */
+/** @import { Context } from "ravel/states" */
 /** @import { Walk } from "ravel/walk" */
 
 export class Picture {
-  /** @type {Part | undefined} */
+  /** @type {Subgraph | undefined} */
   part;
   /** The painting under way. @type {{camera: Camera, slices: Generator} | undefined} */
   job;
@@ -44,7 +44,7 @@ export class Picture {
     return new Painter(this.states, this.edges, this.camera);
   }
 
-  /** Shows a walk, on any graph, and dims all but a part. @param {Walk} walk @param {Part | undefined} part */
+  /** Shows a walk, on any graph, and dims all but a part. @param {Walk} walk @param {Subgraph | undefined} part */
   show(walk, part) {
     if (walk.graph !== this.walk.graph) {
       this.states = new StatePainter(walk.graph);
@@ -60,14 +60,14 @@ export class Picture {
   }
 
   fit() {
-    this.aim(new Camera(this.states.grid, this.size));
+    this.setCamera(new Camera(this.states.grid, this.size));
     this.fitted = true;
   }
 
   /** Brings the current state into sight. */
   reveal() {
     const { graph, state } = this.walk;
-    if (!this.fitted) this.aim(this.camera.revealing(graph.view.x[state], graph.view.y[state]));
+    if (!this.fitted) this.setCamera(this.camera.revealing(graph.view.x[state], graph.view.y[state]));
     this.askFrame();
   }
 
@@ -75,23 +75,23 @@ export class Picture {
   closeUp() {
     const { graph, state } = this.walk;
     const centre = { x: graph.view.x[state], y: graph.view.y[state] };
-    this.aim(new Camera(this.camera.grid, this.size, Math.max(this.camera.zoom, 1), centre));
+    this.setCamera(new Camera(this.camera.grid, this.size, Math.max(this.camera.zoom, 1), centre));
   }
 
   /** Follows a change in the size of the canvas. */
   resize() {
     this.repaint();
     if (this.fitted) return this.fit();
-    this.aim(new Camera(this.camera.grid, this.size, this.camera.zoom, this.camera.centre));
+    this.setCamera(new Camera(this.camera.grid, this.size, this.camera.zoom, this.camera.centre));
   }
 
   /** See {@link Camera.moved}. @param {Point} from @param {Point} to @param {number} factor */
   move(from, to, factor) {
-    if (from.x !== to.x || from.y !== to.y || factor !== 1) this.aim(this.camera.moved(from, to, factor));
+    if (from.x !== to.x || from.y !== to.y || factor !== 1) this.setCamera(this.camera.moved(from, to, factor));
   }
 
   /** @param {Camera} camera */
-  aim(camera) {
+  setCamera(camera) {
     this.camera = camera;
     this.fitted = false;
     this.stale = true;
@@ -114,21 +114,21 @@ export class Picture {
   frame() {
     this.frameAsked = false;
     this.paintSlice();
-    const pen = clear(this.canvas, this.camera.size);
-    // Even a painting that is not shown is drawn from: else the browser puts off all its slices to the last.
-    if (this.job && this.painted) pen.drawImage(this.back, 0, 0, 1, 1, 0, 0, 0.01, 0.01);
+    const ctx = clear(this.canvas, this.camera.size);
+    // Copy a pixel of the unfinished painting. Otherwise the browser defers all its slices to the last frame.
+    if (this.job && this.painted) ctx.drawImage(this.back, 0, 0, 1, 1, 0, 0, 0.01, 0.01);
     const [image, camera] = this.painted ? [this.front, this.painted] : [this.back, this.job?.camera ?? this.camera];
     const [near, far] = [{ x: 0, y: 0 }, camera.size].map((corner) => {
       const { x, y } = camera.locate(corner);
       return this.camera.project(x, y);
     });
-    pen.globalAlpha = this.walk.origin.seed && !this.part ? 0.5 : 1;
-    pen.drawImage(image, near.x, near.y, far.x - near.x, far.y - near.y);
-    pen.globalAlpha = 1;
+    ctx.globalAlpha = this.walk.origin.seed && !this.part ? 0.5 : 1;
+    ctx.drawImage(image, near.x, near.y, far.x - near.x, far.y - near.y);
+    ctx.globalAlpha = 1;
     const { painter } = this;
-    painter.walk(pen, this.walk);
-    painter.labels(pen, this.walk, this.part);
-    this.canvas.dataset.detail = painter.look.detail;
+    painter.walk(ctx, this.walk);
+    painter.labels(ctx, this.walk, this.part);
+    this.canvas.dataset.detail = painter.shape.detail;
     if (this.job || this.stale) this.askFrame();
     else this.canvas.ariaBusy = "false";
   }
@@ -147,12 +147,12 @@ export class Picture {
   }
 }
 
-/** Empties a canvas, and returns a pen that draws in the page's pixels. @param {HTMLCanvasElement} canvas @param {Point} size */
+/** Empties a canvas, and returns a context that draws in the page's pixels. @param {HTMLCanvasElement} canvas @param {Point} size */
 function clear(canvas, size) {
   const [width, height] = [size.x, size.y].map((length) => Math.ceil(length * devicePixelRatio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-  pen.reset();
-  pen.scale(width / size.x, height / size.y);
-  return pen;
+  const ctx = /** @type {Context} */ (canvas.getContext("2d"));
+  ctx.reset();
+  ctx.scale(width / size.x, height / size.y);
+  return ctx;
 }

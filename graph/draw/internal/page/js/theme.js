@@ -2,7 +2,7 @@
 
 import { byId } from "ravel/dom";
 
-/** The palette is made for white paper, so the dark theme lightens it, and turns black to white. @param {string} hex */
+/** The palette is made for a white background, so the dark theme lightens it, and turns black to white. @param {string} hex */
 const shade = (hex) => `light-dark(${hex}, oklch(from ${hex} max(l * 0.5 + 0.46, 1.2 - l) c h))`;
 
 /** Returns a style that paints an element's marks in a colour of the palette. @param {string} hex */
@@ -11,7 +11,7 @@ export const tint = (hex) => `--tint: ${shade(hex)}`;
 /** @type {Map<string, string>} */
 const resolved = new Map();
 
-/** Returns a colour of the palette ("#0072b2") or the style sheet ("ink") in the present theme. @param {string} name */
+/** Returns a colour of the palette ("#0072b2") or the style sheet ("text") in the present theme. @param {string} name */
 export function color(name) {
   let value = resolved.get(name);
   if (value === undefined) {

@@ -1,15 +1,14 @@
 // Shows the schedule as a timeline, with a lane for each task.
 
-import { byId, element, fill, span } from "ravel/dom";
+import { byId, count, element, fill, span } from "ravel/dom";
 import { comparePlaces } from "ravel/graph";
 import { tint } from "ravel/theme";
-import { count, outcomeText, stepText } from "ravel/words";
 
 /** @import { Step, Task } from "ravel/data" */
 /** @import { Walk } from "ravel/walk" */
 
 /** A schedule can have thousands of steps, so only this many are shown each side of the current one. */
-const REACH = 100;
+const MAX_STEPS_EACH_SIDE = 100;
 /** With more lanes than this, those that take none of the steps shown are left out. */
 const MAX_LANES = 100;
 
@@ -26,7 +25,7 @@ export function showTimeline(walk, seek) {
   byId("schedule").hidden = !edges.length;
   // Room for every lane that may come keeps the picture from jumping at each step.
   byId("schedule").style = `--lanes: ${Object.keys(graph.view.colors).length}`;
-  const [first, last] = [Math.max(1, at - REACH), Math.min(edges.length, at + REACH)];
+  const [first, last] = [Math.max(1, at - MAX_STEPS_EACH_SIDE), Math.min(edges.length, at + MAX_STEPS_EACH_SIDE)];
   const steps = graph.steps(edges.slice(0, last));
   /** Step n is in column n - first + 2, after the names. @param {number} from @param {number} to @param {number} row */
   const area = (from, to, row) => `grid-area: ${row} / ${from - first + 2} / auto / ${to - first + 3}`;
@@ -47,7 +46,7 @@ export function showTimeline(walk, seek) {
       element(
         "span",
         { className: "name", title: lane.name, style: `${color}; grid-row: ${row}` },
-        span("pip", ""),
+        span("symbol", ""),
         lane.name,
       ),
     );
@@ -56,7 +55,7 @@ export function showTimeline(walk, seek) {
       if (task.status === "done" || from > to) continue;
       cells.push(
         element("span", {
-          className: `life ${task.status}`,
+          className: `status ${task.status}`,
           title: task.detail ?? task.status,
           style: `${color}; ${area(from, to, row)}`,
         }),
@@ -66,7 +65,7 @@ export function showTimeline(walk, seek) {
       const properties = {
         className: n > at ? "turn ahead" : "turn",
         ariaCurrent: String(n === at),
-        title: stepText(steps[n]),
+        title: steps[n].sentence,
         tabIndex: -1,
       };
       cells.push(
@@ -112,6 +111,6 @@ function ending({ graph, edges, at, origin }) {
   const outcome = graph.outcome(graph.view.to[edges[edges.length - 1]]);
   const parts = [`step ${at} of ${edges.length}`];
   if (origin.loop) parts.push(`a loop of ${count(origin.loop, "step")} repeats for ever`);
-  else if (outcome) parts.push(outcomeText(outcome));
+  else if (outcome) parts.push(outcome.text);
   return parts.join(" · ");
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 )
 
-// A space knows what lies in each small square of a picture.
-type space struct {
+// An occupancy records what is drawn in each small square of a picture, to find room for labels.
+type occupancy struct {
 	curves  []svg.Curve
 	solid   map[square]bool
 	crossed map[square]int32 // the edge that passes, plus 1; or -1 if several do
@@ -35,8 +35,8 @@ func squaresOf(box svg.Box) iter.Seq[square] {
 	}
 }
 
-func newSpace(boxes []svg.Box, curves []svg.Curve) *space {
-	s := &space{curves, map[square]bool{}, map[square]int32{}}
+func newOccupancy(boxes []svg.Box, curves []svg.Curve) *occupancy {
+	s := &occupancy{curves, map[square]bool{}, map[square]int32{}}
 	for _, box := range boxes {
 		s.fill(box)
 	}
@@ -52,15 +52,15 @@ func newSpace(boxes []svg.Box, curves []svg.Curve) *space {
 	return s
 }
 
-func (s *space) fill(box svg.Box) {
+func (s *occupancy) fill(box svg.Box) {
 	for at := range squaresOf(box) {
 		s.solid[at] = true
 	}
 }
 
-// best returns the label, beside or on one of the edges, that hides least, if
-// that is less than the tolerance. No label covers a card or another label.
-func (s *space) best(edges []uint32, box svg.Box, tolerance float64) (best label, found bool) {
+// best returns the position, on or beside one of the edges, at which a label costs
+// least, if that is below the tolerance. No label covers a card or another label.
+func (s *occupancy) best(edges []uint32, box svg.Box, tolerance float64) (best label, found bool) {
 	for _, edge := range edges {
 		curve := s.curves[edge]
 		for _, along := range []float64{0.5, 0.4, 0.6, 0.3, 0.7} {
@@ -78,9 +78,9 @@ func (s *space) best(edges []uint32, box svg.Box, tolerance float64) (best label
 	return best, found
 }
 
-// cost adds what a label hides to a cost, and gives up at the limit. Another
-// edge that passes near counts too, as the label might be taken for its.
-func (s *space) cost(l label, cost, limit float64) float64 {
+// cost adds to a cost for each square of an edge that a label covers, and gives up at the
+// limit. Other edges nearby cost too, as the label could seem to belong to them.
+func (s *occupancy) cost(l label, cost, limit float64) float64 {
 	for at := range squaresOf(l.box.Grown(-1)) {
 		if s.solid[at] || cost >= limit {
 			return math.Inf(1)

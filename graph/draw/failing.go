@@ -6,8 +6,8 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// trail draws the failing run over a picture that has no room for labels.
-func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
+// failingRun draws the failing run over a picture that has no room for labels.
+func (s *diagram) failingRun(at func(state uint32) svg.Point) (m svg.Markup) {
 	states := s.markedStates()
 	if states == nil {
 		return nil
@@ -20,7 +20,7 @@ func (s *subject) trail(at func(state uint32) svg.Point) (m svg.Markup) {
 		}
 		// In a profile, many states share a point, and most steps would only look like self-loops.
 		if from, to := at(states[i]), at(states[i+1]); from != to || i == len(s.Mark.Edges)-1 {
-			path.Add("%v", thread(from, to))
+			path.Add("%v", edgePath(from, to))
 		}
 	}
 	m.Add(`<path d="%v%v" fill="none" stroke="#fff" stroke-width="11" stroke-linecap="round" stroke-opacity=".85"/>`, stem, loop)

@@ -12,8 +12,8 @@ func (c *codec) table(t *table.Table) {
 	items(c, &t.Steps, 216, (*codec).step)
 	items(c, &t.Outcomes, 32, (*codec).outcome)
 
-	// Like values are kept together, as they pack better so.
-	items(c, &t.States, 24, func(c *codec, s *table.State) { c.word(&s.ID) })
+	// Values of one kind are written together, as they compress better that way.
+	items(c, &t.States, 24, func(c *codec, s *table.State) { c.fixed64(&s.ID) })
 	for i := range t.States {
 		number(c, &t.States[i].Moves)
 		number(c, &t.States[i].End)
