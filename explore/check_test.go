@@ -125,7 +125,7 @@ func TestVerdicts(t *testing.T) {
 	never := func(declare func(*sim.Scheduler, string, func() bool), task func(*sim.Task)) func(*sim.Scheduler) {
 		return func(s *sim.Scheduler) {
 			s.Spawn("a", task)
-			declare(s, "never", func() bool { return false })
+			declare(s, "never", sim.NewVar(s, "", false).Get)
 		}
 	}
 	spins := func(t *sim.Task) {

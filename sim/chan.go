@@ -1,6 +1,10 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/ravel/ravel/internal/text"
+)
 
 // A Chan is a Go channel. Senders and receivers that wait are served in the order
 // in which they came. The zero Chan is a nil channel, which is never ready.
@@ -39,7 +43,7 @@ func (c Chan[T]) SendCase(value T) Case {
 
 // TrySend is Send if that would not wait, and reports whether it sent.
 func (c Chan[T]) TrySend(in Scope, value T) bool {
-	return try(in, "send on "+c.String(), func() bool {
+	return try(in, "send on "+c.String(), func(in Scope) bool {
 		s, sender := in.Scheduler(), sending{c.c, value}
 		if c.isNil() || !sender.ready(s) {
 			return false
@@ -66,7 +70,7 @@ func (c Chan[T]) RecvCase(value *T, ok *bool) Case {
 
 // Close closes the channel. It panics if the channel is closed already, or nil.
 func (c Chan[T]) Close(in Scope) {
-	doShielded(in, "close "+c.String(), func() {
+	doShielded(in, "close "+c.String(), func(in Scope) {
 		if c.isNil() {
 			panic("close of nil channel")
 		}
@@ -75,10 +79,19 @@ func (c Chan[T]) Close(in Scope) {
 	})
 }
 
-// Len returns the number of values in the buffer. Like a read of a Var, it does not end the step.
+// Len returns the number of values in the buffer. In a task it ends the step first,
+// like any other call on a channel.
 func (c Chan[T]) Len() int {
 	if c.isNil() {
 		return 0
 	}
-	return c.c.buffer.Get().values.Len()
+	s, what := &Scheduler{engine: c.c.buffer.engine}, "count the values in "+c.String()
+	if taskOf(s, what) == nil {
+		return c.c.buffer.Get().values.Len()
+	}
+	return callShielded(s, what, func(in Scope) int {
+		n := c.c.buffer.Get().values.Len()
+		noteIfTask(in, "finds %s in %v", text.Count(n, "value"), c)
+		return n
+	})
 }

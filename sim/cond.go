@@ -33,7 +33,7 @@ func (c Cond) Signal(in Scope) { c.wake(in, "signal", 1) }
 func (c Cond) Broadcast(in Scope) { c.wake(in, "broadcast", everyone) }
 
 func (c Cond) wake(in Scope, verb string, most int) {
-	doShielded(in, verb+" "+c.name, func() {
+	doShielded(in, verb+" "+c.name, func(in Scope) {
 		if len(c.waiters.wake(in.Scheduler(), most)) == 0 {
 			noteIfTask(in, "%ss %v to nobody", verb, c)
 		} else {

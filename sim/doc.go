@@ -15,8 +15,8 @@
 // Tasks share state through a [Var] or an object built on Vars. Values are copied
 // on their way into and out of Vars, channels and results, so they may hold
 // pointers, slices, maps and the simulator's own handles, but no functions, Go
-// channels or cycles. Errors are not copied, and must not be changed. States tell
-// them apart by content, so give each sentinel its own text, at package level.
+// channels or cycles. Errors are not copied, and must not be changed. Declare
+// those that are compared by identity at package level.
 //
 // Tasks may also share plain Go variables, unless the program declares itself
 // [Program.Isolated]. They must never use real goroutines, time or randomness.
@@ -31,8 +31,8 @@
 //
 // A call on an object ends the step first, and takes effect when the task is next
 // picked, so others can run between a check and the call. A call that never blocks
-// takes a [Scope]. Given the scheduler, it takes effect at once, which is how the
-// set-up, rules and actions use it.
+// takes a [Scope]. In the set-up, a rule or an action, which pass the scheduler, it
+// takes effect at once. So it does within [Abstract], if it is given the scheduler.
 //
 // A cancellation interrupts a call that could block, and that call then has had
 // no effect. It never interrupts one that releases others, such as Unlock or Close.

@@ -1,5 +1,7 @@
 package sim
 
+import "github.com/ravel/ravel/sim/internal/kernel"
+
 // A Mutex is Go's sync.Mutex. As in Go, it is not re-entrant, any task may unlock
 // it, and it promises no fairness: a newcomer may get in ahead of those that wait.
 type Mutex struct {
@@ -10,6 +12,9 @@ type Mutex struct {
 type mutexState struct{ holder TaskID }
 
 func (m mutexState) free() bool { return m.holder == TaskID{} }
+
+// Holders implements [kernel.Lock].
+func (m mutexState) Holders(kernel.Ref) []kernel.Ref { return []kernel.Ref{m.holder.ref} }
 
 func (m mutexState) String() string {
 	if m.free() {
@@ -31,7 +36,7 @@ func (m Mutex) Lock(t *Task) { do(t, "lock "+m.String(), func() { m.lock(t) }) }
 
 func (m Mutex) lock(t *Task) {
 	for !m.take(t) {
-		m.waiters.wait(t, "lock "+m.String())
+		m.waiters.waitForLock(t, "lock "+m.String(), m.state.ref)
 	}
 }
 
@@ -46,11 +51,11 @@ func (m Mutex) take(t *Task) bool {
 
 // TryLock takes the lock if it is free, and reports whether it was.
 func (m Mutex) TryLock(t *Task) bool {
-	return try(t, "lock "+m.String(), func() bool { return m.take(t) })
+	return try(t, "lock "+m.String(), func(Scope) bool { return m.take(t) })
 }
 
 // Unlock frees the lock. If it is free already, the run fails.
-func (m Mutex) Unlock(in Scope) { doShielded(in, "unlock "+m.String(), func() { m.unlock(in) }) }
+func (m Mutex) Unlock(in Scope) { doShielded(in, "unlock "+m.String(), m.unlock) }
 
 // unlock wakes every waiter, as one alone could be killed before it takes the lock.
 func (m Mutex) unlock(in Scope) {

@@ -35,20 +35,16 @@ func (p Promise[T]) String() string { return p.p.state.String() }
 // Set gives the promise its value and wakes all who await it. Only the first call
 // does so, and reports true.
 func (p Promise[T]) Set(in Scope, value T) (first bool) {
-	what := "set " + p.String()
-	withShield(in, what, func() {
-		first = call(in, what, func() bool {
-			if p.p.state.Get().set {
-				noteIfTask(in, "finds %v set already", p)
-				return false
-			}
-			p.p.state.Set(promised{value, true})
-			p.p.waiters.serve(in.Scheduler(), everyone, taken{value: value})
-			noteIfTask(in, "sets %v = %v", p, value)
-			return true
-		})
+	return callShielded(in, "set "+p.String(), func(in Scope) bool {
+		if p.p.state.Get().set {
+			noteIfTask(in, "finds %v set already", p)
+			return false
+		}
+		p.p.state.Set(promised{value, true})
+		p.p.waiters.serve(in.Scheduler(), everyone, taken{value: value})
+		noteIfTask(in, "sets %v = %v", p, value)
+		return true
 	})
-	return first
 }
 
 // Await waits until the promise is set, and returns its value.

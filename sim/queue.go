@@ -51,13 +51,17 @@ func (q queue) leave(s *Scheduler, index int) (got taken, served bool) {
 }
 
 // wait suspends the task in the queue, and reports whether the queue woke it.
-// The end of any of the watched tasks wakes it too. The task's history drops what it has
-// read since the innermost Abstract began, because the wait is the same whatever it read.
-func (q queue) wait(t *Task, what string, watched ...kernel.Ref) (served bool) {
+// The task's history drops what it has read since the innermost Abstract began,
+// because the wait is the same whatever it read.
+func (q queue) wait(t *Task, what string) (served bool) { return q.waitForLock(t, what, kernel.Ref{}) }
+
+// waitForLock is wait for a task that needs the lock with the given Var. The end of any
+// of the watched tasks wakes it too.
+func (q queue) waitForLock(t *Task, what string, lock kernel.Ref, watched ...kernel.Ref) (served bool) {
 	q.join(t.s, taken{})
 	defer func() { _, served = q.leave(t.s, 0) }()
 	t.s.engine.Forget()
-	t.suspend(what, watched...)
+	t.suspend(what, lock, watched...)
 	return served
 }
 
@@ -77,11 +81,12 @@ const everyone = -1
 // with the values that they offered, and drops the entries it passes whose tasks no longer wait.
 func (q queue) serve(s *Scheduler, most int, result taken) (woken []party) {
 	state, passed := q.state.Get(), 0
-	for _, p := range state.waiting.all() {
+	for i, p := range state.waiting.all() {
 		if len(woken) == most {
 			break
 		}
 		if passed++; s.MakeRunnable(p.task) {
+			p = chooseCase(s, state.waiting, i)
 			result.index = p.index
 			woken, state.served = append(woken, p), insertSorted(s, state.served, party{p.task, result})
 		}
@@ -90,6 +95,16 @@ func (q queue) serve(s *Scheduler, most int, result taken) (woken []party) {
 		q.state.Set(queueState{state.waiting.without(0, passed), state.served})
 	}
 	return woken
+}
+
+// chooseCase returns one of the entries that the task of the i-th has in a row. There are
+// several if its select has several cases on this object, and Go takes any of them.
+func chooseCase(s *Scheduler, waiting list[party], i int) party {
+	cases := 1
+	for i+cases < waiting.Len() && waiting.at(i+cases).task == waiting.at(i).task {
+		cases++
+	}
+	return waiting.at(i + s.Choose(cases))
 }
 
 // wake is serve with no result.

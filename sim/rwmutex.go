@@ -17,6 +17,25 @@ type rwState struct {
 
 func (s rwState) noWriter() bool { return s.writer == TaskID{} }
 
+// Holders implements [kernel.Lock]. The writer that is next waits for the readers, and all others wait for the writer.
+func (s rwState) Holders(waiter kernel.Ref) (holders []kernel.Ref) {
+	if s.writing || s.writer.ref != waiter {
+		return []kernel.Ref{s.writer.ref}
+	}
+	for _, reader := range s.readers.all() {
+		holders = append(holders, reader.ref)
+	}
+	return holders
+}
+
+// NextWriter implements [kernel.SharedLock].
+func (s rwState) NextWriter() kernel.Ref {
+	if s.writing {
+		return kernel.Ref{}
+	}
+	return s.writer.ref
+}
+
 func (s rwState) String() string {
 	if s.writing {
 		return "held by " + s.writer.String()
@@ -60,7 +79,7 @@ func (m RWMutex) read(s *Scheduler) bool {
 
 // RUnlock undoes one RLock. If there is none, the run fails.
 func (m RWMutex) RUnlock(in Scope) {
-	doShielded(in, "read-unlock "+m.String(), func() {
+	doShielded(in, "read-unlock "+m.String(), func(in Scope) {
 		s := in.Scheduler()
 		state := m.liveState(s)
 		if state.readers.Len() == 0 {
@@ -105,7 +124,7 @@ func (m RWMutex) write(s *Scheduler) bool {
 
 // Unlock undoes Lock. If no writer has the lock, the run fails.
 func (m RWMutex) Unlock(in Scope) {
-	doShielded(in, "unlock "+m.String(), func() {
+	doShielded(in, "unlock "+m.String(), func(in Scope) {
 		state := m.state.Get()
 		if !state.writing {
 			in.Scheduler().Failf("Unlock of unlocked RWMutex %v", m)
@@ -139,5 +158,5 @@ func (m RWMutex) wait(t *Task, q queue, what string) (woken bool) {
 	if writer := m.state.Get().writer; writer != t.s.CurrentTask() && !t.s.engine.Done(writer.ref) {
 		watched = append(watched, writer.ref)
 	}
-	return q.wait(t, what+m.String(), watched...)
+	return q.waitForLock(t, what+m.String(), m.state.ref, watched...)
 }

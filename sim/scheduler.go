@@ -10,7 +10,7 @@ import (
 // While it runs, it may be used only by its own tasks, rules and actions. A call
 // from any other goroutine panics.
 type Scheduler struct {
-	engine     *kernel.Engine
+	engine     *kernel.Engine     // the first field, for kernel.EngineOf
 	standalone *kernel.Standalone // nil in a Program
 }
 

@@ -31,6 +31,16 @@ func TestSelectOverFutures(t *testing.T) {
 		{Name: "the loser runs on", Setup: race(2, 1, 3), Want: "b of ab", AnyTimers: all},
 		{Name: "a timeout", Setup: race(2, 2, 1), Want: "none of ab", AnyTimers: all},
 		{Name: "a tie of three", Setup: race(1, 1, 1), Want: all},
+		{Name: "a close wakes any of the cases on its channel", Want: "0 | 2", Setup: simtest.Root(func(t *sim.Task) any {
+			s, c := t.Scheduler(), sim.NewChan[int](t, "c", 0)
+			s.CallAfter(1, func() { c.Close(s) })
+			return sim.Select(t, c.RecvCase(nil, nil), sim.Case{}, c.RecvCase(nil, nil))
+		})},
+		{Name: "so does a promise", Want: "0 | 1", Setup: simtest.Root(func(t *sim.Task) any {
+			s, p := t.Scheduler(), sim.NewPromise[int](t, "p")
+			s.CallAfter(1, func() { p.Set(s, 1) })
+			return sim.Select(t, p.Case(nil), p.Case(nil))
+		})},
 		{Name: "a nil channel is never ready", Want: "2 false", Setup: func(s *sim.Scheduler) {
 			var none sim.Chan[int]
 			sim.Start(s, "root", func(t *sim.Task) string {

@@ -93,6 +93,8 @@ var goSemantics = []struct{ name, script, want string }{
 	{"nobody receives", "0<1", "deadlock"},
 	{"select tries every ready case", "1<1 2<2 <1/<2/_", "1 | 2"},
 	{"select takes one case", "<0/<1; 0<1/+1; +2 1<2/_", "1ss | s1s"},
+	{"a blocked select sends either value", "0<1/0<2; +1 <0", "1s | 2s | s1 | s2"},
+	{"also into a buffer", "1<3 1<1/1<2 +1 <1; +1 <1", "3s1 | 3s2 | s31 | s32"},
 	{"two polls never meet", "0<1/_; <0/_", "dd"},
 	{"a poll meets one that waits", "0<1/_ x0; <0", "1s | dx | s1"},
 	{"a select does not meet itself", "0<1/<0/+1", "t"},

@@ -38,7 +38,7 @@ func (s Semaphore) Acquire(t *Task) {
 
 // TryAcquire takes a permit if one is free, and reports whether one was.
 func (s Semaphore) TryAcquire(in Scope) bool {
-	return try(in, "acquire "+s.String(), func() bool { return s.take(in) })
+	return try(in, "acquire "+s.String(), s.take)
 }
 
 func (s Semaphore) take(in Scope) bool {
@@ -52,7 +52,7 @@ func (s Semaphore) take(in Scope) bool {
 
 // Release gives a permit back. It panics if none is taken.
 func (s Semaphore) Release(in Scope) {
-	doShielded(in, "release "+s.String(), func() {
+	doShielded(in, "release "+s.String(), func(in Scope) {
 		p := s.permits.Get()
 		if p.free == p.size {
 			panic("semaphore " + s.String() + " released more than held")

@@ -36,11 +36,13 @@ func (t *Task) Sleep(ticks int64) {
 
 // Suspend blocks the task until [Scheduler.MakeRunnable] wakes it. Reports say
 // that it "waits for" what.
-func (t *Task) Suspend(what string) { t.suspend(what) }
+func (t *Task) Suspend(what string) { t.suspend(what, kernel.Ref{}) }
 
 // suspend also ends when any of the watched tasks does.
-func (t *Task) suspend(what string, watched ...kernel.Ref) {
-	t.s.engine.Wait(kernel.Wait{Call: "Suspend", Verb: "waits for", Noun: what, Tasks: watched, Ticks: kernel.Forever, Wakeable: true})
+func (t *Task) suspend(what string, lock kernel.Ref, watched ...kernel.Ref) {
+	t.s.engine.Wait(kernel.Wait{
+		Call: "Suspend", Verb: "waits for", Noun: what, Tasks: watched, Ticks: kernel.Forever, Wakeable: true, Lock: lock,
+	})
 }
 
 // Join ends the step, and blocks until a task is done, whether it returns or is

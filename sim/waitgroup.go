@@ -18,7 +18,7 @@ func (w WaitGroup) String() string { return w.counter.String() }
 
 // Add adds to the counter. At 0 all who wait are woken, and below 0 it panics.
 func (w WaitGroup) Add(in Scope, delta int) {
-	doShielded(in, fmt.Sprintf("add %d to %v", delta, w), func() {
+	doShielded(in, fmt.Sprintf("add %d to %v", delta, w), func(in Scope) {
 		count := w.counter.Get() + delta
 		if count < 0 {
 			panic("negative counter of WaitGroup " + w.String())

@@ -1,20 +1,24 @@
 package disk
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/internal/kernel"
 )
 
 // Crash cuts the power: it chooses what becomes of each unsynced change, and
 // leaves all that survives synced. A torn write keeps its part before one of the
-// sector boundaries within it. Given a task, Crash ends its step first. It stops
+// sector boundaries within it. In a task, Crash ends the step first. It stops
 // no task; package node does both.
 func (d Disk) Crash(in sim.Scope) {
 	in.Before("crash " + d.String())
 	s := in.Scheduler()
 	sim.Abstract(s, func() bool {
+		kernel.EngineOf(s).Relies(fmt.Sprintf("a crash of %v keeps all that was synced; each unsynced write is lost, kept or "+
+			"cut short at a %d-byte boundary, and changes to the directory reach the disk in order", d, SectorSize))
 		disk := d.state.Get()
 		changes := len(disk.changes)
 		surviving := changes - int(s.Random(int64(changes)+1))

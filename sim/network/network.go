@@ -3,7 +3,8 @@
 //
 // Messages from one address to another arrive once and in order, unless a fault
 // strikes. Each fault is a choice: an exhaustive search tries it wherever its
-// budget allows, and a proof states the budgets.
+// budget allows, and a proof states the budgets and the latency. Under --timers any
+// the latency is unknown: messages on different links arrive in any order.
 package network
 
 import (
@@ -11,6 +12,7 @@ import (
 	"math"
 
 	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/internal/kernel"
 )
 
 // Config describes a network. The zero Config is a perfect one, with no delay.
@@ -110,7 +112,10 @@ type Endpoint[M any] struct {
 // that restarts has lost them. Messages to an address with no endpoint are dropped.
 func (n Network[M]) Listen(in sim.Scope, address string) Endpoint[M] {
 	inbox := sim.NewChan[Message[M]](in, address+"'s inbox", math.MaxInt32)
-	change(in, n.inboxes, func(inboxes *map[string]sim.Chan[Message[M]]) { (*inboxes)[address] = inbox })
+	change(in, n.inboxes, func(inboxes *map[string]sim.Chan[Message[M]]) {
+		(*inboxes)[address] = inbox
+		kernel.EngineOf(in.Scheduler()).WithdrawHint(nobodyListens(address))
+	})
 	return Endpoint[M]{n, address, inbox}
 }
 

@@ -56,7 +56,7 @@ func TestFaults(t *testing.T) {
 		},
 		{Name: "a lasting partition", Setup: sending(network.Config{Partition: once}, "1", "2"), Want: "[12] | [1] | []"},
 		{
-			Name: "a passing partition", Want: "[123] | [12] | [13] | [3]", AnyTimers: "[123] | [12] | [13] | [3] | [23] | [1] | []",
+			Name: "a passing partition", Want: "[123] | [12] | [13] | [3]", AnyTimers: "[123] | [12] | [13] | [3] | [23] | [1] | [2] | []",
 			Setup: received(network.Config{Partition: once, PartitionTicks: 2}, func(t *sim.Task, _ net, send func(...string)) {
 				send("1", "2")
 				t.Sleep(3)
@@ -75,7 +75,7 @@ func TestFaults(t *testing.T) {
 				send("3")
 			}),
 		},
-		{Name: "a new endpoint takes the address over", Want: "[1]", Setup: received(network.Config{}, func(t *sim.Task, n net, send func(...string)) {
+		{Name: "a new endpoint takes the address over", Want: "[1]", AnyTimers: "[1] | []", Setup: received(network.Config{}, func(t *sim.Task, n net, send func(...string)) {
 			send("1")
 			n.Listen(t, "b")
 			send("2")

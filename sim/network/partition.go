@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/internal/kernel"
 )
 
 // partitions holds one side of each partition, as sorted addresses.
@@ -23,7 +24,7 @@ func (p partitions) String() string {
 
 // Partition cuts some addresses off from all the others, until [Network.Heal]. A
 // message is dropped if its link is cut when it is sent or when it would arrive.
-// Given a task, Partition and Heal end its step first.
+// In a task, Partition and Heal end the step first.
 func (n Network[M]) Partition(in sim.Scope, side ...string) {
 	in.Before("split the network")
 	n.split(in.Scheduler(), slices.Sorted(slices.Values(side)))
@@ -52,7 +53,7 @@ func (n Network[M]) cutOffOneEnd(s *sim.Scheduler, l link) {
 	if n.config.PartitionTicks == 0 {
 		return
 	}
-	s.CallAfter(n.config.PartitionTicks, func() {
+	kernel.EngineOf(s).AfterUnordered(n.config.PartitionTicks, func() {
 		s.Note("reconnects %s", side[0])
 		change(s, n.partitions, func(p *partitions) {
 			if *p = slices.DeleteFunc(*p, func(other []string) bool { return slices.Equal(other, side) }); len(*p) == 0 {

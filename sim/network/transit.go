@@ -1,9 +1,13 @@
 package network
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/ravel/ravel/internal/text"
+
 	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/internal/kernel"
 )
 
 type link struct{ from, to string }
@@ -15,6 +19,7 @@ func (n Network[M]) send(s *sim.Scheduler, l link, body M) {
 		if n.partition.Strikes(s) {
 			n.cutOffOneEnd(s, l)
 		}
+		n.config.remarkOnLatency(kernel.EngineOf(s))
 	})
 	abstract(s, func() {
 		for range sim.Abstract(s, func() int { return n.copies(s, l) }) {
@@ -54,13 +59,35 @@ func (n Network[M]) enqueue(s *sim.Scheduler, l link, body M) {
 		(*inFlight)[l] = slices.Insert(queue, place, body)
 	})
 	abstract(s, func() {
-		latency := n.config.MinLatency + s.Random(n.config.MaxLatency-n.config.MinLatency+1)
-		if latency > 0 {
-			s.CallAfter(latency, func() { n.deliver(s, l, true) })
+		e, longest := kernel.EngineOf(s), n.config.MaxLatency
+		if e.AnyTimers() {
+			longest = max(longest, 1) // a message needs a timer to be overtaken by those on other links
+		}
+		if latency := n.config.MinLatency + s.Random(longest-n.config.MinLatency+1); latency > 0 {
+			e.AfterUnordered(latency, func() { n.deliver(s, l, true) })
 		} else {
 			n.deliver(s, l, false)
 		}
 	})
+}
+
+// remarkOnLatency tells a check what a message that is sent makes its proof rest on.
+func (c Config) remarkOnLatency(e *kernel.Engine) {
+	const tiesInOrder = ", and those that are due at the same time arrive in the order in which they were sent"
+	switch {
+	case e.AnyTimers():
+	case c.MaxLatency == 0:
+		e.Relies("every message arrives the moment it is sent")
+		e.Hint("no message was ever delayed; to let messages on different links overtake each other, try --timers any")
+	case c.MinLatency == c.MaxLatency:
+		e.Relies("every message takes " + text.Count(c.MaxLatency, "tick") + tiesInOrder)
+	default:
+		e.Relies(fmt.Sprintf("every message takes from %d to %s", c.MinLatency, text.Count(c.MaxLatency, "tick")) + tiesInOrder)
+	}
+}
+
+func nobodyListens(address string) string {
+	return fmt.Sprintf("messages went to %q, an address at which nobody ever listens", address)
 }
 
 func (n Network[M]) deliver(s *sim.Scheduler, l link, delayed bool) {
@@ -74,6 +101,7 @@ func (n Network[M]) deliver(s *sim.Scheduler, l link, delayed bool) {
 		}
 		if inbox, listening := n.inboxes.Get()[l.to]; !listening {
 			s.Note("nobody listens at %s", l.to)
+			kernel.EngineOf(s).Hint(nobodyListens(l.to))
 		} else if !n.dropsOn(s, l) {
 			inbox.TrySend(s, Message[M]{l.from, queue[0]})
 		}

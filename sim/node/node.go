@@ -14,6 +14,7 @@ import (
 
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
+	"github.com/ravel/ravel/sim/internal/kernel"
 )
 
 // Forever is the Downtime of a node that never restarts.
@@ -100,8 +101,8 @@ func (n Node) String() string { return n.phase.String() }
 // Up reports whether the node has not crashed, or has restarted since. It does not end the step.
 func (n Node) Up() bool { return n.phase.Get() == up }
 
-// Crash crashes the node, unless it is down. Given a task, it ends that task's
-// step first. If that is one of the node's own, Crash does not return.
+// Crash crashes the node, unless it is down. In a task, it ends the step
+// first. If that task is one of the node's own, Crash does not return.
 func (n Node) Crash(in sim.Scope) {
 	in.Before("crash " + n.String())
 	s := in.Scheduler()
@@ -122,7 +123,7 @@ func (n Node) crash(s *sim.Scheduler) {
 	if n.config.Downtime == 0 {
 		n.phase.Set(restarting)
 	} else if n.config.Downtime != Forever {
-		s.CallAfter(n.config.Downtime, func() { n.phase.Set(restarting) })
+		kernel.EngineOf(s).AfterUnordered(n.config.Downtime, func() { n.phase.Set(restarting) })
 	}
 	s.Kill(n.main.Get()) // last, as it may kill the caller
 }

@@ -17,6 +17,9 @@ func Compare(a, b Ref) int { return comparePlaces(a.Place, b.Place) }
 // FIFO reports whether tasks run in the order in which they are woken.
 func (e *Engine) FIFO() bool { return e.fifo }
 
+// AnyTimers reports whether any pending timer may fire at any step.
+func (e *Engine) AnyTimers() bool { return e.anyTimers }
+
 // Capture returns an immutable copy of x, which must be a value that a Var can hold.
 func (e *Engine) Capture(x any) *value.Value { return e.caller("Capture").capture(x) }
 
@@ -27,9 +30,12 @@ func (th *thread) capture(x any) *value.Value {
 	if x == (NoValue{}) {
 		return nil
 	}
-	v, err := value.Of(x)
+	v, held, err := th.engine.identities.Of(x)
 	if err != nil {
 		th.abort("passes on %v", err)
+	}
+	if th.machine == nil {
+		th.errors = append(th.errors, held...)
 	}
 	return v
 }
@@ -86,6 +92,13 @@ func (e *Engine) Current() Ref {
 		return Ref{a.place, a.name}
 	}
 	return Ref{}
+}
+
+// CallerEndsStep reports whether a call on an object must end the step. That is so in
+// a task, except within Abstract, where the call is a part of a larger one that has ended it.
+func (e *Engine) CallerEndsStep() bool {
+	th := e.caller("the simulator")
+	return th.actor.kind == taskActor && !th.inAbstract()
 }
 
 // NewVar makes a Var.
@@ -169,14 +182,21 @@ func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
 // Now returns the time.
 func (e *Engine) Now() int64 { return int64(e.caller("Now").call(&op{kind: opNow}).key) }
 
-// After sets a timer that runs an action.
-func (e *Engine) After(ticks int64, action func()) {
+// After sets a timer that runs an action. Actions with one deadline run in the order of the calls.
+func (e *Engine) After(ticks int64, action func()) { e.after(ticks, action, false) }
+
+// AfterUnordered is After, except that under AnyTimers the action waits for no other.
+func (e *Engine) AfterUnordered(ticks int64, action func()) { e.after(ticks, action, true) }
+
+func (e *Engine) after(ticks int64, action func(), unordered bool) {
 	th := e.writingCaller("CallAfter")
 	a := *th.actor
 	if a.kind != actionActor {
 		a = actor{kind: actionActor, place: a.place.firstChild(actionPlace), name: a.String()}
 	}
-	th.call(&op{kind: opAfter, number: max(ticks, 0), child: newStart(a, th.history, withoutResult(action))})
+	start := newStart(a, th.history, withoutResult(action))
+	start.unordered = unordered
+	th.call(&op{kind: opAfter, number: max(ticks, 0), child: start})
 }
 
 // Note adds a phrase to the step's text.

@@ -20,6 +20,8 @@ type timer struct {
 
 func (t *timer) isAction() bool { return t.op.kind == opStart }
 
+func (t *timer) isOrderedAction() bool { return t.isAction() && !t.op.unordered }
+
 func compareTimers(a, b *timer) int {
 	return cmp.Or(cmp.Compare(a.deadline, b.deadline), cmp.Compare(a.sequence, b.sequence))
 }
@@ -90,11 +92,12 @@ func (c *clock) takeDue() []*timer {
 
 func (c *clock) sorted() []*timer { return slices.SortedFunc(slices.Values(c.timers), compareTimers) }
 
-// A timerMove is a timer that may fire under AnyTimers: a sleeper, or the first of the
-// actions that have one deadline. Its hash also covers the later actions with that deadline.
+// A timerMove is a timer that may fire under AnyTimers: a sleeper, an unordered action, or the
+// first of the other actions that have one deadline. Its hash then also covers the later ones.
 type timerMove struct {
 	timer *timer
 	hash  uint64
+	first bool // other actions wait for it
 }
 
 // moves returns the timers that may fire, in an order that depends only on the
@@ -107,12 +110,15 @@ func (c *clock) moves() []timerMove {
 		left := uint64(max(t.deadline-c.now, -1))
 		switch {
 		case !t.isAction():
-			moves = append(moves, timerMove{t, hash.Join(t.item, uint64(max(int64(left), 0)))})
+			moves = append(moves, timerMove{timer: t, hash: hash.Join(t.item, uint64(max(int64(left), 0)))})
+		case t.op.unordered:
+			moves = append(moves, timerMove{timer: t, hash: hash.Join(t.op.hash, left)})
 		case lastAction >= 0 && moves[lastAction].timer.deadline == t.deadline:
 			moves[lastAction].hash = hash.Join(moves[lastAction].hash, t.op.hash)
+			moves[lastAction].first = true
 		default:
 			lastAction = len(moves)
-			moves = append(moves, timerMove{t, hash.Join(t.op.hash, left)})
+			moves = append(moves, timerMove{timer: t, hash: hash.Join(t.op.hash, left)})
 		}
 	}
 	slices.SortStableFunc(moves, func(a, b timerMove) int { return cmp.Compare(a.hash, b.hash) })

@@ -17,15 +17,15 @@ const (
 // is not as isolated as it declares.
 func crossCheck(live, memoised *machine) error {
 	for seed := range uint64(crossCheckSeeds) {
+		got, memoErr := observe(memoised, seed) // first, as it is the memo that tells sentinel errors apart
 		want, err := observe(live, seed)
 		if errors.Is(err, model.ErrClock) {
 			return err
 		} else if err != nil {
 			return nil // the search will meet it, unless a violation comes first
 		}
-		got, err := observe(memoised, seed)
-		if err != nil {
-			return err
+		if memoErr != nil {
+			return memoErr
 		}
 		for i := range min(len(want), len(got)) {
 			if want[i] != got[i] {

@@ -19,6 +19,9 @@ type stepRecord struct {
 	ticks  int64  // that passed
 	calls  []call
 	traits traits // of all ops executed since Expand last cleared this field
+
+	orderedActions bool // it ran an action ahead of another only because that was scheduled later
+	orderedByTime  bool // a timer that was pending could not fire first, as timers are exact
 }
 
 type call struct {
@@ -47,6 +50,9 @@ func (m *machine) Key() uint64 {
 	for _, c := range m.store.journal {
 		now := &m.store.slots[c.slot]
 		key += now.op.label * (uint64(now.flags)<<3 | uint64(c.effect(now))<<1 | 1)
+	}
+	if m.program.settings.Check {
+		return hash.Join(key, m.remarksKey())
 	}
 	return hash.Join(key, 0)
 }
@@ -91,6 +97,9 @@ func (m *machine) Describe() model.Step {
 		}
 	}
 	step.Text, step.Caveat = sentence(phrases, step.Kind), m.caveat()
+	if m.program.settings.Check {
+		m.addRemarks(&step)
+	}
 	return step
 }
 
@@ -148,9 +157,16 @@ func (m *machine) describeChanges(step *model.Step) {
 				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.String()})
 			}
 		case now.op.actor.kind == taskActor && !m.shownByFailure(c.slot):
-			task := describeTask(now)
+			task := m.describeTask(now)
 			task.Born = c.op == nil && c.slot != failureSlot
 			step.Tasks = append(step.Tasks, task)
+		}
+	}
+	if m.program.settings.Check {
+		for _, waiter := range m.waitersWithNewHolders() {
+			if !seen[waiter] {
+				step.Tasks = append(step.Tasks, m.describeTask(&m.store.slots[waiter]))
+			}
 		}
 	}
 	slices.SortFunc(step.Tasks, func(a, b model.Task) int { return model.ComparePlaces(a.Place, b.Place) })
@@ -161,7 +177,7 @@ func (m *machine) shownByFailure(slot int32) bool {
 	return slot != failureSlot && m.failure() != nil && m.failure().actor.place.slot == slot
 }
 
-func describeTask(s *slot) model.Task {
+func (m *machine) describeTask(s *slot) model.Task {
 	by := s.op.actor
 	task := model.Task{Place: by.place.String(), Name: by.name, Daemon: by.daemon, Status: model.Done}
 	switch {
@@ -169,6 +185,7 @@ func describeTask(s *slot) model.Task {
 		task.Detail = "killed"
 	case s.flags&blocked != 0:
 		task.Status, task.Detail, task.Where = model.Blocked, joinWords(s.op.verb, s.op.noun), s.op.where()
+		task.Holders = m.holders(s.op)
 	case s.op.kind == opReturn:
 		task.Detail = joinWords("returned", s.op.value.String())
 	case s.op.kind == opCancelled:

@@ -2,26 +2,38 @@ package kernel
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/petermattis/goid"
+
+	"github.com/ravel/ravel/sim/internal/value"
 )
 
 // An Engine is what user code holds to reach the simulator. It runs one thread
 // at a time, and knows which.
 type Engine struct {
-	lines    bool // ops note their source line
-	fifo     bool
-	current  atomic.Pointer[thread]
-	switches atomic.Uint64 // counts entries to and exits from user code: odd while it runs
-	idle     []*coroutine
+	lines      bool // ops note their source line
+	fifo       bool
+	anyTimers  bool
+	checking   bool // steps carry remarks
+	identities *value.Identities
+	current    atomic.Pointer[thread]
+	switches   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
+	idle       []*coroutine
 
-	// What stuck saw when it was last polled.
+	// What timeInUserCode saw when it was last called.
 	lastSwitches uint64
 	lastPoll     time.Time
 	unchangedFor time.Duration
+}
+
+// EngineOf returns the engine of a *sim.Scheduler. It gives the packages below sim
+// the few calls that are not part of the public API.
+func EngineOf(scheduler any) *Engine {
+	return (*Engine)(reflect.ValueOf(scheduler).Elem().Field(0).UnsafePointer())
 }
 
 // HandleHash lets values hold handles, which hold the engine.
@@ -73,9 +85,9 @@ func (e *Engine) taskCaller(call string) *thread {
 	return th
 }
 
-// stuck reports a thread that has not left user code for the given time. It
-// counts at most a second a poll, so that a suspended process raises no alarm.
-func (e *Engine) stuck(timeout time.Duration) error {
+// timeInUserCode returns for how long the running thread has not left user code, going by the
+// calls of this method. Each call adds at most a second, so that a suspended process raises no alarm.
+func (e *Engine) timeInUserCode() time.Duration {
 	switches, now := e.switches.Load(), time.Now()
 	if switches%2 == 1 && switches == e.lastSwitches {
 		e.unchangedFor += min(now.Sub(e.lastPoll), time.Second)
@@ -83,9 +95,5 @@ func (e *Engine) stuck(timeout time.Duration) error {
 		e.unchangedFor = 0
 	}
 	e.lastSwitches, e.lastPoll = switches, now
-	if e.unchangedFor < timeout {
-		return nil
-	}
-	return fmt.Errorf("%v has run for %v without a scheduling point, and was abandoned: "+
-		"it is in an endless loop or a real blocking call", e.current.Load().actor, timeout)
+	return e.unchangedFor
 }

@@ -291,7 +291,7 @@ func (m *machine) blockedTasks() []model.Task {
 	m.store.sortByPlace(tasks)
 	described := make([]model.Task, len(tasks))
 	for i, task := range tasks {
-		described[i] = describeTask(&m.store.slots[task])
+		described[i] = m.describeTask(&m.store.slots[task])
 	}
 	return described
 }

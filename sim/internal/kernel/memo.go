@@ -24,6 +24,8 @@ type memo struct {
 	known    map[uint64]*op // by history
 	overflow map[uint64]*op // the successors of ops that have more than maxBranches, by op and answer
 	parked   list.List      // the ops at which a thread waits, oldest first
+
+	sentinels sentinels
 }
 
 // A branch is an entry in an op's list of successors: the op that follows one answer. It is empty until to is set.
@@ -50,6 +52,7 @@ const (
 
 func newMemo(e *Engine) *memo {
 	m := &memo{engine: e, known: map[uint64]*op{}, overflow: map[uint64]*op{}}
+	m.sentinels = sentinels{map[error]bool{}, map[uint64]*errorGroup{}}
 	m.ops.Store(&[]*op{})
 	return m
 }
@@ -73,11 +76,14 @@ func (m *memo) learn(at *op, a answer) *op {
 	if next := m.overflow[hash.Join(at.hash, a.key)]; next != nil {
 		return next
 	}
-	th, err := m.threadAt(at, false)
+	th, next, err := m.runFrom(origin{at, a})
+	for err == nil && m.tagSentinels(origin{at, a}, th.errors) {
+		th.unwind()
+		th, next, err = m.runFrom(origin{at, a})
+	}
 	if err != nil {
 		return abortOp(err)
 	}
-	next := th.resume(a)
 	if next.kind == opAbort {
 		th.unwind()
 		return next
@@ -91,6 +97,16 @@ func (m *memo) learn(at *op, a answer) *op {
 	}
 	m.link(at, a.key, next)
 	return next
+}
+
+// runFrom answers an op, and runs its actor's code up to the next op.
+func (m *memo) runFrom(o origin) (*thread, *op, error) {
+	th, err := m.threadAt(o.from, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	th.errors = nil
+	return th, th.resume(o.by), nil
 }
 
 func (m *memo) add(o *op, from *origin) {

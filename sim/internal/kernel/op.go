@@ -16,6 +16,7 @@ type op struct {
 	kind       opKind
 	traits     traits
 	shield     bool   // a cancellation does not interrupt it
+	unordered  bool   // it starts an action of AfterUnordered
 	slot       int32  // the slot that can hold it, or that it reads
 	id         uint32 // its number in the memo
 	idTerm     uint64 // what it adds to the id of a state while it is in that slot
@@ -39,6 +40,7 @@ type op struct {
 // An opExtra holds the fields that few ops need, to keep the other ops small.
 type opExtra struct {
 	others      []*Place // further tasks to wait for
+	lock        *Place   // the Var of the lock that it waits for
 	pick        model.Pick
 	declaration *declaration
 	err         error
@@ -65,6 +67,7 @@ const (
 	opLoop // a checkpoint
 	opDeclare
 	opSuspended // whether a task can be woken
+	opRemark
 )
 
 // These end a step.
@@ -98,7 +101,7 @@ const (
 
 func (o *op) findTraits() traits {
 	switch o.kind {
-	case opAllocate, opSpawn, opResult, opPick, opNote, opStart, opYield, opReturn:
+	case opAllocate, opSpawn, opResult, opPick, opNote, opRemark, opStart, opYield, opReturn:
 		return 0
 	case opLoop:
 		return shared | looping

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/sim/internal/value"
 )
 
 // StepTimeout is how long user code may run without a scheduling point.
@@ -24,12 +26,14 @@ type Config struct {
 
 // A program is an opened Go program. It implements [model.Model].
 type program struct {
-	config    Config
-	settings  model.Settings
-	isolated  bool
-	reducible bool
-	tree      *Place
-	info      model.Info
+	config     Config
+	settings   model.Settings
+	isolated   bool
+	reducible  bool
+	tree       *Place
+	info       model.Info
+	caveat     string // why no check of it proves anything, if that is so
+	identities value.Identities
 
 	memo  *memo // nil if the program runs live
 	start *op   // of the set-up, in the memo
@@ -71,8 +75,8 @@ func (p *program) inspect() error {
 	p.info = model.Info{Name: p.config.Name, Args: p.config.Args}
 	p.info.Mergeable, p.info.Jumps, p.info.Serial = p.isolated, p.memo != nil, !p.isolated
 	p.info.Advice = []string{"call Checkpoint in any loop that waits or retries, so that it comes back to the same state"}
-	for _, probe := range live.declared.properties {
-		p.info.Properties = append(p.info.Properties, *probe.property)
+	for _, d := range live.declared.properties {
+		p.info.Properties = append(p.info.Properties, *d.property)
 	}
 	if p.isolated {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
@@ -86,13 +90,32 @@ func (p *program) inspect() error {
 	if p.memo == nil {
 		return nil
 	}
+	if p.settings.Check {
+		p.caveat = distrustProperties(live)
+	}
 	return crossCheck(live, p.newMachine(p.memo))
+}
+
+// distrustProperties names the first property that reads no Var. The memo runs it only
+// once, so it takes the property for a constant even if that reads a plain variable.
+func distrustProperties(live *machine) (caveat string) {
+	for _, d := range live.declared.properties {
+		th := live.engine.newThread(d.query, nil)
+		first := th.resume(answer{})
+		th.unwind()
+		if first.endsActor() {
+			return fmt.Sprintf("%v reads no Var, so it was evaluated only once: "+
+				"keep what it tests in a Var, or check with --live", d.query.actor)
+		}
+	}
+	return ""
 }
 
 func (p *program) newEngine() *Engine {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	e := &Engine{lines: p.settings.Lines, fifo: p.settings.FIFO}
+	s := p.settings
+	e := &Engine{lines: s.Lines, fifo: s.FIFO, anyTimers: s.AnyTimers, checking: s.Check, identities: &p.identities}
 	p.engines = append(p.engines, e)
 	return e
 }
@@ -115,23 +138,40 @@ func (p *program) newMachine(shared *memo) *machine {
 func (p *program) Info() model.Info { return p.info }
 
 // NewMachine implements [model.Model].
-func (p *program) NewMachine() (model.Machine, error) {
-	m := p.newMachine(p.memo)
+func (p *program) NewMachine() (model.Machine, error) { return p.keep(p.newMachine(p.memo)), nil }
+
+// NewLiveMachine returns a machine that runs the user's code for every step. Its states
+// have the same ids as those of the other machines, if the program is as isolated as it declares.
+func (p *program) NewLiveMachine() (model.Machine, error) { return p.keep(p.newMachine(nil)), nil }
+
+// keep lists a machine for Close.
+func (p *program) keep(m *machine) *machine {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.machines = append(p.machines, m)
-	return m, nil
+	return m
 }
+
+// lateStepTimeout takes the place of StepTimeout once the search has run out of time or memory.
+const lateStepTimeout = 500 * time.Millisecond
 
 // Stuck implements [model.Model].
 func (p *program) Stuck() error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	for _, e := range p.engines {
-		if err := e.stuck(p.config.StepTimeout); err != nil {
-			p.abandoned.Store(true)
-			return err
+		var err error
+		switch running, ctx := e.timeInUserCode(), p.settings.Context; {
+		case running >= p.config.StepTimeout:
+			err = fmt.Errorf("%v has run for %v without a scheduling point, and was abandoned: "+
+				"it is in an endless loop or a real blocking call", e.current.Load().actor, p.config.StepTimeout)
+		case running >= lateStepTimeout && ctx != nil && ctx.Err() != nil:
+			err = fmt.Errorf("%v was still running, and was abandoned: %w", e.current.Load().actor, context.Cause(ctx))
+		default:
+			continue
 		}
+		p.abandoned.Store(true)
+		return err
 	}
 	return nil
 }

@@ -12,12 +12,14 @@ func (m *machine) begin(by *actor, pick model.Picker) {
 	m.pick, m.store.journal, m.scratchUsed = pick, m.store.journal[:0], 0
 	last := &m.last
 	last.actor, last.timer, last.ticks, last.calls = by, "", 0, last.calls[:0]
+	last.orderedActions, last.orderedByTime = false, false
 }
 
 func (m *machine) stepTask(task int32, pick model.Picker) {
 	at := &m.store.slots[task]
 	from := at.op
 	m.begin(from.actor, pick)
+	m.last.orderedByTime = m.state.Held
 	if m.program.settings.FIFO {
 		m.queue.pop()
 	}
@@ -133,6 +135,10 @@ func (m *machine) tick(pick model.Picker) {
 	m.last.timer = clockActor
 	m.last.ticks = m.clock.advance(m.clock.timers[0].deadline)
 	due := m.clock.takeDue()
+	m.last.orderedByTime = len(m.clock.timers) > 0 || len(due) > 1 && slices.ContainsFunc(due, (*timer).isAction)
+	if i := slices.IndexFunc(due, (*timer).isOrderedAction); i >= 0 {
+		m.last.orderedActions = slices.ContainsFunc(due[i+1:], (*timer).isOrderedAction)
+	}
 	var sleepers []int32
 	for _, t := range due {
 		if !t.isAction() {
@@ -155,7 +161,7 @@ func (m *machine) fire(move int, pick model.Picker) {
 	m.begin(nil, pick)
 	t := m.timerMoves[move].timer
 	m.last.timer = m.timerActor(move)
-	m.last.ticks = m.clock.advance(t.deadline)
+	m.last.ticks, m.last.orderedActions = m.clock.advance(t.deadline), m.timerMoves[move].first
 	m.clock.remove(t)
 	if t.isAction() {
 		m.perform(t.op)

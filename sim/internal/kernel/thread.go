@@ -31,6 +31,8 @@ type thread struct {
 	lastChild      [placeKinds]*Place // its last child of each kind
 	shields        uint64             // how many reasons it has to put off a cancellation
 
+	errors []value.HeldError // that it has passed on since the memo last answered it
+
 	coroutine *coroutine // once it has been resumed; nil under runDirect
 	answer    answer
 	parked    *list.Element // its entry among the memo's waiting threads

@@ -1,6 +1,10 @@
 package kernel
 
-import "github.com/ravel/ravel/internal/hash"
+import (
+	"cmp"
+
+	"github.com/ravel/ravel/internal/hash"
+)
 
 // Yield ends the step, which the text describes. The task stays runnable.
 func (e *Engine) Yield(call, text string) {
@@ -15,6 +19,7 @@ type Wait struct {
 	Tasks      []Ref  // one of these is done
 	Ticks      int64  // so much time has passed, or Forever
 	Wakeable   bool   // Wake is called
+	Lock       Ref    // if it waits for a lock, the Var whose value is that [Lock]
 }
 
 // Wait blocks the running task, and reports whether its timer ended the wait.
@@ -33,6 +38,10 @@ func (e *Engine) Wait(w Wait) (timedOut bool) {
 		for _, task := range w.Tasks[1:] {
 			o.extra.others = append(o.extra.others, th.target(task, w.Call))
 		}
+	}
+	if w.Lock.Place != nil && e.checking {
+		o.extra = cmp.Or(o.extra, new(opExtra))
+		o.extra.lock = w.Lock.Place
 	}
 	return th.pause(o) == resumedByTimer
 }
@@ -103,11 +112,13 @@ func (e *Engine) Forget() {
 
 // unlessAbstract returns the word that puts a call into the step's text, or "" within Abstract.
 func (th *thread) unlessAbstract(word string) string {
-	if th.checkpointBase != th.actor.hash {
+	if th.inAbstract() {
 		return ""
 	}
 	return word
 }
+
+func (th *thread) inAbstract() bool { return th.checkpointBase != th.actor.hash }
 
 func (th *thread) hashOf(x any) uint64 {
 	if v := th.capture(x); v != nil {

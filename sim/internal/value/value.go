@@ -29,14 +29,23 @@ const maxDepth = 10_000
 
 // Of returns a copy of x. It refuses functions, Go channels and cycles, which cannot be hashed.
 func Of(x any) (*Value, error) {
-	var h hasher
+	v, _, err := (*Identities)(nil).Of(x)
+	return v, err
+}
+
+// Of is the function [Of], with a hash that also tells identities apart. It returns the errors within x.
+func (ids *Identities) Of(x any) (*Value, []HeldError, error) {
+	h := hasher{ids: ids}
 	v := &Value{Hash: h.root(x), data: x, mutable: h.mutable}
 	if h.err != nil {
-		return nil, fmt.Errorf("a value of type %T %w", x, h.err)
+		return nil, nil, fmt.Errorf("a value of type %T %w", x, h.err)
 	}
 	v.data = v.Get()
-	return v, nil
+	return v, h.held, nil
 }
+
+// Peek returns the value without copying it. The caller must not change it.
+func (v *Value) Peek() any { return v.data }
 
 // Get returns a copy that the caller may change.
 func (v *Value) Get() any {
@@ -47,10 +56,11 @@ func (v *Value) Get() any {
 }
 
 // opaque reports whether v is passed on without a copy. Errors are, so that a sentinel
-// still equals itself after it has passed through a Var.
+// still equals itself after it has passed through a Var. So is a
+// unique.Handle, such as the one in a netip.Addr, which is compared by its address.
 func opaque(v reflect.Value) bool {
 	if v.Kind() != reflect.Pointer {
-		return false
+		return v.Kind() == reflect.Struct && v.Type().PkgPath() == "unique"
 	}
 	switch v.Interface().(type) {
 	case Handle, error, *time.Location:
@@ -76,6 +86,8 @@ func addressable(v reflect.Value) reflect.Value {
 }
 
 type hasher struct {
+	ids     *Identities
+	held    []HeldError
 	mutable bool
 	err     error
 }
@@ -91,7 +103,7 @@ func (h *hasher) root(x any) uint64 {
 }
 
 func (h *hasher) typed(v reflect.Value, depth int) uint64 {
-	return hash.Join(hash.String(v.Type().String()), h.content(v, depth))
+	return hash.Join(h.ids.typeHash(v.Type()), h.content(v, depth))
 }
 
 func (h *hasher) content(v reflect.Value, depth int) uint64 {
@@ -159,9 +171,17 @@ func (h *hasher) pointer(v reflect.Value, depth int) uint64 {
 	case Handle:
 		return p.HandleHash()
 	case *time.Location: // its content is filled in lazily
-		return hash.String(p.String())
+		_, offset := time.Unix(0, 0).In(p).Zone()
+		if p == time.Local {
+			offset = 0 // it depends on the machine
+		}
+		return tagged(hash.String(p.String()), uint64(offset))
+	case error:
+		e := HeldError{p, hash.Join(1, h.content(v.Elem(), depth))}
+		h.held = append(h.held, e)
+		return h.ids.errorHash(e)
 	}
-	h.mutable = h.mutable || !opaque(v)
+	h.mutable = true
 	return hash.Join(1, h.content(v.Elem(), depth))
 }
 
