@@ -5,13 +5,13 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/cmd/internal/outfile"
 	"github.com/ravel/ravel/internal/text"
@@ -28,9 +28,10 @@ const (
 
 // Main runs the command line over the given programs, and exits.
 func Main(programs ...sim.Program) {
-	a := &app{name: binaryName(), programs: programs, stdout: console{out: os.Stdout, columns: terminalWidth(os.Stdout)}}
+	a := &app{name: binaryName(), programs: programs, stderr: os.Stderr, keyboard: keyboard()}
+	a.stdout = console{out: a.printing.Timing(os.Stdout), columns: terminalWidth(os.Stdout)}
 	a.handleSignals()
-	os.Exit(a.execute(os.Args[1:], os.Stderr))
+	os.Exit(a.execute(os.Args[1:]))
 }
 
 // An app is one run of the command line.
@@ -38,13 +39,17 @@ type app struct {
 	name     string
 	programs []sim.Program
 	stdout   console
+	printing outfile.Stopwatch // times each write to standard output
+	stderr   io.Writer
+	keyboard io.Reader // nil unless a person can answer a question
 	files    outfile.Writer
 	signals  interrupts
-	exit     int // unless the command returns an error
+	deadline time.Time // of the last search, under --timeout
+	exit     int       // unless the command returns an error
 }
 
 // execute runs a command, and returns the exit code.
-func (a *app) execute(args []string, stderr io.Writer) int {
+func (a *app) execute(args []string) int {
 	root := a.root()
 	root.SetArgs(args)
 	err := root.Execute()
@@ -59,8 +64,8 @@ func (a *app) execute(args []string, stderr io.Writer) int {
 	for i, line := range lines {
 		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
 	}
-	fmt.Fprintf(stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
-	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+	fmt.Fprintf(a.stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
+	if isStop(err) {
 		return exitCut
 	}
 	return exitBad

@@ -71,8 +71,8 @@ func (a *app) variants(s *search, args []string) ([]variant, error) {
 		var err error
 		if hasExtension(arg, ".ravel") {
 			variants[i].saved, err = loadGraph(arg)
-		} else if variants[i].target, err = a.target(arg, s.params, s.python); err == nil {
-			variants[i].info, err = variants[i].describe()
+		} else if variants[i].target, err = a.target(arg, s); err == nil {
+			variants[i].info, err = a.describe(s, variants[i].target)
 		}
 		if err != nil {
 			return nil, err

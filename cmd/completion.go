@@ -5,10 +5,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/internal/language"
 )
 
 // completeProgram offers built-in programs, and after a colon their parameters.
-// Where none fits, the shell offers files. A .py file is never run to learn its parameters.
+// Where none fits, the shell offers files. Code on disk is never run to learn its parameters.
 func (a *app) completeProgram(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	if name, _, ok := strings.Cut(typed, ":"); ok {
 		cut := strings.LastIndexAny(typed, ":,") + 1
@@ -28,7 +30,7 @@ func (a *app) completeParam(_ *cobra.Command, args []string, typed string) ([]co
 	if len(args) == 0 {
 		return nil, paramDirective
 	}
-	name, _ := splitProgram(args[0])
+	name, _ := language.Split(args[0])
 	return a.paramsOf(name, "", typed), paramDirective
 }
 

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,12 +15,14 @@ import (
 
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
+	exitComment  = regexp.MustCompile(` +# exits \d+$`)
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
 )
 
 // TestDocs runs the console blocks of each page, in order and in one folder. A
 // line that starts with "$ " is a command, and what follows is its output, in
-// which the line "..." stands for any lines.
+// which the line "..." stands for any lines. A command must exit with 0, unless it
+// ends in a comment such as "# exits 1". Standard error counts only with the code 2.
 func TestDocs(t *testing.T) {
 	skipIfShort(t)
 	pages, err := filepath.Glob("../docs/*.md")
@@ -53,7 +56,7 @@ func checkPage(t *testing.T, page string) {
 		for i, part := range parts[1:] {
 			command, shown, _ := strings.Cut(part, "\n")
 			t.Run(fmt.Sprintf("%.60s", command), func(t *testing.T) {
-				parts[i+1] = command + "\n" + checkCommand(t, folder, command, shown)
+				parts[i+1] = checkCommand(t, folder, command, shown)
 			})
 		}
 		return "```console\n" + strings.Join(parts, "$ ") + "```"
@@ -63,24 +66,37 @@ func checkPage(t *testing.T, page string) {
 	}
 }
 
-// checkCommand returns the output that the page should show.
+// checkCommand returns the command and the output that the page should show.
 func checkCommand(t *testing.T, folder, command, shown string) string {
 	if strings.Contains(command, ".py") || strings.Contains(shown, ".py") {
 		testenv.Need(t, "python3")
 	}
 	shell := exec.Command(testenv.Need(t, "sh"), "-c", command)
 	shell.Dir = folder
-	output, err := shell.CombinedOutput()
-	if _, err := exitCode(err); err != nil {
+	var stderr bytes.Buffer
+	shell.Stderr = &stderr
+	output, err := shell.Output()
+	code, err := exitCode(err)
+	if err != nil {
 		t.Fatal(err)
 	}
+	if code == exitBad {
+		output = append(output, stderr.Bytes()...)
+	}
+	line := exitComment.ReplaceAllString(command, "")
+	if code != exitDone {
+		line += fmt.Sprint("  # exits ", code)
+	}
+	if line != command && !*testenv.Update {
+		t.Errorf("the command exits with %d\n%s", code, &stderr)
+	}
 	if shows(shown, string(output)) {
-		return shown
+		return line + "\n" + shown
 	}
 	if !*testenv.Update {
 		t.Errorf("the page shows\n%s\nbut the command prints\n%s\nIf that is meant, run the test with -update.", shown, output)
 	}
-	return string(output)
+	return line + "\n" + string(output)
 }
 
 func shows(shown, output string) bool {

@@ -21,7 +21,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			"explore fib2:n=6 --seeds 1M --shard 0/8 -o part0.ravel"),
 		Args: needs("one PROGRAM", 1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			t, err := a.target(args[0], s.params, s.python)
+			t, err := a.target(args[0], &s)
 			if err != nil {
 				return err
 			}
@@ -31,8 +31,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err := a.prepare(&o); err != nil {
 				return err
 			}
-			// Only the graph tells what kept the states of a .py file apart.
-			s.options.NoGraph = len(o.paths) == 0 && !o.tasks && !isPython(args[0])
+			s.options.NoGraph = len(o.paths) == 0 && !o.tasks
 			found, err := perform(a, &s, t, explore.Explore)
 			if err != nil {
 				return err

@@ -1,12 +1,17 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -23,11 +28,12 @@ type listedParam struct {
 }
 
 func (a *app) list() *cobra.Command {
-	var py python
+	var s search
+	var only *regexp.Regexp
 	var asJSON bool
 	c := &cobra.Command{
 		Use:               "list [PROGRAM]...",
-		Short:             "List the programs, with their parameters and defaults",
+		Short:             "List the programs, with their parameters, or a suite's tests",
 		Example:           a.examples("list", "list app.py"),
 		ValidArgsFunction: a.completeProgram,
 		RunE: func(_ *cobra.Command, names []string) error {
@@ -36,12 +42,13 @@ func (a *app) list() *cobra.Command {
 					names = append(names, programName(p))
 				}
 			}
-			listings := make([]listing, len(names))
-			for i, name := range names {
-				var err error
-				if listings[i], err = a.listing(name, py); err != nil {
+			listings := []listing{}
+			for _, name := range names {
+				more, err := a.listings(name, &s)
+				if err != nil {
 					return err
 				}
+				listings = append(listings, slices.DeleteFunc(more, func(l listing) bool { return only != nil && !only.MatchString(l.Name) })...)
 			}
 			if asJSON {
 				return writeJSON(&a.stdout, map[string]any{"programs": listings})
@@ -50,31 +57,39 @@ func (a *app) list() *cobra.Command {
 			return nil
 		},
 	}
-	py.addEntryFlag(c)
-	py.addInterpreterFlag(c)
+	s.code.AddEntry(c.Flags())
+	s.code.Add(c.Flags())
+	addRunFlag(c, &only)
 	addJSONFlag(c, &asJSON)
 	return c
 }
 
-func (a *app) listing(name string, py python) (listing, error) {
-	name, _ = splitProgram(name) // what list prints can be given back to it
+// listings returns a program with its parameters, or the tests of a suite.
+func (a *app) listings(name string, s *search) (all []listing, err error) {
+	name, _ = language.Split(name) // what list prints can be given back to it
 	if p, ok := a.builtIn(name); ok {
 		l := listing{programName(p), p.About, []listedParam{}}
 		for _, param := range p.Params {
 			l.Params = append(l.Params, listedParam{param.Name(), fmt.Sprint(param.Default())})
 		}
-		return l, nil
+		return []listing{l}, nil
 	}
-	t, err := a.find(name, py)
+	t, err := a.find(name, &s.code)
 	if err != nil {
-		return listing{}, err
+		return nil, err
 	}
-	info, err := t.describe()
-	l := listing{name, "a Python asyncio file", []listedParam{}}
+	if tests, err := a.tests(t); !errors.Is(err, model.ErrNoSuite) {
+		for _, test := range tests {
+			all = append(all, listing{test.name, "", []listedParam{}})
+		}
+		return all, err
+	}
+	info, err := a.describe(s, t)
+	l := listing{name, t.code.About, []listedParam{}}
 	for _, arg := range info.Args {
 		l.Params = append(l.Params, listedParam{arg.Name, arg.Value})
 	}
-	return l, err
+	return []listing{l}, err
 }
 
 // typed spells a program as it would be typed.
@@ -95,6 +110,10 @@ func (c *console) printListings(listings []listing) {
 	}
 	var rows [][]string
 	for _, l := range listings {
+		if l.About == "" {
+			rows = append(rows, []string{l.typed(), ""})
+			continue
+		}
 		if room < 20 { // too narrow for two columns
 			c.say("%s: %s", l.typed(), l.About)
 			continue

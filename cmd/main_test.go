@@ -3,6 +3,7 @@ package cmd
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,13 +94,24 @@ func ravel(t *testing.T, folder string, want int, args ...string) (stdout string
 // a terminal of the given width, if that is not 0.
 func inProcess(t *testing.T, columns, want int, args ...string) (stdout, stderr string) {
 	t.Helper()
+	return atKeyboard(t, nil, columns, want, args...)
+}
+
+// atKeyboard is inProcess with someone who answers questions.
+func atKeyboard(t *testing.T, keyboard io.Reader, columns, want int, args ...string) (stdout, stderr string) {
+	t.Helper()
 	var out, errs strings.Builder
-	a := &app{name: "ravel", programs: programs.All(), stdout: console{out: &out, columns: columns}}
+	a := &app{name: "ravel", programs: programs.All(), stdout: console{out: &out, columns: columns}, stderr: &errs, keyboard: keyboard}
 	a.signals.ctx = t.Context()
-	if code := a.execute(args, &errs); code != want {
+	if code := a.execute(args); code != want {
 		t.Fatalf("ravel %q: exit code %d, want %d\n%s%s", args, code, want, &out, &errs)
 	}
 	return out.String(), errs.String()
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
 }
 
 func decode[T any](t *testing.T, data string) (value T) {

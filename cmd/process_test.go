@@ -21,8 +21,13 @@ type running struct {
 
 func begin(t *testing.T, command string) *running {
 	t.Helper()
+	return beginIn(t, t.TempDir(), command)
+}
+
+func beginIn(t *testing.T, folder, command string) *running {
+	t.Helper()
 	r := &running{Cmd: exec.CommandContext(t.Context(), "awkward", strings.Fields(command)...), ended: make(chan int, 1)}
-	r.Dir, r.Stdout, r.Stderr = t.TempDir(), &r.stdout, &r.stderr
+	r.Dir, r.Stdout, r.Stderr = folder, &r.stdout, &r.stderr
 	if err := r.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -44,6 +49,7 @@ func TestInterruptKeepsWhatWasFound(t *testing.T) {
 	for command, signal := range map[string]syscall.Signal{
 		"explore vast --exhaustive -o found.ravel":  syscall.SIGINT,
 		"explore vast --seeds 1000M -o found.ravel": syscall.SIGTERM,
+		"explore vast --seeds 999M -o found.ravel":  syscall.SIGHUP,
 	} {
 		r := begin(t, command)
 		_ = r.Process.Signal(signal)
@@ -72,7 +78,7 @@ func TestSecondInterruptQuits(t *testing.T) {
 	for {
 		_ = r.Process.Signal(syscall.SIGINT)
 		select {
-		case <-time.After(echoTime):
+		case <-time.After(repeatTime):
 			continue
 		case code := <-r.ended:
 			left, _ := os.ReadDir(r.Dir)
@@ -80,6 +86,30 @@ func TestSecondInterruptQuits(t *testing.T) {
 				t.Errorf("exit code %d, files %v\n%s", code, left, &r.stderr)
 			}
 			return
+		}
+	}
+}
+
+// In these tests the command would never end if it waited for the pipe.
+func TestAPipeThatNobodyReadsOutlastsNoLimit(t *testing.T) {
+	t.Parallel()
+	for _, flags := range []string{"--timeout 100ms", "--max-states 100", "--seeds 1000M"} {
+		folder := t.TempDir()
+		if err := syscall.Mkfifo(filepath.Join(folder, "pipe.dot"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		r := beginIn(t, folder, "explore vast -o pipe.dot -o found.ravel "+flags)
+		for flags == "--max-states 100" && !isFile(filepath.Join(folder, "found.ravel")) {
+			time.Sleep(5 * time.Millisecond) // so that the signal comes after the search
+		}
+		if !strings.Contains(flags, "timeout") {
+			_ = r.Process.Signal(syscall.SIGTERM)
+		}
+		code := <-r.ended
+		left, _ := os.ReadDir(folder)
+		if code != exitCut || !strings.Contains(r.stdout.String(), "vast: at least") || !strings.Contains(r.stderr.String(), "pipe.dot") ||
+			!isFile(filepath.Join(folder, "found.ravel")) || len(left) != 3 {
+			t.Errorf("%s: exit code %d, files %v\n%s%s", flags, code, left, &r.stdout, &r.stderr)
 		}
 	}
 }

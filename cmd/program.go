@@ -2,20 +2,19 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/spf13/cobra"
+	"time"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/language"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
-	"github.com/ravel/ravel/programs/asyncio"
 	"github.com/ravel/ravel/sim"
 )
 
@@ -24,35 +23,25 @@ type target struct {
 	program explore.Program
 	name    string // of a built-in, or the path of a file
 	params  map[string]string
-}
-
-// python holds the flags for asyncio files.
-type python struct{ entry, interpreter string }
-
-func (py *python) addEntryFlag(c *cobra.Command) {
-	c.Flags().StringVar(&py.entry, "entry", "", "start a .py file at the async function `NAME`")
-}
-
-func (py *python) addInterpreterFlag(c *cobra.Command) {
-	c.Flags().StringVar(&py.interpreter, "python", "", "run .py files with this `COMMAND` (default python3)")
+	code    *language.Code // nil for a built-in
 }
 
 // target reads a PROGRAM argument. Its own parameters override those of -p.
-func (a *app) target(arg string, common []string, py python) (target, error) {
-	name, own := splitProgram(arg)
-	t, err := a.find(name, py)
+func (a *app) target(arg string, s *search) (target, error) {
+	name, own := language.Split(arg)
+	t, err := a.find(name, &s.code)
 	if err != nil {
 		return target{}, err
 	}
-	return t.with(append(slices.Clip(common), own)...)
+	return t.with(append(slices.Clip(s.params), own)...)
 }
 
-func (a *app) find(name string, py python) (target, error) {
-	if hasExtension(name, ".py") {
-		return target{program: asyncio.Program{Path: name, Entry: py.entry, Python: py.interpreter}, name: name}, nil
-	}
+func (a *app) find(name string, flags *language.Flags) (target, error) {
 	if p, ok := a.builtIn(name); ok {
 		return target{program: p, name: programName(p)}, nil
+	}
+	if code := flags.Find(name); code != nil {
+		return target{program: code.Program, name: name, code: code}, nil
 	}
 	if hasExtension(name, ".ravel") {
 		return target{}, fmt.Errorf("%q is a saved graph, not a program; render, compare and merge read those", name)
@@ -60,11 +49,8 @@ func (a *app) find(name string, py python) (target, error) {
 	if isSchedule(name) {
 		return target{}, fmt.Errorf("%q is a saved schedule, not a program; replay reads those", name)
 	}
-	if isFile(name + ".py") {
-		return target{}, fmt.Errorf("unknown program %q; did you mean %q?", name, name+".py")
-	}
-	if _, err := os.Stat(name); err == nil {
-		return target{}, fmt.Errorf("%q is not a program: only .py files are", name)
+	if err := language.Explain(name); err != nil {
+		return target{}, err
 	}
 	var names []string
 	for _, p := range a.programs {
@@ -84,29 +70,6 @@ func (a *app) builtIn(name string) (found sim.Program, ok bool) {
 }
 
 func programName(p sim.Program) string { return cmp.Or(p.Name, "program") }
-
-// splitProgram cuts a PROGRAM argument before its parameters. Paths and values
-// may hold colons too, so a file that exists decides.
-func splitProgram(arg string) (name, params string) {
-	last := -1
-	for i, r := range arg + ":" {
-		if r == ':' && hasExtension(arg[:i], ".py") {
-			if last = i; isFile(arg[:i]) {
-				break
-			}
-		}
-	}
-	if last >= 0 {
-		return arg[:last], strings.TrimPrefix(arg[last:], ":")
-	}
-	name, params, _ = strings.Cut(arg, ":")
-	return name, params
-}
-
-func isPython(arg string) bool {
-	name, _ := splitProgram(arg)
-	return hasExtension(name, ".py")
-}
 
 // nextParam finds the comma before a parameter. Any other is part of a value.
 var nextParam = regexp.MustCompile(`,(\s*[^\s,=]+\s*=)`)
@@ -133,30 +96,30 @@ func (t target) with(lists ...string) (target, error) {
 	return t, nil
 }
 
-// describe opens the program, which checks its parameters, but does not search.
-func (t target) describe() (model.Info, error) {
-	opened, err := t.program.Open(model.Settings{Params: t.params})
-	if err != nil {
-		return model.Info{}, err
+// describe opens a program, which checks its parameters, but does not search.
+func (a *app) describe(s *search, t target) (model.Info, error) {
+	patient := *s
+	if s.timeout > 0 {
+		patient.timeout += time.Second // as a search would have, to finish opening
 	}
-	defer opened.Close()
-	return opened.Info(), nil
+	return perform(a, &patient, t, func(ctx context.Context, p explore.Program, o explore.Options) (model.Info, error) {
+		opened, err := p.Open(model.Settings{Params: o.Params, Context: ctx})
+		if err != nil {
+			return model.Info{}, err
+		}
+		defer opened.Close()
+		return opened.Info(), nil
+	})
 }
 
 // stem returns the program's name as a file in the current folder may have it.
 func (t target) stem() string {
-	base := filepath.Base(t.name)
-	if hasExtension(base, ".py") {
-		return base[:len(base)-len(".py")]
+	if t.code != nil {
+		return t.code.Stem
 	}
-	return base
+	return filepath.Base(t.name)
 }
 
 func hasExtension(path, extension string) bool {
 	return strings.EqualFold(filepath.Ext(path), extension)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
 }

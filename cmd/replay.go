@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/language"
 )
 
 func (a *app) replay() *cobra.Command {
@@ -17,7 +18,8 @@ func (a *app) replay() *cobra.Command {
 		Long: `Run the schedule that check printed as a token, or saved with -o NAME.replay. The
 exit code is 1 if it still fails. If the program has changed, replay says at which
 step it diverged, or that the failure is gone. Name a PROGRAM to try the schedule on
-another one, or on a file that has moved.`,
+another one, or on a file that has moved. Without one, replay says which file the
+schedule is about to run, and on a terminal asks first.`,
 		Example:           a.examples("replay bug.replay -o bug.html", "replay bug.replay -p fixed=true", "replay bug.replay repaired.py"),
 		Args:              needs("a token or FILE, and at most a PROGRAM", 1, 2),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
@@ -33,6 +35,11 @@ another one, or on a file that has moved.`,
 			if err := a.prepare(&o); err != nil {
 				return err
 			}
+			if len(args) == 1 && t.code != nil {
+				if err := a.confirmRun(t.name); err != nil {
+					return err
+				}
+			}
 			schedule.Params = t.params
 			report, err := perform(a, &s, t, func(ctx context.Context, p explore.Program, _ explore.Options) (*explore.Report, error) {
 				return explore.Replay(ctx, p, schedule)
@@ -41,10 +48,11 @@ another one, or on a file that has moved.`,
 				return err
 			}
 			a.noteLimit(report.Limit)
-			return a.deliverReport(&o, s.python, report)
+			return a.deliverReport(&o, &s, suiteTest{report: report})
 		},
 	}
 	s.addProgramFlags(a, c)
+	s.addTimeoutFlag(c)
 	o.addViewFlag(c)
 	o.addFlags(c, reportFormats...)
 	return c
@@ -54,9 +62,10 @@ another one, or on a file that has moved.`,
 func (a *app) replayTarget(s *search, schedule *explore.Schedule, other []string) (target, error) {
 	name, own := schedule.Program, ""
 	if len(other) > 0 {
-		name, own = splitProgram(other[0])
+		name, own = language.Split(other[0])
 	}
-	t, err := a.find(name, python{schedule.Entry, s.python.interpreter})
+	s.code.Entry = schedule.Entry
+	t, err := a.find(name, &s.code)
 	if err != nil {
 		return target{}, err
 	}

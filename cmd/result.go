@@ -1,8 +1,13 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"io"
+	"slices"
+	"time"
+
+	"github.com/ravel/ravel/cmd/internal/outfile"
 )
 
 // A result is what a command found, in each form that it can take.
@@ -31,13 +36,17 @@ func (a *app) deliver(o *output, r result) error {
 		}
 	}
 	drawn := map[string]string{}
-	for _, path := range o.paths {
-		format, note := formatOf(path), ""
-		err := a.files.Write(path, func(w io.Writer) (err error) {
-			note, err = r.file(w, format)
-			return err
-		})
-		if err != nil {
+	stoppedBefore := a.signals.context().Err() != nil
+	// A pipe goes last, as it may never be read.
+	paths := slices.Concat(slices.DeleteFunc(slices.Clone(o.paths), outfile.IsStream),
+		slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return !outfile.IsStream(path) }))
+	for _, path := range paths {
+		format := formatOf(path)
+		note, err := a.write(path, r.file, stoppedBefore)
+		if isStop(err) { // the write may still be under way, so no other can begin
+			failures = append(failures, writeError(path, err))
+			break
+		} else if err != nil {
 			failures = append(failures, writeError(path, err))
 			continue
 		}
@@ -53,3 +62,38 @@ func (a *app) deliver(o *output, r result) error {
 	}
 	return errors.Join(failures...)
 }
+
+// write writes one file, unless a signal comes meanwhile. A signal or --timeout that
+// has already ended the search does not stop it, as the file holds what was found;
+// but it then waits only briefly for a pipe.
+func (a *app) write(path string, file fileFunc, stoppedBefore bool) (drawn string, err error) {
+	var note string
+	done := make(chan error, 1)
+	go func() {
+		done <- a.files.Write(path, func(w io.Writer) (err error) {
+			note, err = file(w, formatOf(path))
+			return err
+		})
+	}()
+	for {
+		select {
+		case err := <-done:
+			return note, err
+		case <-time.After(pollTime):
+		}
+		timedOut := !a.deadline.IsZero() && time.Now().After(a.deadline)
+		switch {
+		case !stoppedBefore && a.signals.ctx.Err() != nil:
+			a.files.Abandon()
+			return "", stopped{"the command was interrupted"}
+		case (stoppedBefore || timedOut) && a.files.Stream.Waited() > pipePatience:
+			return "", stopped{"nobody reads it, and the time is up"}
+		}
+	}
+}
+
+// stopped is the error of a write that was given up. It gives the exit code of a limit.
+type stopped struct{ reason string }
+
+func (s stopped) Error() string { return s.reason }
+func (s stopped) Unwrap() error { return context.Canceled }

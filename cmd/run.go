@@ -20,7 +20,7 @@ schedule. Two runs have one digest if they took the same steps through the same 
 		Example: a.examples("run fib1", "run lost-update --seed 3 -o trace.jsonl"),
 		Args:    needs("one PROGRAM", 1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			t, err := a.target(args[0], s.params, s.python)
+			t, err := a.target(args[0], &s)
 			if err != nil {
 				return err
 			}

@@ -7,12 +7,12 @@ import (
 	"math"
 	"os"
 	"runtime/debug"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/language"
 	"github.com/ravel/ravel/internal/memory"
 )
 
@@ -26,7 +26,7 @@ const (
 type search struct {
 	options    explore.Options
 	params     []string
-	python     python
+	code       language.Flags
 	exhaustive bool
 	timeout    time.Duration
 }
@@ -35,17 +35,22 @@ type search struct {
 func (s *search) addProgramFlags(a *app, c *cobra.Command) {
 	c.Flags().StringArrayVarP(&s.params, "param", "p", nil, "set a parameter, as `NAME=VALUE`")
 	_ = c.RegisterFlagCompletionFunc("param", a.completeParam)
-	s.python.addInterpreterFlag(c)
+	s.code.Add(c.Flags())
 }
 
 // addRunFlags adds the flags that say how each schedule runs.
 func (s *search) addRunFlags(a *app, c *cobra.Command) {
 	c.ValidArgsFunction, c.PreRunE = a.completeProgram, s.settle
 	s.addProgramFlags(a, c)
-	s.python.addEntryFlag(c)
+	s.code.AddEntry(c.Flags())
 	addSwitch(c, &s.options.FIFO, "order", "any", "fifo", "who may go next: any task, or the longest runnable")
 	addSwitch(c, &s.options.AnyTimers, "timers", "exact", "any", "timers fire on time, or at any step")
 	c.Flags().Var(number(&s.options.MaxSteps, 1, math.MaxInt32, "10,000"), "max-steps", "end a run after this many steps")
+	s.addTimeoutFlag(c)
+	c.Flags().Var(size(&s.options.MaxMemory), "max-memory", "stop at this much, such as 2GB (default 3/4 of all)")
+}
+
+func (s *search) addTimeoutFlag(c *cobra.Command) {
 	c.Flags().Var(duration(&s.timeout), "timeout", "stop after this long, such as 30s")
 }
 
@@ -59,7 +64,6 @@ func (s *search) addSearchFlags(a *app, c *cobra.Command, seeds uint64) {
 	flags.BoolVar(&s.exhaustive, "exhaustive", seeds == 0, "search every schedule")
 	s.addRunFlags(a, c)
 	flags.Var(number(&s.options.MaxStates, 1, math.MaxInt32, "20M"), "max-states", "stop at this many states")
-	flags.Var(size(&s.options.MaxMemory), "max-memory", "stop at this much, such as 2GB (default 3/4 of all)")
 	flags.Var(number(&s.options.Workers, 1, mostWorkers, ""), "workers", "search in parallel (default one for each core)")
 }
 
@@ -70,8 +74,8 @@ func (s *search) addShardFlag(c *cobra.Command) {
 // settle refuses flags that contradict each other, and applies the memory limit.
 func (s *search) settle(c *cobra.Command, args []string) error {
 	given := c.Flags().Changed
-	if given("entry") && !slices.ContainsFunc(args, isPython) {
-		return errors.New("--entry is for .py files")
+	if err := s.code.Fit(args); err != nil {
+		return err
 	}
 	if s.exhaustive && given("exhaustive") {
 		if given("seeds") {
@@ -102,10 +106,11 @@ func (s *search) settle(c *cobra.Command, args []string) error {
 
 // perform calls explore.Explore, Check or Run, under the timeout and with a progress bar.
 func perform[R any](a *app, s *search, t target, do func(context.Context, explore.Program, explore.Options) (R, error)) (R, error) {
-	ctx := a.signals.context()
+	ctx := a.withStatus(a.signals.context())
 	if s.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.timeout)
+		a.deadline = time.Now().Add(s.timeout)
+		ctx, cancel = context.WithDeadline(ctx, a.deadline)
 		defer cancel()
 	}
 	options := s.options

@@ -10,20 +10,25 @@ import (
 	"time"
 )
 
-// echoTime is how long a second signal counts as the first one again: timeout(1)
-// and job schedulers signal both the process and its group.
-const echoTime = 250 * time.Millisecond
+const (
+	// repeatTime is how long a second signal counts as the first one again: timeout(1)
+	// and job schedulers signal both the process and its group.
+	repeatTime = 250 * time.Millisecond
+	// pipePatience is how long a command that is to stop waits for a pipe that nobody reads.
+	pipePatience = time.Second
+	pollTime     = 20 * time.Millisecond
+)
 
-// interrupts decides what Ctrl-C does: it stops the searches of a command that
-// has any, and otherwise, or the second time, it quits.
+// interrupts decides what a signal does. The first stops a command that has
+// something to report. Otherwise, and the second time, it quits.
 type interrupts struct {
-	ctx       context.Context
-	searching atomic.Bool
+	ctx    context.Context
+	heeded atomic.Bool // some work ends by itself when ctx does
 }
 
-// context returns the context for a search.
+// context returns the context for work that reports what it has when it is stopped.
 func (i *interrupts) context() context.Context {
-	i.searching.Store(true)
+	i.heeded.Store(true)
 	return i.ctx
 }
 
@@ -33,16 +38,26 @@ func (a *app) handleSignals() {
 
 	received := make(chan os.Signal, 1)
 	signal.Notify(received, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(received, syscall.SIGHUP)
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	a.signals.ctx = ctx
 	go func() {
 		<-received
 		first := time.Now()
 		stop()
-		for a.signals.searching.Load() && time.Since(first) < echoTime {
-			<-received
+		for quit := !a.signals.heeded.Load(); !quit; {
+			select {
+			case <-received:
+				quit = time.Since(first) >= repeatTime
+			case <-time.After(pollTime):
+				quit = a.printing.Waited() > pipePatience
+			}
 		}
 		a.files.Abandon()
+		// Standard error may be the same pipe that nobody reads.
+		time.AfterFunc(pipePatience, func() { os.Exit(exitCut) })
 		fmt.Fprintf(os.Stderr, "%s: interrupted\n", a.name)
 		os.Exit(exitCut)
 	}()

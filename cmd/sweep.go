@@ -44,8 +44,10 @@ func (s *sweep) Set(given string) error {
 	return nil
 }
 
+type describer func(target) (model.Info, error)
+
 // at returns the variants with the parameter set, once each has accepted the value.
-func (s sweep) at(value int, variants []variant) ([]variant, error) {
+func (s sweep) at(value int, describe describer, variants []variant) ([]variant, error) {
 	variants = slices.Clone(variants)
 	for i, v := range variants {
 		if v.saved != nil {
@@ -55,7 +57,7 @@ func (s sweep) at(value int, variants []variant) ([]variant, error) {
 		if variants[i].target, err = v.with(fmt.Sprintf("%s=%d", s.parameter, value)); err != nil {
 			return nil, err
 		}
-		if variants[i].info, err = variants[i].describe(); err != nil {
+		if variants[i].info, err = describe(variants[i].target); err != nil {
 			return nil, err
 		}
 	}
@@ -64,8 +66,8 @@ func (s sweep) at(value int, variants []variant) ([]variant, error) {
 
 // names returns the variants' titles without the parameter. It tries the last
 // value, so that one out of range is refused before any search.
-func (s sweep) names(variants []variant) ([]string, error) {
-	variants, err := s.at(s.values[len(s.values)-1], variants)
+func (s sweep) names(describe describer, variants []variant) ([]string, error) {
+	variants, err := s.at(s.values[len(s.values)-1], describe, variants)
 	var names []string
 	for _, v := range variants {
 		args := slices.DeleteFunc(slices.Clone(v.info.Args), func(arg model.Arg) bool { return strings.EqualFold(arg.Name, s.parameter) })
@@ -79,14 +81,15 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 	if err != nil {
 		return err
 	}
-	names, err := over.names(variants)
+	describe := func(t target) (model.Info, error) { return a.describe(s, t) }
+	names, err := over.names(describe, variants)
 	if err != nil {
 		return err
 	}
 	var rows [][]graph.Summary
 	var objects []union
 	for _, value := range over.values {
-		sized, err := over.at(value, variants)
+		sized, err := over.at(value, describe, variants)
 		if err != nil {
 			return err
 		}

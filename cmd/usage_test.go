@@ -34,17 +34,3 @@ func TestBadUsage(t *testing.T) {
 		t.Errorf("left %v", left)
 	}
 }
-
-func TestSplitProgram(t *testing.T) {
-	for arg, want := range map[string][2]string{
-		"fib2":               {"fib2", ""},
-		"fib2:n=4,m=a:b":     {"fib2", "n=4,m=a:b"},
-		`C:\my code\App.PY`:  {`C:\my code\App.PY`, ""},
-		`C:\é\app.py:n=1`:    {`C:\é\app.py`, "n=1"},
-		"12:30/a.py:b/c.py:": {"12:30/a.py:b/c.py", ""},
-	} {
-		if name, params := splitProgram(arg); [2]string{name, params} != want {
-			t.Errorf("%s: got %q and %q", arg, name, params)
-		}
-	}
-}

@@ -55,6 +55,10 @@ func newReport(result *check.Result, err error) (*Report, error) {
 	return r, nil
 }
 
+// ReliesOnFIFO reports whether the program fails only in orders other than first in,
+// first out, which is the order in which it really runs.
+func (r *Report) ReliesOnFIFO() bool { return r.result.UnderFIFO == check.FIFONone }
+
 // WriteText writes the report for people, within the given width. The command is
 // how to start ravel, for the line that replays a failure.
 func (r *Report) WriteText(w io.Writer, width int, command string) error {

@@ -32,6 +32,9 @@ type Test struct {
 // ErrNoSuite is returned by [Suite.Tests] for a program that runs as a whole.
 var ErrNoSuite = errors.New("the program is not a suite of tests")
 
+// ErrSkipped is wrapped by the error for a test that skips itself, or has nothing to explore.
+var ErrSkipped = errors.New("skipped")
+
 // Settings say how a program runs.
 type Settings struct {
 	Params    map[string]string // as the user typed them; see [Bind]

@@ -14,8 +14,12 @@ import (
 
 // A Writer writes one file at a time, first as a draft beside its place.
 type Writer struct {
-	mu    sync.Mutex
-	draft *os.File
+	mu        sync.Mutex
+	abandoned bool
+	draft     *os.File
+
+	// Stream times the opening of a pipe or device, and each write to it.
+	Stream Stopwatch
 }
 
 // Check returns the error that Write would meet in opening path. It changes nothing.
@@ -37,12 +41,13 @@ func (w *Writer) Write(path string, content func(io.Writer) error) error {
 		return err
 	}
 	if isStream(old) {
+		w.Stream.start()
 		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
+		if w.Stream.stop(); err != nil {
 			return err
 		}
 		defer stream.Close()
-		return fill(stream, content)
+		return fill(w.Stream.Timing(stream), content)
 	}
 	defer w.discard()
 	draft, err := w.begin(target, old)
@@ -58,10 +63,11 @@ func (w *Writer) Write(path string, content func(io.Writer) error) error {
 	return os.Rename(draft.Name(), target)
 }
 
-// Abandon is for a process that is about to exit, and may be called during Write.
-// It removes the draft, and blocks every later call so that none makes another.
+// Abandon may be called during Write. It removes the draft, and no later call makes another.
 func (w *Writer) Abandon() {
 	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.abandoned = true
 	w.remove()
 }
 
@@ -88,12 +94,21 @@ func inspect(path string) (string, fs.FileInfo, error) {
 	return target, old, err
 }
 
+// IsStream reports whether a path is a pipe or a device.
+func IsStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && isStream(info)
+}
+
 // isStream tells a pipe or a device, which must be written to and not replaced.
 func isStream(info fs.FileInfo) bool { return info != nil && !info.Mode().IsRegular() }
 
 func (w *Writer) begin(target string, old fs.FileInfo) (*os.File, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.abandoned {
+		return nil, fs.ErrClosed
+	}
 	// Unlike os.CreateTemp, this leaves the permissions to the umask.
 	folder, _ := filepath.Split(target)
 	draft, err := os.OpenFile(folder+".ravel-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
@@ -122,7 +137,7 @@ func (w *Writer) remove() {
 	}
 }
 
-func fill(file *os.File, content func(io.Writer) error) error {
+func fill(file io.Writer, content func(io.Writer) error) error {
 	buffer := bufio.NewWriterSize(file, 1<<16)
 	if err := content(buffer); err != nil {
 		return err

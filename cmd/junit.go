@@ -1,0 +1,74 @@
+package cmd
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ravel/ravel/explore"
+)
+
+func isJUnit(path string) bool { return hasExtension(path, ".xml") }
+
+type junitSuite struct {
+	XMLName  xml.Name    `xml:"testsuite"`
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Class   string       `xml:"classname,attr"`
+	Name    string       `xml:"name,attr"`
+	Time    string       `xml:"time,attr"`
+	Failure *junitRemark `xml:"failure"`
+	Error   *junitRemark `xml:"error"`
+	Skipped *junitRemark `xml:"skipped"`
+	Output  string       `xml:"system-out,omitempty"`
+}
+
+type junitRemark struct {
+	Type    string `xml:"type,attr,omitempty"`
+	Message string `xml:"message,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// writeJUnit writes a violation as a failure and a refusal as an error. A check that
+// was left unfinished is skipped, so that it is never shown as passed.
+func writeJUnit(w io.Writer, tests []suiteTest, sampled bool, command string) error {
+	suite := junitSuite{Name: "ravel", Tests: len(tests)}
+	for i := range tests {
+		t := &tests[i]
+		var report strings.Builder
+		if t.report != nil {
+			_ = t.report.WriteText(&report, 100, command) // a Builder takes everything
+		}
+		class, name, _ := strings.Cut(t.title(), "::")
+		c := junitCase{Class: class, Name: cmp.Or(name, class), Time: fmt.Sprintf("%.3f", t.took.Seconds()), Output: report.String()}
+		switch verdict := t.verdict(); {
+		case verdict == explore.Violated:
+			c.Failure, c.Output = &junitRemark{t.report.Failure.Kind, t.report.Failure.Message, c.Output}, ""
+			suite.Failures++
+		case verdict == refused:
+			c.Error = &junitRemark{refused, t.remark(), t.err.Error()}
+			suite.Errors++
+		case verdict == skipped || t.undecided(sampled):
+			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(), ": ")}
+			suite.Skipped++
+		}
+		suite.Cases = append(suite.Cases, c)
+	}
+	data, err := xml.MarshalIndent(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Suite   junitSuite
+	}{Suite: suite}, "", "  ")
+	if err == nil {
+		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+	}
+	return err
+}

@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/internal/testenv"
+)
+
+// The files in testdata/released were written by earlier releases, and must never change.
+func TestReleasedFilesOpen(t *testing.T) {
+	t.Chdir("testdata/released/v1")
+	files, _ := filepath.Glob("*.r*")
+	if len(files) != 16 {
+		t.Fatalf("found %v", files)
+	}
+	for _, file := range files {
+		t.Run(file, func(t *testing.T) {
+			if hasExtension(file, ".ravel") {
+				out, _ := inProcess(t, 0, exitDone, "render", file, "--json", "-o", filepath.Join(t.TempDir(), "a.dot"))
+				if got := decode[struct{ States, Transitions int }](t, out); got.States < 2 || got.Transitions < got.States-1 {
+					t.Errorf("got %s", out)
+				}
+				return
+			}
+			if strings.Contains(file, "_py") {
+				testenv.Need(t, "python3")
+			}
+			out, _ := inProcess(t, 0, exitViolated, "replay", file, "--json")
+			saved := decode[struct{ Failure string }](t, string(readFile(t, file)))
+			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure {
+				t.Errorf("want a failure of the kind %q, got %s", saved.Failure, out)
+			}
+		})
+	}
+	out, _ := inProcess(t, 0, exitDone, "merge", "shard0.ravel", "shard1.ravel", "--json")
+	if got := decode[map[string]any](t, out); got["missing"] != nil || got["seeds"] == 0.0 {
+		t.Errorf("the shards merge into %s", out)
+	}
+}
+
+// A trace has no reader in ravel, so what must hold is that today's has each key of the released one.
+func TestTracesKeepTheirKeys(t *testing.T) {
+	old := strings.Split(strings.TrimSpace(string(readFile(t, "testdata/released/v1/quorum.jsonl"))), "\n")
+	header := decode[struct {
+		Program string
+		Seed    json.Number
+	}](t, old[0])
+	path := filepath.Join(t.TempDir(), "now.jsonl")
+	inProcess(t, 0, exitDone, "run", header.Program, "--seed", header.Seed.String(), "-o", path)
+	now := strings.Split(strings.TrimSpace(string(readFile(t, path))), "\n")
+	if len(now) != len(old) || now[0] != old[0] {
+		t.Fatalf("the seed's trace has %d lines and starts with %s", len(now), now[0])
+	}
+	for i := range old {
+		for key := range decode[map[string]any](t, old[i]) {
+			if _, kept := decode[map[string]any](t, now[i])[key]; !kept {
+				t.Errorf("line %d has lost %q", i+1, key)
+			}
+		}
+	}
+}

@@ -1,0 +1,54 @@
+package cmd
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// printTest prints a row of a suite's table. Its columns have fixed widths, as later rows are not yet known.
+func (c *console) printTest(t *suiteTest) {
+	size, took := "", ""
+	if r := t.report; r != nil {
+		size, took = text.Count(r.States, "state"), fmt.Sprintf("%.2fs", t.took.Seconds())
+		if r.States == 0 && r.Seeds > 0 {
+			size = text.Count(r.Seeds, "seed")
+		}
+	}
+	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.verdict(), size, took, text.Plain(t.title()))
+	if remark := t.remark(); remark != "" {
+		row += "  (" + text.Clip(remark, 300) + ")"
+	}
+	fmt.Fprintln(c, row)
+}
+
+// printSuite prints the report of each failure, and then how many tests had each verdict.
+func (c *console) printSuite(tests []suiteTest, command string) error {
+	counts := map[string]int64{}
+	for i := range tests {
+		t := &tests[i]
+		if counts[t.verdict()]++; t.verdict() == explore.Violated {
+			c.say("")
+			c.say("%s", strings.Repeat("─", c.width()))
+			if err := t.report.WriteText(c, c.width(), command); err != nil {
+				return err
+			}
+		}
+	}
+	var parts []string
+	for _, verdict := range []string{explore.Proved, explore.Violated, explore.Inconclusive, refused, skipped, notRun} {
+		if counts[verdict] > 0 {
+			parts = append(parts, humanize.Comma(counts[verdict])+" "+verdict)
+		}
+	}
+	c.say("")
+	c.say("%s: %s", text.Count(len(tests), "test"), strings.Join(parts, ", "))
+	if counts[explore.Proved]+counts[explore.Inconclusive] > 0 {
+		c.say("Check one test alone to see what its proof rests on, or why it has none.")
+	}
+	return nil
+}

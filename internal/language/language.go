@@ -1,0 +1,134 @@
+// Package language tells from a PROGRAM argument which code on disk it names, and
+// has the flags that say how that code is run. The command line itself knows no language.
+package language
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+// Flags say how code is run.
+type Flags struct {
+	Entry  string
+	python string
+}
+
+// AddEntry adds the flag that a replay takes from its token.
+func (f *Flags) AddEntry(set *pflag.FlagSet) {
+	set.StringVar(&f.Entry, "entry", "", "start a .py file at the async function `NAME`")
+}
+
+// Add adds the flags that a replay needs again.
+func (f *Flags) Add(set *pflag.FlagSet) {
+	set.StringVar(&f.python, "python", "", "run .py files with this `COMMAND` (default python3)")
+}
+
+// ShellWords returns the flags of [Flags.Add] that were given, ready to paste.
+func (f *Flags) ShellWords() (words []string) {
+	add := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				words = append(words, text.ShellWord("--"+name+"="+value))
+			}
+		}
+	}
+	add("python", f.python)
+	return words
+}
+
+// Fit refuses a flag that none of some PROGRAM arguments has a use for.
+func (f *Flags) Fit(args []string) error {
+	if f.Entry != "" && !slices.ContainsFunc(args, func(arg string) bool { name, _ := Split(arg); return isPython(name) }) {
+		return errors.New("--entry is for .py files")
+	}
+	return nil
+}
+
+// Code is a program, or a suite of tests, on disk.
+type Code struct {
+	Program model.Program
+	About   string
+	Stem    string // its name, as a file in the current folder may have it
+}
+
+// testSeparator stands between a file or package and the name of a test in it.
+const testSeparator = "::"
+
+// Find returns the code that a name stands for, or nil if it has the form of none.
+// It runs nothing.
+func (f *Flags) Find(name string) *Code {
+	path, test, _ := strings.Cut(name, testSeparator)
+	if isPython(name) {
+		return &Code{asyncio.Program{Path: name, Entry: f.Entry, Python: f.python}, "a Python asyncio file", stem(path, test)}
+	}
+	return nil
+}
+
+// Explain says what may be wrong with a name that is no program, or returns nil if
+// it is nothing on disk.
+func Explain(name string) error {
+	if isFile(name + ".py") {
+		return fmt.Errorf("unknown program %q; did you mean %q?", name, name+".py")
+	}
+	if _, err := os.Stat(name); err == nil {
+		return fmt.Errorf("%q is not a program: only .py files are", name)
+	}
+	return nil
+}
+
+// Split cuts a PROGRAM argument before its parameters. Paths and values may hold
+// colons too, so a file that exists decides. A test takes no parameters.
+func Split(arg string) (name, params string) {
+	end := strings.IndexByte(arg+":", ':')
+	for i, r := range arg + ":" {
+		if r == ':' && hasExtension(arg[:i], ".py") {
+			if end = i; isFile(arg[:i]) {
+				break
+			}
+		}
+	}
+	if strings.HasPrefix(arg[end:], testSeparator) {
+		return arg, ""
+	}
+	return arg[:end], strings.TrimPrefix(arg[end:], ":")
+}
+
+func isPython(name string) bool {
+	path, _, _ := strings.Cut(name, testSeparator)
+	return hasExtension(path, ".py")
+}
+
+// stem names a test by itself, and anything else by its file or folder.
+func stem(path, test string) string {
+	if test != "" {
+		return strings.Map(func(r rune) rune {
+			if r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) {
+				return '_'
+			}
+			return r
+		}, test)
+	}
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole // "." has no name of its own
+	}
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+func hasExtension(path, extension string) bool {
+	return strings.EqualFold(filepath.Ext(path), extension)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
