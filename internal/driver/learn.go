@@ -17,6 +17,7 @@ type learner struct {
 	path     *path // the choices that led there
 	told     int   // how many entries of memo.made the process has been sent
 	replays  int
+	actorList
 }
 
 // A prefetch says which other moves a search is going to ask for.
@@ -65,7 +66,7 @@ func (l *learner) learn(from *node, move int, picks []model.Pick, pick model.Pic
 	if err := l.connect(); err != nil {
 		return nil, err
 	}
-	req := request{Step: &choice{from.actors[move], values(picks)}}
+	req := request{Step: &choice{l.actor(from, move), values(picks)}}
 	if l.position != from {
 		req.Start = l.restart(l.memo.pathTo(from))
 		req.Start.Trusted = l.trusts()
@@ -105,7 +106,7 @@ func (l *learner) record(move int, picks []model.Pick, pick model.Picker) (e *ed
 		r, err = l.receive()
 	}
 	if err == nil {
-		l.path = l.path.then(from.actors[move], picks)
+		l.path = l.path.then(l.actor(from, move), picks)
 		e, err = l.memo.addEdge(from, move, picks, r, l)
 	}
 	if err != nil {

@@ -50,7 +50,7 @@ func (m *machine) advance(e *edge) {
 func (m *machine) State() *model.State { return &m.state }
 
 // Actor implements [model.Machine].
-func (m *machine) Actor(move int) string { return m.at.actors[move] }
+func (m *machine) Actor(move int) string { return m.actor(m.at, move) }
 
 // Key implements [model.Machine].
 func (m *machine) Key() uint64 { return m.last.key }

@@ -28,11 +28,12 @@ type memo struct {
 type node struct {
 	state   model.State
 	content uint64   // the driver's id, which is the state's unless it is partial
-	actors  []string // of each move, and of the held one
-	ample   *int     // a move that is enough for a reduced search
+	actors  []string // of each move, unless there is an edit
+	edit    *moveEdit
+	ample   *int // a move that is enough for a reduced search
 	outcome model.Outcome
-	path    *path    // the shortest run that is known to come here
-	moves   []branch // as actors
+	path    *path // the shortest run that is known to come here
+	moves   map[int]*branch
 }
 
 // A branch is what is known of a move after some of its picks: the next
@@ -116,7 +117,10 @@ func (m *memo) lookUp(from *node, move int, pick model.Picker) (*edge, []model.P
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
 	var picks []model.Pick
-	b := &from.moves[move]
+	b := from.moves[move]
+	if b == nil {
+		return nil, nil, nil
+	}
 	for b.answers != nil {
 		question := b.question
 		question.Value = pick.Pick(question)
@@ -170,6 +174,9 @@ func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *l
 	if r.Partial {
 		id = withPicks(hash.Join(hash.Join(id, from.state.ID), uint64(move)), picks)
 	}
+	if r.Edit != nil {
+		r.Edit.before = from
+	}
 	e, err := m.newEdge(r, id, picks, by.path)
 	if err != nil {
 		return nil, err
@@ -201,7 +208,13 @@ func (n *node) key(move int) uint64 { return n.state.ID ^ uint64(move) }
 
 // branch makes the branch of a choice, or returns nil if other questions are on record.
 func (n *node) branch(move int, picks []model.Pick) *branch {
-	b := &n.moves[move]
+	if n.moves == nil {
+		n.moves = map[int]*branch{}
+	}
+	if n.moves[move] == nil {
+		n.moves[move] = &branch{}
+	}
+	b := n.moves[move]
 	for _, pick := range picks {
 		if b.edge != nil || b.answers != nil && b.question.Of != pick.Of {
 			return nil
@@ -237,10 +250,10 @@ func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge
 	if to == nil {
 		state := model.State{ID: id, Moves: len(r.Moves), Held: r.Held}
 		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, path: by}
-		if r.Held {
-			to.actors = append(to.actors, heldActor)
+		if r.Edit != nil {
+			to.edit, to.state.Moves = r.Edit, r.Edit.before.state.Moves+len(r.Edit.Added)-len(r.Edit.Removed)
 		}
-		to.moves, m.nodes[id] = make([]branch, len(to.actors)), to
+		m.nodes[id] = to
 	} else if by.len() < to.path.len() {
 		to.path = by
 	}

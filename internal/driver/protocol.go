@@ -66,6 +66,7 @@ type reply struct {
 	ID      uint64          `json:"id"`
 	Partial bool            `json:"partial"`
 	Moves   []string        `json:"moves"`
+	Edit    *moveEdit       `json:"edit"`
 	Held    bool            `json:"held"`
 	Outcome model.Outcome   `json:"outcome"`
 	Ample   *int            `json:"ample"`

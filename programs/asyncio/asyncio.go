@@ -1,6 +1,6 @@
 // Package asyncio explores unmodified Python asyncio programs.
 //
-// A [Program] runs on real CPython, 3.11 to 3.14. A small embedded driver gives
+// A [Program] runs on real CPython, 3.11 to 3.15. A small embedded driver gives
 // it an event loop with virtual time, on which the search makes every choice.
 // The file is executed many times, with the rights of the user.
 //
@@ -33,8 +33,12 @@ var modules embed.FS
 // A Program is a Python file.
 type Program struct {
 	Path   string // of the file
-	Entry  string // the async function to run; default: main, or else what the file hands to asyncio.run
+	Entry  string // the async function to run; default: the file runs as a script, and then its main if it has run no loop
 	Python string // the interpreter; default: python3 on PATH
+
+	// Include names installed packages to treat as the user's own code: they are
+	// imported afresh in each run, are part of the state, and show in reports.
+	Include []string
 }
 
 // patience is how long a step may run.
@@ -42,7 +46,8 @@ const patience = 10 * time.Second
 
 // options are the fields of the open request that only Python has.
 type options struct {
-	Merge bool `json:"merge"`
+	Merge   bool     `json:"merge"`
+	Include []string `json:"include"`
 }
 
 // Open is called by package explore. It runs the file as far as its entry.
@@ -59,9 +64,10 @@ func (p Program) open(settings model.Settings, o options, patience time.Duration
 	name := cmp.Or(p.Python, "python3")
 	python, err := exec.LookPath(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s needs Python 3.11 to 3.14, and %s cannot be run: %w; name an interpreter with --python",
+		return nil, fmt.Errorf("%s needs Python 3.11 to 3.15, and %s cannot be run: %w; name an interpreter with --python",
 			p.Path, name, errors.Unwrap(err))
 	}
+	o.Include = p.Include
 	return driver.Open(driver.Config{
 		Language: "Python",
 		Command:  []string{python, "-B", "-c", bootstrap},

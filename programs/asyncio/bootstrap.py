@@ -14,9 +14,9 @@ def main() -> None:
     import typing
 
     sources = json.loads(sys.stdin.buffer.readline())
-    if not (3, 11) <= sys.version_info[:2] <= (3, 14) or sys.implementation.name != "cpython":
+    if not (3, 11) <= sys.version_info[:2] <= (3, 15) or sys.implementation.name != "cpython":
         found = " ".join([sys.executable, "is", sys.implementation.name, sys.version.split()[0]])
-        print(json.dumps({"error": found + ", and ravel needs CPython 3.11 to 3.14; see --python"}))
+        print(json.dumps({"error": found + ", and ravel needs CPython 3.11 to 3.15; see --python"}))
         return
 
     class Importer:

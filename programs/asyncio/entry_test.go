@@ -23,8 +23,14 @@ async def second(n=2):
 		want                string
 	}{
 		{"typed parameters", both, "", map[string]string{"n": "7", "rate": "2", "name": "é 1", "on": "True"}, "(7, 2.0, 'é 1', True)"},
-		{"the guard is not run", both + "if __name__ == '__main__': sys.exit(1)", "", nil, "(1, 0.5, 'x', False)"},
+		{"a guard that only exits", both + "if __name__ == '__main__': sys.exit(1)", "", nil, "(1, 0.5, 'x', False)"},
 		{"unguarded", both + "asyncio.run(main(3))\nprint('after')", "", map[string]string{"on": "1"}, "(3, 0.5, 'x', True), printed: after"},
+		{"the guard's arguments", both + "if __name__ == '__main__': asyncio.run(main(3))", "", nil, "(3, 0.5, 'x', False)"},
+		{"main after another", both + "print(asyncio.run(second()))\nasyncio.run(main(3))", "", map[string]string{"on": "1"}, "(3, 0.5, 'x', True), printed: 2"},
+		{"another instead of main", both + "if __name__ == '__main__': asyncio.run(second())", "", nil, "2"},
+		{"a parameter selects main", both + "if __name__ == '__main__': asyncio.run(second())", "", map[string]string{"n": "4"}, "(4, 0.5, 'x', False)"},
+		{"named and unguarded", both + "asyncio.run(second(5))\nprint('after')", "second", nil, "5, printed: after"},
+		{"at exit", both + "import atexit\natexit.register(print, 'bye')", "", nil, "(1, 0.5, 'x', False), printed: bye"},
 		{"named", both + "asyncio.run(main())", "second", map[string]string{"n": "4"}, "4"},
 		{"handed under a guard", `
 async def start(a, b):
@@ -74,12 +80,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	onBothEnds(t, func(t *testing.T, python string) {
 		root := t.TempDir()
 		folder := filepath.Join(root, "mes tâches")
-		save(t, filepath.Join(root, "outside.py"), "import random, time\nprint(time.time(), random.random())\n")
+		save(t, filepath.Join(root, "site-packages", "outside.py"), "import random, time\nprint(time.time(), random.random())\n")
 		save(t, filepath.Join(folder, "store", "__init__.py"), "from .log import lines\n")
 		save(t, filepath.Join(folder, "queue.py"), "mine = True\n")
 		save(t, filepath.Join(folder, "store", "log.py"), "lines = []\n")
 		path := save(t, filepath.Join(folder, "übung 1.py"), "\ufeffimport asyncio, sys\r\n"+
-			fmt.Sprintf("sys.path.append(%q)\r\n", root)+
+			fmt.Sprintf("sys.path.append(%q)\r\n", filepath.Join(root, "site-packages"))+
 			"import outside\r\nfrom queue import mine\r\n"+
 			"async def écrire(mot):\r\n    import store\r\n    store.lines.append(mot)\r\n"+
 			"async def main():\r\n    await asyncio.gather(écrire('é'), écrire('字'))\r\n"+
@@ -97,5 +103,5 @@ func TestMissingThings(t *testing.T) {
 	wantError(t, named, explore.Options{}, "no async def begin; --entry can name start")
 	wantError(t, example("fib", python), params("m", "1"), `no parameter "m"; did you mean "n"?`)
 	wantError(t, example("absent", python), explore.Options{}, "cannot read examples/absent.py")
-	wantError(t, example("fib", filepath.Join(t.TempDir(), "python")), explore.Options{}, "needs Python 3.11 to 3.14")
+	wantError(t, example("fib", filepath.Join(t.TempDir(), "python")), explore.Options{}, "needs Python 3.11 to 3.15")
 }

@@ -54,12 +54,12 @@ async def program%d():
     return %[1]d, total, log
 `
 
-// Under ravel a run picks one program. By itself the file runs each, and prints the results.
+// Under ravel a run picks one program. Given an argument, the file runs each and prints the results.
 const generatedEnd = `
 import contextlib
 async def main():
     return await globals()[f"program{random.randrange(%d)}"]()
-if __name__ == "__main__":
+if sys.argv[1:]:
     for number in range(%[1]d):
         print("returned", asyncio.run(globals()[f"program{number}"]()))`
 
@@ -98,7 +98,7 @@ func testGenerated(t *testing.T, first, end uint64) {
 		for seed := first; seed < end; seed++ {
 			timed := seed%2 == 1
 			p := app(t, python, generate(seed, timed))
-			printed, err := exec.Command(python, p.Path).Output()
+			printed, err := exec.Command(python, p.Path, "each").Output()
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -43,12 +43,10 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{"\nasync def main():\n    import absent_module", "app.py:3: ModuleNotFoundError"},
 		{caught("os._exit(0)"), "app.py:4: calls os._exit"},
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
-		{caught("import threading; threading.Thread().start()"), "app.py:4: starts a thread"},
-		{caught("import queue; await asyncio.to_thread(queue.Queue().get)"), "app.py:4: blocks until another thread acts"},
+		{caught("import _thread; _thread.start_new_thread(print, ())"), "app.py:4: starts a thread through _thread"},
 		{caught("sys.stdin.readline()"), "app.py:4: reads standard input"},
 		{"\nsys.exit(2)", "app.py:2: exits before it starts a task"},
-		{caught("await asyncio.to_thread(asyncio.run, asyncio.sleep(0))"), "app.py:4: runs a loop in an executor"},
-		{caught("sys.runs = getattr(sys, 'runs', 0) + 1; return sys.runs"), "is not deterministic"},
+		{caught("kept = vars(sys); kept['runs'] = runs = kept.get('runs', 0) + 1; runs % 2 and await asyncio.sleep(0)"), "is not deterministic"},
 	}
 	onBothEnds(t, func(t *testing.T, python string) {
 		for _, c := range cases {
@@ -109,7 +107,7 @@ func TestStepsThatDoNotEnd(t *testing.T) {
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for statement, words := range map[string]string{
-		"while True: x = 1":  "app.py:4: main() ran for 1 s without reaching a scheduling point",
+		"while True: x = 1":  "app.py:4: main ran for 1 s without reaching a scheduling point",
 		"sum(range(10**15))": "in native code without reaching a scheduling point",
 	} {
 		p := asyncio.Tuned{Program: app(t, python, caught(statement)), Patience: time.Second}

@@ -26,7 +26,7 @@ func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
 				t.Errorf("got %d outcomes, want %d:\n%s", len(s.Outcomes), want, strings.Join(outcomes(s), "\n"))
 			}
 			if known == "false" {
-				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "weakref.ReferenceType", "itertools.islice", "Holder.__del__")
+				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "itertools.islice", "Holder.__del__")
 			} else if len(s.Apart) > 0 {
 				t.Errorf("these were not understood: %q", s.Apart)
 			}
@@ -72,7 +72,7 @@ async def beat():
             await asyncio.sleep(0.25)
 async def main():
     asyncio.create_task(beat())
-    await asyncio.sleep(1)`, "proved", "outside the file's folder are stateless"},
+    await asyncio.sleep(1)`, "proved", ""},
 		{"clocks are virtual", `
 import datetime
 async def main():
@@ -83,10 +83,11 @@ async def main():
         await asyncio.sleep(1)
     assert time.monotonic() - start == 3601 == (datetime.datetime.now(datetime.UTC) - day).seconds`, "proved", ""},
 		{"the time keeps states apart once it is read", `
+start = time.monotonic()
 async def main():
     await asyncio.sleep(random.choice([1, 2]))
     await asyncio.sleep(0)
-    assert time.monotonic() == 1, "late"`, "violated", "AssertionError: late"},
+    assert time.monotonic() - start == 1, "late"`, "violated", "AssertionError: late"},
 		{"no sleep seems to end early", `
 async def main():
     for clock in time.time, time.monotonic:
@@ -96,14 +97,16 @@ async def main():
             assert delay <= clock() - start < delay + 1e-6`, "proved", ""},
 		{"time passes in a busy loop that watches it", `
 async def main():
+    end = time.monotonic() + 1
     async with asyncio.timeout(9):
-        while time.monotonic() < 1:
-            await asyncio.sleep(0)`, "proved", ""},
+        while time.monotonic() < end:
+            await asyncio.sleep(0)
+    assert end <= time.monotonic() < end + 1`, "proved", ""},
 		{"but not while another task waits to start", `
 async def main():
-    task = asyncio.create_task(asyncio.sleep(0))
+    task, start = asyncio.create_task(asyncio.sleep(0)), time.monotonic()
     while not task.done():
-        assert time.monotonic() == 0
+        assert time.monotonic() == start
         await asyncio.sleep(0)`, "proved", ""},
 		{"nor for ever", `
 async def main():
@@ -112,10 +115,6 @@ async def main():
 		{"an infinite sleep", `
 async def main():
     await asyncio.sleep(float("inf"))`, "violated", "deadlock"},
-		{"a guard that is left out is named", `
-async def main(): pass
-if __name__ == "__main__":
-    assert asyncio.run(main())`, "proved", "is left out"},
 		{"an import that only the first run makes", `
 async def main():
     import colorsys

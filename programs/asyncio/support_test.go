@@ -16,7 +16,7 @@ import (
 // onBothEnds runs a test with the oldest and the newest Python, or under -short with the first.
 func onBothEnds(t *testing.T, test func(t *testing.T, python string)) {
 	t.Parallel()
-	names := []string{"python3", "python3.14"}
+	names := []string{"python3", "python3.15"}
 	if testing.Short() {
 		names = names[:1]
 	}

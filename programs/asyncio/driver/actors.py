@@ -1,39 +1,45 @@
-"""Names tasks by their places in the spawn tree."""
+"""Names tasks and threads by their places in the spawn tree."""
 
 from typing import Any
 
 # A parent's later children take the lowest place that is free, so that the count of
 # children is bounded and a loop that starts tasks comes back to the same state.
-_LASTING_PLACES = 4
+_PERMANENT_PLACES = 4
 
 
 class Actor:
-    """A task, or a function that was handed to an executor."""
+    """A task or a thread."""
 
     __slots__ = (
         "children",
-        "holds",
         "label",
         "number",
         "place",
+        "reusable",
+        "serial",
         "site",
         "step",
         "template",
-        "tried",
+        "wait",
         "work",
     )
 
-    def __init__(self, place: str, number: int, holds: tuple[str, ...]) -> None:
+    def __init__(self, place: str, number: int, reusable: tuple[str, ...]) -> None:
         self.place = place
-        self.number = number  # the last of its place
-        self.holds = holds  # the reusable places at and above its own
+        self.number = number  # the last number in its place
+        self.reusable = reusable  # the reusable places among its own and its ancestors'
         self.label = ""
+        self.serial = ""  # tells it from others with the same label: "2", or "2.1" for a child
         self.site = ""  # the line that started it, if it runs none of the user's
         self.children = 0
-        self.tried = 0  # in this step, no place up to this one is free
-        self.work: Any = None  # the Task or Job, until it ends
+        self.work: Any = None  # the Task or the ProgramThread, until it ends
         self.step: Any = None  # the handle of a task that is runnable
-        self.template: list[Any] | None = None
+        self.wait: Any = None  # the blocking call that it is in
+        self.template: Any = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.label} #{self.serial}" if self.serial else self.label
 
 
 class Tree:
@@ -42,29 +48,61 @@ class Tree:
     def __init__(self) -> None:
         self.top = Actor("", 0, ())  # stands for set-up and plain callbacks
         self.live: dict[str, Actor] = {}
-        self._held: dict[str, int] = {}  # by how many live actors each reusable place is
+        self.most_live = 0
+        self.unnumbered: list[tuple[Actor, Actor]] = []  # new actors, with their parents
+        self._users: dict[str, int] = {}  # how many live actors have each reusable place
+        self._lowest_free: dict[str, int] = {}  # by parent: no child's number below it is free
+        self._namesakes: dict[tuple[str, str], set[int]] = {}  # ranks, by parent and label
+        self._ranks: dict[str, tuple[set[int], int]] = {}  # each place's entry there
 
     def spawn(self, parent: Actor) -> Actor:
         prefix = parent.place and parent.place + "."
-        if parent.children < _LASTING_PLACES:
+        if parent.children < _PERMANENT_PLACES:
             parent.children += 1
-            child = Actor(f"{prefix}{parent.children}", parent.children, parent.holds)
+            child = Actor(f"{prefix}{parent.children}", parent.children, parent.reusable)
         else:
-            number = max(parent.tried, _LASTING_PLACES) + 1
-            while self._held.get(place := f"{prefix}{number}"):
+            number = self._lowest_free.get(parent.place, _PERMANENT_PLACES + 1)
+            while self._users.get(place := f"{prefix}{number}"):
                 number += 1
-            parent.tried = number
-            child = Actor(place, number, (*parent.holds, place))
-        for place in child.holds:
-            self._held[place] = self._held.get(place, 0) + 1
+            self._lowest_free[parent.place] = number + 1
+            child = Actor(place, number, (*parent.reusable, place))
+        for place in child.reusable:
+            self._users[place] = self._users.get(place, 0) + 1
         self.live[child.place] = child
+        self.unnumbered.append((child, parent))
+        self.most_live = max(self.most_live, len(self.live))
         return child
+
+    def number_namesakes(self) -> None:
+        """Numbers each new actor if a live sibling has the same label, or its parent a number.
+
+        This waits for the end of the step, as a task may be given its name after it is made.
+        """
+        new, self.unnumbered = [pair for pair in self.unnumbered if pair[0].work is not None], []
+        for actor, parent in new:
+            siblings = self._namesakes.setdefault((parent.place, actor.label), set())
+            rank = len(siblings) + 1
+            while rank in siblings:
+                rank -= 1
+            siblings.add(rank)
+            self._ranks[actor.place] = siblings, rank
+        for actor, parent in new:
+            siblings, rank = self._ranks[actor.place]
+            actor.serial = parent.serial
+            if len(siblings) > 1:
+                actor.serial += f".{rank}" if parent.serial else str(rank)
 
     def end(self, actor: Actor) -> None:
         del self.live[actor.place]
+        if actor.place in self._ranks:
+            siblings, rank = self._ranks.pop(actor.place)
+            siblings.remove(rank)
         actor.work = None
-        for place in actor.holds:
-            self._held[place] -= 1
+        for place in actor.reusable:
+            self._users[place] -= 1
+            if not self._users[place]:
+                parent, _, number = place.rpartition(".")
+                self._lowest_free[parent] = min(self._lowest_free[parent], int(number))
 
     def in_order(self) -> list[Actor]:
         """Returns the live actors in an order that does not depend on the schedule."""

@@ -2,17 +2,23 @@
 
 import asyncio
 import datetime
+import gc
+import queue
+import sys
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
 
-from . import frames, runs
-from .timers import SECOND, nanoseconds
+from . import blocking, frames, runs
+from .timers import ORIGIN, SECOND, nanoseconds
 
 EPOCH = 1_577_836_800  # where the calendar starts: 1 January 2020
+_PROCESSOR_TIME = SECOND // 64  # no step takes any, and sleeping adds none
+_MICROSECOND = 1000
 
 # These ask for the time only to set a deadline by it.
-DEADLINE_MAKERS = {asyncio.timeout.__code__, asyncio.Timeout.reschedule.__code__}
+TIMEOUT, RESCHEDULE = asyncio.timeout.__code__, asyncio.Timeout.reschedule.__code__
 
 
 class Instant:
@@ -31,71 +37,98 @@ class Instant:
 
     def __float__(self) -> float:
         runs.current.read_clock()
-        return self.at / SECOND
+        return monotonic_at(self.at)
 
     def __format__(self, spec: str) -> str:
         return format(float(self), spec)
+
+
+class WaitInstant(Instant):
+    """The time as threading and queue get it, only to work out what is left of a timeout."""
+
+    __slots__ = ()
+
+    def __add__(self, delay: float) -> "WaitInstant":
+        return WaitInstant(self.at + nanoseconds(delay))
+
+    def __sub__(self, other: Instant) -> float:
+        return (self.at - other.at) / SECOND
 
 
 def _when(timeout: Any) -> float | None:
     return None if timeout._when is None else float(timeout._when)
 
 
-def _elapsed_ns() -> int:
-    return runs.current.read_clock()
+def _read() -> int:
+    """Reads the clock for the caller of the function that calls this."""
+    return runs.current.read_clock(sys._getframe(1).f_back)
 
 
-def elapsed() -> float:
+def monotonic_at(now: int) -> float:
     """Gains a little with each move, or else 0.3 - 0.2 would say that sleep(0.1) ended early."""
-    return _elapsed_ns() / SECOND + runs.current.roundings * 1e-11
+    return ORIGIN + (now / SECOND + runs.current.roundings * 1e-9)
 
 
-def _timestamp() -> float:
-    """Gains more, as so large a float is coarser."""
-    return EPOCH + (_elapsed_ns() / SECOND + runs.current.roundings * 2.5e-7)
+def _timestamp_at(now: int) -> float:
+    """Gains more than the monotonic clock, as so large a float is coarser."""
+    return EPOCH + (now / SECOND + runs.current.roundings * 2.5e-7)
 
 
-def _calendar() -> float:
-    return EPOCH + _elapsed_ns() / SECOND
+def deadline_at(when: float) -> int:
+    """Converts a time of the monotonic clock. What it has gained since it was read is no delay."""
+    run = runs.current
+    delay = nanoseconds(when - monotonic_at(run.read_clock()))
+    rounded = round(delay / _MICROSECOND) * _MICROSECOND
+    is_rounding = rounded > 0 and abs(delay - rounded) <= run.roundings + 1
+    return run.now + (rounded if is_rounding else delay)
+
+
+def _calendar(now: int) -> float:
+    return EPOCH + now / SECOND
 
 
 def _sleep(seconds: float) -> None:
     if seconds < 0:
         raise ValueError("sleep length must be non-negative")
-    if not frames.importing():
-        runs.current.advance(runs.current.now + nanoseconds(seconds))
+    if seconds != seconds:
+        raise ValueError("Invalid value NaN (not a number)")
+    run = runs.current
+    if len(run.threads) > 1:
+        blocking.sleep(seconds)
+    elif not frames.importing():
+        run.advance(run.now + nanoseconds(seconds))
 
 
 def _of_now(stock: Callable[[float], Any]) -> Callable[..., Any]:
-    return lambda seconds=None: stock(_calendar() if seconds is None else seconds)
+    return lambda seconds=None: stock(_calendar(_read()) if seconds is None else seconds)
 
 
-class _StandIn(type):
-    """Lets a subclass take the place of a class whose instances native code still makes."""
-
-    def __instancecheck__(cls, instance: object) -> bool:
-        return cls.__subclasscheck__(type(instance))
-
-    def __subclasscheck__(cls, subclass: type) -> bool:
-        stands_for = cls.__base__ if cls.__module__ == "datetime" else cls
-        return type.__subclasscheck__(stands_for, subclass)
+def _clock_gettime_ns(clock: int) -> int:
+    if clock == time.CLOCK_REALTIME:
+        return EPOCH * SECOND + _read()
+    return ORIGIN * SECOND + _read()
 
 
-def _stand_in(stock: type, **methods: Callable[..., Any]) -> type:
-    members: dict[str, Any] = {name: classmethod(method) for name, method in methods.items()}
-    names = {"__module__": "datetime", "__qualname__": stock.__name__, "__slots__": ()}
-    return _StandIn(f"datetime.{stock.__name__}", (stock,), {**names, **members})
+def _replace_class_methods(cls: type, **methods: Callable[..., Any]) -> None:
+    """Changes a built-in class in place. A subclass would have another identity and metaclass."""
+    members = gc.get_referents(vars(cls))[0]
+    members.update({name: classmethod(method) for name, method in methods.items()})
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
 
 
 def install() -> None:
     strftime, asctime = time.strftime, time.asctime
-    for name in "monotonic", "perf_counter", "process_time", "thread_time":
-        vars(time).update({name: elapsed, name + "_ns": _elapsed_ns})
+    for name in "monotonic", "perf_counter":
+        vars(time)[name] = lambda: monotonic_at(_read())
+        vars(time)[name + "_ns"] = lambda: ORIGIN * SECOND + _read()
+    for name in "process_time", "thread_time":
+        vars(time)[name] = lambda: _PROCESSOR_TIME / SECOND
+        vars(time)[name + "_ns"] = lambda: _PROCESSOR_TIME
     vars(time).update(
-        time=_timestamp,
-        time_ns=lambda: EPOCH * SECOND + _elapsed_ns(),
-        clock_gettime=lambda _: elapsed(),
-        clock_gettime_ns=lambda _: _elapsed_ns(),
+        time=lambda: _timestamp_at(_read()),
+        time_ns=lambda: EPOCH * SECOND + _read(),
+        clock_gettime=lambda clock: _clock_gettime_ns(clock) / SECOND,
+        clock_gettime_ns=_clock_gettime_ns,
         sleep=_sleep,
         localtime=_of_now(time.localtime),
         gmtime=_of_now(time.gmtime),
@@ -103,12 +136,11 @@ def install() -> None:
         strftime=lambda form, moment=None: strftime(form, moment or time.localtime()),
         asctime=lambda moment=None: asctime(moment or time.localtime()),
     )
-    vars(datetime).update(
-        date=_stand_in(datetime.date, today=lambda cls: cls.fromtimestamp(_calendar())),
-        datetime=_stand_in(
-            datetime.datetime,
-            now=lambda cls, tz=None: cls.fromtimestamp(_calendar(), tz),
-            utcnow=lambda cls: cls.utcfromtimestamp(_calendar()),
-        ),
+    vars(threading)["_time"] = vars(queue)["time"] = lambda: WaitInstant(runs.current.now)
+    _replace_class_methods(datetime.date, today=lambda cls: cls.fromtimestamp(_calendar(_read())))
+    _replace_class_methods(
+        datetime.datetime,
+        now=lambda cls, tz=None: cls.fromtimestamp(_calendar(_read()), tz),
+        utcnow=lambda cls: cls.utcfromtimestamp(_calendar(_read())),
     )
     asyncio.Timeout.when = _when  # type: ignore[assignment]

@@ -1,20 +1,23 @@
 """Random draws are choices of the search, unless the program seeds them itself."""
 
+import hashlib
+import itertools
 import os
 import random
 import sys
 from typing import Any
 
-from . import frames, runs
+from . import assumptions, frames, runs
 
 _MAX_CHOICES = 16
+_SHORTEST_TOKEN = 4  # bytes; shorter ones may well collide
 _WIDE = 1 << 53  # a wide draw is asked for as one of this many seeds
 
 Stock: Any = random.Random
 _stock_urandom = os.urandom
 
 
-def _is_for_ravel() -> bool:
+def _is_a_choice() -> bool:
     """Names of temporary files must differ, and so must not be drawn again in each run."""
     if runs.current.over or frames.importing():
         return False
@@ -25,7 +28,7 @@ def _below(count: int) -> int:
     run = runs.current
     if count <= 1:
         return 0
-    if not _is_for_ravel():
+    if not _is_a_choice():
         return int(Stock(_stock_urandom(16)).randrange(count))
     if not run.steps:
         # Set-up has no choices, and is the same in every run.
@@ -33,16 +36,29 @@ def _below(count: int) -> int:
         run.early_draws += 1
         return int(Stock(run.early_draws).randrange(count))
     if count <= _MAX_CHOICES:
-        return run.director.pick(run, count, False)
+        return run.pick(count)
     run.caveat = run.caveat or (
         f"{run.where()} draws a random number among more than {_MAX_CHOICES} values, "
         "which are not all tried"
     )
-    return int(Stock(run.director.pick(run, _WIDE, True)).randrange(count))
+    return int(Stock(run.pick(_WIDE, wide=True)).randrange(count))
 
 
 def _bytes(count: int) -> bytes:
+    makers = itertools.islice(frames.callers(sys._getframe(1)), 2)
+    is_token = any(frame.f_globals.get("__name__") in ("uuid", "secrets") for frame in makers)
+    if is_token and count >= _SHORTEST_TOKEN and _is_a_choice():
+        return token(count)
     return _below(1 << 8 * count).to_bytes(count, "big")
+
+
+def token(size: int) -> bytes:
+    """Returns bytes that differ from all others of the run, and do not depend on the schedule."""
+    run = runs.current
+    place = run.actor.place
+    number = run.tokens_made[place] = run.tokens_made.get(place, 0) + 1
+    run.assume(assumptions.TOKENS)
+    return hashlib.shake_128(f"{place} {number}".encode()).digest(size)
 
 
 class Random(Stock):  # type: ignore[misc]

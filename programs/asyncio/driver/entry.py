@@ -1,133 +1,263 @@
-"""Finds where a run starts, and with which parameters."""
+"""Decides what a run executes, and with which parameters."""
 
-import ast
 import asyncio
-import builtins
-import dis
+import contextlib
 import inspect
 import os
 import sys
 from collections.abc import Callable
-from types import CoroutineType, ModuleType
-from typing import Any
+from types import CodeType, CoroutineType, ModuleType
+from typing import Any, Protocol
 
-from . import frames, runs, sources, wire
+from . import assumptions, frames, lifecycle, outcomes, runs, sources, wire
+from .runs import Abandon, Run, Settings
 
 _TYPES: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float, str: str}
+_MAX_PROBE_STEPS = 10_000
+
+
+class Program(Protocol):
+    """What the server runs. Its code may run event loops and threads in any way."""
+
+    def parameters(self) -> list[wire.Message]: ...
+
+    def run(self, given: dict[str, str]) -> None:
+        """Executes one run, from the start. An exception that it raises is the run's failure."""
+
+
+def open_program(settings: Settings, file: str, entry: str) -> Program:
+    if entry:
+        return Function(settings, file, entry)
+    return Script(settings, file)
+
+
+class Probe:
+    """Directs a run that only looks at the program, and always makes the first choice."""
+
+    def choose(self, run: Run) -> str:
+        moves = run.moves()
+        if moves and run.steps < _MAX_PROBE_STEPS:
+            return moves[0]
+        self.stop()
+        raise AssertionError
+
+    def pick(self, run: Run, among: int, wide: bool) -> int:
+        return 0
+
+    def identify(self, run: Run) -> int:
+        return 0
+
+    @staticmethod
+    def stop() -> None:
+        lifecycle.end(runs.current)
+        raise Abandon
+
+    def perform(self, settings: Settings, script: Callable[[], None]) -> None:
+        """An exception before the first step means that the program cannot start."""
+        run = Run(Settings(settings.path, fifo=True, clocked=True), self)
+
+        def attempt() -> None:
+            try:
+                script()
+            except BaseException as error:
+                if not (run.over or run.steps):
+                    wire.refuse(outcomes.explain(error, settings.path))
+
+        lifecycle.perform(run, attempt)
 
 
 class _Handed(BaseException):
     """Ends the file's own code where it hands a coroutine to asyncio."""
 
 
-class Entry:
-    """There are two kinds: a function that ravel calls, and a file that runs a loop itself."""
+class Function:
+    """Imports a file, and runs one of its async functions."""
 
-    def __init__(self, file: str, name: str) -> None:
+    def __init__(self, settings: Settings, file: str, name: str) -> None:
         self.file, self.name = file, name
         stem = os.path.splitext(os.path.basename(file))[0]
         self.module = stem if stem not in {*sys.modules, *sys.stdlib_module_names} else "_main"
-        self.is_called = False
         self.defaults: dict[str, Any] = {}
-
-    def find(self, attempt: Callable[[Callable[[], None]], None]) -> None:
-        """Runs the file as far as its entry. Each attempt is a run of its own."""
-        attempt(self._look)
-        if self.module == "__main__":
-            attempt(self._look)
+        self.script: Script | None = None  # if the file itself runs the function when imported
+        Probe().perform(settings, self._look)
 
     def _look(self) -> None:
         members, handed = self._import()
-        name = self.name or "main"
-        function = members.get(name)
-        is_async = inspect.iscoroutinefunction(function)
-        required = [n for n, v in _parameters(function).items() if v is ...] if is_async else []
-        may_retry = not self.name and self.module != "__main__"
-        is_same = is_async and getattr(handed, "cr_code", None) is getattr(function, "__code__", 0)
-        if is_same or (handed is not None and not self.name and (required or not is_async)):
-            self._adopt(handed)
-        elif is_async and not required and not (may_retry and self._needs_guard(members)):
-            self.is_called, self.defaults = True, _parameters(function)
-        elif may_retry:
-            self.module = "__main__"
-        elif required:
-            self._refuse(f"{name} needs a default for its parameter {required[0]}")
+        function = members.get(self.name)
+        if handed is not None and _key(handed) == _key(function):
+            self.script = Script(None, self.file, self.module)
+            self.script.adopt(handed)
         else:
-            found = [n for n, f in members.items() if inspect.iscoroutinefunction(f)]
-            hint = f"; --entry can name {', '.join(found)}" if found else ""
-            never = "" if self.name else ", and it never calls asyncio.run"
-            self._refuse(f"no entry: it has no async def {name}{never}{hint}")
-
-    def _refuse(self, reason: str) -> None:
-        wire.refuse(f"{sources.shown[self.file]}: {reason}")
-
-    def _adopt(self, handed: Any) -> None:
-        if isinstance(handed, CoroutineType) and frames.is_own(handed.cr_frame):
-            given = frames.variables(handed.cr_frame)
-            declared = _parameters(frames.function_of(handed))
-            self.defaults = {name: given.get(name, value) for name, value in declared.items()}
-
-    def _needs_guard(self, members: dict[str, Any]) -> bool:
-        """Tells whether functions use a global that only `if __name__ == "__main__"` sets."""
-        module, *functions = sources.nested(sources.compiled(self.file)[0])
-        if "__main__" not in module.co_consts:
-            return False
-        stored = {i.argval for i in dis.get_instructions(module) if i.opname == "STORE_NAME"}
-        unset = stored - members.keys() - vars(builtins).keys()
-        instructions = (i for code in functions for i in dis.get_instructions(code))
-        return any(i.opname == "LOAD_GLOBAL" and i.argval in unset for i in instructions)
-
-    def _execute(self) -> None:
-        module = sys.modules[self.module] = sys.modules["__main__"] = ModuleType(self.module)
-        module.__file__ = self.file
-        sources.execute(module, self.file)
+            self.defaults = _check_callable(self.file, members, self.name, "")
 
     def _import(self) -> tuple[dict[str, Any], Any]:
         """Returns the file's globals, and what it handed to asyncio, if it did."""
-
         handed: list[Any] = []
 
         def interrupt(coroutine: object) -> None:
             handed.append(coroutine)
-            runs.current.on_entry = interrupt  # the file may catch this, and try another
             raise _Handed
 
         runs.current.on_entry = interrupt
         try:
-            self._execute()
+            _execute(self.file, self.module)
         except BaseException:
             if not handed:
                 raise
         runs.current.on_entry = None
         return vars(sources.modules[self.module]), handed[0] if handed else None
 
-    def skips_code(self) -> bool:
-        """Tells whether a guard that is not run does anything other than ravel does."""
-        with open(self.file, "rb") as file:
-            statements = ast.parse(file.read()).body
-        call = f"asyncio.run({self.name or 'main'}())"
-        return self.module != "__main__" and any(
-            ast.unparse(statement) not in (call, f"print({call})")
-            for guard in statements
-            if isinstance(guard, ast.If) and "'__main__'" in ast.dump(guard.test)
-            for statement in guard.body
-        )
-
     def parameters(self) -> list[wire.Message]:
-        return [
-            {"name": name, "type": type(value).__name__, "default": str(value)}
-            for name, value in self.defaults.items()
-            if type(value) in _TYPES
-        ]
+        return self.script.parameters() if self.script else _described(self.defaults)
 
     def run(self, given: dict[str, str]) -> None:
-        args = {name: _TYPES[type(self.defaults[name])](text) for name, text in given.items()}
-        if self.is_called:
-            asyncio.run(self._import()[0][self.name or "main"](**args))
+        if self.script:
+            self.script.run(given)
+        else:
+            _call(self._import()[0][self.name], _parsed(given, self.defaults))
+
+
+class Script:
+    """Runs a file as `python file.py` does, and then its async main if it has run no loop.
+
+    The parameters are those of main, or else of the first coroutine that the file hands to
+    asyncio. If the file runs other things and never hands over main, a parameter selects main.
+    """
+
+    def __init__(self, settings: Settings | None, file: str, module: str = "__main__") -> None:
+        self.file, self.module = file, module
+        self.defaults: dict[str, Any] = {}
+        self.target: object = None  # the coroutine function that gets the parameters, if handed
+        self.main: Function | None = None  # for runs that have parameters and no such function
+        self.is_main_only = False  # the file exits as a script, before it starts anything
+        if settings is not None:
+            self._main_parameters: dict[str, Any] = {}
+            self._calls_main = False
+            Probe().perform(settings, self._look)
+            if self.is_main_only or (self._main_parameters and not self._calls_main):
+                self.main = Function(settings, file, "main")
+
+    def _look(self) -> None:
+        run = runs.current
+        handed: list[None] = []
+        has_main = any(map(_is_main_with_parameters, sources.compiled(self.file).code.co_consts))
+
+        def see(coroutine: Any) -> Any:
+            main = vars(sources.modules[self.module]).get("main")
+            is_main = _key(coroutine) == _key(main)
+            if is_main or not handed:
+                self.adopt(coroutine)
+            handed.append(None)
+            self._note_main(main)
+            if is_main or not has_main:
+                self._calls_main = True
+                Probe.stop()
+            return coroutine
+
+        run.on_entry = see
+        try:
+            _execute(self.file, self.module)
+        except SystemExit:
+            members = vars(sources.modules[self.module])
+            if handed or run.steps or not _is_callable_bare(members.get("main")):
+                raise
+            self.is_main_only = True
             return
+        members = vars(sources.modules[self.module])
+        self._note_main(members.get("main"))
+        if not (run.over or run.main.loop_entry):
+            if run.threads and not _is_callable_bare(members.get("main")):
+                return
+            self.defaults = _check_callable(self.file, members, "main", _NO_LOOP)
+            self._calls_main = True
+
+    def _note_main(self, main: object) -> None:
+        if _is_callable_bare(main) and _described(_parameters(main)):
+            self._main_parameters = _parameters(main)
+
+    def adopt(self, handed: Any) -> None:
+        if isinstance(handed, CoroutineType) and frames.is_own(handed.cr_frame):
+            given = frames.variables(handed.cr_frame)
+            declared = _parameters(frames.function_of(handed))
+            self.defaults = {name: given.get(name, value) for name, value in declared.items()}
+            self.target = _key(handed)
+
+    def parameters(self) -> list[wire.Message]:
+        return self.main.parameters() if self.main else _described(self.defaults)
+
+    def run(self, given: dict[str, str]) -> None:
+        run = runs.current
+        if self.main and (given or self.is_main_only):
+            if "__main__" in sources.compiled(self.file).code.co_consts:
+                run.assume(assumptions.SKIPPED_GUARD)
+            self.main.run(given)
+            return
+        args = _parsed(given, self.defaults)
         if args:
-            runs.current.on_entry = lambda coroutine: _called_with(coroutine, args)
-        self._execute()
+            run.on_entry = lambda c: _called_with(c, args) if _key(c) == self.target else c
+        members = _execute(self.file, self.module)
+        if run.main.loop_entry is None and _is_callable_bare(members.get("main")):
+            run.on_entry = None
+            _call(members["main"], args)
+
+
+_NO_LOOP = ", and it never calls asyncio.run"
+
+
+def _execute(file: str, name: str) -> dict[str, Any]:
+    module = sys.modules[name] = sys.modules["__main__"] = ModuleType(name)
+    module.__file__ = file
+    sources.execute(module, file)
+    return vars(module)
+
+
+def _call(function: Any, args: dict[str, Any]) -> None:
+    runs.current.is_last_loop = True
+    asyncio.run(function(**args))
+
+
+def _check_callable(file: str, members: dict[str, Any], name: str, more: str) -> dict[str, Any]:
+    """Returns the parameters of the async function of that name, or else refuses the file."""
+    function = members.get(name)
+    if not inspect.iscoroutinefunction(function):
+        found = [n for n, f in members.items() if inspect.iscoroutinefunction(f)]
+        hint = f"; --entry can name {', '.join(found)}" if found else ""
+        wire.refuse(f"{sources.shown[file]}: no entry: it has no async def {name}{more}{hint}")
+    for parameter, default in _parameters(function).items():
+        if default is ...:
+            needs = f"{name} needs a default for its parameter {parameter}"
+            wire.refuse(f"{sources.shown[file]}: {needs}")
+    return _parameters(function)
+
+
+def _is_callable_bare(function: object) -> bool:
+    is_async = inspect.iscoroutinefunction(function)
+    return is_async and not any(value is ... for value in _parameters(function).values())
+
+
+def _is_main_with_parameters(code: object) -> bool:
+    if not isinstance(code, CodeType) or not code.co_flags & inspect.CO_COROUTINE:
+        return False
+    return code.co_name == "main" and code.co_argcount + code.co_kwonlyargcount > 0
+
+
+def _key(item: Any) -> object:
+    """Returns the code of a coroutine or a function, which is the same in every run."""
+    with contextlib.suppress(AttributeError):
+        return item.cr_code if isinstance(item, CoroutineType) else item.__code__
+    return object()
+
+
+def _described(defaults: dict[str, Any]) -> list[wire.Message]:
+    return [
+        {"name": name, "type": type(value).__name__, "default": str(value)}
+        for name, value in defaults.items()
+        if type(value) in _TYPES
+    ]
+
+
+def _parsed(given: dict[str, str], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {name: _TYPES[type(defaults[name])](text) for name, text in given.items()}
 
 
 def _parameters(function: Any) -> dict[str, Any]:

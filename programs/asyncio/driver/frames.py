@@ -1,6 +1,8 @@
 """Reads frames, running or suspended, without changing what they do."""
 
+import builtins
 import gc
+import inspect
 import sys
 from collections.abc import Iterator
 from types import AsyncGeneratorType, CoroutineType, FrameType, GeneratorType, TracebackType
@@ -19,6 +21,26 @@ def variables(frame: FrameType) -> dict[str, Any]:
     if _COPIES_LOCALS:
         held.clear()  # or it would keep objects alive that the program has let go
     return found
+
+
+def copied_locals() -> dict[str, Any]:
+    """Takes the place of locals(), whose dict would be the one that this module empties."""
+    return _snapshot(sys._getframe(1))
+
+
+def copied_vars(*item: object) -> Any:
+    return vars(*item) if item else _snapshot(sys._getframe(1))
+
+
+def _snapshot(frame: FrameType) -> dict[str, Any]:
+    is_function = frame.f_code.co_flags & inspect.CO_OPTIMIZED
+    return frame.f_locals.copy() if is_function else frame.f_locals
+
+
+def install() -> None:
+    if _COPIES_LOCALS:
+        vars(builtins)["locals"] = copied_locals
+        sources.shadows["vars"] = copied_vars
 
 
 def contents(suspended: object, frame: FrameType) -> list[Any]:
@@ -79,7 +101,7 @@ def callers(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def unwound(traceback: TracebackType | None) -> Iterator[TracebackType]:
+def traceback_entries(traceback: TracebackType | None) -> Iterator[TracebackType]:
     while traceback is not None:
         yield traceback
         traceback = traceback.tb_next
@@ -94,9 +116,19 @@ def position(frame: FrameType, line: int | None = None) -> str:
     return f"{sources.shown[frame.f_code.co_filename]}:{line or frame.f_lineno}"
 
 
+def library_position(frame: FrameType, line: int | None = None) -> str:
+    """Returns "package/file:line" for a frame of an installed package, or else nothing."""
+    file = sources.within_packages(frame.f_code.co_filename)
+    return file and f"{file}:{line or frame.f_lineno}"
+
+
+def is_drivers(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith("<ravel>")
+
+
 def raised_at(error: BaseException) -> str:
     """Returns the last of the user's own lines that an exception came through, if any."""
-    own = [entry for entry in unwound(error.__traceback__) if is_own(entry.tb_frame)]
+    own = [entry for entry in traceback_entries(error.__traceback__) if is_own(entry.tb_frame)]
     return position(own[-1].tb_frame, own[-1].tb_lineno) if own else ""
 
 

@@ -1,10 +1,8 @@
 """Notices when the program reaches out of the process, before it has done so."""
 
 import _thread
-import io
 import os
 import sys
-import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -13,13 +11,12 @@ from .loop import Loop
 
 _SOCKET = "uses the network; real sockets cannot be explored"
 _PROCESS = "starts a process; real subprocesses cannot be explored"
-_THREAD = "starts a thread; real threads cannot be explored, but asyncio.to_thread can"
-_WAIT = "blocks until another thread acts; real threads cannot be explored"
+_THREAD = "starts a thread through _thread, which cannot be explored; threading.Thread can"
 _DESCRIPTOR = "waits on a file descriptor; real sockets and pipes cannot be explored"
 
 
-def _each(words: str, deed: str) -> dict[str, str]:
-    return dict.fromkeys(words.split(), deed)
+def _each(words: str, reason: str) -> dict[str, str]:
+    return dict.fromkeys(words.split(), reason)
 
 
 # By audit event.
@@ -28,10 +25,8 @@ _REFUSED = {
     **_each("socket.gethostbyname socket.gethostbyaddr", _SOCKET),
     **_each("subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess", _PROCESS),
     **_each("os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile", _PROCESS),
-    **_each("_thread.start_new_thread _thread.start_joinable_thread", _THREAD),
+    "raw thread": _THREAD,
     **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
-    "threading.Condition.wait": _WAIT,
-    "builtins.input": "reads standard input, which cannot be explored",
 }
 _UNSEEN = {
     **_each("open os.truncate os.remove os.rename os.link os.symlink", "writes a file"),
@@ -71,17 +66,8 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         run.apart = f"what follows when {run.where()} {_UNSEEN[event]}"
 
 
-class _Input(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, _: object) -> int:
-        _audit("builtins.input", ())
-        return 0
-
-
-def _refusal(deed: str) -> Callable[..., NoReturn]:
-    return lambda *_, **__: runs.current.refuse(deed)
+def _refusal(reason: str) -> Callable[..., NoReturn]:
+    return lambda *_, **__: runs.current.refuse(reason)
 
 
 def _audited(module: object, name: str, event: str) -> None:
@@ -95,14 +81,11 @@ def _audited(module: object, name: str, event: str) -> None:
 
 
 def install() -> None:
-    for method, deed in _REFUSED_METHODS.items():
-        setattr(Loop, method, _refusal(deed))
+    for method, reason in _REFUSED_METHODS.items():
+        setattr(Loop, method, _refusal(reason))
     for name in "_exit", "abort":
         setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
     # For these, some or all versions raise no audit event.
-    _audited(threading.Condition, "wait", "threading.Condition.wait")
-    _audited(_thread, "start_new_thread", "_thread.start_new_thread")
-    _audited(threading, "_start_new_thread", "_thread.start_new_thread")
+    _audited(_thread, "start_new_thread", "raw thread")
     _audited(sys.modules.get("_posixsubprocess"), "fork_exec", "_posixsubprocess.fork_exec")
-    sys.stdin = io.TextIOWrapper(io.BufferedReader(_Input()))
     sys.addaudithook(_audit)

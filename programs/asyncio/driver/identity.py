@@ -1,9 +1,11 @@
 """Keeps addresses, which differ from run to run, out of the program's sight.
 
-Instances of the user's classes and of asyncio's all hash alike, so that the order of
-a set follows from what was done to it. In `id` and a default repr, a number stands in.
+Instances of the user's classes, of installed packages' and of asyncio's all hash alike, so that
+the order of a set follows from what was done to it.
+In `id` and a default repr, a number stands in.
 """
 
+import abc
 import asyncio
 import builtins
 import functools
@@ -16,6 +18,9 @@ from . import sources
 
 _build_class = builtins.__build_class__
 _BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMethodType.__hash__
+
+# Packages that inspect bases, or keep large tables of objects. Their classes are left alone.
+_INSPECTING = "typing_", "pydantic", "_pytest", "pluggy"
 
 numbered: list[object] = []  # in this run, and so part of its state
 _numbers: dict[int, int] = {}  # by address
@@ -33,6 +38,10 @@ def _id(item: object, /) -> int:
 
 def _repr(item: object) -> str:
     return f"{object.__repr__(item).rpartition(' ')[0]} {_id(item):#x}>"
+
+
+def _bare_repr(item: object) -> str:
+    return object.__repr__(item).rpartition(" at ")[0] + ">"
 
 
 def _is_objects_own(method: object) -> bool:
@@ -58,7 +67,9 @@ def _last_base(_: CodeType) -> type:
             if not isinstance(self, Object):  # an enum calls its mixin's repr on its value
                 return repr(self)
             inherited = super().__repr__
-            return _repr(self) if _is_objects_own(inherited) else inherited()
+            if not _is_objects_own(inherited):
+                return str(inherited())
+            return _repr(self) if type(self).__module__ in sources.modules else _bare_repr(self)
 
     return Object
 
@@ -73,8 +84,16 @@ def _is_plain(base: Any) -> bool:
     return is_known and base.__hash__ is object.__hash__
 
 
+def _is_plain_installed(file: str, options: dict[str, Any]) -> bool:
+    """A package's own metaclass may give a meaning to each base."""
+    package = sources.within_packages(file).partition("/")[0]
+    is_ordinary = options.get("metaclass", type) in (type, abc.ABCMeta)
+    return bool(package) and is_ordinary and not package.startswith(_INSPECTING)
+
+
 def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
-    if body.__code__.co_filename in sources.shown and all(map(_is_plain, bases)):
+    file = body.__code__.co_filename
+    if (file in sources.shown or _is_plain_installed(file, options)) and all(map(_is_plain, bases)):
         bases = (*(base for base in bases if base is not object), _last_base(body.__code__))
     return _build_class(body, name, *bases, **options)
 

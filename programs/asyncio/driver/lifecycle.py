@@ -11,28 +11,39 @@ from collections.abc import Callable
 from typing import Any
 
 from . import (
+    blocking,
     clock,
     draws,
+    exits,
+    frames,
     guards,
     identity,
+    imports,
     kinds,
+    libraries,
     logs,
     loop,
     natives,
     output,
     runs,
-    sources,
+    sets,
+    survey,
     tasks,
 )
 
+# Modules with an install function, which is called once, and with a reset for each run.
+_INSTALLED: list[Any] = [frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
+_INSTALLED += natives, exits, survey, libraries, guards
+_RESET = [module.reset for module in _INSTALLED if hasattr(module, "reset")]
+
 _FULL_COLLECTION = 500  # runs from one to the next
 _CLOSE_ATTEMPTS = 20
-_undying: list[Any] = []  # coroutines that will not close, and would run again if collected
+_unclosable: list[Any] = []  # coroutines that will not close, and would run again if collected
 _count = 0
 
 
 def install() -> None:
-    for module in tasks, loop, clock, draws, logs, identity, natives, guards:
+    for module in _INSTALLED:
         module.install()
     output.reset()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
@@ -48,15 +59,18 @@ def perform(run: runs.Run, script: Callable[[], None]) -> None:
     global _count
     path = sys.path.copy()
     runs.current = run
-    for module in loop, draws, logs, identity:
-        module.reset()
+    for reset in _RESET:
+        reset()
     sys.argv = [run.settings.path]
     with contextlib.suppress(runs.Abandon):
         contextvars.Context().run(script)
     end(run)
+    if run.threads:
+        blocking.end_all(run)
+        _close_tasks(run)
     output.reset()  # a stream that the program put there may write as it goes
     sys.path[:] = path
-    sources.forget()
+    imports.forget()
     kinds.encoders.forget()
     runs.current = runs.Run(run.settings, run.director)
     runs.current.over = True
@@ -66,10 +80,15 @@ def perform(run: runs.Run, script: Callable[[], None]) -> None:
 
 
 def end(run: runs.Run) -> None:
-    """Closes the tasks of a run. Their finally clauses find a loop that does nothing."""
-    if run.over:
-        return
-    run.over = True
+    """Marks a run as over. If it has threads, they must unwind before its tasks can be closed."""
+    if not run.over:
+        run.over = True
+        if not run.threads:
+            _close_tasks(run)
+
+
+def _close_tasks(run: runs.Run) -> None:
+    """Their finally clauses find a loop that does nothing."""
     running = asyncio._get_running_loop()
     for actor in list(run.tree.live.values()):
         if isinstance(actor.work, tasks.Task):
@@ -88,5 +107,5 @@ def _close(task: Any) -> None:
         except BaseException:  # it may have awaited in a finally clause
             continue
     else:
-        _undying.append(task._coro)
+        _unclosable.append(task._coro)
     asyncio._leave_task(home, task)

@@ -2,18 +2,18 @@
 
 import asyncio
 import gc
-from concurrent.futures import ThreadPoolExecutor
 from types import CoroutineType, TracebackType
 from typing import Any
 
 from . import output, runs, templates
 from .actors import Actor
-from .clock import Instant
-from .jobs import Job
+from .clock import Instant, WaitInstant
 from .loop import Loop, stepped_by
 from .natives import Encoder, referents
 from .ready import Call
+from .runs import Run
 from .tasks import Future, FutureIterator, StockFuture, StockTask, Task
+from .threads import ProgramThread, Wait
 from .timers import Timer
 
 # In 3.11 a future has attributes and yet no __dict__.
@@ -63,7 +63,7 @@ def _task(task: Any) -> list[Any]:
 
 
 def _actor(actor: Actor) -> tuple[Any, ...]:
-    return actor.place, actor.label, actor.children, actor.site
+    return actor.place, actor.name, actor.children, actor.site
 
 
 def _handle(handle: Any) -> tuple[Any, ...]:
@@ -73,30 +73,43 @@ def _handle(handle: Any) -> tuple[Any, ...]:
 
 
 def _timer(timer: Timer) -> tuple[Any, ...]:
-    return runs.current.settings.clocked and timer.deadline, *_handle(timer)
+    return runs.current.settings.clocked and timer.deadline, timer.is_absolute, *_handle(timer)
 
 
 def _timeout(timeout: Any) -> list[Any]:
     """Once it is entered, its timer stands for its deadline."""
     fields = dict(vars(timeout))
-    if isinstance(fields["_when"], Instant) and fields["_task"] is not None:
+    is_clocked = runs.current.settings.clocked
+    if isinstance(fields["_when"], Instant) and fields["_task"] is not None and not is_clocked:
         fields["_when"] = "set"
     return ["timeout", *fields.values()]
 
 
 def _instant(instant: Instant) -> tuple[Any, ...]:
-    if runs.current.settings.any_timers:  # how far the clock moves is then not in the state
+    settings = runs.current.settings
+    if (
+        settings.any_timers and not settings.clocked
+    ):  # how far the clock moves is then not in the state
         raise NotImplementedError("an asyncio.timeout that is made and not yet entered")
     return "instant", instant.at - runs.current.now
 
 
-def _job(job: Job) -> tuple[Any, ...]:
-    return job.rank(), *vars(job).values()
+def _wait_instant(instant: WaitInstant) -> tuple[Any, ...]:
+    """If any timer may fire at any step, it does not matter how much time is left."""
+    run = runs.current
+    return "instant", 0 if run.settings.any_timers else max(instant.at - run.now, 0)
+
+
+def _thread(thread: ProgramThread) -> tuple[Any, ...]:
+    """Its stack is a root of the state."""
+    return "thread", thread.actor, thread.handle
 
 
 def _loop(loop: Loop) -> list[Any]:
     hooks = loop._exception_handler, loop._task_factory, loop._default_executor
-    parts = ["loop", *hooks, *(loop._asyncgens or ())]
+    flags = loop._closed, loop._executor_shutdown_called, loop.is_asleep, loop.is_debugging
+    parts = ["loop", *hooks, *flags, loop.signals or None, *loop.ready.parts(), "generators"]
+    parts += loop._asyncgens or ()
     if len(vars(loop)) > loop.own_attributes:
         parts += list(vars(loop).items())[loop.own_attributes :]
     return parts
@@ -111,11 +124,13 @@ BY_TYPE: dict[Any, Encoder] = {
     Call: _handle,
     Timer: _timer,
     Actor: _actor,
-    Job: _job,
+    ProgramThread: _thread,
+    Wait: lambda wait: ("wait", wait.actor.place, wait.has_expired),
     Loop: _loop,
+    Run: lambda _: ("run",),  # in the frames of the driver's blocking calls
     Instant: _instant,
+    WaitInstant: _wait_instant,
     asyncio.Timeout: _timeout,
-    ThreadPoolExecutor: lambda executor: ("executor", executor._max_workers, executor._shutdown),
     output.Stream: lambda stream: ("stream", stream.is_kept),
 }
 

@@ -11,6 +11,7 @@ import itertools
 import random
 import re
 import types
+import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -159,6 +160,7 @@ BY_TYPE: dict[Any, Encoder] = {
     functools.partial: lambda item: (item.func, item.args, item.keywords),
     contextvars.ContextVar: _context_variable,
     contextvars.Token: _token,
+    weakref.ReferenceType: lambda item: (weakref.ref.__call__(item), item.__callback__),
     re.Pattern: lambda item: (item.pattern, item.flags),
     re.Match: lambda item: (item.re, item.string, item.pos, item.endpos, item.lastindex, item.regs),
     io.StringIO: _buffer(io.StringIO),
@@ -194,4 +196,5 @@ BY_NAME: dict[str, Encoder] = {
     "zoneinfo.ZoneInfo": lambda item: (repr(item),),
     "_thread.lock": lambda item: (item.locked(),),
     "_thread.RLock": _recursive_lock,
+    "_thread._ThreadHandle": lambda _: (),  # of a Thread, whose real thread the driver starts
 }

@@ -1,11 +1,18 @@
 """Words how a run ended."""
 
 import linecache
+from typing import Any
 
-from . import frames, show, sources, wire
+from . import frames, runs, show, sources, wire
 from .runs import Run
 
 _MAX_LINES = 40
+_CLOCKS = {"time", "monotonic", "perf_counter", "now", "utcnow"}
+_CLOCKS |= {name + "_ns" for name in _CLOCKS}
+_STILL_CLOCK = (
+    "Two readings of the virtual clock were equal, as no time passes while code runs. "
+    "If the failure comes from that, a real clock may never show it."
+)
 
 
 def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list[str]]:
@@ -20,8 +27,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
         exception = future._exception
         if not isinstance(exception, SystemExit):
             outcome, lines = failed(exception)
-            who = future.ravel_actor.label if hasattr(future, "ravel_actor") else "a future"
-            return outcome, [f"Nobody retrieved the exception of {who}.", *lines]
+            return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
     try:
         value = repr(run.result)
     except Exception:  # which is no fault of the run
@@ -39,7 +45,29 @@ def failed(error: BaseException) -> tuple[wire.Message, list[str]]:
     if leaves != [error]:
         value += ": " + "; ".join(sorted(map(line, leaves)))
         lines += [text for leaf in leaves for text in _traceback(leaf)]
+    if runs.current.saw_still_clock and _may_come_from_clock(error):
+        lines.append(_STILL_CLOCK)
     return {"kind": "failed", "value": value}, lines
+
+
+def _may_come_from_clock(error: BaseException) -> bool:
+    if isinstance(error, ZeroDivisionError):
+        return True
+    stack = (entry.tb_frame for entry in frames.traceback_entries(error.__traceback__))
+    own = list(filter(frames.is_own, stack))
+    return bool(own) and not _CLOCKS.isdisjoint(own[-1].f_code.co_names)
+
+
+def deadlock(run: Run) -> tuple[wire.Message, list[str]]:
+    """A task that has failed unnoticed is the likely cause of the hang."""
+    for future in run.unretrieved():
+        cause = f"{_who(future)} failed with {line(future._exception)}, which nobody retrieved"
+        return {"kind": "deadlock", "value": cause}, _traceback(future._exception)
+    return {"kind": "deadlock", "value": ""}, []
+
+
+def _who(future: Any) -> str:
+    return str(future.ravel_actor.name) if hasattr(future, "ravel_actor") else "a future"
 
 
 def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:
@@ -66,18 +94,21 @@ def line(error: BaseException) -> str:
 
 
 def _traceback(error: BaseException) -> list[str]:
-    """Returns the user's own lines of an exception, after those of what caused it."""
+    """Returns the user's and packages' lines of an exception, after those of what caused it."""
     chain = [error]
     while (cause := chain[0].__cause__) is not None and not any(cause is e for e in chain):
         chain.insert(0, cause)
-    lines = []
+    lines: list[str] = []
     for link in chain:
-        for entry in frames.unwound(link.__traceback__):
+        start = len(lines) if frames.raised_at(link) else -1
+        for entry in frames.traceback_entries(link.__traceback__):
             frame, number = entry.tb_frame, entry.tb_lineno
-            if frames.is_own(frame):
-                code = frame.f_code
+            is_own, code = frames.is_own(frame), frame.f_code
+            where = (frames.position if is_own else frames.library_position)(frame, number)
+            # A package's frames are left out until the first of the user's: they only called it.
+            if where and (is_own or len(lines) > start):
                 source = linecache.getline(code.co_filename, number).strip()
-                lines.append(f"{frames.position(frame, number)} in {code.co_name}: {source}")
+                lines.append(f"{where} in {code.co_name}: {source}")
         lines.append(line(link))
     return lines[-_MAX_LINES:]
 

@@ -54,7 +54,21 @@ class Bytes(io.RawIOBase):
         """The next run needs it too."""
 
 
+class _Input(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, _: object) -> int:
+        if not frames.importing():
+            runs.current.refuse("reads standard input, which cannot be explored")
+        return 0
+
+    def close(self) -> None:
+        """The next run needs it too."""
+
+
 _stdout, _stderr = Stream(True), Stream(False)
+_stdin = io.TextIOWrapper(io.BufferedReader(_Input()))
 
 
 def flush() -> None:
@@ -63,5 +77,12 @@ def flush() -> None:
         sys.stdout.flush()
 
 
+def replaced() -> list[Any]:
+    """Returns the standard streams, if the program has put one of its own there."""
+    streams: list[Any] = [sys.stdout, sys.stderr, None if sys.stdin is _stdin else sys.stdin]
+    return [] if streams == [_stdout, _stderr, None] else streams
+
+
 def reset() -> None:
     vars(sys).update(stdout=_stdout, __stdout__=_stdout, stderr=_stderr, __stderr__=_stderr)
+    sys.stdin = _stdin

@@ -11,44 +11,69 @@ from .actors import Actor
 CALLBACK, STOP, CLOCK, DUE = "callback", "stop", "clock", "timers"
 
 
-def stop(_: object = None) -> None:
-    """The callback that marks where the loop may stop. It is never called."""
+# The callback that marks where the loop may stop. It is never called. It is asyncio's own,
+# because anyio looks for it to find the first task.
+stop = vars(asyncio.base_events)["_run_until_complete_cb"]
 
 
 class Call(asyncio.Handle):
     """A task's next step, or a plain callback."""
 
-    __slots__ = ("actor",)
+    __slots__ = ("actor", "followers")
 
     def __init__(self, callback: Any, args: tuple[Any, ...], loop: Any, context: Context) -> None:
         self._callback, self._args, self._loop, self._context = callback, args, loop, context
         self._cancelled = False
         self._repr = self._source_traceback = None
         self.actor: Actor | None = None
+        self.followers: list[Any] | None = None  # the steps of tasks that must not overtake it
 
     def cancel(self) -> None:
-        self._loop.run.ready.discard(self)
+        self._loop.ready.discard(self)
         super().cancel()
 
 
 class AnyOrder:
-    """Any task may go next, but plain callbacks keep their order."""
+    """Any task may go next, but plain callbacks keep their order.
+
+    A task also stays behind the callbacks that were scheduled before it in the same step,
+    as no timing can make an awaiter overtake a done callback that was added earlier.
+    """
 
     def __init__(self) -> None:
         self.tasks: dict[str, Call] = {}
         self.callbacks: deque[Any] = deque()
+        self.added: list[str] | None = None  # if it is a list, each new key of tasks goes there
 
     def __len__(self) -> int:
         return len(self.tasks) + len(self.callbacks)
 
-    def add(self, handle: Any) -> None:
+    def add(self, handle: Any, after: Any = None) -> None:
+        """The second argument is the last callback that this step has scheduled."""
         if handle.actor is None:
             self.callbacks.append(handle)
+        elif after is not None and after._loop is handle._loop and not after._cancelled:
+            if after.followers is None:
+                after.followers = []
+            after.followers.append(handle)
         else:
             self.tasks[handle.actor.place] = handle
+            if self.added is not None:
+                self.added.append(handle.actor.place)
 
-    def discard(self, handle: object) -> None:
-        self.callbacks = deque(other for other in self.callbacks if other is not handle)
+    def discard(self, handle: Any) -> None:
+        if handle in self.callbacks:
+            self.callbacks.remove(handle)
+            self._release_followers(handle)
+
+    def _release_followers(self, handle: Any) -> None:
+        followers, handle.followers = handle.followers, None
+        for follower in followers or ():
+            self.add(follower)
+
+    def newest(self) -> deque[Any]:
+        """Returns the queue that a new callback goes to."""
+        return self.callbacks
 
     def may_skip_queue(self) -> bool:
         """Tells whether a callback that only wakes a task might as well run at once."""
@@ -60,15 +85,16 @@ class AnyOrder:
     def is_stopping(self) -> bool:
         return bool(self.callbacks) and self.callbacks[0]._callback is stop
 
+    def can_only_stop(self) -> bool:
+        return not self.tasks and len(self.callbacks) == 1 and self.is_stopping()
+
     def moves(self) -> list[str]:
+        return sorted(self.tasks) + self.other_moves() if self.callbacks else sorted(self.tasks)
+
+    def other_moves(self) -> list[str]:
         """Stock asyncio ends its round before it stops, so others may pass the mark."""
-        moves = sorted(self.tasks)
         stopping = self.is_stopping()
-        if len(self.callbacks) > stopping:
-            moves.append(CALLBACK)
-        if stopping:
-            moves.append(STOP)
-        return moves
+        return [CALLBACK] * (len(self.callbacks) > stopping) + [STOP] * stopping
 
     def take(self, move: str) -> Any:
         if move not in (CALLBACK, STOP):
@@ -76,13 +102,20 @@ class AnyOrder:
         index = int(move == CALLBACK and self.is_stopping())
         handle = self.callbacks[index]
         del self.callbacks[index]
+        if handle.followers:
+            self._release_followers(handle)
         return handle
 
     def is_between_rounds(self) -> bool:
         return False
 
     def parts(self) -> list[Any]:
-        return [" ".join(sorted(self.tasks)), *self.callbacks]
+        parts = [" ".join(sorted(self.tasks))]
+        for handle in self.callbacks:
+            parts.append(handle)
+            if handle.followers:
+                parts += sorted(follower.actor.place for follower in handle.followers)
+        return parts
 
 
 class FirstInFirstOut:
@@ -96,12 +129,16 @@ class FirstInFirstOut:
     def __len__(self) -> int:
         return len(self.round) + len(self.later) + (self.mark is not None)
 
-    def add(self, handle: Any) -> None:
+    def add(self, handle: Any, _: Any = None) -> None:
         self.later.append(handle)
 
     def discard(self, handle: object) -> None:
-        self.round = deque(other for other in self.round if other is not handle)
-        self.later = deque(other for other in self.later if other is not handle)
+        for queue in self.round, self.later:
+            if handle in queue:
+                queue.remove(handle)
+
+    def newest(self) -> deque[Any]:
+        return self.later
 
     def may_skip_queue(self) -> bool:
         return False
@@ -112,7 +149,7 @@ class FirstInFirstOut:
     def is_between_rounds(self) -> bool:
         return not self.round and self.mark is None
 
-    def is_stopping(self) -> bool:
+    def can_only_stop(self) -> bool:
         """Also brings the next handle to the head of the round."""
         if self.is_between_rounds():
             self.round, self.later = self.later, self.round
@@ -121,7 +158,7 @@ class FirstInFirstOut:
         return self.mark is not None and not self.round
 
     def moves(self) -> list[str]:
-        if self.is_stopping():
+        if self.can_only_stop():
             return [STOP]
         if not self.round:
             return []

@@ -17,9 +17,10 @@ def is_callback_inert(run: Run) -> bool:
     That is so when gather or a TaskGroup merely counts a child that has returned, and
     has others to wait for. No other callback can overtake it, so it stays that way.
     """
-    if not isinstance(run.ready, AnyOrder) or not run.ready.callbacks:
+    ready = None if run.threads else run.main.loop.ready
+    if not isinstance(ready, AnyOrder) or not ready.callbacks:
         return False
-    handle = run.ready.callbacks[0]
+    handle = ready.callbacks[0]
     function = getattr(handle._callback, "__func__", handle._callback)
     code = getattr(function, "__code__", None)
     if code is _GATHER:

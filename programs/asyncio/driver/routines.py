@@ -114,7 +114,7 @@ def _async_generator(item: Any) -> list[Any]:
 
 
 def _traceback(traceback: types.TracebackType) -> list[Any]:
-    entries = frames.unwound(traceback)
+    entries = frames.traceback_entries(traceback)
     return [part for e in entries for part in (code_name(e.tb_frame.f_code), e.tb_lineno)]
 
 

@@ -9,13 +9,26 @@ import traceback
 from collections.abc import Callable
 from typing import NoReturn
 
-from . import lifecycle, outcomes, output, reduction, runs, sources, steps, watchdog, wire
-from .entry import Entry
-from .ready import CALLBACK
+from . import (
+    assumptions,
+    entry,
+    exits,
+    imports,
+    lifecycle,
+    outcomes,
+    output,
+    reduction,
+    runs,
+    steps,
+    watchdog,
+    wire,
+)
+from .ready import CALLBACK, AnyOrder
 from .runs import Abandon, Run, Settings
-from .states import States
+from .states import MANY_TASKS, States
 from .variables import Shown
 
+_MAX_IDENTIFIED = 100_000
 _MILLISECOND = 1_000_000
 
 # What the reply to `open` says of every asyncio program.
@@ -24,29 +37,39 @@ _TRAITS = {
     "jumps": True,
     "mustEnd": True,
     "fifoRuntime": "Stock asyncio",
+    "assumptionOrder": assumptions.RISKIEST_FIRST,
     "unrepeatable": "it may depend on the order of a set of functions, a file, "
-    "or state in a module outside its folder",
+    "or state in an installed package (see --include)",
 }
+
+
+class _Shared:
+    """What the runs of one mode have in common."""
+
+    def __init__(self) -> None:
+        self.made: set[int] = set()  # each move that any driver has made: its state's id xor index
+        self.identified: dict[int, int] = {}  # the states in which loops stopped, by history
 
 
 class Server:
     """Directs one run: first along the choices of a start request, and then step by step."""
 
-    def __init__(self, settings: Settings, request: wire.Message, made: set[int]) -> None:
+    def __init__(self, settings: Settings, request: wire.Message, shared: _Shared) -> None:
         self.run = Run(settings, self)
         self.request = request  # the one to serve next, or what is left of it
         start = request.pop("start")
         self.moves: list[str] = start["actors"][::-1]  # still to make
         self.picks: list[int] = start["picks"][::-1]
         self.is_replaying = bool(self.moves)
-        self.made = made  # each move that any driver has made, as its state's id xor its number
-        self.ahead = 0  # how many more of the others to make unasked
+        self.shared, self.made = shared, shared.made
+        self.ahead = 0  # how many more moves to make unasked
         self.is_reducing = False
         self.is_trusted = start.get("trusted", False)
         self.states = States(self.run)
 
         # As they were before the last step:
         self.move = ""
+        self.other_moves: list[str] = []  # than tasks', if there are many of those
         self.shown = Shown()
         self.printed = self.now = 0
 
@@ -56,11 +79,16 @@ class Server:
             script()
         except BaseException as raised:
             error = raised
+        if not self.run.over and (error is None or isinstance(error, SystemExit)):
+            try:
+                exits.finish()
+            except BaseException as raised:
+                error = raised
         output.flush()
         if not self.run.over:
             if self.moves or (self.is_replaying and self.is_trusted):
                 self.run.stray()
-            self._report([], *outcomes.of_script(self.run, error))
+            self._report({"moves": []}, *outcomes.of_script(self.run, error))
             self.request = wire.receive()
 
     def choose(self, run: Run) -> str:
@@ -87,7 +115,7 @@ class Server:
 
     def _run_ahead(self, reply: wire.Message) -> str:
         """Returns a move that nobody has made, if ravel wants such moves, and tells it so."""
-        if not self.ahead:
+        if not self.ahead or "moves" not in reply:
             return ""
         is_reduced = self.is_reducing and "ample" in reply
         for number in [reply["ample"]] if is_reduced else range(len(reply["moves"])):
@@ -109,31 +137,60 @@ class Server:
             run.stray()
         return value
 
+    def identify(self, run: Run) -> int:
+        known = self.shared.identified
+        if run.history not in known:
+            if len(known) > _MAX_IDENTIFIED:
+                known.clear()
+            content, apart = self.states.current()
+            known[run.history] = run.history if apart or self.states.is_unread() else content
+        return known[run.history]
+
     def _report_point(self) -> str:
         """Reports on a scheduling point, and returns the move to go on with unasked, if any."""
-        if self.is_replaying and self.is_trusted:
-            self._remember(Shown().read(self.run))
-            return ""
-        if self.run.failure is not None:
-            return self._report([], *outcomes.failed(self.run.failure))
-        moves = self.run.moves()
-        return self._report(moves, None if moves else {"kind": "deadlock", "value": ""}, [])
-
-    def _report(self, moves: list[str], outcome: wire.Message | None, lines: list[str]) -> str:
         run = self.run
+        if self.is_replaying and self.is_trusted:
+            self._remember(Shown().read(run))
+            return ""
+        if run.failure is not None:
+            return self._report({"moves": []}, *outcomes.failed(run.failure))
+        reply = self._list_moves()
+        if reply.get("moves") == []:
+            return self._report(reply, *outcomes.deadlock(run))
+        return self._report(reply, None, [])
+
+    def _list_moves(self) -> wire.Message:
+        """Among many tasks, it says only how the moves differ from those of the last state."""
+        run = self.run
+        ready = None if run.threads else run.main.loop.ready
+        if run.tree.most_live > MANY_TASKS and isinstance(ready, AnyOrder):
+            before, others = self.other_moves, ready.other_moves()
+            others += run.timers.moves(run.now, bool(ready))
+            added, ready.added, self.other_moves = ready.added, [], others
+            if added is not None and ready.tasks and self.states.is_skipped():
+                removed = [*before, self.move] if run.work is not None else before
+                edit = {"removed": removed, "added": added + others}
+                return {"edit": edit, "held": run.holds_clock([*others, "a task"])}
+            moves = sorted(run.moves())
+        else:
+            moves = run.moves()
         reply: wire.Message = {"moves": moves}
+        if run.holds_clock(moves):
+            reply["held"] = True
+        if len(moves) > 1 and reduction.is_callback_inert(run):
+            reply["ample"] = moves.index(CALLBACK)
+        return reply
+
+    def _report(self, reply: wire.Message, outcome: wire.Message | None, lines: list[str]) -> str:
+        run = self.run
         if outcome is not None:
             reply["outcome"] = outcome
         if outcome is None or outcome["kind"] == "deadlock":
             reply["id"], apart = self.states.current()
         else:
             reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
-        if apart or self.states.is_blind():
+        if apart or self.states.is_unread():
             reply["partial"] = True
-        if run.holds_clock(moves):
-            reply["held"] = True
-        if len(moves) > 1 and reduction.is_callback_inert(run):
-            reply["ample"] = moves.index(CALLBACK)
         shown = Shown().read(run)
         if not self.is_replaying:
             printed = "".join(run.printed[self.printed :])
@@ -141,6 +198,8 @@ class Server:
             changed = shown.changes_since(self.shown)
             if changed or lines or run.caveat or apart:
                 step.update(vars=changed, traceback=lines, caveat=run.caveat, apart=apart)
+            if run.assumed or run.hints:
+                step.update(assumes=run.assumed, hints=run.hints)
             if run.now != self.now:
                 reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
         self._remember(shown)
@@ -157,62 +216,26 @@ def _crash() -> NoReturn:
     wire.refuse("the asyncio driver failed; please report this:\n" + traceback.format_exc())
 
 
-class _Probe:
-    """Directs the runs that look for the entry, which take no step."""
-
-    def __init__(self, path: str) -> None:
-        self.settings = Settings(path, clocked=True)
-        self.words: set[str] = set()
-
-    def choose(self, run: Run) -> str:
-        run.refuse("runs the event loop before it has a task, so there is no entry")
-
-    def pick(self, run: Run, among: int, wide: bool) -> int:
-        return 0
-
-    def attempt(self, script: Callable[[], None]) -> None:
-        def look() -> None:
-            try:
-                script()
-            except BaseException as error:
-                wire.refuse(outcomes.explain(error, self.settings.path))
-            self.words |= sources.words
-
-        lifecycle.perform(Run(self.settings, self), look)
-
-    def assumes(self, entry: Entry) -> list[str]:
-        found = [
-            "modules outside the file's folder are stateless",
-            "nothing depends on the order of a set",
-        ]
-        if self.words & {"to_thread", "run_in_executor"}:
-            found.append("a function in a thread is one step, which only --timers any can delay")
-        if entry.skips_code():
-            found.append('the code under `if __name__ == "__main__"` is left out')
-        return found
-
-
 def _serve() -> NoReturn:
     request = wire.receive()["open"]
     if request["version"] != wire.VERSION:
         wire.refuse(f"the driver speaks version {wire.VERSION} of the protocol")
-    path, merge = request["path"], request["options"]["merge"]
+    path, options = request["path"], request["options"]
     settings = Settings(path)
-    probe = _Probe(settings.path)
-    runs.current = Run(settings, probe)
+    runs.current = Run(settings, entry.Probe())
     wire.reserve()
-    entry = Entry(sources.Folder(settings.path).file, request["entry"])
+    imports.finder = imports.Finder(path, options["include"] or ())
     watchdog.start(request["patience"])
     lifecycle.install()
-    entry.find(probe.attempt)
-    wire.send({"params": entry.parameters(), "assumes": probe.assumes(entry), **_TRAITS})
-    request, made = wire.receive(), set[int]()
+    program = entry.open_program(settings, imports.finder.file, request["entry"])
+    wire.send({"params": program.parameters(), **_TRAITS})
+    request, shared = wire.receive(), _Shared()
     while True:
         if mode := request["start"].get("mode"):
             flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines"))
-            settings, made = Settings(*(path, *flags, merge)), set()
-        script = functools.partial(entry.run, request["start"]["args"])
-        server = Server(settings, request, made)
+            settings, shared = Settings(*(path, *flags, options["merge"])), _Shared()
+        script = functools.partial(program.run, request["start"]["args"])
+        server = Server(settings, request, shared)
         lifecycle.perform(server.run, functools.partial(server.play, script))
         request = server.request
 

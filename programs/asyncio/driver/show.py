@@ -14,6 +14,7 @@ from . import frames, sources
 
 SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
 
+_BARE = {"builtins", "abc", "typing", "_ravel.identity"}  # modules whose classes add no fields
 _WIDTH = 60
 _HUGE = 10**_WIDTH
 _ITEMS = 12
@@ -52,8 +53,8 @@ def value(item: Any, depth: int = 2) -> str:
     if issubclass(kind, BaseException):
         return f"{kind.__name__}({listed(value(v, depth - 1) for v in item.args)})"
     if kind.__module__ in sources.modules:
-        fields = (f"{k}={value(v, depth - 1)}" for k, v in attributes(item).items())
-        return f"{kind.__name__}({listed(fields)})"
+        pairs = (f"{k}={value(v, depth - 1)}" for k, v in fields(item).items())
+        return f"{kind.__name__}({listed(pairs)})"
     return primitive(item, depth) or kind.__name__
 
 
@@ -77,6 +78,17 @@ def attributes(item: object) -> dict[str, Any]:
     except AttributeError:
         return {}
     return found
+
+
+def fields(item: object) -> dict[str, Any]:
+    return public(type(item), attributes(item))
+
+
+def public(cls: type, members: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out the private attributes that a framework's base class has added to the user's."""
+    if all(b.__module__ in sources.modules or b.__module__ in _BARE for b in cls.__mro__):
+        return members
+    return {name: item for name, item in members.items() if name in sources.words}
 
 
 def listed(words: Iterable[str]) -> str:

@@ -1,14 +1,29 @@
 """Gives each state its id."""
 
-import contextvars
 import hashlib
-import inspect
-import sys
 from types import FrameType
 from typing import Any
 
-from . import digest, draws, frames, identity, logs, sources, tasks
+from . import (
+    digest,
+    draws,
+    exits,
+    frames,
+    identity,
+    libraries,
+    logs,
+    output,
+    sources,
+    stacks,
+    survey,
+    tasks,
+)
 from .runs import Run
+from .threads import ProgramThread, Suspension, Wait
+
+# Reading a state takes time in proportion to its tasks. So once a run has had more than this
+# many at a time, only every so many of its states are read, which still finds its cycles.
+MANY_TASKS = 200
 
 
 class States:
@@ -17,20 +32,30 @@ class States:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._printed, self._texts_read = hashlib.blake2b(digest_size=16), 0
-        self._waiting: list[FrameType] | None = None
 
-    def is_blind(self) -> bool:
-        """After it reaches out, runs may rightly differ, as by a temporary file's name."""
-        return self.run.reached_out or not self.run.settings.merge
+    def is_unread(self) -> bool:
+        """Tells whether the id leaves out everything.
+
+        After a run has reached out of the process, others may rightly differ from it, as by
+        the name of a temporary file.
+        """
+        run = self.run
+        return run.reached_out or not run.settings.merge or self.is_skipped()
+
+    def is_skipped(self) -> bool:
+        run = self.run
+        return run.tree.most_live > MANY_TASKS and run.steps % run.tree.most_live > 0
 
     def current(self) -> tuple[int, str]:
         """Returns the id, and names what keeps this state apart from all others, if anything."""
-        content, unknown = (0, "") if self.is_blind() else digest.of_graph(self._roots())
+        if self.is_skipped():
+            return 0, f"more than {MANY_TASKS} tasks at a time"
+        content, unknown = (0, "") if self.is_unread() else digest.of_graph(self.roots())
         return content, self.run.apart or unknown
 
     def end(self, words: list[str]) -> int:
         """Returns the id of a state in which nothing is left but the words for how it ended."""
-        return 0 if self.is_blind() else digest.of_values((words, sorted(self.run.tree.live)))
+        return 0 if self.is_unread() else digest.of_values((words, sorted(self.run.tree.live)))
 
     def _output(self) -> bytes:
         """Hashes what was printed, reading each text once."""
@@ -39,37 +64,71 @@ class States:
         self._texts_read = len(texts)
         return self._printed.digest()
 
-    def _roots(self) -> list[Any]:
+    def roots(self) -> list[Any]:
         run, clocked = self.run, self.run.settings.clocked
         roots: list[Any] = [
-            clocked and f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)}",
+            clocked and _time(run),
             tasks.are_numbered() and run.tasks_made,
+            run.tree.most_live > MANY_TASKS and run.tree.most_live,
             bool(run.printed) and self._output(),
+            bool(run.tokens_made) and str(sorted(run.tokens_made.items())),
             run.tree.top.children,
-            run.loop,
-            None if sys.stdout is sys.__stdout__ else sys.stdout,
-            sys.exception(),
-            contextvars.copy_context() or None,
             draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
         ]
         for group in (
             [actor.work for actor in run.tree.in_order()],
-            run.ready.parts(),
+            run.loops,
+            *map(_thread, run.threads or (run.main,)),
             run.timers.parts(run.now, clocked),
-            run.unretrieved(),
+            run.raised and run.unretrieved(),
             run.pinned,
             [sources.modules[name] for name in sorted(sources.modules)],
-            [frames.variables(frame) for frame in self._callers()],
+            output.replaced(),
+            survey.patches(),
+            libraries.parts(),
             logs.parts(),
+            exits.handlers,
             identity.numbered,
         ):
             roots.append(len(group))
             roots += group
         return roots
 
-    def _callers(self) -> list[FrameType]:
-        """Returns the frames of the user's functions that are waiting for the loop to end."""
-        if self._waiting is None or self.run.apart:
-            own = filter(frames.is_own, frames.callers(sys._getframe()))
-            self._waiting = [f for f in own if f.f_code.co_flags & inspect.CO_OPTIMIZED]
-        return self._waiting
+
+def _time(run: Run) -> str:
+    readings = run.is_time_known, run.saw_still_clock
+    return f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)} {readings}"
+
+
+def _thread(thread: ProgramThread) -> list[Any]:
+    parts: list[Any] = [thread.loop]
+    if thread.loop_entry is not None:
+        parts += _below_loop(thread.loop_entry)
+    if thread.wait is not None:
+        parts += _blocking_call(thread.wait, thread.handle is None)
+    return parts
+
+
+def _below_loop(entry: Suspension) -> list[Any]:
+    """Returns the variables of the user's functions that are waiting for the loop to stop."""
+    if entry.frames is None:
+        own = filter(frames.is_own, frames.callers(entry.frame))
+        entry.frames = list(filter(stacks.is_function, own))
+    variables = map(frames.variables, entry.frames)
+    return [entry.history, entry.exception, entry.context or None, *variables]
+
+
+def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
+    """If the frames may hide something, the choices that led to the call stand for it."""
+    if wait.frames is None:
+        wait.frames = stacks.of_wait(wait.frame, is_main)
+        if not stacks.hides_something(wait.frames):
+            wait.history = 0
+    parts: list[Any] = [wait, wait.history, wait.exception, wait.context or None]
+    for frame in wait.frames:
+        parts += frame.f_code, str(stacks.position(frame))
+        if frames.is_drivers(frame):
+            parts += [v for v in frames.variables(frame).values() if type(v) is not FrameType]
+        elif stacks.is_function(frame):
+            parts.append(frames.variables(frame))
+    return parts

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import sys
 from types import CoroutineType
 from typing import Any
 
@@ -19,7 +20,6 @@ class _Idle:
 
 FutureIterator = type(iter(StockFuture(loop=_Idle())))  # what an await of a future holds
 
-_stock_as_completed = asyncio.as_completed
 _set = StockTask.__setattr__
 
 
@@ -37,16 +37,20 @@ class Task(StockTask, Future):  # type: ignore[misc]
         if type(coro) is not CoroutineType and not asyncio.iscoroutine(coro):
             raise TypeError(f"a coroutine was expected, got {coro!r}")
         run = runs.current
-        if run.on_entry is not None:
-            on_entry, run.on_entry = run.on_entry, None
-            coro = on_entry(coro)
+        is_entry = run.thread.loop is None
+        if is_entry and run.on_entry is not None:
+            coro = run.on_entry(coro)
+        if name is not None:
+            label = _label(name)
+        elif is_entry and getattr(coro, "__name__", "") == "main":
+            label = "main"
+        else:
+            label = show.call(coro)
         parent = run.actor
-        actor = run.tree.spawn(parent)
+        actor = run.spawn(parent, self, label)
         _set(self, "ravel_actor", actor)
-        actor.work, actor.label = self, show.call(coro) if name is None else str(name)
         if type(coro) is not CoroutineType or coro.cr_code.co_filename not in sources.shown:
             actor.site = run.where()
-        run.born.append((actor, self))
         run.tasks_made += 1
         if name is None:
             name = f"Task-{run.tasks_made if are_numbered() else actor.place}"
@@ -58,6 +62,10 @@ class Task(StockTask, Future):  # type: ignore[misc]
         run.actor = actor  # an eager task takes its first step at once
         try:
             StockTask.__init__(self, coro, name=name, context=context, **options)
+        except BaseException:
+            run.tree.end(actor)
+            run.born.remove((actor, self))
+            raise
         finally:
             run.actor = parent
         _set(self, "_log_destroy_pending", False)
@@ -75,7 +83,8 @@ class Task(StockTask, Future):  # type: ignore[misc]
 
     def set_name(self, value: object) -> None:
         if value is not None:  # some versions pass on that create_task was given none
-            self.ravel_actor.label, self.ravel_actor.template = str(value), None
+            actor = self.ravel_actor
+            actor.label, actor.serial, actor.template = _label(value), "", None
             super().set_name(value)
 
     def get_coro(self) -> Any:
@@ -93,7 +102,15 @@ class Task(StockTask, Future):  # type: ignore[misc]
         if self.done():
             return False
         self.ravel_plain = False
+        runs.current.notes.append(("cancels", self.ravel_actor))
         return bool(super().cancel(msg))
+
+
+def _label(name: object) -> str:
+    """anyio names a task by its function's module and qualified name, of which the end will do."""
+    module, dot, _ = (text := str(name)).partition(".")
+    is_path = dot and module in sys.modules and " " not in text
+    return text.rpartition(".")[2] if is_path else text
 
 
 def are_numbered() -> bool:
@@ -101,24 +118,17 @@ def are_numbered() -> bool:
     return "get_name" in sources.words
 
 
-def _all_tasks(loop: object = None) -> set[Task]:
-    run = runs.current
-    actors = [] if run.over else run.tree.in_order()
-    return {actor.work for actor in actors if isinstance(actor.work, Task)}
-
-
-def _as_completed(fs: Any, **options: Any) -> Any:
-    """Stock asyncio starts the coroutines in the order of their addresses."""
-    if not (asyncio.isfuture(fs) or asyncio.iscoroutine(fs)):
-        fs = [asyncio.ensure_future(f) for f in dict.fromkeys(fs)]
-    return _stock_as_completed(fs, **options)
-
-
-def _fail_gathering(self: Any, error: BaseException) -> None:
-    """A gather retrieves its tasks' exceptions, so it is the gather's that must be retrieved."""
+def _fail_watched(self: Any, error: BaseException) -> None:
+    """Fails a future that stands for tasks or a job, whose exception must then be retrieved."""
     StockFuture.set_exception(self, error)
     if not isinstance(error, asyncio.CancelledError):
         runs.current.raised.append(self)
+
+
+class JobFuture(Future):
+    """The result of a function that runs in an executor."""
+
+    set_exception = _fail_watched
 
 
 def install() -> None:
@@ -126,8 +136,8 @@ def install() -> None:
     members: Any = vars(asyncio.tasks)
     members.get("_all_tasks", members.get("_scheduled_tasks")).add = bool
     Gathering.__bases__ = (Future,)
-    Gathering.set_exception = _fail_gathering
-    replaced = {"Task": Task, "all_tasks": _all_tasks, "as_completed": _as_completed}
+    Gathering.set_exception = _fail_watched
+    replaced = {"Task": Task}
     if factory := getattr(asyncio, "create_eager_task_factory", None):
         replaced["eager_task_factory"] = factory(Task)
     vars(asyncio.tasks).update(replaced)

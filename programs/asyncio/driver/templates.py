@@ -22,10 +22,12 @@ _OWN_REFERENCES = 4
 def of(task: Any) -> list[Any]:
     """Returns a task's template, which is kept unless others could resume its coroutines."""
     actor: Actor = task.ravel_actor
-    values = [actor.place, actor.label, actor.site, actor.children, task.get_name()]
+    values = [actor.place, actor.name, actor.site, actor.children, task.get_name()]
     chain: list[Any] = []
     is_private = True
-    if actor.work is not None:
+    if actor.wait is not None:  # its frames are on the stack of a thread
+        is_private = False
+    elif actor.work is not None:
         chain, is_private = _chain(task)
         values += task._fut_waiter, None if chain else task._coro
         for coroutine in chain:
@@ -73,10 +75,10 @@ def _split(values: list[Any], chain: list[Any]) -> list[Any]:
 
 def coroutine(item: Any) -> list[Any]:
     """Returns the parts of a coroutine that was met other than as a task's."""
-    if item.cr_frame is None:
-        return ["coroutine"]
+    if item.cr_frame is None or item.cr_running:
+        return ["coroutine", item.cr_running]
     for actor in runs.current.tree.in_order():
-        if isinstance(actor.work, Task) and actor.template is None:
+        if isinstance(actor.work, Task) and actor.template is None and actor.wait is None:
             for depth, link in enumerate(_chain(actor.work)[0]):
                 if link is item:
                     return ["coroutine", actor.place, depth]

@@ -3,6 +3,7 @@
 import asyncio
 import bisect
 import math
+import operator
 from collections import Counter
 from contextvars import Context
 from typing import Any
@@ -11,6 +12,10 @@ from .ready import CLOCK, DUE
 
 SECOND = 1_000_000_000
 NEVER = 10**17 * SECOND  # a timer that is set for this or later does not fire
+ORIGIN = 1 << 20  # the seconds that the monotonic clock shows at the start
+
+_MAX_SORTED = 256  # of sleepers with one deadline
+_deadline = operator.attrgetter("deadline")
 
 END_SLEEP = vars(asyncio.futures)["_set_result_unless_cancelled"]
 
@@ -22,34 +27,39 @@ def nanoseconds(seconds: float) -> int:
 
 
 class Timer(asyncio.TimerHandle):
-    __slots__ = ("deadline", "follows", "is_sleep", "owner", "step")
+    """A timer of a loop, or with no loop the timeout of a thread's blocking call."""
+
+    __slots__ = ("deadline", "followers", "follows", "is_absolute", "is_sleep", "owner", "step")
 
     actor = None  # once it is due it is a plain callback
 
-    def __init__(self, callback: Any, args: tuple[Any, ...], loop: Any, context: Context) -> None:
+    def __init__(self, run: Any, loop: Any, callback: Any, args: Any, context: Context) -> None:
         self._callback, self._args, self._loop, self._context = callback, args, loop, context
         self._cancelled = self._scheduled = False
-        self._repr = self._source_traceback = None
+        self._repr = self._source_traceback = self.followers = None
         self.deadline = 0
-        self.owner: str = loop.run.actor.place
-        self.step: int = loop.run.steps  # that made it
-        self.is_sleep = callback is END_SLEEP
+        self.owner: str = run.actor.place
+        self.step: int = run.steps  # that made it
+        self.is_sleep = callback is END_SLEEP or loop is None
+        self.is_absolute = False  # the program gave its time, and not its delay
         self.follows = False  # it was made just after another that is due at the same time
 
     @property
     def _when(self) -> float:
         self._loop.run.read_clock()
-        return self.deadline / SECOND
+        return ORIGIN + self.deadline / SECOND
 
     def __hash__(self) -> int:
         return 0
 
-    def __eq__(self, other: object) -> bool:
-        return self is other
+    __eq__ = object.__eq__
+
+    def __repr__(self) -> str:
+        return "<TimerHandle>"  # its time would be a reading of the clock
 
     def cancel(self) -> None:
-        self._loop.run.timers.discard(self)
-        self._loop.run.ready.discard(self)
+        if not self._cancelled and not self._loop.run.timers.discard(self):
+            self._loop.ready.discard(self)
         asyncio.Handle.cancel(self)
 
 
@@ -61,17 +71,25 @@ class ExactTimers:
         self.fifo = fifo
 
     def add(self, timer: Timer) -> None:
-        i = bisect.bisect(self.pending, timer.deadline, key=lambda other: other.deadline)
+        i = bisect.bisect(self.pending, timer.deadline, key=_deadline)
+        lowest = max(0, i - _MAX_SORTED)
         # Who wakes first of several sleepers is a choice anyway, so one order stands for all.
-        while i and timer.is_sleep and not self.fifo:
+        while i > lowest and timer.is_sleep and not self.fifo:
             other = self.pending[i - 1]
             if not other.is_sleep or other.deadline != timer.deadline or other.owner <= timer.owner:
                 break
             i -= 1
         self.pending.insert(i, timer)
 
-    def discard(self, timer: Timer) -> None:
-        self.pending = [other for other in self.pending if other is not timer]
+    def discard(self, timer: Timer) -> bool:
+        """Tells whether the timer was pending."""
+        start = bisect.bisect_left(self.pending, timer.deadline, key=_deadline)
+        end = bisect.bisect(self.pending, timer.deadline, key=_deadline)
+        try:
+            del self.pending[self.pending.index(timer, start, end)]
+        except ValueError:
+            return False
+        return True
 
     def is_due(self, now: int) -> bool:
         return bool(self.pending) and self.pending[0].deadline <= now
@@ -88,8 +106,9 @@ class ExactTimers:
     def take(self, move: str, now: int) -> list[Timer]:
         later = (timer.deadline for timer in self.pending if timer.deadline > now)
         until = next(later, now) if move == CLOCK else now
-        count = bisect.bisect(self.pending, until, key=lambda timer: timer.deadline)
-        due, self.pending = self.pending[:count], self.pending[count:]
+        count = bisect.bisect(self.pending, until, key=_deadline)
+        due = self.pending[:count]
+        del self.pending[:count]
         return due
 
     def parts(self, now: int, _: bool) -> list[Any]:
@@ -104,18 +123,19 @@ class AnyTimers:
 
     def add(self, timer: Timer) -> None:
         i = bisect.bisect(self.pending, timer.owner, key=lambda other: other.owner)
-        if i and not timer.is_sleep:
+        if i and not (timer.is_sleep or timer.is_absolute):
             other = self.pending[i - 1]
             timer.follows = (other.step, other.deadline) == (timer.step, timer.deadline)
         self.pending.insert(i, timer)
 
-    def discard(self, timer: Timer) -> None:
+    def discard(self, timer: Timer) -> bool:
         for i, other in enumerate(self.pending):
             if other is timer:
                 del self.pending[i]
                 if i < len(self.pending) and not timer.follows:
                     self.pending[i].follows = False
-                return
+                return True
+        return False
 
     def is_due(self, _: int) -> bool:
         return False
@@ -123,7 +143,7 @@ class AnyTimers:
     def waits(self, _: int) -> bool:
         return False
 
-    def _open(self) -> dict[str, Timer]:
+    def _by_move(self) -> dict[str, Timer]:
         counts: Counter[str] = Counter()
         found = {}
         for timer in self.pending:
@@ -133,10 +153,10 @@ class AnyTimers:
         return found
 
     def moves(self, _: int, __: bool) -> list[str]:
-        return list(self._open())
+        return list(self._by_move())
 
     def take(self, move: str, _: int) -> list[Timer]:
-        timer = self._open()[move]
+        timer = self._by_move()[move]
         self.discard(timer)
         return [timer]
 

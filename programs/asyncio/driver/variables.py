@@ -2,10 +2,12 @@
 
 import enum
 from collections import deque
+from collections.abc import Sequence
 from types import CoroutineType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import frames, show, sources
+from .actors import Actor
 from .runs import Run
 from .tasks import Task
 
@@ -14,6 +16,7 @@ _UNSHOWN = {FunctionType, ModuleType, Task}
 _UNNAMED = {"_", "__file__", "__builtins__", *vars(ModuleType(""))}
 _MAX_VARIABLES = 200
 _MAX_DOTS = 3
+_MAX_TASKS = 200  # among more, only the variables of the one that moved are read
 
 
 class Shown:
@@ -27,8 +30,12 @@ class Shown:
     def read(self, run: Run) -> "Shown":
         for index, (name, module) in enumerate(sources.modules.items()):
             self._add("", f"{name}." if index else "", vars(module))
-        for place in sorted(run.tree.live) if run.settings.lines else ["1"]:
-            actor = run.tree.live.get(place)
+        actors: Sequence[Actor | None] = [run.entry]
+        if run.settings.lines and len(run.tree.live) > _MAX_TASKS:
+            actors = [run.entry, run.mover]
+        elif run.settings.lines:
+            actors = run.tree.in_order()
+        for actor in actors:
             if actor is not None and isinstance(actor.work, Task):
                 for frame in _frames(actor.work, run.settings.lines):
                     self._add_frame(actor.place, frame)
@@ -71,9 +78,9 @@ class Shown:
             self.values[scope, path] = words
         elif path.count(".") < _MAX_DOTS:
             if kind.__module__ in sources.modules:
-                self._add(scope, path + ".", show.attributes(item))
+                self._add(scope, path + ".", show.fields(item))
             elif kind is type and item.__module__ in sources.modules:
-                self._add(scope, path + ".", dict(vars(item)))
+                self._add(scope, path + ".", show.public(item, dict(vars(item))))
 
 
 def _frames(task: Task, nested: bool) -> list[FrameType]:

@@ -1,52 +1,97 @@
-"""Says what a suspended task waits for, and where."""
+"""Says what a suspended task or thread waits for, and where."""
 
-import asyncio
+import concurrent.futures
+import threading
 from types import FrameType
 from typing import Any
 
-from . import frames, runs, show, sources
+from . import frames, show, sources, stacks
+from .runs import Run
 from .tasks import Gathering, Task
+from .threads import Wait
+
+_MAX_LEFT = 32  # tasks that are looked at when the program ends
 
 
-def describe(task: Task) -> tuple[str, str]:
-    chain = frames.awaiting(task._coro)
-    own = None
-    inner: list[FrameType] = []  # below the last of the user's frames
-    for frame in chain:
-        if frames.is_own(frame):
-            own, inner = frame, []
-        elif frame.f_code.co_name != "__aenter__":
-            inner.append(frame)
+def of_task(task: Task) -> tuple[str, str]:
+    own, inner = _split(frames.awaiting(task._coro))
     where = task.ravel_actor.site if own is None else frames.position(own)
     if task._fut_waiter is None:
         return "yields", where
     if inner:
-        return _call(inner[0], own), where
+        return _call(inner[0], own, "awaits") + _inside(inner), where
     return "awaits " + _future(task._fut_waiter, own), where
 
 
-def _call(frame: FrameType, own: FrameType | None) -> str:
+def of_blocking_call(wait: Wait) -> tuple[str, str]:
+    stack = stacks.of_wait(wait.frame, False)[::-1]
+    own, inner = _split(stack)
+    where = wait.actor.site if own is None else frames.position(own)
+    names = [frame.f_code.co_name for frame in inner]
+    if "_sleep" in names:
+        return f"sleeps {show.value(frames.variables(inner[0]).get('seconds'))} s", where
+    if "join_at_exit" in names:
+        return "waits for the other threads to end", ""
+    if own is None and ("_worker" in names or "get" in names):
+        return "waits for work", where
+    if "_start" in names or "after_submitting" in names or not inner:
+        return "yields", where
+    words = _call(inner[0], own, "waits in") + _inside(inner)
+    if wait.is_over():
+        words = words.replace("waits in", "is about to call").replace(
+            "waits for", "is about to take"
+        )
+    return words, where
+
+
+def _split(stack: list[FrameType]) -> tuple[FrameType | None, list[FrameType]]:
+    """Returns the innermost of the user's frames, and the frames inside that one."""
+    own = None
+    inner: list[FrameType] = []
+    for frame in stack:
+        if frames.is_own(frame):
+            own, inner = frame, []
+        elif frame.f_code.co_name != "__aenter__":
+            inner.append(frame)
+    return own, inner
+
+
+def _inside(inner: list[FrameType]) -> str:
+    """Names the last lines of installed packages on the way to a wait. anyio counts as asyncio."""
+    places = [(frame, frames.library_position(frame)) for frame in inner]
+    lines = [
+        f"{f.f_code.co_name} at {at}" for f, at in places if at and not at.startswith("anyio/")
+    ]
+    return ", in " + " → ".join(lines[-3:]) if lines else ""
+
+
+def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
     known, method = frames.variables(frame), frame.f_code.co_name
-    if frame.f_code is asyncio.sleep.__code__:
+    if method == "sleep" and "delay" in known:
         return f"sleeps {show.value(known['delay'])} s"
-    if "self" not in known:
-        return f"awaits {method}()"
-    kind, name = type(known["self"]).__name__, _name(known["self"], own)
-    if method == "acquire":
+    if frames.is_drivers(frame):  # it stands in for a method
+        method = getattr(known.get("stock"), "__name__", method).removeprefix("_join") or "join"
+    item = known.get("self", known.get("handle"))
+    if item is None:
+        return f"{verb} {method}()"
+    kind, name = type(item).__name__.strip("_"), _name(item, own)
+    is_lock = kind.endswith(("Lock", "Semaphore", "Condition"))
+    if method == "acquire" or (is_lock and method == "__enter__"):
         return f"waits for {kind.lower()} {name}" if name else f"waits for a {kind.lower()}"
-    if isinstance(known["self"], asyncio.TaskGroup):
+    if kind == "TaskGroup":
         return f"awaits the tasks of {name or 'a TaskGroup'}"
-    return f"awaits {name or kind}.{method}()"
+    if isinstance(item, threading.Thread):
+        return f"waits for thread {name} to end" if name else "waits for a thread to end"
+    if isinstance(item, concurrent.futures.Executor):
+        return f"waits for the jobs of {name or 'an executor'}"
+    return f"{verb} {name or kind}.{method}()"
 
 
 def _future(future: Any, own: FrameType | None) -> str:
     if isinstance(future, Task):
-        return str(future.ravel_actor.label)
+        return str(future.ravel_actor.name)
     if isinstance(future, Gathering):
         return f"gather({show.listed(_future(child, own) for child in future._children)})"
-    for job in runs.current.jobs:
-        if job.future is future:
-            return str(job.actor.label)
     return _name(future, own) or "a future"
 
 
@@ -55,7 +100,7 @@ def _name(item: object, frame: FrameType | None) -> str:
     if frame is None:
         return ""
     used = {n: frame.f_globals[n] for n in frame.f_code.co_names if n in frame.f_globals}
-    known = {**frames.variables(frame), **used}
+    known = {**(frames.variables(frame) if stacks.is_function(frame) else {}), **used}
     for name, value in known.items():
         if value is item:
             return name
@@ -65,3 +110,21 @@ def _name(item: object, frame: FrameType | None) -> str:
                 if held is item:
                     return f"{name}.{attribute}"
     return ""
+
+
+def note_tasks_left_at_locks(run: Run) -> None:
+    """Notes the tasks that wait for a lock or for each other, though nothing else can happen.
+
+    A worker that waits for its next job is left like that by design, and is not noted.
+    """
+    if not run.tree.live or run.timers.pending:
+        return
+    for actor in run.tree.in_order()[:_MAX_LEFT]:
+        if isinstance(task := actor.work, Task) and actor.step is None and actor.wait is None:
+            words, where = of_task(task)
+            if words.startswith("waits for") or isinstance(task._fut_waiter, Task):
+                function = actor.label.partition("(")[0]
+                run.hints.append(
+                    f"In some runs {function} is blocked for good, until it is cancelled when "
+                    f"the program ends: it {words} ({where})."
+                )

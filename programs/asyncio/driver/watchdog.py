@@ -3,21 +3,19 @@
 import faulthandler
 import os
 import sys
-import threading
 import time
 
-from . import frames, runs, wire
+from . import frames, runs, threads, wire
 
 _sleep = time.sleep  # the program gets another
 _CHECKS = 40  # within the time that a step may take
 
 
 def start(patience: float) -> None:
-    watched = threading.get_ident(), os.getppid(), patience
-    threading.Thread(target=_watch, args=watched, daemon=True).start()
+    threads.start_real_thread(_watch, (os.getppid(), patience))
 
 
-def _watch(thread: int, parent: int, patience: float) -> None:
+def _watch(parent: int, patience: float) -> None:
     progress, checks = (0, 0), 0
     while os.getppid() == parent:
         # This goes off if native code holds the interpreter's lock, and so stops this thread.
@@ -25,14 +23,16 @@ def _watch(thread: int, parent: int, patience: float) -> None:
         _sleep(patience / _CHECKS)
         run = runs.current
         before, progress = progress, (wire.received, run.steps)
-        if wire.waiting or progress != before:
+        frame = sys._current_frames().get(run.thread.real_ident)
+        if wire.waiting or progress != before or frame is None:
             checks = 0
-        elif not frames.importing(sys._current_frames()[thread]):
+        elif not frames.importing(frame):
             checks += 1
         if checks == _CHECKS:
-            where, who = run.where(sys._current_frames()[thread]), run.actor.label or "the code"
+            where, who = run.where(frame), run.actor.name or "the code"
             wire.refuse(
                 f"{where}: {who} ran for {patience:g} s without reaching a scheduling point; "
                 "is it blocked, or in an endless loop?"
             )
+        del frame, run  # they must not keep the program's objects alive
     wire.leave(0)

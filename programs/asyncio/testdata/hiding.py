@@ -326,6 +326,20 @@ def printing():
 
 
 @understood
+def replaced_stderr():
+    sys.stderr = io.StringIO()
+    return lambda letter: sys.stderr.write(letter), lambda: sys.stderr.getvalue()
+
+
+@understood
+def attribute_of_another_module():
+    def write(letter):
+        re.last = letter
+
+    return write, lambda: re.last
+
+
+@understood
 def logger_level():
     return lambda x: logging.getLogger("x").setLevel(ord(x)), lambda: logging.getLogger("x").level
 
@@ -373,7 +387,7 @@ def native_object():
     return lambda letter: digest.update(letter.encode()), digest.hexdigest
 
 
-@opaque
+@understood
 def weak_reference():
     one, other = set(), set()
     return held(lambda letter: weakref.ref(one if letter == "a" else other), lambda r: r() is one)
@@ -395,7 +409,7 @@ async def visit(write, letter):
 
 async def main(known=True):
     places = UNDERSTOOD if known else OPAQUE
-    place = random.choice(random.choice([places[i::4] for i in range(4)]))
+    place = random.choice(random.choice([places[i::4] for i in range(min(4, len(places)))]))
     name, (write, read) = place.__name__, place()
     del places, place
     UNDERSTOOD.clear(), OPAQUE.clear()

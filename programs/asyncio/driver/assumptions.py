@@ -1,0 +1,41 @@
+"""What a proof may rest on. A step names those that it relies on."""
+
+from .orders import ALL_UP_TO
+
+SKIPPED_GUARD = 'the code under `if __name__ == "__main__"` is left out'
+PACKAGE = "the installed package {} keeps no state of its own (see --include)"
+THREADS = (
+    "a thread's code between blocking calls is atomic, "
+    "and takes no time unless --timers any lets a timer pass it"
+)
+SET_ORDER = "nothing depends on the order of a set"
+SOME_ORDERS = (
+    f"nothing depends on the order of more than {ALL_UP_TO} tasks in a set, "
+    "or timers with one deadline, of which only some orders are tried"
+)
+COLLECTOR = (
+    "the garbage collector frees no cycle, "
+    "such as a waiting task to which the program has kept no reference"
+)
+CLOCK = (
+    "clocks stand still while code runs; "
+    "they start on 1 January 2020, on a machine that has been up for 12 days"
+)
+TOKENS = "UUIDs and secret tokens are distinct, and nothing depends on their values"
+SIGNALS = "no signal arrives"
+
+# By the start of their words.
+RISKIEST_FIRST = [
+    words.partition("{")[0]
+    for words in (
+        SKIPPED_GUARD,
+        PACKAGE,
+        THREADS,
+        SOME_ORDERS,
+        SET_ORDER,
+        COLLECTOR,
+        CLOCK,
+        SIGNALS,
+        TOKENS,
+    )
+]
