@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
@@ -53,8 +54,7 @@ func (l *learner) learnSetup() (*edge, error) {
 	if err != nil {
 		return nil, l.fail(err)
 	}
-	l.position = setup.to
-	return setup, nil
+	return setup, l.confirm(setup.to, r)
 }
 
 // learn makes a move, whose first picks are given.
@@ -90,6 +90,9 @@ func (l *learner) learn(from *node, move int, picks []model.Pick, pick model.Pic
 	}
 	if l.position != nil && l.position.state.Moves == 0 && l.memo.wantsCheck() {
 		err = l.repeat()
+	}
+	if err == nil && l.memo.varying.Load() != nil && l.memo.noted.CompareAndSwap(false, true) {
+		e = l.memo.withVariation(e)
 	}
 	return e, err
 }
@@ -144,13 +147,25 @@ func (l *learner) restart(t *path) *starting {
 	return start
 }
 
-// arrive reads the reply to a replay, which must come to the same state as before.
+// arrive reads the reply to a replay, which must at least have the same moves as before.
 func (l *learner) arrive(n *node) error {
 	r, err := l.receive()
 	if err != nil {
 		return err
-	} else if r.ID != n.content {
+	}
+	return l.confirm(n, r)
+}
+
+// confirm accepts a reply as one for a known state. If it has another id and yet the same
+// moves, it holds a value that differs between runs and has not steered this one.
+// The states that follow then merge with fewer others.
+func (l *learner) confirm(n *node, r *reply) error {
+	if r.Outcome.Kind != n.outcome.Kind || !slices.Equal(r.Moves, l.list(n)) {
 		return l.fail(errDiverged)
+	}
+	if r.ID != n.content && l.memo.varying.Load() == nil {
+		words := l.program.findDifference(l.path)
+		l.memo.varying.Store(&words)
 	}
 	l.position = n
 	return nil
@@ -171,8 +186,8 @@ func (l *learner) fail(err error) error {
 	}
 	l.process, l.position = nil, nil
 	if errors.Is(err, errDiverged) {
-		return fmt.Errorf("%s is not deterministic: the same schedule of %s, run twice, led to different states; %s",
-			l.program.info.Name, text.Count(l.path.len(), "step"), l.program.unrepeatable)
+		return fmt.Errorf("%s is not deterministic: the same schedule of %s, run twice, led to different steps%s; %s",
+			l.program.info.Name, text.Count(l.path.len(), "step"), inParentheses(l.program.findDifference(l.path)), l.program.unrepeatable)
 	}
 	return err
 }

@@ -22,6 +22,9 @@ type memo struct {
 	expanded atomic.Int64 // transitions that the search has asked for
 	checked  int          // runs that were repeated to see whether they end alike
 	broken   bool         // some step has ended in an error
+
+	varying atomic.Pointer[string] // is set once two runs of a schedule differ: to words for how, or ""
+	noted   atomic.Bool            // the search has been given a step that says so
 }
 
 // A node is a state. Only path and moves change, under the memo's lock.
@@ -160,8 +163,6 @@ func (m *memo) addSetup(r *reply) (_ *edge, err error) {
 	if m.setup == nil {
 		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
 		m.setup, err = m.newEdge(r, r.ID, nil, nil)
-	} else if m.setup.to.content != r.ID {
-		err = errDiverged
 	}
 	return m.setup, err
 }
@@ -191,6 +192,15 @@ func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *l
 		b.edge, m.made = e, append(m.made, madeMove{from.key(move), by})
 	}
 	return e, nil
+}
+
+// withVariation returns an edge whose step also says that the runs of a schedule differ.
+func (m *memo) withVariation(e *edge) *edge {
+	noted, step := *e, *e.step
+	step.Apart = "a value that differs between runs of one schedule" + inParentheses(*m.varying.Load())
+	step.Assumes = append(slices.Clip(step.Assumes), step.Apart+" never steers the program")
+	noted.step, noted.key = &step, hash.Join(e.key, hash.String(step.Apart))
+	return &noted
 }
 
 // addError records that a choice cannot be explored.

@@ -2,7 +2,7 @@ package asyncio_test
 
 import (
 	"fmt"
-	"math/rand/v2"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
@@ -11,8 +11,10 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs/asyncio"
+	"pgregory.net/rapid"
 )
 
 // What generated tasks are made of. None can block for good, so that Python itself comes to an end.
@@ -21,11 +23,16 @@ var (
 		"log.append(me)", "seen = total", "total = seen + me", "total = total * 2 + me", "queue.put_nowait(me)",
 		"log.append(queue.empty() or queue.get_nowait())", "event.set()", "tasks[me - 2].cancel()",
 		"loop.call_soon(log.append, -me)", "log.append(KeyError(total))",
+		"tasks[me - 2].add_done_callback(lambda _: log.append(-me))",
 	}
 	waits = []string{
 		"await asyncio.sleep(0)",
 		"async with lock: seen = total; await asyncio.sleep(0); total = seen + 1",
 		"log.append(await asyncio.create_task(asyncio.sleep(0, total)))",
+	}
+	threadWaits = []string{
+		"await asyncio.to_thread(log.append, me)",
+		"log.append(await loop.run_in_executor(None, len, log))",
 	}
 	timedWaits = []string{
 		"await asyncio.sleep(0.001)",
@@ -34,9 +41,11 @@ var (
 		"with contextlib.suppress(TimeoutError):\n            async with asyncio.timeout(0.002): await event.wait()",
 	}
 	joins = []string{
+		"await asyncio.gather(*tasks)",
 		"await tasks[0]",
 		"await tasks[0]; await tasks[1]",
-		"await asyncio.gather(*tasks)",
+		"log += [tasks.index(task) for task in (await asyncio.wait(tasks))[0]]",
+		"for one in asyncio.as_completed(tasks): await one; log.append(total)",
 		"await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)",
 	}
 )
@@ -65,25 +74,33 @@ if sys.argv[1:]:
 
 const programsPerFile = 4
 
-func generate(seed uint64, timed bool) string {
-	random := rand.New(rand.NewPCG(seed, 0))
-	pick := func(from []string) string { return from[random.IntN(len(from))] }
-	var file strings.Builder
-	for number := range programsPerFile {
-		var tasks strings.Builder
-		for me := 1; me <= 2; me++ {
-			wait := pick(waits)
-			if timed && me == 1+number%2 {
-				wait = pick(timedWaits)
-			} else if timed {
-				wait = pick(append(waits[:1:1], timedWaits[:2]...))
+// generatedFile draws the source of a file. With timed, its tasks sleep and time out.
+func generatedFile(timed bool) *rapid.Generator[string] {
+	return rapid.Custom(func(t *rapid.T) string {
+		pick := func(from []string) string { return rapid.SampledFrom(from).Draw(t, "statement") }
+		var file strings.Builder
+		for number := range programsPerFile {
+			var tasks strings.Builder
+			for me := 1; me <= 2; me++ {
+				wait := pick(waits)
+				if timed && me == 1+number%2 {
+					wait = pick(timedWaits)
+				} else if timed {
+					wait = pick(append(waits[:1:1], timedWaits[:2]...))
+				} else if number == 0 && me == 1 {
+					wait = pick(threadWaits)
+				}
+				body := []string{"nonlocal total", "seen = 0", pick(actions), wait, pick(actions), pick(actions)}
+				fmt.Fprintf(&tasks, "    async def task%d(me=%[1]d):\n        %s\n", me, strings.Join(body, "\n        "))
 			}
-			body := []string{"nonlocal total", "seen = 0", pick(actions), wait, pick(actions), pick(actions)}
-			fmt.Fprintf(&tasks, "    async def task%d(me=%[1]d):\n        %s\n", me, strings.Join(body, "\n        "))
+			join := joins[0] // which the reduction applies to
+			if number != 1 {
+				join = pick(joins)
+			}
+			fmt.Fprintf(&file, generatedProgram, number, tasks.String(), join)
 		}
-		fmt.Fprintf(&file, generatedProgram, number, tasks.String(), pick(joins))
-	}
-	return file.String() + fmt.Sprintf(generatedEnd, programsPerFile)
+		return file.String() + fmt.Sprintf(generatedEnd, programsPerFile)
+	})
 }
 
 func TestGeneratedPrograms(t *testing.T) { testGenerated(t, 0, 2) }
@@ -93,11 +110,11 @@ func TestManyGeneratedPrograms(t *testing.T) {
 	testGenerated(t, 2, 22)
 }
 
-func testGenerated(t *testing.T, first, end uint64) {
+func testGenerated(t *testing.T, first, end int) {
 	onBothEnds(t, func(t *testing.T, python string) {
 		for seed := first; seed < end; seed++ {
 			timed := seed%2 == 1
-			p := app(t, python, generate(seed, timed))
+			p := app(t, python, generatedFile(timed).Example(seed))
 			printed, err := exec.Command(python, p.Path, "each").Output()
 			if err != nil {
 				t.Fatal(err)
@@ -114,7 +131,12 @@ func testGenerated(t *testing.T, first, end uint64) {
 					wantAmong(t, plain, merged)
 				}
 			}
-			if timed {
+			if !timed {
+				all, states := reachable(t, p, model.AllMoves)
+				if reduced, fewer := reachable(t, p, model.ReducedMoves); !maps.Equal(all, reduced) || fewer >= states {
+					t.Errorf("seed %d: %d states give %v, but %d reduced ones give %v", seed, states, all, fewer, reduced)
+				}
+			} else {
 				wantAmong(t, plain, search(t, p, explore.Options{AnyTimers: true}))
 			}
 		}
@@ -123,6 +145,9 @@ func testGenerated(t *testing.T, first, end uint64) {
 
 func wantAmong(t *testing.T, plain []string, s graph.Summary) {
 	t.Helper()
+	if len(plain) == 0 || plain[0] == "" {
+		t.Error("Python itself has given no outcome")
+	}
 	for _, result := range plain {
 		if !slices.Contains(outcomes(s), result) {
 			t.Errorf("Python itself gives %q, which is not among %q", result, outcomes(s))

@@ -13,12 +13,24 @@ import (
 	"github.com/ravel/ravel/programs/asyncio"
 )
 
-// onBothEnds runs a test with the oldest and the newest Python, or under -short with the first.
+const newestPython = "python3.15"
+
+// servicesPython returns an interpreter that has pytest, anyio, FastAPI and the like.
+func servicesPython(t *testing.T) string {
+	t.Helper()
+	python := os.Getenv("RAVEL_SERVICES_PYTHON")
+	if python == "" {
+		t.Skip("needs Python with pytest, anyio, FastAPI and other packages; see make test-python")
+	}
+	return python
+}
+
+// onBothEnds runs a test with the oldest Python, and under make test-python also with the newest.
 func onBothEnds(t *testing.T, test func(t *testing.T, python string)) {
 	t.Parallel()
-	names := []string{"python3", "python3.15"}
-	if testing.Short() {
-		names = names[:1]
+	names := []string{"python3"}
+	if os.Getenv("RAVEL_SERVICES_PYTHON") != "" {
+		names = append(names, newestPython)
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
@@ -99,3 +111,28 @@ func wantWords(t testing.TB, text string, want ...string) {
 func params(name, value string) explore.Options {
 	return explore.Options{Params: map[string]string{name: value}}
 }
+
+// A verdictCase is a program, the verdict that check must give, and words of its report.
+type verdictCase struct {
+	program string // a file, or the source of one
+	options explore.Options
+	verdict string
+	words   []string
+	absent  []string
+}
+
+func (c verdictCase) run(t *testing.T, p asyncio.Program) {
+	t.Helper()
+	report, text := check(t, p, c.options)
+	if report.Verdict != c.verdict {
+		t.Errorf("want %s, got %s", c.verdict, text)
+	}
+	wantWords(t, text, c.words...)
+	for _, words := range c.absent {
+		if strings.Contains(text, words) {
+			t.Errorf("%q should not be in: %s", words, text)
+		}
+	}
+}
+
+func words(each ...string) []string { return each }

@@ -28,6 +28,7 @@ SIGNALS = "no signal arrives"
 RISKIEST_FIRST = [
     words.partition("{")[0]
     for words in (
+        "a value that differs",  # ravel itself finds this out
         SKIPPED_GUARD,
         PACKAGE,
         THREADS,

@@ -14,8 +14,8 @@ SECOND = 1_000_000_000
 NEVER = 10**17 * SECOND  # a timer that is set for this or later does not fire
 ORIGIN = 1 << 20  # the seconds that the monotonic clock shows at the start
 
-_MAX_SORTED = 256  # of sleepers with one deadline
-_deadline = operator.attrgetter("deadline")
+_MAX_SORTED = 32  # of sleepers with one deadline
+_deadline, _rank = operator.attrgetter("deadline"), operator.attrgetter("rank")
 
 END_SLEEP = vars(asyncio.futures)["_set_result_unless_cancelled"]
 
@@ -29,7 +29,16 @@ def nanoseconds(seconds: float) -> int:
 class Timer(asyncio.TimerHandle):
     """A timer of a loop, or with no loop the timeout of a thread's blocking call."""
 
-    __slots__ = ("deadline", "followers", "follows", "is_absolute", "is_sleep", "owner", "step")
+    __slots__ = (
+        "deadline",
+        "followers",
+        "follows",
+        "is_absolute",
+        "is_sleep",
+        "owner",
+        "rank",
+        "step",
+    )
 
     actor = None  # once it is due it is a plain callback
 
@@ -38,6 +47,7 @@ class Timer(asyncio.TimerHandle):
         self._cancelled = self._scheduled = False
         self._repr = self._source_traceback = self.followers = None
         self.deadline = 0
+        self.rank = (0, 0)  # does not decrease along the list of exact timers
         self.owner: str = run.actor.place
         self.step: int = run.steps  # that made it
         self.is_sleep = callback is END_SLEEP or loop is None
@@ -79,12 +89,15 @@ class ExactTimers:
             if not other.is_sleep or other.deadline != timer.deadline or other.owner <= timer.owner:
                 break
             i -= 1
+        before = self.pending[i - 1].rank if i else (-1, 0)
+        count = before[1] if before[0] == timer.deadline else 0
+        timer.rank = timer.deadline, count + (not timer.is_sleep)
         self.pending.insert(i, timer)
 
     def discard(self, timer: Timer) -> bool:
         """Tells whether the timer was pending."""
-        start = bisect.bisect_left(self.pending, timer.deadline, key=_deadline)
-        end = bisect.bisect(self.pending, timer.deadline, key=_deadline)
+        start = bisect.bisect_left(self.pending, timer.rank, key=_rank)
+        end = bisect.bisect(self.pending, timer.rank, key=_rank)
         try:
             del self.pending[self.pending.index(timer, start, end)]
         except ValueError:
