@@ -9,10 +9,9 @@ import (
 // If every philosopher holds the fork on the left, none gets the one on the
 // right. The repair is that all take the lower-numbered fork first.
 func philosophers() sim.Program {
-	names := []string{"plato", "kant", "hume", "locke", "hegel", "arendt", "laozi", "zeno"}
 	return sim.Program{
 		Name: "philosophers", About: "n philosophers each need the two forks beside them", Isolated: true,
-		Params: []sim.Param{sim.Int("n", 3, 2, len(names)), sim.Bool("fixed")},
+		Params: []sim.Param{sim.Int("n", 3, 2, 100), sim.Bool("fixed")},
 		Setup: func(s *sim.Scheduler, args sim.Args) {
 			forks := make([]sim.Mutex, args.Int("n"))
 			for i := range forks {
@@ -23,7 +22,7 @@ func philosophers() sim.Program {
 				if args.Bool("fixed") && second < first {
 					first, second = second, first
 				}
-				s.Spawn(names[i], func(t *sim.Task) {
+				s.Spawn(philosopherName(i), func(t *sim.Task) {
 					forks[first].Lock(t)
 					defer forks[first].Unlock(t)
 					forks[second].Lock(t)
@@ -33,4 +32,13 @@ func philosophers() sim.Program {
 			}
 		},
 	}
+}
+
+// philosopherName numbers the names once they run out: plato2 follows zeno.
+func philosopherName(i int) string {
+	names := []string{"plato", "kant", "hume", "locke", "hegel", "arendt", "laozi", "zeno"}
+	if i < len(names) {
+		return names[i]
+	}
+	return fmt.Sprint(names[i%len(names)], i/len(names)+1)
 }

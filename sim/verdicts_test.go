@@ -128,6 +128,34 @@ func TestABlockedTaskNamesTheHoldersOfItsLock(t *testing.T) {
 	equal(t, []any{waits, err}, []any{[]string{"3[1 2]", "4[3]", "3[1]", "2[1]"}, nil})
 }
 
+func TestACycleOfLockWaitsAmongDaemonsIsADeadlock(t *testing.T) {
+	simtest.Run(t, []simtest.Case{
+		{Name: "two locks", Setup: daemonLocks, Want: " | deadlock"},
+		{Name: "one lock twice", Want: "deadlock", Setup: func(s *sim.Scheduler) {
+			rw := sim.NewRWMutex(s, "rw")
+			s.SpawnDaemon("server", func(t *sim.Task) { rw.RLock(t); rw.Lock(t) })
+		}},
+		{Name: "a chain is no cycle", Want: "", Setup: func(s *sim.Scheduler) {
+			mu := sim.NewMutex(s, "mu")
+			for range 2 {
+				s.SpawnDaemon("server", func(t *sim.Task) { mu.Lock(t); t.Suspend("work") })
+			}
+		}},
+	})
+}
+
+func daemonLocks(s *sim.Scheduler) {
+	mu := []sim.Mutex{sim.NewMutex(s, "a"), sim.NewMutex(s, "b")}
+	for i := range 2 {
+		s.SpawnDaemon(fmt.Sprint("server", i), func(t *sim.Task) {
+			mu[i].Lock(t)
+			mu[1-i].Lock(t)
+			mu[1-i].Unlock(t)
+			mu[i].Unlock(t)
+		})
+	}
+}
+
 func doubleClose(s *sim.Scheduler) {
 	finished := sim.NewChan[struct{}](s, "finished", 0)
 	for range 2 {

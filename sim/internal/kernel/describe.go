@@ -14,9 +14,10 @@ import (
 // A stepRecord is what a step did. With the store's journal it gives the step's
 // description, which is put into words only on demand.
 type stepRecord struct {
-	actor  *actor // nil for the clock
-	timer  string // the model's name for the clock's move
-	ticks  int64  // that passed
+	actor  *actor       // nil for the clock
+	rule   *declaration // if the actor is a rule
+	timer  string       // the model's name for the clock's move
+	ticks  int64        // that passed
 	calls  []call
 	traits traits // of all ops executed since Expand last cleared this field
 
@@ -185,7 +186,9 @@ func (m *machine) describeTask(s *slot) model.Task {
 		task.Detail = "killed"
 	case s.flags&blocked != 0:
 		task.Status, task.Detail, task.Where = model.Blocked, joinWords(s.op.verb, s.op.noun), s.op.where()
-		task.Holders = m.holders(s.op)
+		if m.program.settings.Check {
+			task.Holders = m.holderPlaces(s)
+		}
 	case s.op.kind == opReturn:
 		task.Detail = joinWords("returned", s.op.value.String())
 	case s.op.kind == opCancelled:

@@ -49,10 +49,9 @@ func (m *machine) execute(o *op) (a answer) {
 	return a
 }
 
-func (m *machine) read(o *op) answer {
-	at := &m.store.slots[o.slot]
-	return answer{key: at.idTerm, value: at.op.value}
-}
+func (m *machine) read(o *op) answer { return readAnswer(m.store.slots[o.slot]) }
+
+func readAnswer(s slot) answer { return answer{key: s.idTerm, value: s.op.value} }
 
 // resultOf answers with key 0 if the task did not return.
 func (m *machine) resultOf(task *Place) answer {

@@ -273,7 +273,7 @@ func (m *machine) Outcome() (model.Outcome, error) {
 	if failure := m.failure(); failure != nil {
 		return model.Outcome{Kind: model.Failed, Value: failure.noun}, nil
 	}
-	if m.store.blockedNonDaemons > 0 {
+	if m.store.blockedNonDaemons > 0 || m.hasLockCycle() {
 		return model.Outcome{Kind: model.Deadlock}, nil
 	}
 	var result *value.Value

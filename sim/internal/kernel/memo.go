@@ -66,6 +66,14 @@ func (o *op) follow(key uint64) *op {
 	return nil
 }
 
+// next returns the op that follows an op and its answer.
+func (m *memo) next(at *op, a answer) *op {
+	if next := at.follow(a.key); next != nil {
+		return next
+	}
+	return m.learn(at, a)
+}
+
 // learn finds what follows an op and answer that follow did not know.
 func (m *memo) learn(at *op, a answer) *op {
 	m.mutex.Lock()

@@ -126,6 +126,24 @@ func (o *op) others() []*Place {
 	return o.extra.others
 }
 
+// awaited returns the slots of the tasks whose end ends a wait.
+func (o *op) awaited() (slots []int32) {
+	if o.target != nil {
+		slots = append(slots, o.target.slot)
+	}
+	for _, other := range o.others() {
+		slots = append(slots, other.slot)
+	}
+	return slots
+}
+
+func (o *op) lock() *Place {
+	if o.extra == nil {
+		return nil
+	}
+	return o.extra.lock
+}
+
 func (o *op) where() string {
 	if o.extra == nil {
 		return ""

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
 )
 
 // A Place names a task, Var or rule by its maker and its order of creation, so it is
@@ -37,7 +38,7 @@ const (
 
 // failureSlot holds the op that failed the run. It is the slot of the tree's
 // root, which stands for the set-up.
-const failureSlot = 0
+const failureSlot = model.FailureSlot
 
 func newTree() *Place { return &Place{slots: new(atomic.Int32)} }
 

@@ -78,9 +78,9 @@ func (p *program) inspect() error {
 	for _, d := range live.declared.properties {
 		p.info.Properties = append(p.info.Properties, *d.property)
 	}
-	if p.isolated {
+	if p.memo != nil {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
-	} else {
+	} else if !p.isolated {
 		p.info.Advice = append(p.info.Advice,
 			"share state only through simulator objects and declare the program Isolated, so that each state is visited once")
 	}

@@ -43,12 +43,6 @@ func (e *Engine) remark(kind remarkKind, text string) {
 	}
 }
 
-// A Lock is the value of a lock's Var.
-type Lock interface {
-	// Holders returns the tasks that must act before the given task can have the lock.
-	Holders(waiter Ref) []Ref
-}
-
 func (m *machine) addRemarks(step *model.Step) {
 	add := func(list *[]string, text string) {
 		if !slices.Contains(*list, text) {
@@ -81,38 +75,4 @@ func (m *machine) remarksKey() uint64 {
 		key += hash.Join(m.store.slots[waiter].op.label, 0)
 	}
 	return key
-}
-
-// holders returns the places of the tasks that hold the lock for which a blocked task waits.
-func (m *machine) holders(wait *op) (places []string) {
-	if wait.extra == nil || wait.extra.lock == nil {
-		return nil
-	}
-	lock := m.store.slots[wait.extra.lock.slot].op.value.Peek().(Lock)
-	for _, holder := range lock.Holders(Ref{wait.actor.place, wait.actor.name}) {
-		places = append(places, holder.Place.String())
-	}
-	return slices.Compact(places)
-}
-
-// A SharedLock is a Lock whose holders can change while one task stays blocked on it.
-type SharedLock interface {
-	// NextWriter returns that task, or the zero Ref.
-	NextWriter() Ref
-}
-
-// waitersWithNewHolders returns the slots of the blocked tasks whose lock the step has changed.
-func (m *machine) waitersWithNewHolders() (waiters []int32) {
-	for _, c := range m.store.journal {
-		written := m.store.slots[c.slot].op
-		if written.kind != opWrite {
-			continue
-		}
-		if lock, ok := written.value.Peek().(SharedLock); ok && lock.NextWriter().Place != nil {
-			if waiter := lock.NextWriter().Place.slot; m.store.slots[waiter].flags&blocked != 0 && !slices.Contains(waiters, waiter) {
-				waiters = append(waiters, waiter)
-			}
-		}
-	}
-	return waiters
 }

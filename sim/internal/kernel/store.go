@@ -46,6 +46,7 @@ type store struct {
 	reranked          int       // calls of rerank since finishRanking
 	waiters           [][]int32 // for each task, the slots of those blocked on it
 	blockedNonDaemons int       // blocked tasks that are not daemons
+	lockWaits         int       // tasks that are blocked on a lock
 	journal           []change  // the changes since the step began
 	filled            []int32   // slots filled since the run began
 }
@@ -175,6 +176,9 @@ func (s *store) block(wait *op) {
 	if !wait.actor.daemon {
 		s.blockedNonDaemons++
 	}
+	if wait.lock() != nil {
+		s.lockWaits++
+	}
 	if wait.target != nil {
 		s.watch(wait.target.slot, wait.slot)
 	}
@@ -186,6 +190,9 @@ func (s *store) block(wait *op) {
 func (s *store) unblock(wait *op) {
 	if !wait.actor.daemon {
 		s.blockedNonDaemons--
+	}
+	if wait.lock() != nil {
+		s.lockWaits--
 	}
 	if wait.target != nil {
 		s.unwatch(wait.target.slot, wait.slot)
@@ -212,6 +219,16 @@ func (s *store) unwatch(task, waiter int32) {
 	s.waiters[task] = list[:last]
 }
 
+// beforeStep returns what a slot held when the last step began.
+func (s *store) beforeStep(i int32) slot {
+	for _, c := range s.journal {
+		if c.slot == i {
+			return slot{op: c.op, idTerm: c.idTerm, flags: c.flags}
+		}
+	}
+	return s.slots[i]
+}
+
 // undo takes back a step that was not committed.
 func (s *store) undo() {
 	for i := len(s.journal) - 1; i >= 0; i-- {
@@ -226,7 +243,7 @@ func (s *store) clear() {
 	for _, i := range s.filled {
 		s.slots[i], s.waiters[i] = slot{}, s.waiters[i][:0]
 	}
-	s.sum, s.blockedNonDaemons = 0, 0
+	s.sum, s.blockedNonDaemons, s.lockWaits = 0, 0, 0
 	s.runnable, s.journal, s.filled = s.runnable[:0], s.journal[:0], s.filled[:0]
 }
 

@@ -39,7 +39,7 @@ func (e *Engine) Wait(w Wait) (timedOut bool) {
 			o.extra.others = append(o.extra.others, th.target(task, w.Call))
 		}
 	}
-	if w.Lock.Place != nil && e.checking {
+	if w.Lock.Place != nil {
 		o.extra = cmp.Or(o.extra, new(opExtra))
 		o.extra.lock = w.Lock.Place
 	}
