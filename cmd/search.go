@@ -64,6 +64,7 @@ func (s *search) addSearchFlags(a *app, c *cobra.Command, seeds uint64) {
 	flags.BoolVar(&s.exhaustive, "exhaustive", seeds == 0, "search every schedule")
 	s.addRunFlags(a, c)
 	flags.Var(number(&s.options.MaxStates, 1, math.MaxInt32, "20M"), "max-states", "stop at this many states")
+	flags.BoolVar(&s.options.Live, "live", false, "run every schedule in full, trusting no Isolated or Checkpoint")
 	flags.Var(number(&s.options.Workers, 1, mostWorkers, ""), "workers", "search in parallel (default one for each core)")
 }
 

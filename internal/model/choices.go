@@ -19,6 +19,13 @@ func ComparePlaces(a, b string) int {
 	return 0
 }
 
+// HoldsClock reports whether time stands still while an actor can move. That is so
+// for all but the simulator's rules, which may wait any time; their places end in "r1",
+// "r2" and so on.
+func HoldsClock(actor string) bool {
+	return !strings.HasSuffix("."+strings.TrimRight(actor, "0123456789"), ".r")
+}
+
 // CompareChoices orders choices by actor, then by the values picked.
 func CompareChoices(a, b Choice) int {
 	if c := ComparePlaces(a.Actor, b.Actor); c != 0 {

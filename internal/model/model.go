@@ -85,6 +85,13 @@ type Reopener interface {
 	Reopen(Settings) (Model, error)
 }
 
+// A Memoised model takes its program's word that a step which it has run once would
+// do the same again. Its live machines run the code for every step, and have the
+// same ids as the others if that word is true.
+type Memoised interface {
+	NewLiveMachine() (Machine, error)
+}
+
 // Info describes an opened program.
 type Info struct {
 	Name       string     // "fib2", or the path of a file as given
@@ -107,6 +114,9 @@ type Traits struct {
 	FIFORuntime string   `json:"fifoRuntime"`
 	Assumes     []string `json:"assumes"` // what every proof rests on, the riskiest first; each completes "assuming that ..."
 	Advice      []string `json:"advice"`  // how to make a state space of this kind of program smaller
+
+	// AssumptionOrder ranks the assumptions that steps bring by their first words, the riskiest first.
+	AssumptionOrder []string `json:"assumptionOrder"`
 }
 
 // A Property is a named condition on states.
@@ -134,7 +144,7 @@ const (
 type State struct {
 	ID    uint64 // a hash of the content
 	Moves int    // open moves; 0 at an end
-	Held  bool   // a timer waits for the runnable tasks; on a cycle it is move number Moves
+	Held  bool   // a timer waits for the runnable tasks; on a fair cycle it is move number Moves
 	Idle  bool   // only rules can move, so this is an end if none changes anything
 	Holds uint64 // bit i is set if Properties[i] is true here
 

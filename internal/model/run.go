@@ -5,16 +5,18 @@ import "slices"
 // A Run follows one schedule on a machine. It adds the two rules that depend on
 // the path taken, and not on the state alone:
 //
-//   - Once the run has come back to a state while the clock stood still, the held
-//     timer may fire there. Otherwise a busy loop would hide all that follows it.
+//   - Once the run has come back to a state while the clock stood still, and every
+//     task that can move there has moved on the way, the held timer may fire. Otherwise
+//     a busy loop would hide all that follows it.
 //   - The run is over once every choice of an idle state has led back to that state.
 type Run struct {
 	Machine Machine
 	Steps   int // taken so far
 
 	open  int
-	seen  map[uint64]bool // the states with a held timer since the clock last moved
-	loops []Choice        // the choices that have changed nothing since the last that did
+	seen  map[uint64]int // the states with a held timer since the clock last moved, and the step that first led to each
+	moved map[string]int // the last step of each actor in those states
+	loops []Choice       // the choices that have changed nothing since the last that did
 	picks recorder
 }
 
@@ -46,6 +48,8 @@ func (r *Run) Step(move int, pick Picker) error {
 	}
 	if move == from.Moves {
 		r.seen = nil
+	} else if from.Held {
+		r.moved[r.Machine.Actor(move)] = r.Steps
 	}
 	if err := r.Machine.Step(move, pick); err != nil {
 		return err
@@ -61,12 +65,19 @@ func (r *Run) arrive(s *State) {
 		return
 	}
 	if r.seen == nil || s.Unsure {
-		r.seen = map[uint64]bool{}
+		r.seen, r.moved = map[uint64]int{}, map[string]int{}
 	}
-	if r.seen[s.ID] {
-		r.open++
+	first, again := r.seen[s.ID]
+	if !again {
+		r.seen[s.ID] = r.Steps
+		return
 	}
-	r.seen[s.ID] = true
+	for move := range s.Moves {
+		if actor := r.Machine.Actor(move); r.moved[actor] <= first && HoldsClock(actor) {
+			return
+		}
+	}
+	r.open++
 }
 
 func (r *Run) stepIdle(from State, move int, pick Picker) error {

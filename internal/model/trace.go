@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
 )
@@ -34,6 +36,17 @@ type Event struct {
 func (r *Run) LastEvent() Event {
 	m := r.Machine
 	return Event{Number: r.Steps, Time: m.Now(), State: fmt.Sprintf("%016x", m.State().ID), Step: m.Describe()}
+}
+
+// TasksAfter returns the tasks as some events leave them, in the order of the spawn tree.
+func TasksAfter(events []Event) []*Task {
+	byPlace := map[string]*Task{}
+	for _, e := range events {
+		for i := range e.Tasks {
+			byPlace[e.Tasks[i].Place] = &e.Tasks[i]
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPlace), func(a, b *Task) int { return ComparePlaces(a.Place, b.Place) })
 }
 
 // A TraceWriter writes a trace as JSON Lines: a header, the events, and a line

@@ -35,7 +35,7 @@ func TestPathsAreShortest(t *testing.T) {
 }
 
 func TestComponentsAndHeldCycles(t *testing.T) {
-	found := 0
+	found, unfair := 0, 0
 	rapid.Check(t, func(r *rapid.T) {
 		table := randomTable(r, false)
 		still := func(from uint32, e Edge) bool {
@@ -51,7 +51,17 @@ func TestComponentsAndHeldCycles(t *testing.T) {
 					r.Fatalf("states %d and %d are wrong in %v", a, b, component)
 				}
 			}
-			if d[a][a] < far {
+			returns, fired := map[string]bool{}, false
+			for _, e := range table.Out(uint32(a)) {
+				if fired = fired || !still(uint32(a), e); still(uint32(a), e) && d[e.To][a] < far {
+					returns[table.Steps[e.Step].Actor] = true
+				}
+			}
+			fair := len(returns) == int(table.States[a].Moves) && d[a][a] < far
+			if d[a][a] < far && !fair && !fired {
+				unfair++
+			}
+			if fair || fired && table.States[a].Held {
 				onCycles = append(onCycles, uint32(a))
 			}
 		}
@@ -67,8 +77,8 @@ func TestComponentsAndHeldCycles(t *testing.T) {
 		}
 		found += len(onCycles)
 	})
-	if found < 10 {
-		t.Errorf("only %d states lay on a cycle with a held timer", found)
+	if found < 10 || unfair < 10 {
+		t.Errorf("only %d held timers could fire, and %d lay on a cycle that starves a task", found, unfair)
 	}
 }
 

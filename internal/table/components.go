@@ -82,18 +82,33 @@ func (t *Table) KeepsTimerHeld(from uint32, e Edge) bool {
 	return t.States[from].Held && t.Steps[e.Step].Kind != model.ClockActor
 }
 
-// StatesOnHeldCycles returns, in rising order, the states that lie on a cycle in which a
-// timer is held all the time. Each has one more move than State.Moves: the held timer.
-func (t *Table) StatesOnHeldCycles() []uint32 {
+// StatesOnHeldCycles returns, in rising order, the states whose held timer may fire: those
+// on a cycle in which a timer is held all the time, and in which every task that can move
+// there does. Each has one more move than State.Moves. A state whose timer was seen to
+// fire is among them, even if the graph lacks some of its other moves.
+func (t *Table) StatesOnHeldCycles() (onCycles []uint32) {
 	if !slices.ContainsFunc(t.States, func(s State) bool { return s.Held }) {
 		return nil
 	}
 	component, _ := t.Components(t.KeepsTimerHeld)
-	var onCycles []uint32
+	served := map[string]bool{}
 	for s := range uint32(len(t.States)) {
 		stays := func(e Edge) bool { return component[e.To] == component[s] && t.KeepsTimerHeld(s, e) }
-		if slices.ContainsFunc(t.Out(s), stays) {
+		fires := func(e Edge) bool { return !t.KeepsTimerHeld(s, e) }
+		switch out := t.Out(s); {
+		case !t.States[s].Held:
+		case slices.ContainsFunc(out, fires):
 			onCycles = append(onCycles, s)
+		case slices.ContainsFunc(out, stays):
+			clear(served)
+			for _, e := range out {
+				if actor := t.Steps[e.Step].Actor; stays(e) || !model.HoldsClock(actor) {
+					served[actor] = true
+				}
+			}
+			if len(served) == int(t.States[s].Moves) {
+				onCycles = append(onCycles, s)
+			}
 		}
 	}
 	return onCycles

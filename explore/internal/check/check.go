@@ -30,6 +30,9 @@ type checker struct {
 	space  *search.Space
 	judge  *judge
 	result *Result
+
+	trapped map[uint64]bool // if tasks were found stuck: the ids of the states in which they are
+	cyclic  bool            // the graph of a breadth-first search may have a cycle
 }
 
 // withChecker opens the program, and returns the result that some work fills in.
@@ -37,7 +40,7 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 	o.Mode.Check = true
 	err = session.With(o.Mode, func(space *search.Space) error {
 		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
-		c := &checker{space, newJudge(space.Info.Properties), result}
+		c := &checker{space: space, judge: newJudge(space.Info.Properties), result: result}
 		space.Judge = c.judge
 		return work(c)
 	})
@@ -49,14 +52,22 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 
 // Check looks for a schedule that breaks something.
 func Check(session *search.Session, o Options) (*Result, error) {
-	r, err := withChecker(session, o, (*checker).check)
+	mayLoop := false
+	r, err := withChecker(session, o, func(c *checker) error {
+		err := c.check()
+		mayLoop = c.cyclic || c.result.Limit != ""
+		return err
+	})
+	if err == nil && r.Found == nil && mayLoop && r.Info.FIFORuntime != "" && !o.Mode.FIFO && !o.Sampled() {
+		r, err = checkRealOrder(session, r)
+	}
 	if err != nil || r.Found == nil {
 		return r, err
 	}
 	if err := r.confirm(session); err != nil {
 		return nil, err
 	}
-	if r.Info.FIFORuntime != "" && !o.Mode.FIFO {
+	if r.Info.FIFORuntime != "" && !r.Options.Mode.FIFO {
 		r.UnderFIFO = searchFIFO(session, r)
 	}
 	return r, nil
@@ -68,7 +79,16 @@ func (c *checker) check() error {
 	if err != nil {
 		return err
 	}
-	switch exhaustive := !r.Options.Sampled(); {
+	exhaustive := !r.Options.Sampled()
+	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil {
+		r.noteJudged(t, c.space.VisitsStates())
+	}
+	if r.Limit == "" && exhaustive && (r.Found == nil && len(r.Caveats) == 0 || r.Found != nil && r.Found.Violation.Kind == Unreachable) {
+		if t, err = c.confirmLive(t); err != nil {
+			return err
+		}
+	}
+	switch {
 	case r.Found != nil:
 		r.Verdict = Violated
 		c.explain(t)
@@ -107,13 +127,18 @@ func (c *checker) decide() (t *table.Table, err error) {
 	}
 	if err == nil {
 		r.States, r.Transitions = len(t.States), len(t.Edges)
-		r.Caveats, r.Apart = append(r.Caveats, t.Caveats()...), t.Apart()
+		r.Caveats, r.Apart = t.Caveats(), t.Apart()
+		r.noteScope(t)
 	}
 	return t, err
 }
 
 func (c *checker) decideBySeeds() (*table.Table, error) {
 	r := c.result
+	// Live, each seed has just the run that "ravel run" shows, whatever the program declares.
+	if err := c.space.RunLive(); err != nil {
+		return nil, err
+	}
 	plan := r.Options.Sample
 	plan.KeepGraph = r.Options.KeepGraph
 	sample, err := c.space.Sample(plan)
@@ -141,7 +166,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 		return nil, err
 	}
 	c.conclude(b)
-	if !b.Reduced || r.Found == nil && r.Limit != table.MaxSteps {
+	if !r.Reduced || r.Found == nil && r.Limit != table.MaxSteps {
 		return b.Table, nil
 	}
 	// Reduction serves only to prove. It lengthens the way to a failure, even past MaxSteps.
@@ -156,7 +181,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 		c.conclude(whole)
 		return whole.Table, nil
 	}
-	if r.Found != nil {
+	if r.Found != nil && r.Found.Loop == 0 {
 		r.Found = c.shrink(r.Found, nil)
 	}
 	return b.Table, nil
@@ -168,14 +193,15 @@ const maxEdgesAfterStop = 1 << 20
 // conclude draws the conclusions of a breadth-first search.
 func (c *checker) conclude(b *search.Breadth) {
 	r, t := c.result, b.Table
-	r.Limit, r.Reduced, r.Found = t.Limit, b.Reduced, nil
+	r.Limit, r.Reduced, r.Found = t.Limit, len(b.Reduced) > 0, nil
+	c.cyclic = mayHaveCycle(t)
 	switch {
 	case b.First.Found():
 		r.Found, r.Shortest = c.shortestPath(b)
 		r.Met = slices.SortedFunc(maps.Keys(b.Broken), func(v, w search.Violation) int { return int(b.Broken[v]) - int(b.Broken[w]) })
 	case t.Limit != "" && c.space.Session().StoppedBy() != "" && len(t.Edges) > maxEdgesAfterStop:
 	default:
-		if r.Found = c.judge.findLasso(t, r.Info.MustEnd); r.Found == nil && t.Limit == "" {
+		if r.Found = c.findLasso(b); r.Found == nil && t.Limit == "" {
 			r.Found = c.judge.findUnreached(t, b.Held)
 		}
 	}
@@ -208,11 +234,6 @@ func (c *checker) decideByTree() (*table.Table, error) {
 	r.Limit, r.Found, r.Shortest, r.Schedules = tree.Limit, tree.Found, tree.Limit == "" && err == nil, tree.Schedules()
 	if r.Found == nil && tree.Limit == "" {
 		r.Found = c.judge.findUnreached(t, tree.Held)
-	}
-	for _, p := range r.Info.Properties {
-		if p.Kind == model.Eventually {
-			r.Caveats = append(r.Caveats, `"`+p.Name+`" is an Eventually property, which only an isolated program can prove`)
-		}
 	}
 	return t, nil
 }

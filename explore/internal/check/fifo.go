@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
@@ -36,4 +37,34 @@ func searchFIFO(session *search.Session, failed *Result) string {
 		return FIFONone
 	}
 	return FIFOUnknown
+}
+
+// checkRealOrder follows a clean search of every order with one of the order in which
+// the program really runs. That order alone may loop for ever, though others get out.
+func checkRealOrder(session *search.Session, clean *Result) (*Result, error) {
+	if why := session.StoppedBy(); why != "" {
+		clean.Verdict, clean.Limit = Inconclusive, cmp.Or(clean.Limit, why)
+		return clean, nil
+	}
+	o := clean.Options
+	o.Mode.FIFO = true
+	r, err := withChecker(session, o, func(c *checker) error {
+		if clean.Limit != "" { // no proof depends on this search
+			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, search.StatesAfterViolation)
+		}
+		return c.check()
+	})
+	switch {
+	case err != nil && session.StoppedBy() == "":
+		return nil, err
+	case err != nil:
+		clean.Verdict, clean.Limit = Inconclusive, session.StoppedBy()
+	case r.Found != nil:
+		r.OnlyFIFO = clean.Limit == ""
+		return r, nil
+	case r.Limit != "" && clean.Limit == "":
+		clean.Verdict, clean.Limit = Inconclusive, r.Limit
+		clean.Caveats = append(clean.Caveats, "whether the program ends when its tasks run first in, first out, as they really do")
+	}
+	return clean, nil
 }

@@ -44,6 +44,8 @@ func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
 		return search.Violation{Kind: Failed, Message: end.Value}
 	case j.of[model.Always]&^holds != 0:
 		return j.unmet(model.Always, holds)
+	case end.Kind == model.Deadlock && end.Value != "":
+		return search.Violation{Kind: Deadlock, Message: "nothing can move, after " + end.Value}
 	case end.Kind == model.Deadlock:
 		return search.Violation{Kind: Deadlock, Message: "nothing can move, but not every task is done"}
 	case end.Kind == model.Returned:

@@ -29,6 +29,9 @@ type futures struct {
 func (c *checker) newFutures(t *table.Table, ours search.Violation) *futures {
 	untaken := t.Untaken()
 	broke := func(state uint32) search.Violation {
+		if c.trapped[t.States[state].ID] {
+			return ours
+		}
 		var end model.Outcome
 		if e := t.States[state].End; e != 0 {
 			end = t.Outcomes[e-1]

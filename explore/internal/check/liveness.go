@@ -9,47 +9,75 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// findLasso returns a run that never does what it must: one that ends too soon,
-// or a stem and a weakly fair loop. It looks only at states in which every choice
-// was taken, so a run that a limit has cut is never blamed.
-func (j *judge) findLasso(t *table.Table, mustEnd bool) *search.Counterexample {
-	if j.of[model.Eventually] == 0 && !mustEnd {
+// findLasso returns a run that never does what it must: one that ends too soon, or a
+// stem and a weakly fair loop. It looks only at states whose every choice was taken or
+// left out by reduction, so a run that a limit has cut is never blamed.
+func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
+	t, j, mustEnd := b.Table, c.judge, c.space.Info.MustEnd
+	mayBeStuck := !mustEnd && hasCycleAndWait(t)
+	if j.of[model.Eventually] == 0 && !mayBeStuck && !(mustEnd && mayHaveCycle(t)) {
 		return nil
 	}
 	untaken := t.Untaken()
-	var best *search.Counterexample
-	consider := func(c *search.Counterexample) {
-		if c != nil && (best == nil || len(c.Choices) < len(best.Choices)) {
-			best = c
+	for _, s := range b.Reduced {
+		if !slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Caveat != "" }) {
+			untaken[s] = 0
+		}
+	}
+	within := func(inside func(uint32) bool) *regions {
+		r := newRegions(t, func(s uint32) bool { return untaken[s] == 0 && inside(s) })
+		r.reduced = b.Reduced
+		return r
+	}
+	everywhere := func(uint32) bool { return true }
+	if mayBeStuck {
+		if best, c.trapped = within(everywhere).findStuck(); best != nil {
+			return best
+		}
+	}
+	consider := func(found *search.Counterexample) {
+		if found != nil && (best == nil || len(found.Choices) < len(best.Choices)) {
+			best = found
 		}
 	}
 	for i, p := range j.properties {
 		if p.Kind == model.Eventually {
-			waiting := func(s uint32) bool { return untaken[s] == 0 && t.Holds[s]>>i&1 == 0 }
-			consider(newRegions(t, waiting).staysInside(j.unmet(model.Eventually, ^(uint64(1) << i))))
+			waiting := func(s uint32) bool { return t.Holds[s]>>i&1 == 0 }
+			consider(within(waiting).staysInside(j.unmet(model.Eventually, ^(uint64(1) << i))))
 		}
 	}
 	if mustEnd {
-		consider(newRegions(t, func(s uint32) bool { return untaken[s] == 0 }).cannotEnd())
+		consider(within(everywhere).cannotEnd())
 	}
 	return best
 }
 
 // regions are the strongly connected components of a part of a graph.
 type regions struct {
-	table  *table.Table
-	inside func(state uint32) bool
-	of     []uint32
-	count  int
+	table   *table.Table
+	inside  func(state uint32) bool
+	keeps   func(from uint32, e table.Edge) bool // the edges of that part
+	of      []uint32
+	count   int
+	reduced []uint32 // the states that lack the edges of some actors, in rising order
 }
 
 func newRegions(t *table.Table, inside func(uint32) bool) *regions {
-	r := &regions{table: t, inside: inside}
-	r.of, r.count = t.Components(r.keeps)
+	r := regionsOver(t, func(from uint32, e table.Edge) bool { return inside(from) && inside(e.To) })
+	r.inside = inside
 	return r
 }
 
-func (r *regions) keeps(from uint32, e table.Edge) bool { return r.inside(from) && r.inside(e.To) }
+func regionsOver(t *table.Table, keeps func(uint32, table.Edge) bool) *regions {
+	r := &regions{table: t, keeps: keeps}
+	r.of, r.count = t.Components(keeps)
+	return r
+}
+
+func (r *regions) isReduced(state uint32) bool {
+	_, found := slices.BinarySearch(r.reduced, state)
+	return found
+}
 
 func (r *regions) stays(from uint32, e table.Edge) bool {
 	return r.keeps(from, e) && r.of[from] == r.of[e.To]
@@ -57,8 +85,9 @@ func (r *regions) stays(from uint32, e table.Edge) bool {
 
 func (r *regions) actor(e table.Edge) string { return r.table.Steps[e.Step].Actor }
 
+// canMove errs towards yes, as a reduced state does not show all who can.
 func (r *regions) canMove(state uint32, actor string) bool {
-	return slices.ContainsFunc(r.table.Out(state), func(e table.Edge) bool { return r.actor(e) == actor })
+	return r.isReduced(state) || slices.ContainsFunc(r.table.Out(state), func(e table.Edge) bool { return r.actor(e) == actor })
 }
 
 // staysInside finds a run that stays inside for good.
@@ -67,14 +96,22 @@ func (r *regions) staysInside(broke search.Violation) *search.Counterexample {
 	return r.lasso(broke, r.keeps, func(s uint32) bool { return r.inside(s) && (r.table.States[s].End != 0 || fair[r.of[s]]) })
 }
 
-// cannotEnd finds a run into a region that has no end and no way out.
+// cannotEnd finds a run into a closed region.
 func (r *regions) cannotEnd() *search.Counterexample {
-	escapes := make([]bool, r.count)
+	closed := r.closed()
+	return r.lasso(endless(), anyEdge, func(s uint32) bool { return closed[r.of[s]] && !r.isReduced(s) })
+}
+
+// closed tells the regions that have no end and no way out.
+func (r *regions) closed() []bool {
+	closed := slices.Repeat([]bool{true}, r.count)
 	for s := range uint32(len(r.table.States)) {
 		leaves := slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return !r.stays(s, e) })
-		escapes[r.of[s]] = escapes[r.of[s]] || leaves || !r.inside(s) || r.table.States[s].End != 0
+		if leaves || !r.inside(s) || r.table.States[s].End != 0 {
+			closed[r.of[s]] = false
+		}
 	}
-	return r.lasso(endless(), anyEdge, func(s uint32) bool { return !escapes[r.of[s]] })
+	return closed
 }
 
 // fair tells the regions in which a run can stay for ever and be fair: each actor
@@ -117,21 +154,38 @@ func (r *regions) lasso(broke search.Violation, keep func(uint32, table.Edge) bo
 }
 
 // fairLoop goes round a fair region until each actor has moved or been unable to.
-func (r *regions) fairLoop(start uint32) (loop []uint32) {
-	waiting := map[string]bool{}
-	for _, e := range r.table.Out(start) {
-		waiting[r.actor(e)] = true
+func (r *regions) fairLoop(start uint32) []uint32 {
+	return r.tour(start, r.actorsAt(start), func(e table.Edge, actor string) bool {
+		return r.isStepOf(e, actor) || !r.canMove(e.To, actor)
+	})
+}
+
+func (r *regions) actorsAt(state uint32) map[string]bool {
+	actors := map[string]bool{}
+	for _, e := range r.table.Out(state) {
+		actors[r.actor(e)] = true
 	}
-	serves := func(e table.Edge, actor string) bool { return r.actor(e) == actor || !r.canMove(e.To, actor) }
+	return actors
+}
+
+func (r *regions) isStepOf(e table.Edge, actor string) bool { return r.actor(e) == actor }
+
+// tour returns a loop within a region that has an edge to serve each of some actors, or nil if there is none.
+func (r *regions) tour(start uint32, actors map[string]bool, serves func(table.Edge, string) bool) (loop []uint32) {
+	waiting := maps.Clone(actors)
 	for at := start; len(waiting) > 0 || at != start; {
-		for _, i := range route(r.table, at, r.stays, func(e table.Edge) bool {
+		leg := route(r.table, at, r.stays, func(e table.Edge) bool {
 			for actor := range waiting {
 				if serves(e, actor) {
 					return true
 				}
 			}
 			return len(waiting) == 0 && e.To == start
-		}) {
+		})
+		if leg == nil {
+			return nil
+		}
+		for _, i := range leg {
 			maps.DeleteFunc(waiting, func(actor string, _ bool) bool { return serves(r.table.Edges[i], actor) })
 			loop, at = append(loop, i), r.table.Edges[i].To
 		}

@@ -35,6 +35,9 @@ func (c *checker) sampleOdds(found *search.Counterexample) *Odds {
 		}
 		if steps += end.Steps; end.Outcome.Kind == model.Limit {
 			o.Within, end.Broke = maxSteps, c.endlessRun(end.Held)
+			if c.trapped[runner.Run.Machine.State().ID] {
+				end.Broke = found.Violation
+			}
 		}
 		if end.Broke == found.Violation {
 			o.Hits++

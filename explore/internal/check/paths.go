@@ -1,7 +1,9 @@
 package check
 
 import (
+	"maps"
 	"slices"
+	"sync"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
@@ -20,21 +22,25 @@ func (c *checker) shortestPath(b *search.Breadth) (found *search.Counterexample,
 		}
 	}
 	found = along(t, b.First, anyEdge, path, nil)
-	return found, !b.Reduced && len(found.Choices) == len(path)
+	return found, len(b.Reduced) == 0 && len(found.Choices) == len(path)
 }
 
 // along returns the counterexample that takes the given edges. A run may fire a
-// held timer only once it has been round a loop, so that round is put in, if there
+// held timer only once it has been round a fair loop, so that round is put in, if there
 // is one over edges that keep accepts.
 func along(t *table.Table, broke search.Violation, keep func(uint32, table.Edge) bool, stem, loop []uint32) *search.Counterexample {
-	spins := func(from uint32, e table.Edge) bool { return t.KeepsTimerHeld(from, e) && keep(from, e) }
+	held := sync.OnceValue(func() *regions {
+		return regionsOver(t, func(from uint32, e table.Edge) bool { return t.KeepsTimerHeld(from, e) && keep(from, e) })
+	})
 	c := &search.Counterexample{Violation: broke}
 	at := uint32(0)
 	take := func(edges []uint32) {
 		for _, e := range edges {
 			var round []uint32
 			if t.States[at].Held && !t.KeepsTimerHeld(at, t.Edges[e]) {
-				round = route(t, at, spins, func(e table.Edge) bool { return e.To == at })
+				tasks := held().actorsAt(at)
+				maps.DeleteFunc(tasks, func(actor string, _ bool) bool { return !model.HoldsClock(actor) || held().isStepOf(t.Edges[e], actor) })
+				round = held().tour(at, tasks, held().isStepOf)
 			}
 			for _, e := range append(round, e) {
 				c.Choices = append(c.Choices, t.Steps[t.Edges[e].Step].Choice)

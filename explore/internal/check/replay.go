@@ -60,13 +60,8 @@ func (c *checker) replay(schedule *token.Schedule) error {
 		r.Limit = c.space.Session().StoppedBy()
 	}
 	if schedule.Loop > 0 && loop.closed(&runner.Run) && (!found.Violation.Found() || found.Violation.Kind == Liveness) {
-		escaped := false
-		if r.Info.MustEnd {
-			escaped, err = canEnd(&runner.Run)
-		}
-		if !escaped {
-			found.Violation, found.Loop = c.endlessRun(run.End.Held), schedule.Loop
-		}
+		found.Violation, err = c.judgeLoop(&runner.Run, run, schedule)
+		found.Loop = schedule.Loop
 	}
 	graph.Add(found)
 	r.Table, r.Divergence = graph.Table(), divergence(schedule, run.Events)
@@ -109,14 +104,30 @@ func (l *loopReplayer) closed(run *model.Run) bool {
 // escapeSteps is how long a replay looks for a way out of a loop that had none.
 const escapeSteps = 300
 
-// canEnd goes on at random, and reports whether the run ends.
-func canEnd(run *model.Run) (ended bool, err error) {
+// judgeLoop returns what a run breaks that has just been round a fair loop. As the
+// program may have changed, it goes on at random, to see who else can move and whether the run can end.
+func (c *checker) judgeLoop(run *model.Run, described search.Description, schedule *token.Schedule) (broke search.Violation, err error) {
+	if schedule.Kind != Deadlock && !c.space.Info.MustEnd {
+		return c.endlessRun(described.End.Held), nil
+	}
+	moving := map[string]bool{}
+	for _, choice := range schedule.Choices[len(schedule.Choices)-schedule.Loop:] {
+		moving[choice.Actor] = true
+	}
 	choose := search.Uniform()
 	choose.Seed(0)
 	for i := 0; i < escapeSteps && run.Open() > 0 && err == nil; i++ {
-		err = run.Step(choose.Move(run), choose)
+		move := choose.Move(run)
+		moving[run.Machine.Actor(move)] = true
+		err = run.Step(move, choose)
 	}
-	return run.Open() == 0, err
+	switch {
+	case err != nil || run.Open() == 0:
+		return broke, err
+	case schedule.Kind == Deadlock:
+		return stuckAmong(model.TasksAfter(described.Events), moving), nil
+	}
+	return endless(), nil
 }
 
 // divergence says where a run first differs from a schedule, if it does.

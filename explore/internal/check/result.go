@@ -35,6 +35,8 @@ type Result struct {
 	Caveats []string // why it proves nothing
 	Apart   []string // what kept states apart
 	Growth  Growth
+	Scope   Scope
+	Live    LiveRuns
 
 	// These describe a violation.
 	Found      *search.Counterexample
@@ -46,6 +48,7 @@ type Result struct {
 	LastChance *LastChance
 	Odds       *Odds
 	UnderFIFO  string
+	OnlyFIFO   bool // the failure was found by searching first-in-first-out order, after any order had none
 
 	// These are set by a replay.
 	Replayed   *token.Schedule

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -13,9 +15,18 @@ import (
 // proved words a complete search, and what its proof rests on.
 func (w *writer) proved() {
 	w.say("%s: proved", w.r.Title())
-	w.say("No schedule fails, deadlocks or leaves a task blocked. The search is complete: %s.", w.searched())
+	shown := "No schedule fails."
+	if w.r.Scope.Deadlocks {
+		shown = "No schedule fails, deadlocks or leaves a task blocked."
+	}
+	w.say("%s The search is complete: %s.", shown, w.searched())
+	if live := w.r.Live; live.Steps == live.Distinct && live.Distinct > 0 {
+		w.say("Live runs took each of its %s, and agreed.", text.Count(live.Distinct, "distinct step"))
+	} else if live.Distinct > 0 {
+		w.say("Live runs took %s of its %s, and agreed.", humanize.Comma(int64(live.Steps)), text.Count(live.Distinct, "distinct step"))
+	}
 	var properties []string
-	for _, property := range w.r.Info.Properties {
+	for _, property := range w.r.Scope.Holding {
 		when := [...]string{model.Always: "always", model.AtEnd: "at the end", model.Sometimes: "sometimes", model.Eventually: "eventually, under weak fairness"}
 		properties = append(properties, when[property.Kind]+": "+property.Name)
 	}
@@ -25,6 +36,7 @@ func (w *writer) proved() {
 	w.bullets("These hold too:", properties)
 	w.bullets("The proof is for this case only:", w.scope())
 	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
+	w.bullets("Worth knowing:", w.r.Scope.Hints)
 }
 
 func (w *writer) scope() []string {
@@ -35,14 +47,17 @@ func (w *writer) scope() []string {
 	if len(args) > 0 {
 		scope = append(scope, "the parameters are "+strings.Join(args, ", "))
 	}
-	order, timers := "tasks run in any order (--order any)", "timers fire at their deadlines (--timers exact)"
-	if w.r.Options.Mode.FIFO {
-		order = "tasks run first in, first out (--order fifo)"
+	scope = append(scope, w.r.Scope.Assumes...)
+	mode := w.r.Options.Mode
+	if mode.FIFO {
+		scope = append(scope, "tasks run first in, first out (--order fifo)")
 	}
-	if w.r.Options.Mode.AnyTimers {
-		timers = "any timer may fire at any step (--timers any)"
+	if w.r.Scope.Timers && mode.AnyTimers {
+		scope = append(scope, "any timer may fire at any step (--timers any)")
+	} else if w.r.Scope.Timers {
+		scope = append(scope, "timers fire at their deadlines (--timers exact)")
 	}
-	scope = append(append(scope, order, timers, "code between scheduling points is atomic"), w.r.Info.Assumes...)
+	scope = append(scope, "code between scheduling points is atomic")
 	if w.r.Schedules == 0 {
 		scope = append(scope, fmt.Sprintf("no two states share a hash; the chance that two do is %.0e", graph.Summary{States: w.r.States}.Collision()))
 	}
@@ -68,6 +83,7 @@ func (w *writer) inconclusive() {
 	}
 	w.bullets("Not covered:", w.r.Caveats)
 	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
+	w.bullets("Worth knowing:", w.r.Scope.Hints)
 	w.bullets(fmt.Sprintf("What makes the space grow, going by %s of up to %s:", text.Count(w.r.Growth.Runs, "sampled run"), text.Count(w.r.Growth.Steps, "step")), w.r.Growth.Causes)
 	w.bullets("What to try:", w.advice())
 }
@@ -97,6 +113,9 @@ func (w *writer) advice() (tips []string) {
 	if w.r.Limit != "" && w.r.Limit != table.Interrupt {
 		tips = append(tips, "raise --"+string(w.r.Limit), "make the program smaller: fewer tasks, rounds, values or faults")
 		tips = append(tips, w.r.Info.Advice...)
+	}
+	if w.r.Limit == "" && len(w.r.Scope.Holding) < len(w.r.Info.Properties) {
+		return nil // sampling judges no more than this search did
 	}
 	return append(tips, "sample instead: --seeds 100000, with or without --strategy pct")
 }

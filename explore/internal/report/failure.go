@@ -56,7 +56,7 @@ func (w *writer) introduction() string {
 }
 
 func (w *writer) explanations() {
-	if w.r.LastChance != nil || w.r.Odds != nil || w.r.UnderFIFO != "" {
+	if w.r.LastChance != nil || w.r.Odds != nil || w.r.UnderFIFO != "" || w.r.OnlyFIFO {
 		w.out.WriteString("\n")
 	}
 	if t := w.r.LastChance; t != nil && t.Step == 0 {
@@ -69,6 +69,9 @@ func (w *writer) explanations() {
 		w.say("Under random scheduling, %s of runs fail this way (exact).", text.Percent(o.Probability))
 	} else if o != nil {
 		w.say("Under random scheduling, %s (sampled).", w.sampledOdds())
+	}
+	if w.r.OnlyFIFO {
+		w.say("%s runs tasks first in, first out (--order fifo), as this schedule does. Only other orders get out of the loop.", w.r.Info.FIFORuntime)
 	}
 	if w.r.UnderFIFO != "" {
 		w.say("%s runs tasks first in, first out (--order fifo). %s", w.r.Info.FIFORuntime, map[string]string{

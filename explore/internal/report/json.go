@@ -33,6 +33,10 @@ func JSON(r *check.Result) ([]byte, error) {
 			failure.LastChance = &r.LastChance.Step
 		}
 	}
+	assumes := r.Scope.Assumes
+	if assumes == nil {
+		assumes = r.Info.Assumes
+	}
 	var limit *table.Limit
 	if r.Limit != "" {
 		limit = &r.Limit
@@ -47,13 +51,14 @@ func JSON(r *check.Result) ([]byte, error) {
 		Seeds       uint64       `json:"seeds"`
 		Limit       *table.Limit `json:"limit"`
 		Assumes     []string     `json:"assumes"`
+		Hints       []string     `json:"hints"`
 		Caveats     []string     `json:"caveats"`
 		Apart       []string     `json:"apart"`
 		Growth      []string     `json:"growth"`
 		Diverged    string       `json:"diverged,omitempty"`
 	}{
 		r.Title(), r.Verdict, failure, r.States, r.Transitions, r.Reduced, r.Seeds.Count, limit,
-		list(r.Info.Assumes), list(r.Caveats), list(r.Apart), list(r.Growth.Causes), r.Divergence,
+		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(r.Growth.Causes), r.Divergence,
 	})
 }
 

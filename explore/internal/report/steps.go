@@ -2,8 +2,6 @@ package report
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/internal/model"
@@ -72,16 +70,13 @@ func changes(step model.Step) []string {
 }
 
 // blocked returns the tasks that wait at the end.
-func (s trace) blocked() []model.Task {
-	waiting := map[string]model.Task{}
-	for _, e := range s {
-		for _, task := range e.Tasks {
-			if waiting[task.Place] = task; task.Status != model.Blocked {
-				delete(waiting, task.Place)
-			}
+func (s trace) blocked() (waiting []model.Task) {
+	for _, task := range model.TasksAfter(s) {
+		if task.Status == model.Blocked {
+			waiting = append(waiting, *task)
 		}
 	}
-	return slices.SortedFunc(maps.Values(waiting), func(a, b model.Task) int { return model.ComparePlaces(a.Place, b.Place) })
+	return waiting
 }
 
 func (s trace) writeWaits(b *strings.Builder, width int) {

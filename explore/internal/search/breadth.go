@@ -26,7 +26,7 @@ func (s *Space) FullPlan() BreadthPlan {
 // Breadth is what a breadth-first search found.
 type Breadth struct {
 	Table   *table.Table
-	Reduced bool // some moves were left out
+	Reduced []uint32 // the states of which some moves were left out, in rising order
 
 	// These are set under a judge.
 	Held   uint64               // the properties that were true in some state
@@ -99,7 +99,7 @@ func (b *breadthSearch) run() error {
 	if err := b.begin(); err != nil {
 		return err
 	}
-	pool := newOrderedPool(len(b.space.machines), b.newExpander, b.merge)
+	pool := newOrderedPool(b.space.Limits.Workers, b.newExpander, b.merge)
 	for ; len(b.level.entries) > 0; b.depth++ {
 		first := b.done
 		b.sink.beginLevel(first, len(b.level.entries))
@@ -138,7 +138,7 @@ func (b *breadthSearch) begin() error {
 	} else {
 		b.sink = newEdgeSink(setup, start, judged)
 	}
-	snapshot, err := b.space.machines[0].(model.Expander).Start()
+	snapshot, err := b.space.machines.list[0].(model.Expander).Start()
 	b.seen.Add(start.ID)
 	b.level.entries = []entry{{parent: b.level.keep(snapshot)}}
 	b.result.Broken = map[Violation]uint32{}
@@ -196,7 +196,9 @@ func (b *breadthSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool
 		b.cut++
 	}
 	b.refused = !b.sink.add(b.done, v, arcs)
-	b.result.Reduced = b.result.Reduced || v.state.Reduced
+	if v.state.Reduced {
+		b.result.Reduced = append(b.result.Reduced, b.done)
+	}
 	if b.space.Judge != nil {
 		b.judge(v)
 	}

@@ -64,7 +64,7 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 	found.arcs = model.Transitions{List: batch.arcs.List[:0], Deltas: batch.arcs.Deltas[:0], Look: w.look, LookAtAll: w.labels != nil}
 	defer func() { *batch = *found }()
 	if w.machine == nil {
-		if w.machine, err = b.space.machine(w.index); err != nil {
+		if w.machine, err = b.space.machines.of(w.index); err != nil {
 			return err
 		}
 		w.jumper = w.machine.(model.Expander)
@@ -117,7 +117,7 @@ func (w *expander) visit(v *visit) (err error) {
 	v.state = *w.machine.State()
 	s, arcs := &v.state, list.List[w.firstArc:]
 	switch {
-	case s.Held && (b.spinning[s.ID] || slices.ContainsFunc(arcs, func(a arc) bool { return a.To == s.ID })):
+	case s.Held && (b.spinning[s.ID] || s.Moves == 1 && slices.ContainsFunc(arcs, func(a arc) bool { return a.To == s.ID })):
 		return w.jumper.Expand(v.snapshot, model.HeldMove, list)
 	case s.Moves == 0 || s.Idle && !list.Caveat && !slices.ContainsFunc(arcs, func(a arc) bool { return a.To != s.ID }):
 		v.outcome, err = w.machine.Outcome()

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -11,41 +12,93 @@ import (
 // Actors get random priorities, and the highest that can move does. At d-1 random
 // steps, the one that moves drops below all others. A bug that needs d orderings
 // among n tasks and k steps is then hit with a chance of at least 1/(n·k^(d-1)).
+//
+// A task that spins would starve the one it waits for. So a run turns uniform at a
+// horizon, or sooner if it is already long and comes back to a state.
 type pct struct {
-	model.Random
-	length  int // k, as estimated
+	random  model.Random
+	lengths runLengths
+
 	salt    uint64
 	drops   []int
 	dropped map[string]int64
+	horizon int
+	seen    map[uint64]bool
 }
 
-// pctDepths is the largest d. Seeds take turns at each.
-const pctDepths = 3
+// runLengths are estimates of k. They depend on the program alone, so every shard agrees on them.
+type runLengths struct {
+	Uniform  int // the longest of a few uniform runs
+	Priority int // and of a few runs by priority alone, in which one task can get far ahead
+	Most     int // the latest horizon
+}
 
-// newPCT estimates the length of a run from the first seeds, which every shard agrees on.
-func (s *Space) newPCT() (_ func() Seeded, err error) {
-	r, length, choose := s.Runner(), 1, Uniform()
-	for seed := uint64(0); seed < 8 && err == nil; seed++ {
-		choose.Seed(seed)
-		var end End
-		end, err = r.Play(choose, s.Limits.MaxSteps)
-		length = max(length, end.Steps)
+const (
+	pctDepths     = 3 // the largest d; seeds take turns at each
+	uniformPilots = 8
+	pctPilots     = 24
+	endlessPilots = 2 // after this many that spin, no more are run
+)
+
+func (s *Space) newPCT() (func() Seeded, error) {
+	r, lengths := s.Runner(), runLengths{Uniform: 1, Most: s.Limits.MaxSteps / 2}
+	uniform := Uniform()
+	for seed := range uint64(uniformPilots) {
+		uniform.Seed(seed)
+		end, err := r.Play(uniform, s.Limits.MaxSteps)
+		if err != nil {
+			return nil, err
+		}
+		lengths.Uniform = max(lengths.Uniform, end.Steps)
 	}
-	return func() Seeded { return &pct{length: length, dropped: map[string]int64{}} }, err
+	lengths.Priority = lengths.Uniform
+	pilot := newPCT(lengths)
+	for i, endless := uint64(0), 0; i < pctPilots && endless < endlessPilots; i++ {
+		pilot.Seed(i * pctDepths) // these seeds drop no priority
+		pilot.horizon = s.Limits.MaxSteps
+		end, err := r.Play(pilot, lengths.Most)
+		if err != nil {
+			return nil, err
+		} else if end.Outcome.Kind == model.Limit {
+			endless++
+		} else {
+			lengths.Priority = max(lengths.Priority, end.Steps)
+		}
+	}
+	return func() Seeded { return newPCT(lengths) }, nil
+}
+
+func newPCT(lengths runLengths) *pct {
+	return &pct{lengths: lengths, dropped: map[string]int64{}, seen: map[uint64]bool{}}
 }
 
 func (p *pct) Seed(seed uint64) {
-	p.Random.Seed(seed)
+	p.random.Seed(seed)
 	p.salt, p.drops = hash.Join(seed, 1), p.drops[:0]
 	clear(p.dropped)
+	clear(p.seen)
+	turn := seed / pctDepths
 	for range seed % pctDepths {
-		p.drops = append(p.drops, int(p.Below(int64(p.length))))
+		p.drops = append(p.drops, int(p.random.Below(int64([]int{p.lengths.Uniform, p.lengths.Priority}[turn%2]))))
 	}
+	// The pilots may have missed a long run. So of the seeds a half have a horizon at
+	// least twice as far, a quarter four times, and so on.
+	doublings := min(bits.TrailingZeros64(turn/2+1), 20)
+	p.horizon = max(min(2*p.lengths.Priority<<doublings, p.lengths.Most), 2*p.lengths.Uniform)
 }
 
+func (p *pct) Pick(question model.Pick) int64 { return p.random.Pick(question) }
+
 func (p *pct) Move(run *model.Run) int {
-	if run.Steps >= 2*p.length {
-		return p.Random.Move(run) // a task that spins is starving the one it waits for
+	if run.Steps >= 2*p.lengths.Uniform && run.Steps < p.horizon {
+		id := run.Machine.State().ID
+		if p.seen[id] {
+			p.horizon = 0
+		}
+		p.seen[id] = true
+	}
+	if run.Steps >= p.horizon {
+		return p.random.Move(run)
 	}
 	move, actor := p.highest(run)
 	if i := slices.Index(p.drops, run.Steps); i >= 0 {

@@ -15,16 +15,27 @@ type Replayer struct {
 
 // Move implements [Strategy].
 func (r *Replayer) Move(run *model.Run) int {
+	if r.FireEarly && run.Open() > 0 {
+		return r.MoveOn(run.Machine)
+	}
+	return r.moveAmong(run.Machine, run.Open())
+}
+
+// MoveOn is Move for a bare machine, on which a held timer may always fire.
+func (r *Replayer) MoveOn(m model.Machine) int {
+	if s := m.State(); s.Held {
+		return r.moveAmong(m, s.Moves+1)
+	}
+	return r.moveAmong(m, m.State().Moves)
+}
+
+func (r *Replayer) moveAmong(m model.Machine, moves int) int {
 	if r.Next == len(r.Choices) {
 		return GiveUp
 	}
-	choice := r.Choices[r.Next]
-	move := moveOf(run, choice.Actor)
-	if s := run.Machine.State(); r.FireEarly && s.Held && run.Machine.Actor(s.Moves) == choice.Actor {
-		move = s.Moves
-	}
+	move := moveOf(m, moves, r.Choices[r.Next].Actor)
 	if move != GiveUp {
-		r.picks = choice.Picks
+		r.picks = r.Choices[r.Next].Picks
 		r.Next++
 	}
 	return move
@@ -42,9 +53,9 @@ func (r *Replayer) Pick(question model.Pick) int64 {
 	return value
 }
 
-func moveOf(run *model.Run, actor string) int {
-	for move := range run.Open() {
-		if run.Machine.Actor(move) == actor {
+func moveOf(m model.Machine, moves int, actor string) int {
+	for move := range moves {
+		if m.Actor(move) == actor {
 			return move
 		}
 	}
@@ -65,7 +76,7 @@ func (r *LenientReplayer) Move(run *model.Run) int {
 		r.Next++
 	}
 	if move == GiveUp {
-		move, r.picks = max(moveOf(run, r.lastActor), 0), nil
+		move, r.picks = max(moveOf(run.Machine, run.Open(), r.lastActor), 0), nil
 	}
 	r.lastActor = run.Machine.Actor(move)
 	return move

@@ -65,7 +65,7 @@ func (s *Space) newRunner(m model.Machine) *Runner {
 }
 
 // Runner returns a runner for work that is not shared among workers.
-func (s *Space) Runner() *Runner { return s.newRunner(s.machines[0]) }
+func (s *Space) Runner() *Runner { return s.newRunner(s.runners.list[0]) }
 
 // ReportRunner returns a runner for runs that explain a result. It goes on through
 // the grace period of a stopped session.

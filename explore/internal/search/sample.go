@@ -55,7 +55,7 @@ func (s *Space) Sample(plan SamplePlan) (_ *Sample, err error) {
 		return nil, err
 	}
 	newWorker := func(i int) worker[runs] { return &sampler{sampling: p, index: i, choose: newStrategy()} }
-	err = newOrderedPool(len(s.machines), newWorker, p.merge).do(part.Count)
+	err = newOrderedPool(s.Limits.Workers, newWorker, p.merge).do(part.Count)
 	if g := p.result.Graph; g != nil {
 		if g.origin.Limit = p.result.Limit; p.result.Seeds.Count > 0 {
 			g.origin.Seeds = []table.Seeds{p.result.Seeds}
@@ -83,7 +83,7 @@ func (w *sampler) produce(found *runs, from, to uint64) error {
 	space, first := w.sampling.space, w.sampling.first
 	*found = runs{taken: found.taken[:0], ends: found.ends[:0]}
 	if w.runner == nil {
-		m, err := space.machine(w.index)
+		m, err := space.runners.of(w.index)
 		if err != nil {
 			return err
 		}

@@ -16,7 +16,8 @@ type Space struct {
 
 	session  *Session
 	model    model.Model
-	machines []model.Machine // by worker; all but the first are made when they are needed
+	machines machineSet
+	runners  *machineSet // those that run whole schedules: the same, unless RunLive was called
 }
 
 // A Violation is what broke. The zero value is none.
@@ -34,11 +35,13 @@ type Judge interface {
 }
 
 func newSpace(s *Session, mode Mode, m model.Model) (*Space, error) {
-	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, session: s, model: m, machines: make([]model.Machine, s.config.Limits.Workers)}
+	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, session: s, model: m}
 	if space.Info.Serial {
-		space.machines = space.machines[:1]
+		space.Limits.Workers = 1
 	}
-	_, err := space.machine(0)
+	space.machines = machineSet{make([]model.Machine, space.Limits.Workers), m.NewMachine}
+	space.runners = &space.machines
+	_, err := space.machines.of(0)
 	return space, err
 }
 
@@ -60,11 +63,35 @@ func Unrepeatable(program string) error {
 
 func (s *Space) stopped() bool { return s.session.guard.stopped.Load() }
 
-func (s *Space) machine(worker int) (m model.Machine, err error) {
-	if s.machines[worker] == nil {
-		s.machines[worker], err = s.model.NewMachine()
+// A machineSet has a machine for each worker. All but the first are made when they are needed.
+type machineSet struct {
+	list []model.Machine
+	make func() (model.Machine, error)
+}
+
+func (set *machineSet) of(worker int) (m model.Machine, err error) {
+	if set.list[worker] == nil {
+		set.list[worker], err = set.make()
 	}
-	return s.machines[worker], err
+	return set.list[worker], err
+}
+
+// LiveMachine returns a machine that runs the program's code for every step, if the
+// space's own take the program's word for some steps. Otherwise it returns nil.
+func (s *Space) LiveMachine() (model.Machine, error) {
+	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
+		return memoised.NewLiveMachine()
+	}
+	return nil, nil
+}
+
+// RunLive makes all further whole runs use such machines.
+func (s *Space) RunLive() (err error) {
+	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
+		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), memoised.NewLiveMachine}
+		_, err = s.runners.of(0)
+	}
+	return err
 }
 
 func (s *Space) origin() table.Origin {
@@ -76,7 +103,7 @@ func (s *Space) origin() table.Origin {
 
 // start returns the set-up and the initial state.
 func (s *Space) start() (model.Step, table.State, error) {
-	m := s.machines[0]
+	m := s.machines.list[0]
 	if err := m.Reset(); err != nil {
 		if s.session.guard.expired.Load() {
 			err = fmt.Errorf("%s was stopped before its first step: %w", s.Title(), err)

@@ -24,7 +24,9 @@ type Tree struct {
 
 // NewTree returns a search under the space's limits.
 func (s *Space) NewTree() (*Tree, error) {
-	g, err := s.NewRunGraph()
+	origin := s.origin()
+	origin.Isolated = origin.Isolated && !s.Mode.Live // a live search trusts no id
+	g, err := s.newRunGraph(origin)
 	return &Tree{space: s, Graph: g, MaxSteps: s.Limits.MaxSteps, MaxNodes: s.Limits.MaxStates}, err
 }
 

@@ -1,0 +1,234 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A memoised search runs each piece of the program's code once, and takes the word of
+// the program that it would do the same in every order and every round of a loop. Before
+// a proof, live runs test that word: they are aimed along the graph's edges, and each
+// step must lead to the state that the search found.
+
+// The extent of the live runs.
+const (
+	liveSteps       = 100_000 // and one more for every liveEdgeShare edges of the graph
+	liveEdgeShare   = 20
+	liveVisits      = 4    // times that each edge is taken, if the budget allows
+	liveRounds      = 8    // each loop is left after 1, 2 and so on up to this many rounds
+	liveManyRounds  = 1000 // and once after as many as its share of the budget allows, up to this
+	liveLoopStates  = 2000 // that are searched for the way round one loop
+	unreducedStates = 5000 // of the full graph are confirmed beside a reduced one
+)
+
+// LiveRuns says how far live runs have confirmed a graph.
+type LiveRuns struct {
+	Runs            int
+	Steps, Distinct int // how many of how many distinct steps they took
+}
+
+// confirmLive returns an error if live runs contradict the graph of a complete search.
+// Otherwise it returns the graph that the result now rests on.
+func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
+	machine, err := c.space.LiveMachine()
+	if machine == nil {
+		return t, err
+	}
+	r := c.result
+	defer func() { r.Limit = cmp.Or(r.Limit, c.space.Session().StoppedBy()) }()
+	if r.Live, err = c.walkLive(machine, t); err != nil || !r.Reduced {
+		return t, err
+	}
+	// Reduction leaves out the orders of steps that seem to share nothing, which is just what is in doubt.
+	plan := c.space.FullPlan()
+	plan.MaxStates = min(plan.MaxStates, unreducedStates)
+	b, err := c.space.Breadth(plan)
+	if err != nil {
+		return nil, err
+	}
+	if b.First.Found() {
+		c.conclude(b)
+		return b.Table, nil
+	}
+	more, err := c.walkLive(machine, b.Table)
+	r.Live.Runs += more.Runs
+	return t, err
+}
+
+// A liveWalker takes a live machine along the edges of a graph.
+type liveWalker struct {
+	space   *search.Space
+	machine model.Machine
+	table   *table.Table
+	paths   table.ShortestPaths
+	random  model.Random
+
+	budget    int // in steps
+	visits    []uint8
+	confirmed []bool // by step
+	runs      int
+	err       error
+}
+
+func (c *checker) walkLive(machine model.Machine, t *table.Table) (LiveRuns, error) {
+	total := liveSteps + len(t.Edges)/liveEdgeShare
+	w := &liveWalker{
+		space: c.space, machine: machine, table: t, paths: t.ShortestPaths(),
+		visits: make([]uint8, len(t.Edges)), confirmed: make([]bool, len(t.Steps)),
+	}
+	w.random.Seed(0)
+	w.budget = total / 2
+	for e := uint32(0); int(e) < len(t.Edges) && w.goesOn(); e++ {
+		if !w.confirmed[t.Edges[e].Step] {
+			w.run(append(w.paths.To(t.Source(e)), e))
+		}
+	}
+	w.budget += total / 4
+	w.walkLoops()
+	w.budget += total / 4
+	w.walkEdges()
+	done := LiveRuns{Runs: w.runs, Distinct: len(t.Steps)}
+	for _, confirmed := range w.confirmed {
+		if confirmed {
+			done.Steps++
+		}
+	}
+	return done, w.err
+}
+
+func (w *liveWalker) goesOn() bool {
+	return w.budget > 0 && w.err == nil && w.space.Session().StoppedBy() == ""
+}
+
+// walkLoops goes round one loop through each distinct step that lies on any.
+func (w *liveWalker) walkLoops() {
+	t := w.table
+	if !mayHaveCycle(t) {
+		return
+	}
+	r := newRegions(t, func(s uint32) bool { return t.States[s].End == 0 })
+	var edges []uint32
+	listed := make([]bool, len(t.Steps))
+	for s := range uint32(len(t.States)) {
+		for e := t.First[s]; e < t.First[s+1]; e++ {
+			if step := t.Edges[e].Step; !listed[step] && r.stays(s, t.Edges[e]) {
+				listed[step], edges = true, append(edges, e)
+			}
+		}
+	}
+	for i := 0; i < len(edges) && w.goesOn(); i++ {
+		start, loop := t.Source(edges[i]), []uint32{edges[i]}
+		if next, looked := t.Edges[edges[i]].To, 0; next != start {
+			back := route(t, next, func(from uint32, e table.Edge) bool { looked++; return looked < liveLoopStates && r.stays(from, e) },
+				func(e table.Edge) bool { return e.To == start })
+			if w.budget -= looked / 10; back == nil {
+				continue
+			}
+			loop = append(loop, back...)
+		}
+		stem, share := w.paths.To(start), w.budget/(len(edges)-i)
+		w.run(slices.Concat(stem, slices.Repeat(loop, min(max(share/2/len(loop), liveRounds), liveManyRounds))))
+		for rounds := 1; rounds < liveRounds && w.goesOn(); rounds++ {
+			w.run(slices.Concat(stem, slices.Repeat(loop, rounds)))
+		}
+	}
+}
+
+// walkEdges takes each edge a few times. It goes through them in a scattered order,
+// so that a budget which is too small is spread over the whole graph.
+func (w *liveWalker) walkEdges() {
+	const stride = math.MaxUint32 + 16 // a prime above any number of edges
+	n := uint64(len(w.visits))
+	for wanted := uint8(1); wanted <= liveVisits; wanted++ {
+		for i := uint64(0); i < n && w.goesOn(); i++ {
+			if e := uint32(i * (stride % n) % n); w.visits[e] < wanted {
+				w.run(append(w.paths.To(w.table.Source(e)), e))
+			}
+		}
+	}
+}
+
+// run takes some edges from the start, and then goes on towards an end, where what a step has hidden may show.
+func (w *liveWalker) run(edges []uint32) {
+	const furtherSteps = 200
+	t, at := w.table, uint32(0)
+	w.runs, w.budget = w.runs+1, w.budget-1
+	if w.err = w.machine.Reset(); w.err == nil {
+		w.compare(0, &t.Setup, 0)
+	}
+	for i := 0; w.err == nil && w.space.Session().StoppedBy() == ""; i++ {
+		var e uint32
+		switch {
+		case i < len(edges):
+			e = edges[i]
+		case t.States[at].End != 0 || len(t.Out(at)) == 0 || i >= len(edges)+furtherSteps && w.visits[w.leastTaken(at)] > 0:
+			return
+		default:
+			e = w.leastTaken(at)
+		}
+		step := &t.Steps[t.Edges[e].Step]
+		w.visits[e], w.confirmed[t.Edges[e].Step] = min(w.visits[e], math.MaxUint8-1)+1, true
+		w.budget, at = w.budget-1, t.Edges[e].To
+		w.step(step, at, i+1)
+	}
+}
+
+// leastTaken prefers a step that was never confirmed, then the edge with the fewest visits, then a fault.
+func (w *liveWalker) leastTaken(state uint32) (best uint32) {
+	t, least := w.table, int64(math.MaxInt64)
+	for e := t.First[state]; e < t.First[state+1]; e++ {
+		cost := 8*int64(w.visits[e]) + w.random.Below(4)
+		if w.confirmed[t.Edges[e].Step] {
+			cost += 1 << 16
+		}
+		if slices.ContainsFunc(t.Steps[t.Edges[e].Step].Picks, func(p model.Pick) bool { return p.Fault != 0 && p.Value == 1 }) {
+			cost -= 2
+		}
+		if cost < least {
+			best, least = e, cost
+		}
+	}
+	return best
+}
+
+func (w *liveWalker) step(step *model.Step, to uint32, number int) {
+	choose := search.Replayer{Choices: []model.Choice{step.Choice}}
+	move := choose.MoveOn(w.machine)
+	if move == search.GiveUp {
+		w.err = w.contradiction(step, number, "cannot move")
+	} else if w.err = w.machine.Step(move, &choose); w.err == nil {
+		w.compare(to, step, number)
+	}
+}
+
+// compare checks the state that a step has led to.
+func (w *liveWalker) compare(state uint32, step *model.Step, number int) {
+	t, live := w.table, w.machine.State()
+	switch want := t.States[state]; {
+	case live.ID != want.ID:
+		w.err = w.contradiction(step, number, w.machine.Describe().Text)
+	case w.space.Session().StoppedBy() != "": // the search may not have looked at the state
+	case live.Holds != t.Holds[state] || live.Moves != int(want.Moves):
+		w.err = w.contradiction(step, number, "leaves a property or a guard with another value")
+	case want.End != 0:
+		var got model.Outcome
+		if got, w.err = w.machine.Outcome(); w.err == nil && got != t.Outcomes[want.End-1] {
+			w.err = w.contradiction(step, number, fmt.Sprintf("ends the run with the outcome %s %s", got.Kind, got.Value))
+		}
+	}
+}
+
+func (w *liveWalker) contradiction(step *model.Step, number int, live string) error {
+	if live == step.Text {
+		live += ", but with other values"
+	}
+	return fmt.Errorf("%s is declared isolated, but a live run contradicts the search: at step %d, %s %s, where the search had learned %q; "+
+		"look for a shared plain variable or a Checkpoint key that leaves something out, or check with --live",
+		w.space.Title(), number, step.Name, live, step.Text)
+}

@@ -1,0 +1,77 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A Scope says what a clean search has shown, and what that rests on.
+type Scope struct {
+	Holding   []model.Property // those that were judged
+	Assumes   []string         // the riskiest first
+	Hints     []string
+	Timers    bool // some timer fired
+	Deadlocks bool // some task must finish, so a deadlock could have been found
+}
+
+// noteScope reads the scope off the graph of an exhaustive search.
+func (r *Result) noteScope(t *table.Table) {
+	s := &r.Scope
+	var withdrawn []string
+	note := func(step *model.Step) {
+		s.Assumes, s.Hints = appendNew(s.Assumes, step.Assumes), appendNew(s.Hints, step.Hints)
+		withdrawn = appendNew(withdrawn, step.WithdrawnHints)
+		s.Timers = s.Timers || step.Kind == model.ClockActor
+		s.Deadlocks = s.Deadlocks || slices.ContainsFunc(step.Tasks, func(task model.Task) bool { return !task.Daemon })
+	}
+	note(&t.Setup)
+	for i := range t.Steps {
+		note(&t.Steps[i])
+	}
+	s.Hints = slices.DeleteFunc(s.Hints, func(hint string) bool { return slices.Contains(withdrawn, hint) })
+	s.Assumes = appendNew(s.Assumes, r.Info.Assumes)
+	rank := func(assumption string) uint { // one that is not listed comes last
+		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
+	}
+	slices.SortStableFunc(s.Assumes, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+func appendNew(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+// noteJudged lists the properties that a complete, clean search has really judged.
+// Each of the others is a caveat, as nothing may hold vacuously.
+func (r *Result) noteJudged(t *table.Table, visitedStates bool) {
+	s := &r.Scope
+	returns := slices.ContainsFunc(t.Outcomes, func(o model.Outcome) bool { return o.Kind == model.Returned })
+	judgesEnds := false
+	for i, p := range r.Info.Properties {
+		judgesEnds = judgesEnds || p.Kind == model.AtEnd
+		switch {
+		case p.Kind == model.AtEnd && !returns:
+			r.Caveats = append(r.Caveats, fmt.Sprintf("%q was never judged: it is an AtEnd property, and no run ends", p.Name))
+		case p.Kind == model.Eventually && !visitedStates:
+			r.Caveats = append(r.Caveats, fmt.Sprintf("%q is an Eventually property, which only an isolated program can prove", p.Name))
+		case p.Kind == model.Eventually && t.Holds[0]>>i&1 == 1:
+			s.Hints = append(s.Hints, fmt.Sprintf("%q already holds at the start, and an Eventually property need hold only once", p.Name))
+			fallthrough
+		default:
+			s.Holding = append(s.Holding, p)
+		}
+	}
+	if !s.Deadlocks && returns && !judgesEnds {
+		s.Hints = append(s.Hints, "no task must finish, so a run in which nothing can move counts as returned; "+
+			"say with AtEnd what must hold by then")
+	}
+}
