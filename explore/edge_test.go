@@ -1,6 +1,8 @@
 package explore_test
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/ravel/ravel/explore"
@@ -98,9 +100,12 @@ func TestChildUsesAHandleAssignedLater(t *testing.T) {
 
 func TestFailfPrintsNoAddress(t *testing.T) {
 	type link struct{ next *int }
-	expectVerdict(t, isolated(func(s *sim.Scheduler) {
-		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{next: new(1)}}) })
+	r := expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		s.Spawn("main", func(t *sim.Task) { t.Failf("bad list %v", []*link{{next: new(41)}}) })
 	}), explore.Options{}, "violated")
+	if message := r.Failure.Message; strings.Contains(message, "0x") || !strings.Contains(message, "41") {
+		t.Errorf("the message is %q", message)
+	}
 }
 
 func TestAtEndMayAssumeTheEnd(t *testing.T) {
@@ -136,7 +141,9 @@ func TestCutSearchClaimsNoShortest(t *testing.T) {
 }
 
 func TestWorkerThatWentLiveCanExpand(t *testing.T) {
+	setups := 0
 	m, err := isolated(func(s *sim.Scheduler) {
+		setups++
 		s.Spawn("main", func(*sim.Task) {
 			s.Random(1 << 40)
 			for range 3000 {
@@ -158,6 +165,11 @@ func TestWorkerThatWentLiveCanExpand(t *testing.T) {
 			err = run.Step(random.Move(&run), &random)
 		}
 	}
+	// Only a live machine runs the set-up again for a run that has taken no step yet.
+	before := setups
+	if err = errors.Join(err, b.Reset()); err != nil || setups != before+1 {
+		t.Fatalf("the worker did not go live (%v)", err)
+	}
 	start, _ := a.(model.Expander).Start()
 	if got := b.(model.Expander).Apply(nil, start, []uint32{0}); len(got) != len(start) {
 		t.Errorf("no change makes %v of %v", got, start)
@@ -165,7 +177,7 @@ func TestWorkerThatWentLiveCanExpand(t *testing.T) {
 }
 
 func TestRoundsClaimNoShortest(t *testing.T) {
-	r := check(t, isolated(func(s *sim.Scheduler) {
+	r := expectVerdict(t, isolated(func(s *sim.Scheduler) {
 		s.Spawn("spinner", func(t *sim.Task) {
 			for i := 0; ; i = (i + 1) % 10 {
 				t.Checkpoint(i)
@@ -175,9 +187,9 @@ func TestRoundsClaimNoShortest(t *testing.T) {
 			}
 		})
 		s.CallAfter(1, func() { s.Failf("timer") })
-	}), explore.Options{})
-	if d := detailsOf(t, r); d.Shortest && len(d.Steps) > 5 {
-		t.Errorf("%d steps are called the shortest; 5 are enough", len(d.Steps))
+	}), explore.Options{}, "violated")
+	if d := detailsOf(t, r); d.Shortest || len(d.Steps) <= 5 {
+		t.Errorf("want a round of the loop, which is not the shortest as 5 steps are enough:\n%s", words(t, r))
 	}
 }
 

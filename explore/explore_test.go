@@ -3,12 +3,15 @@ package explore_test
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
+	"pgregory.net/rapid"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
@@ -17,7 +20,22 @@ import (
 	"github.com/ravel/ravel/sim"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+// TestMain makes the property tests the same each time, unless -rapid.seed is given.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
+	_ = flag.Set("rapid.checks", map[bool]string{false: "150", true: "5000"}[os.Getenv("RAVEL_SLOW") != ""])
+	if flag.Parse(); testing.Short() {
+		_ = flag.Set("rapid.checks", "40")
+	}
+	goleak.VerifyTestMain(m)
+}
+
+// A tester is a test, a benchmark or one case of a property test.
+type tester interface {
+	rapid.TB
+	Context() context.Context
+}
 
 func builtin(name string) sim.Program {
 	all := programs.All()
@@ -36,7 +54,7 @@ func ordinary(setup func(s *sim.Scheduler)) sim.Program {
 	return p
 }
 
-func search(t testing.TB, p explore.Program, o explore.Options) *explore.Result {
+func search(t tester, p explore.Program, o explore.Options) *explore.Result {
 	t.Helper()
 	r, err := explore.Explore(t.Context(), p, o)
 	if err != nil {
@@ -45,7 +63,7 @@ func search(t testing.TB, p explore.Program, o explore.Options) *explore.Result 
 	return r
 }
 
-func saved(t testing.TB, g *graph.Graph) []byte {
+func saved(t tester, g *graph.Graph) []byte {
 	t.Helper()
 	var b bytes.Buffer
 	if err := g.Save(&b); err != nil {
@@ -63,7 +81,7 @@ func outcomes(s graph.Summary) string {
 	return strings.Join(list, ", ")
 }
 
-func asJSON(t testing.TB, v interface{ MarshalJSON() ([]byte, error) }) string {
+func asJSON(t tester, v interface{ MarshalJSON() ([]byte, error) }) string {
 	t.Helper()
 	data, err := v.MarshalJSON()
 	if err != nil {

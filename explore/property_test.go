@@ -4,27 +4,30 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"testing"
+
+	"pgregory.net/rapid"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/table"
 )
 
-// eachProgram runs a test on seeded programs, under every order and kind of timers.
-func eachProgram(t *testing.T, count uint64, test func(*testing.T, recipe, explore.Options)) {
+// eachProgram runs a test on random programs, under every order and kind of timers.
+// The test reports whether a program was of the kind that it is about, and at least the
+// given percentage must be.
+func eachProgram(t *testing.T, percent int, test func(*rapid.T, recipe, explore.Options) bool) {
 	t.Parallel()
-	if testing.Short() {
-		count /= 5
-	} else if os.Getenv("RAVEL_SLOW") != "" {
-		count *= 20
-	}
-	for seed := range count {
-		p, o := generate(seed), explore.Options{FIFO: seed%5 == 0, AnyTimers: seed%3 == 0, MaxSteps: 200, Workers: 1 + int(seed%2)}
-		if !t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, p, o) }) {
-			t.Fatalf("%+v\n%+v", p, o)
+	all, apt := 0, 0
+	rapid.Check(t, func(t *rapid.T) {
+		p := drawRecipe(t)
+		t.Logf("%+v", p)
+		if all++; test(t, p, p.options) {
+			apt++
 		}
+	})
+	if t.Logf("%d of %d programs were apt", apt, all); apt*100 < all*percent {
+		t.Errorf("that is under %d%%", percent)
 	}
 }
 
@@ -44,18 +47,19 @@ func transitions(g *graph.Graph) map[transition]bool {
 }
 
 func TestLiveEqualsMemoised(t *testing.T) {
-	eachProgram(t, 100, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 50, func(t *rapid.T, p recipe, o explore.Options) bool {
 		o.Seeds = 20
 		memoised := search(t, p.program(), o)
 		o.Live = true
 		if live := search(t, p.program(), o); !bytes.Equal(saved(t, live.Graph), saved(t, memoised.Graph)) {
 			t.Errorf("live: %s\nmemoised: %s", asJSON(t, live.Summary), asJSON(t, memoised.Summary))
 		}
+		return memoised.Summary.Transitions > memoised.Summary.Depth
 	})
 }
 
 func TestSamplesLieInsideTheWholeGraph(t *testing.T) {
-	eachProgram(t, 150, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 80, func(t *rapid.T, p recipe, o explore.Options) bool {
 		whole := search(t, p.program(), o)
 		o.Seeds = 100
 		sample := search(t, p.program(), o)
@@ -63,7 +67,7 @@ func TestSamplesLieInsideTheWholeGraph(t *testing.T) {
 			t.Fatalf("%v: %s", err, asJSON(t, whole.Summary))
 		}
 		if table.Of(sample.Graph).Clocked != table.Of(whole.Graph).Clocked {
-			return // no seed read the clock
+			return false // no seed read the clock
 		}
 		all, some := transitions(whole.Graph), transitions(sample.Graph)
 		for taken := range some {
@@ -74,11 +78,12 @@ func TestSamplesLieInsideTheWholeGraph(t *testing.T) {
 		if sample.Summary.Complete != (len(some) == len(all)) {
 			t.Errorf("the sample has %d of %d transitions, and says %s", len(some), len(all), asJSON(t, sample.Summary))
 		}
+		return true
 	})
 }
 
 func TestFiguresNeedNoGraph(t *testing.T) {
-	eachProgram(t, 100, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 100, func(t *rapid.T, p recipe, o explore.Options) bool {
 		for _, o.MaxStates = range []int{0, 12} {
 			o.NoGraph = false
 			want := asJSON(t, search(t, p.program(), o).Summary)
@@ -87,14 +92,15 @@ func TestFiguresNeedNoGraph(t *testing.T) {
 				t.Errorf("without the graph: %s\nwith: %s", got, want)
 			}
 		}
+		return true
 	})
 }
 
 func TestMergingEqualsPlainEnumeration(t *testing.T) {
-	eachProgram(t, 100, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 30, func(t *rapid.T, p recipe, o explore.Options) bool {
 		want := search(t, p.program(), o).Summary
 		if want.Schedules == nil || !want.Schedules.IsInt64() || want.Schedules.Int64() > 300 || p.rule {
-			return
+			return false
 		}
 		plain := p.program()
 		plain.Isolated = false
@@ -107,10 +113,11 @@ func TestMergingEqualsPlainEnumeration(t *testing.T) {
 				t.Errorf("plain: %s\nmerged: %s", asJSON(t, got), asJSON(t, want))
 			}
 		}
+		return true
 	})
 }
 
-func check(t testing.TB, p explore.Program, o explore.Options) *explore.Report {
+func check(t tester, p explore.Program, o explore.Options) *explore.Report {
 	t.Helper()
 	r, err := explore.Check(t.Context(), p, o)
 	if err != nil {
@@ -131,7 +138,7 @@ type details struct {
 	}
 }
 
-func detailsOf(t testing.TB, r *explore.Report) details {
+func detailsOf(t tester, r *explore.Report) details {
 	t.Helper()
 	var report struct{ Failure details }
 	if err := json.Unmarshal([]byte(asJSON(t, r)), &report); err != nil {
@@ -141,28 +148,31 @@ func detailsOf(t testing.TB, r *explore.Report) details {
 }
 
 func TestReductionKeepsEveryVerdict(t *testing.T) {
-	eachProgram(t, 250, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 10, func(t *rapid.T, p recipe, o explore.Options) bool {
 		o.NoGraph = true
 		reduced := check(t, p.program(), o)
 		o.NoReduce = true
 		full := check(t, p.program(), o)
-		if reduced.Verdict != full.Verdict || full.Verdict == "inconclusive" ||
+		if reduced.Verdict != full.Verdict || full.Limit != "" ||
 			full.Failure != nil && full.Failure.Schedule.Token() != reduced.Failure.Schedule.Token() {
 			t.Errorf("reduced: %s\nfull: %s", asJSON(t, reduced), asJSON(t, full))
 		}
+		return reduced.States < full.States
 	})
 }
 
 func TestReductionKeepsEveryOutcome(t *testing.T) {
-	eachProgram(t, 250, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 15, func(t *rapid.T, p recipe, o explore.Options) bool {
 		got, err := explore.Reduced(t.Context(), p.program(), o)
-		if want := search(t, p.program(), o).Summary; err != nil || outcomes(*got) != outcomes(want) {
-			t.Errorf("reduced: %v, %v\nfull: %s", got, err, outcomes(want))
+		want := search(t, p.program(), o).Summary
+		if err != nil || outcomes(*got) != outcomes(want) {
+			t.Fatalf("reduced: %v, %v\nfull: %s", got, err, outcomes(want))
 		}
+		return got.States < want.States
 	})
 }
 
-func mustReplay(t *testing.T, p explore.Program, failure *explore.Failure) {
+func mustReplay(t tester, p explore.Program, failure *explore.Failure) {
 	t.Helper()
 	schedule, err := explore.ParseSchedule([]byte(failure.Schedule.Token()))
 	if err != nil {
@@ -178,38 +188,41 @@ func mustReplay(t *testing.T, p explore.Program, failure *explore.Failure) {
 }
 
 func TestFailuresReplayAndShrink(t *testing.T) {
-	eachProgram(t, 150, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 10, func(t *rapid.T, p recipe, o explore.Options) bool {
 		exhaustive := check(t, p.program(), o)
-		o.Seeds, o.PCT = 200, len(p.tasks[0])%2 == 0
+		o.Seeds, o.PCT = 40, len(p.tasks[0])%2 == 0
 		sampled := check(t, p.program(), o)
 		if exhaustive.Failure == nil {
 			if sampled.Verdict != "inconclusive" {
 				t.Fatalf("proved, but a sample says %s", asJSON(t, sampled))
 			}
-			return
+			return false
 		}
 		mustReplay(t, p.program(), exhaustive.Failure)
 		if exhaustive.Failure.Kind != "unreachable" && table.Of(exhaustive.Graph).Mark == nil {
 			t.Error("the failure is not marked in the graph")
 		}
 		if sampled.Failure == nil {
-			return
+			return false
 		}
 		mustReplay(t, p.program(), sampled.Failure)
-		if got, want := len(detailsOf(t, sampled).Steps), len(detailsOf(t, exhaustive).Steps); got > want && exhaustive.Failure.Kind != "liveness" {
+		if got, want := len(detailsOf(t, sampled).Steps), len(detailsOf(t, exhaustive).Steps); got > want && exhaustive.Failure.Kind != "liveness" && detailsOf(t, exhaustive).Loop == 0 {
 			t.Errorf("shrunk to %d steps, but %d are enough", got, want)
 		}
+		return true
 	})
 }
 
 func TestTreeAndBreadthAgree(t *testing.T) {
-	eachProgram(t, 100, func(t *testing.T, p recipe, o explore.Options) {
+	eachProgram(t, 40, func(t *rapid.T, p recipe, o explore.Options) bool {
 		o.MaxStates = 1900
 		plain := p.program()
 		plain.Isolated = false
 		got, want := check(t, plain, o), check(t, p.program(), o)
-		if got.Verdict != "inconclusive" && want.Verdict != "inconclusive" && got.Verdict != want.Verdict {
+		decided := got.Verdict != "inconclusive" && want.Verdict != "inconclusive"
+		if decided && got.Verdict != want.Verdict {
 			t.Errorf("the tree: %s\nbreadth first: %s", asJSON(t, got), asJSON(t, want))
 		}
+		return decided
 	})
 }

@@ -2,9 +2,12 @@ package explore_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
+	"pgregory.net/rapid"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/sim"
 )
 
@@ -20,6 +23,7 @@ type recipe struct {
 	tasks      [][]instruction
 	rule       bool
 	properties []string
+	options    explore.Options
 }
 
 // Each program draws on only a few kinds of instruction, so that some have none
@@ -29,20 +33,25 @@ var instructionKinds = [][]string{
 	{"spin", "flip"}, {"lock", "send", "receive"}, {"cancel"}, {"now"},
 }
 
-func generate(seed uint64) recipe {
-	r := rand.New(rand.NewPCG(seed, 1))
+func drawRecipe(t *rapid.T) recipe {
+	// Rapid favours small numbers, which would make most programs alike, so each draw is scattered.
+	draws := uint64(0)
+	below := func(n int, label string) int {
+		draws++
+		return int(hash.Join(rapid.Uint64().Draw(t, label), draws) % uint64(n))
+	}
 	ops := slices.Concat(instructionKinds[0], instructionKinds[1])
 	for _, kinds := range instructionKinds[2:] {
-		if r.IntN(3) == 0 {
+		if below(3, "uses "+kinds[0]) == 0 {
 			ops = append(ops, kinds...)
 		}
 	}
 	budget := 9
 	var block func(depth int) []instruction
 	block = func(depth int) (code []instruction) {
-		for n := 1 + r.IntN(3); n > 0 && budget > 0; n-- {
+		for n := 1 + below(3, "length"); n > 0 && budget > 0; n-- {
 			budget--
-			in := instruction{op: ops[r.IntN(len(ops))], v: r.IntN(2), n: r.IntN(3)}
+			in := instruction{op: ops[below(len(ops), "op")], v: below(2, "variable"), n: below(3, "number")}
 			if depth < 2 && slices.Contains([]string{"async", "spawn", "lock", "cancel"}, in.op) {
 				in.body = block(depth + 1)
 			}
@@ -50,12 +59,13 @@ func generate(seed uint64) recipe {
 		}
 		return code
 	}
-	p := recipe{tasks: [][]instruction{block(0), block(0)}, rule: r.IntN(6) == 0}
+	p := recipe{tasks: [][]instruction{block(0), block(0)}, rule: below(6, "rule") == 0}
 	for _, property := range []string{"always", "at end", "sometimes", "eventually"} {
-		if r.IntN(5) == 0 {
+		if below(5, property) == 0 {
 			p.properties = append(p.properties, property)
 		}
 	}
+	p.options = explore.Options{FIFO: below(5, "fifo") == 0, AnyTimers: below(3, "timers") == 0, MaxSteps: 200, Workers: 1 + below(2, "workers")}
 	return p
 }
 

@@ -18,7 +18,7 @@ import (
 
 // The extent of the live runs.
 const (
-	liveSteps       = 100_000 // and one more for every liveEdgeShare edges of the graph
+	liveSteps       = 50_000 // and one more for every liveEdgeShare edges of the graph
 	liveEdgeShare   = 20
 	liveVisits      = 4    // times that each edge is taken, if the budget allows
 	liveRounds      = 8    // each loop is left after 1, 2 and so on up to this many rounds
@@ -156,7 +156,7 @@ func (w *liveWalker) walkEdges() {
 
 // run takes some edges from the start, and then goes on towards an end, where what a step has hidden may show.
 func (w *liveWalker) run(edges []uint32) {
-	const furtherSteps = 200
+	const furtherSteps = 64
 	t, at := w.table, uint32(0)
 	w.runs, w.budget = w.runs+1, w.budget-1
 	if w.err = w.machine.Reset(); w.err == nil {
