@@ -25,9 +25,6 @@ func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.seed", "1")
 	_ = flag.Set("rapid.nofailfile", "true")
 	_ = flag.Set("rapid.checks", map[bool]string{false: "150", true: "5000"}[os.Getenv("RAVEL_SLOW") != ""])
-	if flag.Parse(); testing.Short() {
-		_ = flag.Set("rapid.checks", "40")
-	}
 	goleak.VerifyTestMain(m)
 }
 
