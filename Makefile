@@ -1,12 +1,21 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
+SERVICES_PYTHON ?= python3
 
-.PHONY: test test-slow lint bench dist
+.PHONY: test test-python test-race test-slow lint bench dist
 
 # Ends by saying which tests were skipped, and why.
 test:
 	go run ./internal/testenv/gotest $(TESTFLAGS) ./...
+
+# Also the tests that need python3.15 on PATH, and a SERVICES_PYTHON that has the
+# packages in .ci/services.txt.
+test-python:
+	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/asyncio
+
+test-race:
+	go test -race -short -timeout 20m $(TESTFLAGS) ./...
 
 test-slow:
 	RAVEL_SLOW=1 go run ./internal/testenv/gotest -timeout 2h $(TESTFLAGS) ./...

@@ -17,7 +17,7 @@ import (
 	"time"
 )
 
-//go:embed peers/*.py
+//go:embed peers/*.py limits/*.py
 var peers embed.FS
 
 // A bench is a folder with ravel and its peers in it.
@@ -55,7 +55,7 @@ func (b *bench) once(line string) cost {
 	c.Dir, c.Stderr = b.dir, os.Stderr
 	start := time.Now()
 	output, err := c.Output()
-	if err != nil && (words[1] != "check" || c.ProcessState.ExitCode() != 1) { // check exits with 1 when it finds a bug
+	if err != nil && (words[1] != "check" || c.ProcessState.ExitCode()%2 != 1) { // check exits with 1 at a bug, and 3 at a limit
 		log.Fatalf("%s: %v", line, err)
 	}
 	peak := float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)

@@ -1,6 +1,6 @@
 // Command gotest runs go test with the given arguments, and ends by saying which
-// tests were skipped and why, which go test leaves out. In CI, only slow tests
-// may be skipped.
+// tests were skipped and why, which go test leaves out. In CI, a test may be
+// skipped only if another make target runs it.
 package main
 
 import (
@@ -34,7 +34,7 @@ func run() error {
 		return err
 	}
 	if missed > 0 && os.Getenv("CI") == "true" {
-		return fmt.Errorf("CI may skip only slow tests, but skipped %d others", missed)
+		return fmt.Errorf("CI may skip only tests of other make targets, but skipped %d others", missed)
 	}
 	return nil
 }

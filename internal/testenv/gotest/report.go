@@ -19,7 +19,7 @@ type event struct{ Action, Package, Test, Output string }
 var logged = regexp.MustCompile(`(?m)^\s+\S+\.go:\d+: (.*)$`)
 
 // report prints what plain go test would, then the skipped tests and the totals.
-// It returns how many were skipped for a reason other than being slow.
+// It returns how many were skipped without naming another make target that runs them.
 func report(w io.Writer, events io.Reader) (missed int, err error) {
 	output := map[[2]string][]string{}
 	skipped := map[string][]string{}
@@ -57,7 +57,7 @@ func report(w io.Writer, events io.Reader) (missed int, err error) {
 	for _, why := range slices.Sorted(maps.Keys(skipped)) {
 		slices.Sort(skipped[why])
 		fmt.Fprintf(w, "skipped (%s):\n  %s\n", why, strings.Join(skipped[why], "\n  "))
-		if !strings.Contains(why, "make test-slow") {
+		if !strings.Contains(why, "make test-") {
 			missed += len(skipped[why])
 		}
 	}

@@ -1,0 +1,6 @@
+import asyncio
+
+
+async def main(mb=300):
+    held = b"x" * (mb * 1_000_000)
+    await asyncio.sleep(0)
