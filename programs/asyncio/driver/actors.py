@@ -11,6 +11,7 @@ class Actor:
     """A task or a thread."""
 
     __slots__ = (
+        "chain",
         "children",
         "label",
         "number",
@@ -35,7 +36,8 @@ class Actor:
         self.work: Any = None  # the Task or the ProgramThread, until it ends
         self.step: Any = None  # the handle of a task that is runnable
         self.wait: Any = None  # the blocking call that it is in
-        self.template: Any = None
+        self.template: Any = None  # of a task, until its next step
+        self.chain: list[int] = []  # the addresses of the coroutines in the template
 
     @property
     def name(self) -> str:
@@ -97,7 +99,7 @@ class Tree:
         if actor.place in self._ranks:
             siblings, rank = self._ranks.pop(actor.place)
             siblings.remove(rank)
-        actor.work = None
+        actor.work = actor.template = None
         for place in actor.reusable:
             self._users[place] -= 1
             if not self._users[place]:

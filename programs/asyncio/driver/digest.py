@@ -9,10 +9,17 @@ import marshal
 from typing import Any
 
 from .kinds import encoders
+from .routines import NAMED_TYPES, permanent_name
 from .show import SIMPLE
 
 # Unique among live objects, as id is, which would raise an audit event for each.
 _address = object.__hash__
+
+# The classes and functions of outside modules are written as their names. They are kept here
+# by address, and alive, so that the address stays theirs.
+_names: dict[int, Any] = {}
+_named: list[Any] = []
+_LIST, _TUPLE = (-1,), (-2,)
 
 
 def of_values(values: Any) -> int:
@@ -23,25 +30,34 @@ def of_values(values: Any) -> int:
 def of_graph(roots: list[Any]) -> tuple[int, str]:
     """Also names the first thing that was not understood, of which the hash says nothing."""
     written: list[Any] = []
-    simple, address = SIMPLE, _address
-    numbers: dict[int, tuple[int]] = {}
+    simple, address, named_types = SIMPLE, _address, NAMED_TYPES
+    references = _names.copy()
     met: list[Any] = [roots]  # keeps temporary objects alive, and so their addresses unique
     unknown = ""
     for item in met:
-        try:
-            parts = encoders[type(item)](item)
-        except Exception as error:
-            unknown = unknown or _name(item, error)
-            parts = ()
+        if (kind := type(item)) is list or kind is tuple:
+            parts = item
+            written.append(_LIST if kind is list else _TUPLE)
+        else:
+            try:
+                parts = encoders[kind](item)
+            except Exception as error:
+                unknown = unknown or _name(item, error)
+                parts = ()
         for part in parts:
-            if type(part) in simple:
+            if (kind := type(part)) in simple:
                 written.append(part)
-            elif (at := address(part)) in numbers:
-                written.append(numbers[at])
-            else:
-                numbers[at] = reference = (len(met),)
-                written.append(reference)
-                met.append(part)
+                continue
+            reference = references.get(at := address(part))
+            if reference is None:
+                if kind in named_types and (name := permanent_name(part)):
+                    reference = _names[at] = (of_values(name) >> 1 | 1 << 62,)
+                    _named.append(part)
+                else:
+                    reference = (len(met),)
+                    met.append(part)
+                references[at] = reference
+            written.append(reference)
         written.append(...)
     return of_values(written), unknown
 

@@ -6,6 +6,7 @@ holds nothing, or has an encoder here. For any other, its encoder raises NotImpl
 
 import enum
 import logging
+import sys
 from collections.abc import Iterable
 from types import (
     BuiltinFunctionType,
@@ -13,12 +14,13 @@ from types import (
     GetSetDescriptorType,
     MemberDescriptorType,
     MethodDescriptorType,
+    SimpleNamespace,
     UnionType,
     WrapperDescriptorType,
 )
 from typing import Any
 
-from . import machinery, natives, routines, show
+from . import libraries, machinery, natives, routines, show
 from .natives import Encoder
 from .tasks import StockFuture
 
@@ -65,8 +67,18 @@ def _slot(slot: Any, item: object) -> Any:
         return _UNSET
 
 
-def _attributes(item: object) -> Any:
-    return object.__getattribute__(item, "__dict__")
+def _future_attributes(item: object, _: str) -> Any:
+    return machinery.attributes(item)
+
+
+def _references_to_unshared() -> int:
+    """What sys.getrefcount counts differs between versions of Python."""
+    item = SimpleNamespace()
+    members = item.__dict__
+    return sys.getrefcount(members)
+
+
+_UNSHARED = _references_to_unshared()
 
 
 def _instance_encoder(cls: type) -> Encoder:
@@ -77,14 +89,26 @@ def _instance_encoder(cls: type) -> Encoder:
     slots = _slots(c for c in cls.__mro__ if c not in native or issubclass(c, BaseException))
     # A class's own attributes are its content.
     has_attributes = cls.__dictoffset__ != 0 and not issubclass(cls, type)
-    attributes = machinery.attributes if issubclass(cls, StockFuture) else _attributes
+    attributes: Any = (
+        _future_attributes if issubclass(cls, StockFuture) else object.__getattribute__
+    )
+
+    getters = [slot.__get__ for slot in slots]
 
     def encode(item: object) -> list[Any]:
         parts: list[Any] = [cls]
         if has_attributes:
-            parts.append(attributes(item))
-        if slots:
-            parts += [_slot(slot, item) for slot in slots]
+            members = attributes(item, "__dict__")
+            # A dictionary that only its object holds need not be an object of its own.
+            if type(members) is dict and sys.getrefcount(members) == _UNSHARED:
+                parts = [cls, "\0".join(members), *members.values()]
+            else:
+                parts.append(members)
+        if getters:
+            try:
+                parts += [get(item) for get in getters]
+            except AttributeError:
+                parts += [_slot(slot, item) for slot in slots]
         if content is not None:
             parts += content(item)
         return parts
@@ -103,6 +127,9 @@ def _encoder(cls: type) -> Encoder:
         return lambda member: (cls, member._value_)  # outlives the run, and caches things
     if issubclass(cls, logging.Logger) and routines.outside_name(cls):
         return lambda logger: ("logger", logger.name)  # the rest is a root of every state
+    for base in cls.__mro__:
+        if names := libraries.DECLARATIONS.get(f"{base.__module__}.{base.__qualname__}"):
+            return lambda item: (cls, *[getattr(item, name, None) for name in names])
     return _instance_encoder(cls)
 
 

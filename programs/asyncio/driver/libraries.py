@@ -9,6 +9,16 @@ from .tasks import Task
 
 UNDERSTOOD = {"anyio", "sniffio", "uvloop"}  # a proof need not assume that these keep no state
 
+# Objects that only declare how data is checked, and the attributes that tell them apart. The rest
+# of them is derived from these, often on demand, and has addresses and native objects in it.
+DECLARATIONS = {
+    "pydantic.type_adapter.TypeAdapter": ("_type",),
+    "pydantic.fields.FieldInfo": ("annotation", "default", "default_factory", "alias"),
+    "fastapi._compat.ModelField": ("name", "mode", "field_info"),
+    "fastapi._compat.v2.ModelField": ("name", "mode", "field_info"),
+    "fastapi.dependencies.models.Dependant": ("name", "call", "dependencies"),
+}
+
 _ANYIO = "anyio._backends._asyncio"
 
 

@@ -128,8 +128,6 @@ _NativeRandom: Any = random.Random.__base__
 
 # For exactly these types. They are so common that it pays to leave the class out.
 WHOLE: dict[Any, Encoder] = {
-    list: lambda item: ("list", *item),
-    tuple: lambda item: ("tuple", *item),
     dict: _mapping,
     set: _set(set),
     frozenset: _set(frozenset),

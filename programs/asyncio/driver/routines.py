@@ -1,8 +1,10 @@
 """The parts of code and of what runs it: functions, classes, modules, frames and exceptions."""
 
+import abc
 import functools
 import gc
 import hashlib
+import itertools
 import sys
 import types
 from typing import Any
@@ -52,9 +54,32 @@ def outside_name(item: Any) -> str:
     return f"{module}.{name}" if found is item else ""
 
 
+NAMED_TYPES = frozenset({type, abc.ABCMeta, types.FunctionType, types.ModuleType})
+
+
+def permanent_name(item: Any) -> str:
+    """Names what an outside module defines once and for all, or else returns nothing.
+
+    It stays the same while a test has put a mock in the item's place.
+    """
+    if type(item) is types.ModuleType:
+        name = item.__name__
+        is_outside = name not in sources.modules and sys.modules.get(name) is item
+        return f"module {name}" if is_outside else ""
+    module, name = item.__module__, item.__qualname__
+    if module in sources.modules or "<" in name or module not in sys.modules:
+        return ""
+    members = vars(sys.modules[module])
+    if type(item) is types.FunctionType:
+        code = item.__code__
+        is_defined = item.__globals__ is members and code.co_qualname == name
+        return f"{module}.{name}:{code.co_firstlineno}" if is_defined else ""
+    return f"{module}.{name}" if is_immutable(item) or name in members else ""
+
+
 def _namespace(members: Any) -> list[Any]:
-    names = [name for name in members if name not in _BOOKKEEPING]
-    return [" ".join(names), *[members[name] for name in names]]
+    names = list(itertools.filterfalse(_BOOKKEEPING.__contains__, members))
+    return [" ".join(names), *map(members.__getitem__, names)]
 
 
 def _module(module: types.ModuleType) -> list[Any]:
@@ -84,7 +109,11 @@ def _function(function: Any) -> tuple[Any, ...]:
     scope = function.__globals__
     home = scope.get("__name__")
     # The user's modules are roots, and others are taken to hold no state.
-    if home not in sources.modules and (name := outside_name(function)):
+    if (
+        home not in sources.modules
+        and "<" not in function.__qualname__
+        and (name := outside_name(function))
+    ):
         return "function", name
     if getattr(sys.modules.get(home), "__dict__", None) is not scope:
         home = _namespace(scope)

@@ -114,5 +114,7 @@ def call(coroutine: Any) -> str:
     if type(coroutine) is not CoroutineType or (frame := coroutine.cr_frame) is None:
         return type(coroutine).__name__
     code = frame.f_code
+    if not code.co_argcount:
+        return coroutine.__name__ + "()"
     args = map(frames.variables(frame).get, code.co_varnames[: code.co_argcount])
     return applied(coroutine.__name__, args)

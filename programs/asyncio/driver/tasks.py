@@ -87,10 +87,6 @@ class Task(StockTask, Future):  # type: ignore[misc]
             actor.label, actor.serial, actor.template = _label(value), "", None
             super().set_name(value)
 
-    def get_coro(self) -> Any:
-        self.ravel_actor.template = None  # the caller may keep it
-        return self._coro
-
     if hasattr(StockTask, "get_context"):
 
         def get_context(self) -> Any:

@@ -1,0 +1,43 @@
+package asyncio_test
+
+import (
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+func TestServicesOnCommonPackages(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	for _, c := range []verdictCase{
+		{program: "anyio_move_on_after", verdict: "proved", absent: words("differs between runs", "keeps no state")},
+		{program: "anyio_no_merge", verdict: "proved"},
+		{program: "fastapi_param", verdict: "proved", words: words("package fastapi keeps no state")},
+		{program: "starlette_mw_sync", options: params("mw", "true"), verdict: "proved", absent: words("differs between runs")},
+		{program: "starlette_mw_sync", options: params("sync", "true"), verdict: "proved", absent: words("differs between runs")},
+		{program: "uvloop_run", verdict: "proved"},
+		{program: "uuid4", verdict: "proved", words: words("tokens are distinct")},
+		{program: "aiosqlite_memory", verdict: "inconclusive", words: words("opens a database")},
+		{program: "cancel_not_shown", verdict: "violated", words: words("cancels connect(False)")},
+		{program: "httpcore_report", verdict: "violated", words: words("deadlock", "httpcore/_async/connection_pool.py:")},
+	} {
+		t.Run(c.program, func(t *testing.T) {
+			c.run(t, asyncio.Program{Path: "testdata/services/" + c.program + ".py", Python: python})
+		})
+	}
+}
+
+func TestServicesMergeUnderAnyioAsUnderAsyncio(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	with := search(t, asyncio.Program{Path: "testdata/services/anyio_no_merge.py", Python: python}, explore.Options{})
+	without := search(t, app(t, python, `
+async def main():
+    async with asyncio.TaskGroup() as group:
+        for _ in range(3):
+            group.create_task(asyncio.sleep(0))`), explore.Options{})
+	if len(with.Apart) > 0 || with.States > without.States*3/2 {
+		t.Errorf("anyio takes %d states, and asyncio %d; not understood: %q", with.States, without.States, with.Apart)
+	}
+}

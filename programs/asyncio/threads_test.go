@@ -1,0 +1,117 @@
+package asyncio_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+func TestThreads(t *testing.T) {
+	const threads = "\nimport queue, threading, concurrent.futures as futures"
+	cases := map[string]verdictCase{
+		"locks in opposite orders, with no event loop": {verdict: "violated", words: words("deadlock", "waits for lock second", "waits for thread one to end"), program: `
+a, b = threading.Lock(), threading.Lock()
+def take(first, second):
+    with first:
+        with second: pass
+one, two = threading.Thread(target=take, args=(a, b)), threading.Thread(target=take, args=(b, a))
+one.start(); two.start(); one.join(); two.join()`},
+		"a lost update across a sleep": {verdict: "violated", words: words("AssertionError: 1"), program: `
+total = 0
+def add():
+    global total
+    seen = total; time.sleep(0.1); total = seen + 1
+async def main():
+    await asyncio.gather(asyncio.to_thread(add), asyncio.to_thread(add))
+    assert total == 2, total`},
+		"a thread may run before its starter goes on": {verdict: "violated", words: words("KeyError"), program: `
+config = {}
+threading.Thread(target=lambda: config["port"]).start()
+config["port"] = 1`},
+		"a daemon that polls is a cycle": {verdict: "proved", words: words("between blocking calls is atomic"), program: `
+jobs = queue.Queue()
+def serve(loop):
+    while True:
+        try:
+            reply = jobs.get(timeout=0.1)
+        except queue.Empty:
+            continue
+        loop.call_soon_threadsafe(reply.set_result, 7)
+async def main():
+    loop = asyncio.get_running_loop()
+    threading.Thread(target=serve, args=[loop], daemon=True).start()
+    await asyncio.sleep(0.25)
+    jobs.put(reply := loop.create_future())
+    assert await reply == 7`},
+		"a call that does not wake the loop": {verdict: "violated", words: words("deadlock", "not thread-safe"), program: `
+async def main():
+    done = asyncio.Event()
+    threading.Thread(target=lambda: (time.sleep(1), done.set())).start()
+    await done.wait()`},
+		"a loop on another thread": {verdict: "proved", program: `
+loop = asyncio.new_event_loop()
+thread = threading.Thread(target=loop.run_forever)
+thread.start()
+assert asyncio.run_coroutine_threadsafe(asyncio.sleep(1, 7), loop).result() == 7
+loop.call_soon_threadsafe(loop.stop)
+thread.join()`},
+		"a task that blocks its own loop": {verdict: "violated", words: words("deadlock", "Future.result()"), program: `
+async def main():
+    asyncio.run_coroutine_threadsafe(asyncio.sleep(0), asyncio.get_running_loop()).result()`},
+		"a thread that is no daemon keeps Python from exiting": {verdict: "violated", words: words("waits for the other threads"), program: `
+async def main():
+    threading.Thread(target=threading.Event().wait).start()`},
+		"a job's exception must be retrieved": {verdict: "violated", words: words("Nobody retrieved", "ValueError"), program: `
+async def main():
+    asyncio.get_running_loop().run_in_executor(None, int, "x")
+    await asyncio.sleep(1)`},
+	}
+	onBothEnds(t, func(t *testing.T, python string) {
+		for name, c := range cases {
+			t.Run(name, func(t *testing.T) { c.run(t, app(t, python, threads+c.program)) })
+		}
+		for file, c := range map[string]verdictCase{
+			"thread_sleep":    {verdict: "violated", words: words("{'v': 'old'}", "runs slow_save('old'), sleeps 0.2 s")},
+			"executor_closed": {verdict: "violated", words: words("cannot schedule new futures after shutdown")},
+			"executor_with":   {verdict: "proved"},
+		} {
+			t.Run(file, func(t *testing.T) {
+				c.run(t, asyncio.Program{Path: "testdata/services/" + file + ".py", Python: python})
+			})
+		}
+	})
+}
+
+// Python does not show the operand stack of a thread. Each program here keeps who went first
+// only there, and so loses an outcome if that is overlooked.
+func TestAThreadsOperandStackIsNotOverlooked(t *testing.T) {
+	const program = `
+import threading
+log = []
+def first():
+    found = log[0]; log.clear()
+    return found
+def pause(x=None):
+    time.sleep(1)
+    return x
+def work():
+    %s
+async def note(x): log.append(x)
+async def main():
+    await asyncio.gather(note(1), note(2))
+    return await asyncio.to_thread(work)`
+	t.Parallel()
+	python := testenv.Need(t, "python3")
+	for _, body := range []string{
+		"return (first(), pause())[0]",
+		"for x in 0, first():\n        pause()\n    return x",
+		"for x in range(first() + 1):\n        pause()\n    return x",
+		"found = list(map(pause, [0, first()]))\n    return found[1]",
+		"try:\n        return first()\n    finally:\n        pause()",
+	} {
+		wantOutcomes(t, search(t, app(t, python, fmt.Sprintf(program, body)), explore.Options{}), "returned 1", "returned 2")
+	}
+}
