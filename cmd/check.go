@@ -6,11 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) check() *cobra.Command {
@@ -50,6 +53,7 @@ then apply to each, and --timeout defaults to 10s.`,
 			if isSuite {
 				return a.checkSuite(&s, &o, tests)
 			}
+			s.options.NoGraph = s.options.NoGraph && (o.view != table.OutcomesView || o.json)
 			t, start := tests[0], time.Now()
 			if t.report, err = perform(a, &s, t.target, explore.Check); err != nil {
 				return err
@@ -96,6 +100,8 @@ func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
 	if report.Verdict == explore.Violated {
 		a.exit = exitViolated
 	}
+	a.addDetails(s, o, t.target, report.Graph)
+	view := sync.OnceValues(func() (*graph.Graph, error) { return report.Graph.View(o.view) })
 	var unwritten []string
 	if report.Failure == nil {
 		unwritten = slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return !isSchedule(path) })
@@ -104,6 +110,10 @@ func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
 	return a.deliver(o, result{
 		text: func() error {
 			err := report.WriteText(&a.stdout, a.stdout.width(), command)
+			if report.Graph != nil && o.view == table.OutcomesView {
+				g, _ := view() // only a view of variables can be refused
+				a.stdout.printDecisions(g)
+			}
 			for _, path := range unwritten {
 				a.stdout.say("did not write %s, as there is no failing schedule", path)
 			}
@@ -117,7 +127,11 @@ func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
 			if isJUnit(format) {
 				return "", writeJUnit(w, []suiteTest{t}, s.options.Seeds > 0, command)
 			}
-			return o.graphFile(report.Graph)(w, format)
+			g, err := view()
+			if err != nil {
+				return "", err
+			}
+			return drawGraphs(w, format, g)
 		},
 	})
 }

@@ -82,7 +82,7 @@ func (a *app) variants(s *search, args []string) ([]variant, error) {
 }
 
 // graphsOf returns the graph of each variant, in the view asked for.
-func (a *app) graphsOf(s *search, o *output, variants []variant) ([]*graph.Graph, error) {
+func (a *app) graphsOf(s *search, o *output, variants []variant, detailed bool) ([]*graph.Graph, error) {
 	graphs := make([]*graph.Graph, len(variants))
 	for i, v := range variants {
 		g := v.saved
@@ -93,8 +93,14 @@ func (a *app) graphsOf(s *search, o *output, variants []variant) ([]*graph.Graph
 			}
 			a.noteLimit(found.Summary.Limit)
 			g = found.Graph
+			if detailed {
+				a.addDetails(s, o, v.target, g)
+			}
 		}
-		graphs[i] = o.view(g)
+		var err error
+		if graphs[i], err = g.View(o.view); err != nil {
+			return nil, err
+		}
 	}
 	return graphs, nil
 }
@@ -104,13 +110,13 @@ func (a *app) runComparison(s *search, o *output, args []string) error {
 	if err != nil {
 		return err
 	}
-	graphs, err := a.graphsOf(s, o, variants)
+	graphs, err := a.graphsOf(s, o, variants, o.writes(".svg", ".html", ".dot", ".mmd"))
 	if err != nil {
 		return err
 	}
 	comparison := graph.Compare(graphs...)
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printComparison(comparison, o.tasks); return nil },
+		text: func() error { a.stdout.printComparison(comparison); return nil },
 		json: []any{comparison},
 		file: comparisonFile(comparison, sweep{}, [][]graph.Summary{comparison.Programs}, func(w io.Writer, format string) (string, error) {
 			return drawGraphs(w, format, graphs...)

@@ -57,16 +57,12 @@ const marksLegend = "≥ marks a lower bound and ~ an estimate, from an incomple
 
 func isIncomplete(s graph.Summary) bool { return !s.Complete }
 
-func viewName(tasks bool) string {
-	if tasks {
-		return "tasks view"
-	}
-	return ""
-}
-
-func (c *console) printComparison(comparison graph.Comparison, tasks bool) {
+func (c *console) printComparison(comparison graph.Comparison) {
 	programs := comparison.Programs
-	rows := [][]string{{viewName(tasks)}}
+	rows := [][]string{{""}}
+	if programs[0].View != "" {
+		rows[0][0] = programs[0].View + " view"
+	}
 	for _, name := range figureNames {
 		rows = append(rows, []string{name})
 	}
@@ -113,16 +109,13 @@ func (c *console) printChanges(comparison graph.Comparison) {
 		return fmt.Sprint(change.Program, change.Gained, change.Kind)
 	})
 	for _, change := range shown {
-		verb, owner := "loses", programs[0]
+		owner := programs[0]
 		if change.Gained {
-			verb, owner = "gains", programs[change.Program]
-		}
-		if !change.Certain {
-			verb = "may " + strings.TrimSuffix(verb, "s")
+			owner = programs[change.Program]
 		}
 		outcome := text.Clip(words.Outcome(change.Kind, change.Value), longestValue)
 		c.say("")
-		c.say("%s %s the outcome: %s", programs[change.Program].Program, verb, outcome)
+		c.say("%s: %s", words.Change(programs[change.Program].Program, change), outcome)
 		c.printWitness(owner.Program, change)
 	}
 	c.sayRest(len(comparison.Changes) - len(shown))

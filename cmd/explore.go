@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) explore() *cobra.Command {
@@ -17,7 +18,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 		Example: a.examples(
 			"explore fib1 --seeds 1000",
 			"explore fib2:n=4 --exhaustive -o fib2.html",
-			"explore app.py --view tasks -o app.svg",
+			"explore app.py --view outcomes -o app.svg",
 			"explore fib2:n=6 --seeds 1M --shard 0/8 -o part0.ravel"),
 		Args: needs("one PROGRAM", 1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -31,13 +32,14 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err := a.prepare(&o); err != nil {
 				return err
 			}
-			s.options.NoGraph = len(o.paths) == 0 && !o.tasks
+			s.options.NoGraph = len(o.paths) == 0 && o.view == table.FullView
 			found, err := perform(a, &s, t, explore.Explore)
 			if err != nil {
 				return err
 			}
 			a.noteLimit(found.Summary.Limit)
-			return a.deliver(&o, a.graphResult(&o, found.Graph, found.Summary, nil))
+			a.addDetails(&s, &o, t, found.Graph)
+			return a.deliverGraph(&o, found.Graph, found.Summary, nil)
 		},
 	}
 	s.addSearchFlags(a, c, defaultSeeds)

@@ -41,7 +41,7 @@ missing one is named.`,
 				return nameFiles(err, paths)
 			}
 			a.noteLimit(g.Summary().Limit)
-			return a.deliver(&o, a.graphResult(&o, g, g.Summary(), g.Missing()))
+			return a.deliverGraph(&o, g, g.Summary(), g.Missing())
 		},
 	}
 	o.addViewFlag(c)

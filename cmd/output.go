@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/table"
 )
 
 // An output holds the flags that say where a result goes, and in what form.
@@ -19,7 +19,7 @@ type output struct {
 	formats []string
 	paths   []string
 	json    bool
-	tasks   bool
+	view    string
 }
 
 func (o *output) addFlags(c *cobra.Command, formats ...string) {
@@ -33,15 +33,28 @@ func addJSONFlag(c *cobra.Command, target *bool) {
 }
 
 func (o *output) addViewFlag(c *cobra.Command) {
-	addSwitch(c, &o.tasks, "view", "full", "tasks", "whole states, or only which tasks are live or done")
+	o.view = table.FullView
+	c.Flags().Var(viewFlag{&o.view}, "view", "merge states: by outcomes, tasks, or vars:a,b")
+	views := []string{table.FullView, table.OutcomesView, table.TasksView, table.VarsView + ":"}
+	_ = c.RegisterFlagCompletionFunc("view", cobra.FixedCompletions(views, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// view returns g as --view asks for it.
-func (o *output) view(g *graph.Graph) *graph.Graph {
-	if o.tasks {
-		return g.TasksView()
+// A viewFlag holds the name of a view. Unlike other flags it keeps letter case, as variables have it.
+type viewFlag struct{ name *string }
+
+func (f viewFlag) Type() string   { return "VIEW" }
+func (f viewFlag) String() string { return *f.name }
+
+func (f viewFlag) Set(name string) (err error) {
+	if *f.name, _, err = table.ParseView(name); *f.name == table.VarsView {
+		*f.name = name
 	}
-	return g
+	return err
+}
+
+// writes reports whether a file of one of the formats is asked for.
+func (o *output) writes(formats ...string) bool {
+	return slices.ContainsFunc(o.paths, func(path string) bool { return slices.Contains(formats, formatOf(path)) })
 }
 
 func formatOf(path string) string { return strings.ToLower(filepath.Ext(path)) }

@@ -26,7 +26,7 @@ func (a *app) render() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.deliver(&o, a.graphResult(&o, g, g.Summary(), g.Missing()))
+			return a.deliverGraph(&o, g, g.Summary(), g.Missing())
 		},
 	}
 	o.addViewFlag(c)

@@ -48,7 +48,7 @@ schedule is about to run, and on a terminal asks first.`,
 				return err
 			}
 			a.noteLimit(report.Limit)
-			return a.deliverReport(&o, &s, suiteTest{report: report})
+			return a.deliverReport(&o, &s, suiteTest{target: t, report: report})
 		},
 	}
 	s.addProgramFlags(a, c)

@@ -17,10 +17,10 @@ const (
 )
 
 // printSummary says what a search found, and how far that can be trusted.
-func (c *console) printSummary(s graph.Summary, tasks bool) {
+func (c *console) printSummary(s graph.Summary) {
 	size := words.Size(s.States, s.Transitions, s.Complete)
-	if tasks {
-		size += " in the tasks view"
+	if s.View != "" {
+		size += " in the " + s.View + " view"
 	}
 	c.say("%s: %s%s", s.Program, size, words.Schedules(s))
 	c.say("%s", coverage(s))

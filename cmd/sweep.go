@@ -93,7 +93,7 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 		if err != nil {
 			return err
 		}
-		graphs, err := a.graphsOf(s, o, sized)
+		graphs, err := a.graphsOf(s, o, sized, false)
 		if err != nil {
 			return err
 		}
@@ -107,7 +107,7 @@ func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
 	}
 	whole := map[string]any{"parameter": over.parameter, "rows": objects}
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printSweep(over, names, rows, o.tasks); return nil },
+		text: func() error { a.stdout.printSweep(over, names, rows); return nil },
 		json: []any{whole},
 		file: comparisonFile(whole, over, rows, func(w io.Writer, _ string) (string, error) {
 			return "a chart of growth, on a log scale", draw.Growth(w, over.parameter, over.values[:len(rows)], rows)

@@ -9,7 +9,7 @@ import (
 	"github.com/ravel/ravel/internal/words"
 )
 
-func (c *console) printSweep(over sweep, names []string, rows [][]graph.Summary, tasks bool) {
+func (c *console) printSweep(over sweep, names []string, rows [][]graph.Summary) {
 	table := [][]string{slices.Concat([]string{over.parameter, "program", figureNames[0], ""}, figureNames[1:], []string{"search"})}
 	for i, row := range rows {
 		for j, s := range row {
@@ -25,14 +25,14 @@ func (c *console) printSweep(over sweep, names []string, rows [][]graph.Summary,
 		}
 	}
 	c.table("rlrlrrrrrl", 2, table)
-	c.printSweepNotes(slices.Concat(rows...), tasks)
+	c.printSweepNotes(slices.Concat(rows...))
 	if len(rows) < len(over.values) {
 		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
 	}
 }
 
 // printSweepNotes says once what holds for all the searches.
-func (c *console) printSweepNotes(all []graph.Summary, tasks bool) {
+func (c *console) printSweepNotes(all []graph.Summary) {
 	var caveats []string
 	var collision float64
 	var seeds uint64
@@ -43,8 +43,8 @@ func (c *console) printSweepNotes(all []graph.Summary, tasks bool) {
 		c.say(marksLegend)
 	}
 	c.say("")
-	if tasks {
-		c.say("states, transitions, depth and width are those of the tasks view")
+	if all[0].View != "" {
+		c.say("states, transitions, depth and width are those of the %s view", all[0].View)
 	}
 	if all[0].Exhaustive {
 		c.say("exhaustive searches (chance of a hash collision: at most %.0e each)", collision)

@@ -34,7 +34,7 @@ const (
 var order = binary.LittleEndian
 
 // Save writes the graph as a .ravel file, which is enough to draw, compare and
-// merge it without the program. Equal graphs give equal bytes. Of a tasks view it
+// merge it without the program. Equal graphs give equal bytes. Of a view it
 // saves the full graph.
 func (g *Graph) Save(w io.Writer) error {
 	sum := crc32.NewIEEE()

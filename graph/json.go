@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -21,11 +22,66 @@ type jsonState struct {
 	Depth      uint32         `json:"depth"`
 	Unexplored uint32         `json:"unexplored"`
 	Outcome    *model.Outcome `json:"outcome"`
+
+	// Only a view has the rest.
+	Members   int          `json:"members,omitempty"`
+	Ends      []jsonResult `json:"ends,omitempty"`
+	Reachable []jsonResult `json:"reachable,omitzero"`
+	Unknown   int          `json:"unknown,omitempty"`
+}
+
+type jsonResult struct {
+	model.Outcome
+	Breaks string `json:"breaks,omitempty"`
+	Others int    `json:"others,omitempty"`
+	States int    `json:"states,omitempty"`
+}
+
+func newJSONResult(r table.Result, states int) jsonResult {
+	r.Outcome.Kind = cmp.Or(r.Outcome.Kind, "broken")
+	return jsonResult{r.Outcome, strings.ReplaceAll(r.Broken, table.AnyProperty, "a property"), r.Others, states}
+}
+
+func (s *jsonState) addNode(node table.Node) {
+	s.Members, s.Unknown = node.States, node.Unknown
+	for _, end := range node.Ends {
+		s.Ends = append(s.Ends, newJSONResult(end.Result, end.States))
+	}
+	if node.Ahead != nil {
+		s.Reachable = []jsonResult{}
+	}
+	for _, r := range node.Ahead {
+		s.Reachable = append(s.Reachable, newJSONResult(r, 0))
+	}
 }
 
 type jsonTransition struct {
 	Transition
-	Step uint32 `json:"step"`
+	Step   uint32       `json:"step"`
+	Merged []jsonMerged `json:"merged,omitempty"` // in a view
+}
+
+type jsonMerged struct {
+	Text        string   `json:"text"`
+	Where       string   `json:"where,omitempty"`
+	Runs        uint64   `json:"runs"`
+	Probability *float64 `json:"probability"`
+}
+
+func newJSONTransition(t *table.Table, edge uint32) jsonTransition {
+	j := jsonTransition{Transition: transition(t, t.Source(edge), edge), Step: t.Edges[edge].Step}
+	if t.View == nil {
+		return j
+	}
+	for _, m := range t.View.Merged[edge] {
+		step := t.Full.Step(m.Edge)
+		merged := jsonMerged{Text: m.Text, Where: step.Where, Runs: m.Runs}
+		if t.View.Exact {
+			merged.Probability = new(table.Round(m.Chance))
+		}
+		j.Merged = append(j.Merged, merged)
+	}
+	return j
 }
 
 // WriteJSON writes the whole graph as one JSON object, for other tools to read.
@@ -39,11 +95,13 @@ func (g *Graph) WriteJSON(w io.Writer) error {
 	out.list("steps", len(t.Steps), func(i int) any { return jsonStep(t, t.Steps[i]) })
 	distances, untaken := t.Distances(), t.Untaken()
 	out.list("states", len(t.States), func(s int) any {
-		return jsonState{s, fmt.Sprintf("%016x", t.States[s].ID), distances[s], untaken[s], t.Outcome(uint32(s))}
+		state := jsonState{ID: s, Hash: fmt.Sprintf("%016x", t.States[s].ID), Depth: distances[s], Unexplored: untaken[s], Outcome: t.Outcome(uint32(s))}
+		if t.View != nil {
+			state.addNode(t.View.Nodes[s])
+		}
+		return state
 	})
-	out.list("transitions", len(t.Edges), func(e int) any {
-		return jsonTransition{transition(t, t.Source(uint32(e)), uint32(e)), t.Edges[e].Step}
-	})
+	out.list("transitions", len(t.Edges), func(e int) any { return newJSONTransition(t, uint32(e)) })
 	fmt.Fprintln(out, "}")
 	return cmp.Or(out.err, out.Flush())
 }

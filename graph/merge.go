@@ -4,7 +4,7 @@ import "github.com/ravel/ravel/internal/table"
 
 // Merge joins samples of one program, such as the shards of one search, into the
 // graph that a single search of all their seeds gives. The order does not matter,
-// nor whether some were merged before. Of a tasks view it takes the full graph.
+// nor whether some were merged before. Of a view it takes the full graph.
 //
 // A graph whose seeds the others have all run, such as a repeated shard or one
 // that was cut short and run again, adds nothing. Any other overlap is an error,

@@ -1,12 +1,23 @@
 package graph
 
-import "github.com/ravel/ravel/internal/table"
+import (
+	"cmp"
+
+	"github.com/ravel/ravel/internal/table"
+)
 
 // A State is all tasks and variables between two steps.
 type State struct {
 	Tasks   []Task // in the order of the spawn tree
 	Vars    []Var
 	Outcome *Outcome // the Kind and Value with which runs end here, or nil
+
+	// A node of a view stands for Members states of the full graph, of which runs end in
+	// Ending. Its Outcome names all the ways in which they do: "1 or 2".
+	Members, Ending int
+	// Reachable, in the outcomes view, has the Kind and Value of each outcome that the
+	// states can still reach. Unless the graph is complete there may be more.
+	Reachable []Outcome
 }
 
 // A Task is one task's part of a state.
@@ -45,7 +56,23 @@ func (g *Graph) State(id int64) State {
 	if o := t.Outcome(uint32(id)); o != nil {
 		state.Outcome = &Outcome{Kind: string(o.Kind), Value: o.Value}
 	}
+	if t.View != nil {
+		node := t.View.Nodes[id]
+		state.Members, state.Ending = node.States, ending(node)
+		for _, r := range node.Ahead {
+			state.Reachable = append(state.Reachable, Outcome{Kind: cmp.Or(string(r.Outcome.Kind), "broken"), Value: r.Outcome.Value})
+		}
+	}
 	return state
+}
+
+func ending(node table.Node) (states int) {
+	for _, end := range node.Ends {
+		if end.Outcome.Kind != "" {
+			states += end.States
+		}
+	}
+	return states
 }
 
 // Transitions returns the transitions from a node. Several may lead to one state.
@@ -73,8 +100,29 @@ func transition(t *table.Table, from, edge uint32) Transition {
 // spawn tree are unborn, live or done, and of the transitions one for each pair
 // of states that differ in that. It is small, and comparable across programs.
 func (g *Graph) TasksView() *Graph {
-	if table.Of(g).Full != nil {
+	if table.Of(g).Kind() == table.TasksView {
 		return g
 	}
 	return table.As[Graph](table.Of(g).TasksView())
+}
+
+// View returns a view of the full graph, which merges the states that it cannot tell apart:
+//
+//   - "full" keeps everything;
+//   - "tasks" is [Graph.TasksView];
+//   - "outcomes" keeps the outcomes that a state can still reach, so its transitions are
+//     the steps that decide a run;
+//   - "vars:a,b" keeps the values of the variables a and b.
+//
+// A view has one transition for each pair of nodes that a step joins, with the text of
+// one such step. A path through it need not be a run.
+func (g *Graph) View(name string) (*Graph, error) {
+	view, err := table.Of(g).InView(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case view == table.Of(g):
+		return g, nil
+	}
+	return table.As[Graph](view), nil
 }

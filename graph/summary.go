@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"math/big"
@@ -29,7 +30,8 @@ type Summary struct {
 	Limit       string   // what ended the search early: "max-states", "interrupt" and so on, or ""
 	Caveats     []string // what the search could not cover, sorted
 	Apart       []string // what was not understood, and so kept states from merging; known only if the graph was kept
-	FullStates  int      // in the tasks view, the states of the full graph; otherwise 0
+	View        string   // "tasks", "outcomes" or "vars:a,b"; "" for the full graph
+	FullStates  int      // in a view, the states of the full graph; otherwise 0
 }
 
 // An Outcome is one way in which runs end. Outcomes are sorted by kind, in the
@@ -43,8 +45,8 @@ type Outcome struct {
 	Runs        uint64   `json:"runs"` // how many of the seeds ended so
 }
 
-// Summary returns the graph's figures. Only the first call takes time. In the
-// tasks view, States, Transitions, Depth and Width are the view's, and the rest
+// Summary returns the graph's figures. Only the first call takes time. In a
+// view, States, Transitions, Depth and Width are the view's, and the rest
 // are the full graph's.
 func (g *Graph) Summary() Summary {
 	t, f := table.Of(g), table.FiguresOf(g)
@@ -58,7 +60,7 @@ func (g *Graph) Summary() Summary {
 		s.Schedules = new(big.Int).Set(f.Schedules)
 	}
 	if t.Full != nil {
-		s.FullStates = len(t.Full.States)
+		s.View, s.FullStates = t.View.Name, len(t.Full.States)
 	}
 	return s
 }
@@ -100,10 +102,7 @@ func (s Summary) MarshalJSON() ([]byte, error) {
 	if s.Limit != "" {
 		limit = &s.Limit
 	}
-	view := "full"
-	if s.FullStates > 0 {
-		view = "tasks"
-	}
+	view := cmp.Or(s.View, table.FullView)
 	return json.Marshal(struct {
 		Program     string    `json:"program"`
 		States      int       `json:"states"`

@@ -1,6 +1,8 @@
 package draw
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ravel/ravel/internal/model"
@@ -47,25 +49,91 @@ func stepLabel(step *model.Step) []string {
 	return []string{label[:cut], label[cut+1:]}
 }
 
-func outcomeWords(o *model.Outcome) string { return words.Outcome(o.Kind, o.Value) }
+// edgeLabel returns the short lines that name an edge, and numbers the steps of the failing run.
+func (s *diagram) edgeLabel(edge uint32) []string {
+	if s.membership != nil {
+		return []string{text.ClipMiddle(s.overlayStep(edge), maxLabel)}
+	}
+	lines := stepLabel(s.shownStep(edge))
+	if m, marked := s.marked[edge]; marked {
+		lines[0] = strconv.Itoa(m.step) + ". " + lines[0]
+	} else if s.View != nil && len(s.View.Merged[edge]) > 1 {
+		lines = append(lines, "or "+text.Count(len(s.View.Merged[edge])-1, "other step"))
+	}
+	return lines
+}
+
+// mergedLines lists the steps that an edge of a view stands for, with their lines and odds.
+func (s *diagram) mergedLines(edge uint32) (lines []string) {
+	if odds := words.EdgeOdds(s.Table, edge); odds != "" {
+		lines = []string{odds}
+	}
+	for _, m := range s.View.Merged[edge][:min(len(s.View.Merged[edge]), maxTipLines)] {
+		step := s.Full.Step(m.Edge)
+		lines = append(lines, joinPhrases(m.Text, words.Line(step.Where), words.Odds(s.Table, m)))
+	}
+	return lines
+}
+
+func joinPhrases(phrases ...string) string {
+	return strings.Join(slices.DeleteFunc(phrases, func(p string) bool { return p == "" }), " · ")
+}
+
+// endPhrases words a result at a state, and says if only some of its states or programs have it.
+func (s *diagram) endPhrases(state uint32, end table.End) []string {
+	phrases := words.Result(end.Result)
+	switch {
+	case s.membership != nil:
+		if phrases = append(phrases, s.membership.words(end.In)); end.Partly {
+			phrases = append(phrases, words.SomeStates)
+		}
+	case s.View != nil && end.States < s.View.Nodes[state].States:
+		return append(phrases, words.Some(end.States, s.View.Nodes[state]))
+	}
+	return phrases
+}
+
+const (
+	doomedWords = "only bad ends remain"
+	loopWords   = "the failing run loops here for ever"
+)
 
 // stateLines returns the full description of a state, as in its tooltip.
 func (s *diagram) stateLines(state uint32, contents table.Contents) []string {
 	var lines []string
-	if state == 0 {
-		lines = append(lines, "start")
+	add := func(line string, applies bool) {
+		if applies {
+			lines = append(lines, line)
+		}
 	}
-	if outcome := s.Outcome(state); outcome != nil {
-		lines = append(lines, outcomeWords(outcome))
+	add("start", state == 0)
+	if s.Kind() == table.OutcomesView {
+		node := s.View.Nodes[state]
+		add(words.Prospect(node), true)
+		for _, r := range node.Ahead {
+			add(words.ResultLine(r), true)
+		}
+		add(words.Unknown(node), node.Unknown > 0)
+	} else {
+		for _, end := range s.Ends(state) {
+			add(strings.Join(s.endPhrases(state, end), ", "), true)
+		}
+		add(doomedWords, s.doomed[state] && len(s.Out(state)) > 0)
 	}
 	if s.membership != nil {
-		lines = append(lines, s.membership.words(s.membership.stateIn[state]))
+		add("tasks like these: "+s.membership.words(s.membership.stateIn[state]), true)
+	} else if s.View != nil {
+		add(words.Members(s.View.Nodes[state]), true)
 	}
-	if n := s.untaken[state]; n > 0 {
-		lines = append(lines, words.Unexplored(n))
-	}
+	node, loops := s.loopNode()
+	add(loopWords, loops && node == state)
+	add(words.Unexplored(s.untaken[state]), s.untaken[state] > 0)
 	for _, task := range contents.Tasks[:min(len(contents.Tasks), maxTipLines)] {
-		lines = append(lines, strings.TrimSuffix(task.Name+": "+s.StatusWord(task.Status)+", "+task.Detail, ", "))
+		name := task.Name
+		if s.membership != nil {
+			name = s.membership.taskName(s.membership.stateIn[state], task.Place)
+		}
+		lines = append(lines, strings.TrimSuffix(name+": "+s.StatusWord(task.Status)+", "+task.Detail, ", "))
 	}
 	for _, v := range contents.Vars[:min(len(contents.Vars), maxTipLines)] {
 		lines = append(lines, v.Name+" = "+v.Value)
@@ -75,13 +143,19 @@ func (s *diagram) stateLines(state uint32, contents table.Contents) []string {
 
 // edgeLines returns the tooltip of a transition.
 func (s *diagram) edgeLines(edge uint32) []string {
-	step := s.Step(edge)
-	lines := []string{words.Step(step)}
-	if step.Where != "" {
-		lines = append(lines, step.Where)
+	var lines []string
+	switch step := s.Step(edge); {
+	case s.membership != nil:
+		lines = []string{s.overlayStep(edge), s.membership.words(s.membership.edgeIn[edge])}
+	case s.View != nil:
+		lines = s.mergedLines(edge)
+	case step.Where != "":
+		lines = []string{words.Step(step), step.Where}
+	default:
+		lines = []string{words.Step(step)}
 	}
-	if s.membership != nil {
-		lines = append(lines, s.membership.words(s.membership.edgeIn[edge]))
+	if s.decides(edge) {
+		lines = append(lines, "after it, "+doomedWords)
 	}
 	if s.mostRuns > 0 {
 		lines = append(lines, "taken "+text.Count(s.Runs[edge], "time"))

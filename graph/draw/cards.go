@@ -41,6 +41,8 @@ const (
 	slotsPerRow = 12
 	padding     = 4.0
 	maxOutcome  = 40 // columns
+	maxBadges   = 3
+	remarkSize  = 11.5
 )
 
 // cards sizes the cards. If the widest layer would overflow the given width, it halves
@@ -51,7 +53,7 @@ func (s *diagram) cards(layers []int, width float64) *cards {
 		c.places = append(c.places, task.Place)
 		s.values.tasks[task.Name] = s.colours.Of(task.Place)
 	}
-	c.vars = variablesOf(c.allContents, &s.values)
+	c.vars = variablesOf(c.allContents, &s.values, s.Kind() == table.VarsView)
 	widths := make([]float64, slices.Max(layers)+1)
 	for state, layer := range layers {
 		widths[layer] += c.size(uint32(state)).Width
@@ -82,19 +84,52 @@ func (g grid) centre(top svg.Point, i int) svg.Point {
 	return top.Plus((float64(i%g.columns)+0.5)*slot-g.size.X/2, (float64(i/g.columns)+0.5)*slot)
 }
 
-// badge returns the words and the colour of a state's outcome, if runs end there.
-func (c *cards) badge(state uint32) (words, colour string) {
-	if outcome := c.Outcome(state); outcome != nil {
-		return text.ClipMiddle(outcomeWords(outcome), maxOutcome), c.endColour(*outcome)
+// A footer is a line at the bottom of a card: an end as a badge, or a remark on it or on the card.
+type footer struct {
+	words, colour string
+	badge         bool
+}
+
+func (f footer) box() svg.Box {
+	if f.badge {
+		return badgeBox(f.words).Grown(1)
 	}
-	return "", ""
+	return svg.Box{Width: svg.Width(f.words, remarkSize), Height: remarkSize + 2}
+}
+
+func (f footer) draw(at svg.Point) svg.Markup {
+	if f.badge {
+		return badge(at, f.words, f.colour)
+	}
+	return svg.Of(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v</text>`,
+		at.X, at.Y+remarkSize/3, remarkSize, f.colour, svg.Fit(f.box().Width), f.words)
+}
+
+func (c *cards) footers(state uint32) (footers []footer) {
+	ends := c.Ends(state)
+	for _, end := range ends[:min(len(ends), maxBadges)] {
+		for i, phrase := range c.endPhrases(state, end) {
+			footers = append(footers, footer{text.ClipMiddle(phrase, maxOutcome), c.ends.Of(end.Result), i == 0})
+		}
+	}
+	if len(ends) > maxBadges {
+		footers = append(footers, footer{"and " + text.Count(len(ends)-maxBadges, "other end"), muted, false})
+	}
+	if node, loops := c.loopNode(); loops && node == state {
+		footers = append(footers, footer{loopWords, palette.Mark, false})
+	}
+	// A remark on an end may have given the number already.
+	if c.View != nil && c.membership == nil && (len(ends) == 0 || ends[0].States == c.View.Nodes[state].States) {
+		footers = append(footers, footer{text.Count(c.View.Nodes[state].States, "state"), muted, false})
+	}
+	return footers
 }
 
 func (c *cards) size(state uint32) svg.Box {
 	tasks, vars := c.grid(len(c.places)).size, c.vars.size(c.allContents[state], c.grid(c.vars.cells()))
 	box := svg.Box{Width: max(tasks.X, vars.X, slot) + 2.5*padding, Height: max(tasks.Y+vars.Y, slot) + 2*padding}
-	if words, _ := c.badge(state); words != "" {
-		box.Width, box.Height = max(box.Width, badgeBox(words).Width+2*padding), box.Height+badgeBox(words).Height+padding/2
+	for _, f := range c.footers(state) {
+		box.Width, box.Height = max(box.Width, f.box().Width+2*padding), box.Height+f.box().Height
 	}
 	return box
 }
@@ -109,7 +144,10 @@ func (c *cards) outline(state uint32, failing bool) svg.Markup {
 		dashes = svg.Of(` stroke-dasharray="4 2.5"`)
 	}
 	if failing {
-		fill, border, weight = "#fff1f2", palette.Mark, 2
+		border, weight = palette.Mark, 2
+	}
+	if c.doomed[state] {
+		fill = palette.Doomed
 	} else if c.membership != nil && c.membership.stateIn[state] == c.membership.all {
 		fill = "#fffbeb"
 	}
@@ -129,8 +167,10 @@ func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
 		m.Add("%v", taskSymbol(tasks.centre(top, i), status[place], c.colours.Of(place)))
 	}
 	m.Add("%v", c.vars.draw(contents, top.Plus(0, tasks.size.Y), c.grid(c.vars.cells())))
-	if words, colour := c.badge(state); words != "" {
-		m.Add("%v", badge(box.Plus(0, box.Height/2-padding-badgeBox(words).Height/2), words, colour))
+	bottom := box.Plus(0, box.Height/2-padding+1)
+	for _, f := range slices.Backward(c.footers(state)) {
+		m.Add("%v", f.draw(bottom.Plus(0, -f.box().Height/2)))
+		bottom.Y -= f.box().Height
 	}
 	if n := c.untaken[state]; n > 0 {
 		corner := box.Plus(box.Width/2-1, box.Height/2-3)
@@ -159,6 +199,9 @@ func (c *cards) explain(l *legend) {
 	}
 	if seen[""] {
 		l.add(stateRow, taskSymbol(svg.Point{}, "", muted), "not born yet")
+	}
+	if c.View != nil && c.membership == nil {
+		l.add(viewRow, nil, "a card merges states, so a path through the cards may be no run")
 	}
 	c.vars.explain(l)
 	if slices.Max(c.untaken) > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/internal/words"
@@ -20,8 +21,11 @@ type diagram struct {
 	complete   bool
 	title      string
 	status     []string // its size, and how far that can be trusted
-	failure    string   // what the failing run shows, if there is one
+	failure    []string // what the failing run shows, if there is one; or the outcomes that an overlay's programs gain and lose
 	untaken    []uint32
+	doomed     []bool          // for each state, whether only bad ends remain
+	better     *string         // what betterView has found
+	hard       bool            // its picture cannot be read at the size of a screen
 	marked     map[uint32]mark // the edges of the failing run
 	mostRuns   uint64          // the most runs that took one edge
 	membership *membership     // if this is an overlay
@@ -29,12 +33,12 @@ type diagram struct {
 
 // A mark says when the failing run takes an edge. If it does so twice, the last time counts.
 type mark struct {
-	step int // from 1
-	loop bool
+	step   int // its number in the run, from 1
+	merged int // in a view: which of the edge's steps it is
+	loop   bool
 }
 
-// diagramsOf returns a diagram for each graph, and then, if there are several,
-// one for their overlay.
+// diagramsOf returns a diagram for each graph.
 func diagramsOf(graphs []*graph.Graph) ([]*diagram, error) {
 	if len(graphs) == 0 || len(graphs) > table.MaxOverlay {
 		return nil, fmt.Errorf("a picture shows from 1 to %d graphs, not %d", table.MaxOverlay, len(graphs))
@@ -51,23 +55,32 @@ func diagramsOf(graphs []*graph.Graph) ([]*diagram, error) {
 	for _, g := range graphs {
 		diagrams = append(diagrams, diagramOf(g, shared))
 	}
-	if len(diagrams) > 1 {
-		diagrams = append(diagrams, overlayOf(diagrams))
-	}
 	return diagrams, nil
 }
+
+// withOverlay is diagramsOf, and then the overlay of several graphs. That is made of tasks
+// views, so it is left out beside views that do not show tasks.
+func withOverlay(graphs []*graph.Graph) ([]*diagram, error) {
+	diagrams, err := diagramsOf(graphs)
+	if len(diagrams) > 1 && diagrams[0].showsTasks() {
+		diagrams = append(diagrams, overlayOf(diagrams))
+	}
+	return diagrams, err
+}
+
+func (s *diagram) showsTasks() bool { return s.Kind() == table.FullView || s.Kind() == table.TasksView }
 
 func diagramOf(g *graph.Graph, shared *style) *diagram {
 	t := table.Of(g)
 	summary := g.Summary()
 	name := text.ClipMiddle(summary.Program, maxTitle)
-	s := &diagram{Table: t, name: name, complete: summary.Complete, title: name, style: shared, untaken: t.Untaken()}
+	s := &diagram{Table: t, name: name, complete: summary.Complete, title: name, style: shared, untaken: t.Untaken(), doomed: t.Doomed()}
 	s.status = []string{words.Size(summary.States, summary.Transitions, summary.Complete) + words.Schedules(summary), words.Coverage(summary)}
 	if summary.Limit != "" {
 		s.status[1] += ", " + words.BriefCoverage(summary)
 	}
 	if t.Full != nil {
-		s.title += " (tasks view)"
+		s.title += " (" + text.Clip(t.View.Name, maxLabel) + " view)"
 	}
 	if t.FIFO {
 		s.status[1] += ", order fifo"
@@ -75,14 +88,22 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 	if t.AnyTimers {
 		s.status[1] += ", timers any"
 	}
+	s.status = append(s.status, words.ViewCaveats(t)...)
 	for _, runs := range t.Runs {
 		s.mostRuns = max(s.mostRuns, runs)
 	}
 	if t.Mark != nil {
-		s.failure = text.ClipMiddle(t.Mark.Note, maxNote)
+		s.failure = []string{text.ClipMiddle(t.Mark.Note, maxNote)}
+		if chance := words.LastChance(t.Whole().Mark); chance != "" {
+			s.failure = append(s.failure, text.ClipMiddle(chance, maxNote))
+		}
 		s.marked = map[uint32]mark{}
-		for step, e := range t.Mark.Edges {
-			s.marked[e] = mark{step + 1, step >= len(t.Mark.Edges)-t.Mark.Loop}
+		for i, e := range t.Mark.Edges {
+			step := table.MarkStep{Index: i}
+			if t.View != nil {
+				step = t.View.MarkSteps[i]
+			}
+			s.marked[e] = mark{step.Index + 1, step.Merged, i >= len(t.Mark.Edges)-t.Mark.Loop}
 		}
 	}
 	return s
@@ -95,18 +116,41 @@ const (
 )
 
 // subtitles returns the lines under the title.
-func (s *diagram) subtitles() []string {
-	if s.failure == "" {
-		return s.status
+func (s *diagram) subtitles() []string { return slices.Concat(s.status, s.failure) }
+
+// shownStep returns the step that words an edge. An edge of a view stands for several, of
+// which that must be the one that the failing run takes, if it takes any.
+func (s *diagram) shownStep(edge uint32) *model.Step {
+	if m, marked := s.marked[edge]; marked {
+		return s.Whole().Step(s.Whole().Mark.Edges[m.step-1])
 	}
-	return append(slices.Clip(s.status), s.failure)
+	return s.Step(edge)
+}
+
+// decides reports whether an edge leads from where a run can end well to where it cannot.
+func (s *diagram) decides(edge uint32) bool {
+	return s.doomed[s.Edges[edge].To] && !s.doomed[s.Source(edge)]
+}
+
+// loopNode returns the node of a view within which the failing run goes round for ever, if it does.
+func (s *diagram) loopNode() (node uint32, found bool) {
+	if s.Mark == nil || s.Mark.Loop > 0 || s.Whole().Mark.Loop == 0 {
+		return 0, false
+	}
+	states := s.markedStates()
+	return states[len(states)-1], true
 }
 
 func (s *diagram) edgeColour(edge uint32) string {
 	if s.membership != nil {
 		return s.membership.colour(s.membership.edgeIn[edge])
 	}
-	return s.colours.Of(s.Step(edge).Actor)
+	actor := s.shownStep(edge).Actor
+	if _, marked := s.marked[edge]; !marked && s.View != nil &&
+		slices.ContainsFunc(s.View.Merged[edge], func(m table.MergedStep) bool { return s.Full.Step(m.Edge).Actor != actor }) {
+		return muted
+	}
+	return s.colours.Of(actor)
 }
 
 // weight is the width of an edge's line. The square root keeps rare edges visible.
@@ -114,6 +158,8 @@ func (s *diagram) weight(edge uint32) float64 {
 	switch {
 	case s.membership != nil && s.membership.edgeIn[edge] == s.membership.all:
 		return 3
+	case s.decides(edge):
+		return 2.6
 	case s.mostRuns == 0:
 		return 1.5
 	}

@@ -19,7 +19,7 @@ import (
 // cluster each, and one more for their overlay. States of a very large graph are
 // numbered, rather than described.
 func DOT(w io.Writer, graphs ...*graph.Graph) error {
-	diagrams, err := diagramsOf(graphs)
+	diagrams, err := withOverlay(graphs)
 	if err != nil {
 		return err
 	}
@@ -59,12 +59,12 @@ func (s *diagram) captions() func(state uint32) []string {
 
 // border returns the colour of a state's border, or "" for an ordinary state.
 func (s *diagram) border(state uint32) string {
-	outcome := s.Outcome(state)
+	ends := s.Ends(state)
 	switch {
 	case s.membership != nil:
 		return s.membership.colour(s.membership.stateIn[state])
-	case outcome != nil:
-		return s.endColour(*outcome)
+	case len(ends) > 0 && (s.View == nil || ends[0].States == s.View.Nodes[state].States):
+		return s.ends.Of(ends[0].Result)
 	case s.untaken[state] > 0:
 		return palette.Open
 	}
@@ -76,7 +76,22 @@ func (s *diagram) stroke(edge uint32) (colour string, width float64, loop bool) 
 	if m, marked := s.marked[edge]; marked {
 		return palette.Mark, 5, m.loop
 	}
+	if s.decides(edge) {
+		return palette.Deciding, 4, false
+	}
 	return s.edgeColour(edge), s.weight(edge), false
+}
+
+// viewLabel returns the label of an edge of a view in a text format.
+func (s *diagram) viewLabel(edge uint32) []string {
+	if s.Kind() != table.OutcomesView {
+		return s.edgeLabel(edge)
+	}
+	lines := s.mergedLines(edge)
+	if m, marked := s.marked[edge]; marked {
+		lines = append([]string{fmt.Sprintf("step %d of the failing run: %s", m.step, words.Step(s.shownStep(edge)))}, lines...)
+	}
+	return clipLines(lines)
 }
 
 func (s *diagram) heading() []string { return append([]string{s.title}, s.subtitles()...) }
@@ -89,6 +104,9 @@ func (s *diagram) writeDOT(out *bufio.Writer, prefix string) {
 		if colour := s.border(state); colour != "" {
 			fmt.Fprintf(out, " color=%q penwidth=2", colour)
 		}
+		if s.doomed[state] {
+			fmt.Fprintf(out, ` style="rounded,filled" fillcolor=%q`, palette.Doomed)
+		}
 		fmt.Fprint(out, "]\n")
 	}
 	labels := make([]string, len(s.Steps))
@@ -98,7 +116,11 @@ func (s *diagram) writeDOT(out *bufio.Writer, prefix string) {
 	for from, edge := range s.EachEdge {
 		e := s.Edges[edge]
 		colour, width, loop := s.stroke(edge)
-		fmt.Fprintf(out, "\t%s%d -> %s%d [label=%s color=\"%s\" fontcolor=\"%[6]s\" penwidth=%.1f", prefix, from, prefix, e.To, labels[e.Step], colour, width)
+		label := labels[e.Step]
+		if s.View != nil {
+			label = quoteDOT(s.viewLabel(edge)...)
+		}
+		fmt.Fprintf(out, "\t%s%d -> %s%d [label=%s color=\"%s\" fontcolor=\"%[6]s\" penwidth=%.1f", prefix, from, prefix, e.To, label, colour, width)
 		if loop {
 			fmt.Fprint(out, " style=dashed")
 		}

@@ -41,7 +41,7 @@ func ExampleSVG() {
 	}
 	// Output:
 	// a labelled picture
-	// a layered shape, as 1,024 states are too many to label
+	// a layered shape, as 1,024 states are too many to label; --view tasks shows only which tasks are live or done
 }
 
 func ExampleMermaid() {

@@ -19,6 +19,7 @@ const (
 	titleSize    = 24.0
 	statusSize   = 13.5
 	panelsPerRow = 4
+	readable     = 0.6 // the least scale at which labels can be read
 )
 
 // compose sets the panels in rows, above the legend.
@@ -29,8 +30,8 @@ func compose(panels []panel, keys *legend) svg.Markup {
 	for row := range slices.Chunk(panels, panelsPerRow) {
 		left, head, height, scale := margin, 0.0, 0.0, scaleOf(row)
 		for _, p := range row {
-			if p.scale(scale) < 0.5 {
-				p.status = append(p.status, "zoom in to read it")
+			if p.hard = p.hard || p.scale(scale) < readable; p.hard {
+				p.status = append(p.status, p.advice(p.shrinks))
 			}
 			head, height = max(head, 34+statusLine*float64(len(p.subtitles()))), max(height, p.bounds.Height*p.scale(scale))
 		}
@@ -94,7 +95,7 @@ func (p panel) framed(width, head, scale float64) svg.Markup {
 	m := svg.Of(`<text y="18" font-size="%v" font-weight="bold" %v>%v</text>`, titleSize, svg.Fit(svg.BoldWidth(p.title, titleSize)), p.title)
 	for i, line := range p.subtitles() {
 		colour := muted
-		if i == len(p.status) {
+		if i >= len(p.status) {
 			colour = palette.Mark
 		}
 		m.Add(`<text y="%v" font-size="%v" fill="%v" %v>%v</text>`,

@@ -1,6 +1,7 @@
 package draw
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
@@ -33,8 +34,8 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 		return errors.New("a growth chart needs a row for each value, and the same programs in each row")
 	}
 	p := newChart(text.Clip(parameter, maxLabel), values)
-	if rows[0][0].FullStates > 0 {
-		p.Title.Text += " (tasks view)"
+	if first := rows[0][0]; first.FullStates > 0 {
+		p.Title.Text += " (" + text.Clip(cmp.Or(first.View, "tasks"), maxLabel) + " view)"
 	}
 	bounded := false
 	for j := range rows[0] {

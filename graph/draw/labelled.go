@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 )
 
@@ -25,7 +26,12 @@ func (s *diagram) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 	}
 	// A wide picture is first seen shrunk, where thin lines would fade away.
 	zoom := max(p.bounds.Width/screenWidth, 1)
-	p.body = s.bands(curves, min(zoom, 4))
+	for state, box := range boxes {
+		if s.doomed[state] && len(boxes) > manyStates { // a small card's own tint is easy to miss
+			p.body.Add(`<rect %v rx="16" fill="%v"/>`+"\n", box.Grown(11*min(zoom, 2)).Attributes(), palette.Doomed)
+		}
+	}
+	p.body.Add("%v", s.bands(curves, min(zoom, 4)))
 	p.body.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="13" font-weight="bold">start</text>`+"\n", start.X, start.Y+4)
 	for edge, curve := range curves {
 		p.body.Add("%v", s.arrow(uint32(edge), curve, min(math.Sqrt(zoom), 1.8)))
@@ -56,11 +62,18 @@ func (s *diagram) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 	return p, nil
 }
 
-// bands highlights the failing run, or what the programs of an overlay share.
+// bands highlights the failing run and the deciding steps, or what the programs of an overlay share.
 func (s *diagram) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 	for edge, curve := range curves {
+		width := zoom
+		if s.decides(uint32(edge)) {
+			width *= 1.8
+		}
 		if m, marked := s.marked[uint32(edge)]; marked {
-			bands.Add("%v", markLine(curve.Path(), m.loop, zoom))
+			bands.Add("%v", markLine(curve.Path(), m.loop, width))
+		}
+		if s.decides(uint32(edge)) {
+			bands.Add("%v", decidingLine(curve.Path(), zoom))
 		}
 		if s.membership != nil && s.membership.edgeIn[edge] == s.membership.all {
 			bands.Add(`<path d="%v" fill="none" stroke="%v" stroke-width="18" stroke-linecap="round"/>`+"\n", curve.Path(), sharedBand)
@@ -72,7 +85,7 @@ func (s *diagram) bands(curves []svg.Curve, zoom float64) (bands svg.Markup) {
 func (s *diagram) arrow(edge uint32, curve svg.Curve, zoom float64) svg.Markup {
 	colour, weight := s.edgeColour(edge), s.weight(edge)*zoom
 	var fade svg.Markup
-	if _, marked := s.marked[edge]; s.Mark != nil && !marked {
+	if _, marked := s.marked[edge]; s.Mark != nil && !marked && !s.decides(edge) {
 		fade = svg.Of(` opacity=".45"`) // lets the failing run stand out
 	}
 	return svg.Of(`<g class="edge"%v><title>%v</title><path d="%v" fill="none" stroke="%v" stroke-width="%v"/><path d="%v" fill="%v"/></g>`+"\n",

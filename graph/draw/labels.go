@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ravel/ravel/graph/draw/internal/svg"
@@ -54,17 +53,24 @@ func (s *diagram) placeLabels(boxes []svg.Box, curves []svg.Curve) []label {
 }
 
 // sameSteps groups the edges that would have the same label and colour, in the order in
-// which to label them: each edge of the failing run alone, then the smallest groups,
+// which to label them: each edge of the failing run and each deciding one alone, then the smallest groups,
 // as they have the fewest places for a label.
 func (s *diagram) sameSteps() [][]uint32 {
+	const manyDeciding = 12
 	var failing, groups [][]uint32
+	deciding := 0
+	for _, edge := range s.EachEdge {
+		if s.decides(edge) {
+			deciding++
+		}
+	}
 	index := map[[2]string]int{}
 	for _, edge := range s.EachEdge {
-		if _, marked := s.marked[edge]; marked {
+		if _, marked := s.marked[edge]; marked || s.decides(edge) && deciding <= manyDeciding {
 			failing = append(failing, []uint32{edge})
 			continue
 		}
-		key := [2]string{strings.Join(s.labelLines(edge), " "), s.edgeColour(edge)}
+		key := [2]string{strings.Join(s.edgeLabel(edge), " "), s.edgeColour(edge)}
 		if _, known := index[key]; !known {
 			index[key], groups = len(groups), append(groups, nil)
 		}
@@ -74,18 +80,9 @@ func (s *diagram) sameSteps() [][]uint32 {
 	return append(failing, groups...)
 }
 
-// labelLines numbers the steps of the failing run.
-func (s *diagram) labelLines(edge uint32) []string {
-	lines := stepLabel(s.Step(edge))
-	if m, marked := s.marked[edge]; marked {
-		lines[0] = strconv.Itoa(m.step) + ". " + lines[0]
-	}
-	return lines
-}
-
 // labelBox returns the size of an edge's label.
 func (s *diagram) labelBox(edge uint32) (box svg.Box) {
-	for _, line := range s.labelLines(edge) {
+	for _, line := range s.edgeLabel(edge) {
 		box.Width, box.Height = max(box.Width, svg.Width(line, labelSize)+4), box.Height+labelLine
 	}
 	return box
@@ -93,7 +90,7 @@ func (s *diagram) labelBox(edge uint32) (box svg.Box) {
 
 func (s *diagram) drawLabel(l label) svg.Markup {
 	m := svg.Of(`<g class="label"><title>%v</title><rect %v rx="3" fill="#fff" fill-opacity=".85"/>`, s.edgeLines(l.edge), l.box.Attributes())
-	for i, line := range s.labelLines(l.edge) {
+	for i, line := range s.edgeLabel(l.edge) {
 		m.Add(`<text x="%v" y="%v" text-anchor="middle" font-size="%v" fill="%v" %v>%v</text>`,
 			l.box.X, l.box.Corner().Y+labelLine*float64(i+1)-3, labelSize, s.edgeColour(l.edge), svg.Fit(svg.Width(line, labelSize)), line)
 	}

@@ -8,7 +8,9 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // A legend has a key for each symbol that some panel has drawn.
@@ -23,10 +25,11 @@ const (
 	edgeRow
 	endRow
 	overlayRow
+	viewRow
 	hintRow
 )
 
-var rowNames = [...]string{"Who steps", "States", "Variables", "Values", "Transitions", "Ends", "Overlay", "Hover"}
+var rowNames = [...]string{"Who steps", "States", "Variables", "Values", "Transitions", "Ends", "Overlay", "View", "Hover"}
 
 // A legendKey's icon, if it has one, is centred on the origin and at most iconWidth wide.
 type legendKey struct {
@@ -79,7 +82,11 @@ func (l *legend) addActors(panels []panel) {
 		for _, task := range s.tasks() {
 			name(task.Place, task.Name)
 		}
-		for _, step := range s.Steps {
+		steps := s.Steps
+		if s.Kind() == table.OutcomesView || s.Kind() == table.VarsView {
+			steps = s.Full.Steps // an edge stands for the steps of several actors
+		}
+		for _, step := range steps {
 			if step.Kind == model.ClockActor {
 				clock = true
 			} else {
@@ -105,18 +112,27 @@ func (l *legend) addCommon(s *diagram) {
 	if s.membership != nil {
 		s.membership.explain(l)
 	}
+	if slices.Contains(s.doomed, true) {
+		l.add(stateRow, svg.Of(`<rect x="-10" y="-7" width="20" height="14" rx="4" fill="%v" stroke="%v"/>`, palette.Doomed, faint), doomedWords)
+		if !s.doomed[0] && s.Kind() != table.OutcomesView {
+			l.add(edgeRow, decidingLine(svg.Of("M-10 0h20"), 1), "a step that leaves only bad ends")
+		}
+	}
+	mark := s.Whole().Mark
 	if s.Mark != nil {
-		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing run, of "+text.Count(len(s.Mark.Edges), "step"))
+		l.add(edgeRow, markLine(svg.Of("M-5 0h10"), false, 1), "the failing run, of "+text.Count(len(mark.Edges), "step"))
 	}
 	if s.Mark != nil && s.Mark.Loop > 0 {
-		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(s.Mark.Loop, "step")+", for ever")
+		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(mark.Loop, "step")+", for ever")
 	}
 }
 
 // addOutcomes is for pictures that have no room to name each end.
 func (l *legend) addOutcomes(s *diagram) {
-	l.addSome(endRow, len(s.Outcomes), func(i int) (svg.Markup, string) {
-		return s.endDot(svg.Point{}, 5, s.Outcomes[i]), text.ClipMiddle(outcomeWords(&s.Outcomes[i]), maxTitle)
+	results := s.Whole().Results()
+	l.addSome(endRow, len(results), func(i int) (svg.Markup, string) {
+		line := words.ResultLine(results[i])
+		return s.endDot(svg.Point{}, 5, results[i], line), text.ClipMiddle(line, maxTitle)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -22,11 +23,11 @@ const (
 // an error if Mermaid would refuse the result: beyond 500 transitions or 50,000
 // characters.
 func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
-	diagrams, err := diagramsOf(graphs)
+	diagrams, err := withOverlay(graphs)
 	if err != nil {
 		return err
 	}
-	const advice = "draw it as SVG, or take the tasks view"
+	const advice = "draw it as SVG, or take a view such as --view outcomes"
 	edges := 0
 	for _, s := range diagrams {
 		edges += len(s.Edges)
@@ -57,21 +58,29 @@ func (s *diagram) writeMermaid(out *bytes.Buffer, id string, before int) {
 		if colour := s.border(state); colour != "" {
 			fmt.Fprintf(out, "  style %ss%d stroke:%s,stroke-width:3px\n", id, state, colour)
 		}
+		if s.doomed[state] {
+			fmt.Fprintf(out, "  style %ss%d fill:%s,color:%s\n", id, state, palette.Doomed, textColour)
+		}
 	}
 	for from, edge := range s.EachEdge {
 		e, arrow := s.Edges[edge], "-->"
 		colour, width, loop := s.stroke(edge)
+		label := stepLabel(s.Step(edge))
+		if s.View != nil {
+			label = s.viewLabel(edge)
+		}
 		if loop {
 			arrow = "-.->"
 		}
-		fmt.Fprintf(out, "  %ss%d %s|%s| %ss%d\n", id, from, arrow, quoteMermaid(stepLabel(&s.Steps[e.Step])...), id, e.To)
+		fmt.Fprintf(out, "  %ss%d %s|%s| %ss%d\n", id, from, arrow, quoteMermaid(label...), id, e.To)
 		fmt.Fprintf(out, "  linkStyle %d stroke:%s,stroke-width:%.1fpx\n", before+int(edge), colour, width)
 	}
 	fmt.Fprintf(out, "end\nstyle %s fill:none,stroke:none\n", id)
 }
 
 // quoteMermaid returns lines as one label. Mermaid reads HTML, Markdown, maths
-// and icons in labels, so all but the plainest characters become entities.
+// and icons in labels, and gives meanings to spaces and signs beyond ASCII too, so all
+// but the plainest characters become entities.
 func quoteMermaid(lines ...string) string {
 	var b strings.Builder
 	for i, line := range lines {
@@ -79,7 +88,7 @@ func quoteMermaid(lines ...string) string {
 			b.WriteString("<br>")
 		}
 		for _, r := range text.Plain(line) {
-			if r > unicode.MaxASCII || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(" (),=", r) {
+			if unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) || strings.ContainsRune(" (),=·…", r) {
 				b.WriteRune(r)
 			} else {
 				fmt.Fprintf(&b, "#%d;", r)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/internal/words"
@@ -18,6 +20,7 @@ import (
 // a bit for each.
 type membership struct {
 	names           []string
+	tasks           []map[string]string // for each program, the name of the task at each place
 	all             uint64
 	ofViews         bool // the variants beside it are tasks views too
 	stateIn, edgeIn []uint64
@@ -31,6 +34,10 @@ func overlayOf(diagrams []*diagram) *diagram {
 	for i, s := range diagrams {
 		views[i] = s.TasksView()
 		sh.names = append(sh.names, s.name)
+		sh.tasks = append(sh.tasks, map[string]string{})
+		for _, task := range s.tasks() {
+			sh.tasks[i][task.Place] = task.Name
+		}
 		complete = complete && s.complete
 	}
 	trust := "complete graphs"
@@ -49,8 +56,55 @@ func overlayOf(diagrams []*diagram) *diagram {
 	})
 	return &diagram{
 		Table: union, name: "the overlay", title: "overlay", status: []string{"shared: " + sh.size(sh.all), "tasks view, " + trust},
-		style: diagrams[0].style, untaken: make([]uint32, len(union.States)), membership: sh, complete: complete,
+		style: diagrams[0].style, untaken: make([]uint32, len(union.States)), doomed: make([]bool, len(union.States)),
+		membership: sh, failure: changes(diagrams), complete: complete,
 	}
+}
+
+// changes names the outcomes that each program gains or loses against the first.
+func changes(diagrams []*diagram) (lines []string) {
+	const most = 6
+	add := func(name string, has, lacks *diagram) {
+		for _, o := range slices.Backward(has.Whole().Outcomes) { // the bad ones first
+			if _, found := slices.BinarySearchFunc(lacks.Whole().Outcomes, o, table.CompareOutcomes); !found {
+				change := graph.Change{Gained: has != diagrams[0], Certain: lacks.complete}
+				lines = append(lines, words.Change(name, change)+": "+text.ClipMiddle(words.Outcome(o.Kind, o.Value), maxOutcome))
+			}
+		}
+	}
+	for _, s := range diagrams[1:] {
+		add(s.name, s, diagrams[0])
+		add(s.name, diagrams[0], s)
+	}
+	if len(lines) > most {
+		return append(lines[:most-1], "and "+text.Count(len(lines)-most+1, "other change"))
+	}
+	return lines
+}
+
+// taskName returns what some programs call the task at a place. If they disagree, it gives the place.
+func (sh *membership) taskName(set uint64, place string) (name string) {
+	for i, names := range sh.tasks {
+		if set>>i&1 == 1 && name != "" && name != names[place] {
+			return "task " + place
+		} else if set>>i&1 == 1 {
+			name = names[place]
+		}
+	}
+	return name
+}
+
+// overlayStep words an edge of an overlay by the tasks that start and end on it.
+func (s *diagram) overlayStep(edge uint32) string {
+	var phrases []string
+	for _, task := range s.Step(edge).Tasks {
+		verb := " starts"
+		if task.Status == model.Done {
+			verb = " ends"
+		}
+		phrases = append(phrases, s.membership.taskName(s.membership.edgeIn[edge], task.Place)+verb)
+	}
+	return strings.Join(phrases, ", ")
 }
 
 // Colours for what all programs share. The band lies behind it.

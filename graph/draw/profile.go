@@ -2,21 +2,24 @@ package draw
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
-	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // A bar counts the states of one or more neighbouring depths.
 type bar struct {
 	states      int
-	highlighted int                                 // those with choices unexplored, or that all programs of an overlay share
-	ends        map[model.OutcomeKind]model.Outcome // one of each kind
+	highlighted int // those with choices unexplored, or that all programs of an overlay share
+	doomed      int
+	ends        map[string]table.Result // one of each kind
 }
 
 const maxBars = 60
@@ -45,6 +48,13 @@ func (s *diagram) profile(layers []int, keys *legend, room svg.Point) panel {
 			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, "state"))
 		}
 		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), plain)
+		if b.doomed > 0 {
+			part := box
+			part.Width = max(float64(b.doomed)*scale, 1.5)
+			part.X = (box.Width - part.Width) / 2
+			shapes.Add(`<rect %v fill="%v" stroke="%v" stroke-width=".6"/>`, part.Attributes(), palette.Doomed, palette.Deciding)
+			tip = append(tip, humanize.Comma(int64(b.doomed))+" where "+doomedWords)
+		}
 		if b.highlighted > 0 {
 			part := box
 			part.Width = max(float64(b.highlighted)*scale, 1.5)
@@ -55,19 +65,17 @@ func (s *diagram) profile(layers []int, keys *legend, room svg.Point) panel {
 		p.body.Add(`<g class="bar"><title>%v</title>%v<text x="%v" y="%v" font-size="11.5" fill="%v">%v</text></g>`+"\n",
 			tip, shapes, box.Width/2+12, box.Y+4, muted, humanize.Comma(int64(b.states)))
 		x := -box.Width/2 - 16
-		for _, kind := range []model.OutcomeKind{model.Returned, model.Failed, model.Deadlock, model.Limit} {
-			if outcome, found := b.ends[kind]; found {
-				p.body.Add("%v", s.endDot(svg.Point{X: x, Y: box.Y}, 5, outcome))
-				x -= 13
-			}
+		for _, r := range slices.SortedFunc(maps.Values(b.ends), table.CompareResults) {
+			p.body.Add("%v", s.endDot(svg.Point{X: x, Y: box.Y}, 5, r, words.ResultLine(r)))
+			x -= 13
 		}
 	}
 	p.body.Add("%v", s.failingRun(func(state uint32) svg.Point { return svg.Point{Y: float64(layers[state]/each) * pitch} }))
-	words := "how many lie at each depth"
+	meaning = "how many lie at each depth"
 	if each > 1 {
-		words = fmt.Sprintf("how many lie in each %d depths", each)
+		meaning = fmt.Sprintf("how many lie in each %d depths", each)
 	}
-	keys.add(stateRow, lineIcon(plain, 10), words)
+	keys.add(stateRow, lineIcon(plain, 10), meaning)
 	keys.addOutcomes(s)
 	return p
 }
@@ -75,7 +83,7 @@ func (s *diagram) profile(layers []int, keys *legend, room svg.Point) panel {
 func (s *diagram) bars(layers []int, each int) []bar {
 	bars := make([]bar, slices.Max(layers)/each+1)
 	for i := range bars {
-		bars[i].ends = map[model.OutcomeKind]model.Outcome{}
+		bars[i].ends = map[string]table.Result{}
 	}
 	for state, layer := range layers {
 		b := &bars[layer/each]
@@ -83,8 +91,11 @@ func (s *diagram) bars(layers []int, each int) []bar {
 		if s.untaken[state] > 0 || s.membership != nil && s.membership.stateIn[state] == s.membership.all {
 			b.highlighted++
 		}
-		if outcome := s.Outcome(uint32(state)); outcome != nil {
-			b.ends[outcome.Kind] = *outcome
+		if s.doomed[state] {
+			b.doomed++
+		}
+		for _, end := range s.Ends(uint32(state)) {
+			b.ends[fmt.Sprint(end.Outcome.Kind, end.Bad())] = end.Result
 		}
 	}
 	return bars

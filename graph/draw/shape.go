@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ravel/ravel/graph/draw/internal/layout"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
@@ -38,15 +39,16 @@ func (s *diagram) shape(keys *legend, room svg.Point) panel {
 	if p.byActor = s.membership == nil && len(s.colours) <= maxEdgeColours; !p.byActor && s.membership == nil {
 		colour = func(uint32) string { return plain }
 	}
-	p.body.Add("%v", s.thinEdges(at, colour))
+	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
+	p.body.Add("%v%v%v", s.tint(at, radius), s.thinEdges(at, colour), s.decidingEdges(at))
 	if s.membership != nil {
 		p.body.Add("%v", s.sharedEdges(at))
 	}
-	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
 	p.body.Add("%v%v", s.dots(at, radius), s.failingRun(func(state uint32) svg.Point { return at[state] }))
 	for state := range uint32(len(at)) {
-		if outcome := s.Outcome(state); outcome != nil {
-			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), *outcome))
+		// A property can be broken in thousands of states, which the tint shows well enough.
+		if ends := s.Ends(state); len(ends) > 0 && ends[0].Outcome.Kind != "" {
+			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), ends[0].Result, strings.Join(s.endPhrases(state, ends[0]), ", ")))
 		}
 	}
 	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
@@ -104,6 +106,29 @@ func (s *diagram) thinEdges(at []svg.Point, colour func(edge uint32) string) (m 
 	return m
 }
 
+// tint draws a wide dot behind each state from which only bad ends remain.
+func (s *diagram) tint(at []svg.Point, radius float64) svg.Markup {
+	dots := paths{}
+	for state, p := range at {
+		if s.doomed[state] {
+			dots.add(palette.Doomed, svg.Of("M%vh0", p))
+		}
+	}
+	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius+14, dots.draw())
+}
+
+// decidingEdges draws the steps after which only bad ends remain, the thinner the more there are.
+func (s *diagram) decidingEdges(at []svg.Point) svg.Markup {
+	lines, count := paths{}, 1.0
+	for from, edge := range s.EachEdge {
+		if to := s.Edges[edge].To; s.doomed[to] && !s.doomed[from] {
+			lines.add(palette.Deciding, edgePath(at[from], at[to]))
+			count++
+		}
+	}
+	return svg.Of(`<g fill="none" stroke-width="%v">%v</g>`+"\n", max(min(16/math.Sqrt(count), 3), 0.2), lines.draw())
+}
+
 // sharedEdges brings out what the programs of an overlay share, if that is so
 // little that it would be lost among the rest.
 func (s *diagram) sharedEdges(at []svg.Point) svg.Markup {
@@ -147,7 +172,11 @@ func edgePath(from, to svg.Point) svg.Markup {
 func (s *diagram) dots(at []svg.Point, radius float64) svg.Markup {
 	dots := paths{}
 	for state, p := range at {
-		dots.add(cmp.Or(s.border(uint32(state)), textColour), svg.Of("M%vh0", p))
+		colour := textColour
+		if s.doomed[state] {
+			colour = palette.Deciding
+		}
+		dots.add(cmp.Or(s.border(uint32(state)), colour), svg.Of("M%vh0", p))
 	}
 	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius, dots.draw())
 }

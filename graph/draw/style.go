@@ -1,10 +1,7 @@
 package draw
 
 import (
-	"slices"
-
 	"github.com/ravel/ravel/graph/draw/internal/palette"
-	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -20,30 +17,13 @@ const (
 // A style is what the diagrams of one picture share, so that one legend serves all.
 type style struct {
 	colours palette.Palette
-	ends    map[model.Outcome]string
+	ends    palette.Results
 	values  values
 }
 
 func styleOf(tables []*table.Table) *style {
-	st := &style{colours: palette.For(tables...), ends: map[model.Outcome]string{}}
-	st.values = values{tasks: map[string]string{}, styles: map[string]cellStyle{}, taken: map[string]bool{}}
-	var outcomes []model.Outcome
-	for _, t := range tables {
-		outcomes = append(outcomes, t.Outcomes...)
+	return &style{
+		colours: palette.For(tables...), ends: palette.ResultsFor(tables...),
+		values: values{tasks: map[string]string{}, styles: map[string]cellStyle{}, taken: map[string]bool{}},
 	}
-	slices.SortFunc(outcomes, table.CompareOutcomes)
-	seen := map[model.OutcomeKind]int{}
-	for _, o := range slices.Compact(outcomes) {
-		st.ends[o] = palette.Shade(o.Kind, seen[o.Kind])
-		seen[o.Kind]++
-	}
-	return st
-}
-
-// endColour falls back on the colour of the kind for an outcome that joins several.
-func (st *style) endColour(o model.Outcome) string {
-	if colour, known := st.ends[o]; known {
-		return colour
-	}
-	return palette.Outcome(o.Kind)
 }

@@ -9,15 +9,17 @@ import (
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw/internal/layout"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 )
 
 // SVG draws one graph, or several side by side with an overlay of their tasks
 // views. A small graph gets a labelled picture, a larger one a layered shape,
 // and the largest a profile of states by depth. The result says which was drawn
-// and why: "a layered shape, as 2,162 states are too many to label".
+// and why: "a layered shape, as 2,162 states are too many to label". If the picture
+// is hard to read, it goes on to name a view that would help.
 func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
-	diagrams, err := diagramsOf(graphs)
+	diagrams, err := withOverlay(graphs)
 	if err != nil {
 		return "", err
 	}
@@ -26,7 +28,11 @@ func SVG(w io.Writer, graphs ...*graph.Graph) (drawn string, err error) {
 	for i, s := range diagrams {
 		if len(diagrams) > 1 {
 			const columns = 48
-			s.status = append(text.Fill(text.Clauses(s.status[0]), columns), text.Fill(text.Clauses(s.status[1]), columns)...)
+			var status []string
+			for _, line := range s.status {
+				status = append(status, text.Fill(text.Clauses(line), columns)...)
+			}
+			s.status = status
 		}
 		if panels[i], err = s.panel(keys, roomFor(len(diagrams))); err != nil {
 			return "", err
@@ -55,6 +61,9 @@ func roomFor(panels int) svg.Point {
 	return svg.Point{X: (screenWidth - forLabels) / float64(min(panels, panelsPerRow)), Y: bodyHeight - 40}
 }
 
+// manyStates is the size beyond which even a labelled picture is hard to follow.
+const manyStates = 120
+
 // The limits of each kind of picture. They bound its time and its size on disk.
 const (
 	maxLabelledStates = 400
@@ -69,16 +78,22 @@ const (
 
 func (s *diagram) panel(keys *legend, room svg.Point) (p panel, err error) {
 	layers := layout.Layers(s.Table)
-	if why := s.excess(maxShapeStates, maxShapeEdges); why != "" {
+	if s.Kind() == table.OutcomesView && len(s.States) <= maxLabelledStates {
+		p, err = s.decisions(layers, keys)
+		p.drawn = "the steps that decide a run"
+	} else if why := s.excess(maxShapeStates, maxShapeEdges); why != "" {
+		s.hard = true
 		p = s.profile(layers, keys, room)
 		p.drawn = "a profile of states by depth, as " + why + " are too many to draw"
 	} else if why := s.excessForLabels(layers); why != "" {
+		s.hard = true
 		p = s.shape(keys, room)
 		p.drawn = "a layered shape, as " + why + " are too many to label"
 	} else {
 		if room.X < screenWidth/2 {
 			room.Y *= 1.4 // side by side, it will be shrunk
 		}
+		s.hard = len(s.States) > manyStates
 		p, err = s.labelled(layers, keys, room)
 		p.drawn = "a labelled picture"
 	}
@@ -121,13 +136,19 @@ func (s *diagram) excessForLabels(layers []int) string {
 
 func describe(panels []panel) string {
 	if len(panels) == 1 {
-		return panels[0].drawn
+		return strings.TrimSuffix(panels[0].drawn+"; "+panels[0].betterView(), "; ")
 	}
-	parts := []string{"the variants side by side, and their overlay"}
+	parts := []string{"the variants side by side"}
+	if panels[len(panels)-1].membership != nil {
+		parts[0] += ", and their overlay"
+	}
 	for _, p := range panels {
 		if strings.Contains(p.drawn, ", as ") {
 			parts = append(parts, fmt.Sprintf("%s is %s", p.name, p.drawn))
 		}
+	}
+	if i := slices.IndexFunc(panels, func(p panel) bool { return p.betterView() != "" }); i >= 0 {
+		parts = append(parts, panels[i].betterView())
 	}
 	return strings.Join(parts, "; ")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
 
 // taskSymbol shows a task's status by its shape, and which task it is by its colour.
@@ -30,9 +31,15 @@ func markLine(path svg.Markup, loop bool, zoom float64) svg.Markup {
 	return svg.Of(`<path class="mark" d="%v" fill="none" stroke="%v" stroke-width="%v" stroke-linejoin="round" %v/>`+"\n", path, palette.Mark, 11*zoom, style)
 }
 
-func (st *style) endDot(at svg.Point, radius float64, outcome model.Outcome) svg.Markup {
+// decidingLine outlines a step after which only bad ends remain. It goes behind the edge.
+func decidingLine(path svg.Markup, zoom float64) svg.Markup {
+	return svg.Of(`<g class="deciding" fill="none"><path d="%v" stroke="%v" stroke-width="%v"/><path d="%[1]v" stroke="%[4]v" stroke-width="%[5]v"/></g>`+"\n",
+		path, palette.Deciding, 9*zoom, palette.Doomed, 6.5*zoom)
+}
+
+func (st *style) endDot(at svg.Point, radius float64, r table.Result, tip string) svg.Markup {
 	return svg.Of(`<rect %v rx="1.5" fill="%v" stroke="#fff"><title>%v</title></rect>`+"\n",
-		svg.Box{Point: at}.Grown(radius).Attributes(), st.endColour(outcome), clipLines([]string{outcomeWords(&outcome)}))
+		svg.Box{Point: at}.Grown(radius).Attributes(), st.ends.Of(r), clipLines([]string{tip}))
 }
 
 const badgeSize = 12.0

@@ -26,7 +26,8 @@ const (
 	varSize    = 11.5
 )
 
-func variablesOf(allContents []table.Contents, known *values) (v variables) {
+// variablesOf picks the variables to show. Those that the user has chosen are all written out.
+func variablesOf(allContents []table.Contents, known *values, chosen bool) (v variables) {
 	first, varies := map[string]*model.Var{}, map[string]bool{}
 	for _, contents := range allContents {
 		for _, now := range contents.Vars {
@@ -36,6 +37,9 @@ func variablesOf(allContents []table.Contents, known *values) (v variables) {
 				varies[now.Key] = true
 			}
 		}
+	}
+	if chosen && len(v.shown) <= maxCells {
+		return v
 	}
 	v.shown = slices.DeleteFunc(v.shown, func(was *model.Var) bool { return !varies[was.Key] })
 	if len(v.shown) <= 1 || len(v.shown) <= maxWritten && len(v.shown)*len(allContents) <= maxLines {

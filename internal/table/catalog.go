@@ -31,18 +31,6 @@ func (c *Catalog) AddStep(step model.Step) uint32 {
 	return n
 }
 
-// stepCopier returns a function that adds an edited copy of a table's step and returns
-// its number. It remembers the numbers, so each step is hashed only once.
-func (c *Catalog) stepCopier(t *Table, edit func(model.Step) model.Step) func(step uint32) uint32 {
-	copies := make([]uint32, len(t.Steps)) // each number plus one, or 0 if not yet copied
-	return func(step uint32) uint32 {
-		if copies[step] == 0 {
-			copies[step] = c.AddStep(edit(t.Steps[step])) + 1
-		}
-		return copies[step] - 1
-	}
-}
-
 // ranks sorts some steps by their choices, and returns the position of each by its number.
 func (c *Catalog) ranks(order []uint32) []uint32 {
 	slices.SortFunc(order, func(a, b uint32) int {

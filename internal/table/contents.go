@@ -17,7 +17,7 @@ type Contents struct {
 func (p ShortestPaths) Contents(state uint32) (c Contents) {
 	c.apply(&p.table.Setup)
 	for _, e := range p.To(state) {
-		c.apply(p.table.Step(e))
+		c.apply(&p.table.Steps[p.table.Edges[e].Step])
 	}
 	return c
 }
@@ -28,7 +28,7 @@ func (t *Table) AllContents() []Contents {
 	all[0].apply(&t.Setup)
 	t.walk(func(from, edge uint32) {
 		c := Contents{slices.Clone(all[from].Tasks), slices.Clone(all[from].Vars)}
-		c.apply(t.Step(edge))
+		c.apply(&t.Steps[t.Edges[edge].Step])
 		all[t.Edges[edge].To] = c
 	})
 	return all

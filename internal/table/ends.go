@@ -1,25 +1,118 @@
 package table
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/internal/model"
 )
 
-// mergedEnds holds, for each node of a view, the outcomes of the states that it merges.
-type mergedEnds map[uint32][]model.Outcome
+// A Result is what becomes of a run: its outcome, a property that it breaks, or both.
+type Result struct {
+	Outcome model.Outcome // zero if a property breaks before the run ends
+	Broken  string        // the name of a property that does not hold, if any is known
+	Others  int           // if not 0, it stands for this many results of Outcome.Kind, with other values
+}
 
-// fill sets the view's Outcomes and each State.End.
-func (m mergedEnds) fill(view *Table) {
-	ends := make(map[uint32]model.Outcome, len(m))
-	for node, outcomes := range m {
-		slices.SortFunc(outcomes, CompareOutcomes)
-		m[node] = slices.Compact(outcomes)
-		ends[node] = joinOutcomes(m[node])
+// Endless is the kind of outcome of a run that can no longer end. Only the outcomes view has it.
+const Endless model.OutcomeKind = "never ends"
+
+// Bad reports whether a check would report the result.
+func (r Result) Bad() bool {
+	return r.Broken != "" || !slices.Contains([]model.OutcomeKind{"", model.Returned, model.Limit, Endless}, r.Outcome.Kind)
+}
+
+// CompareResults orders results by outcome, and then by property.
+func CompareResults(a, b Result) int {
+	return cmp.Or(CompareOutcomes(a.Outcome, b.Outcome), cmp.Compare(a.Others, b.Others), cmp.Compare(a.Broken, b.Broken))
+}
+
+// Result returns that of the runs that reach a state of a full graph. It is zero if they just go on.
+func (t *Table) Result(state uint32) (r Result) {
+	if outcome := t.Outcome(state); outcome != nil {
+		r.Outcome = *outcome
+	} else if len(t.Out(state)) == 0 {
+		return r // the search never looked at it
 	}
-	view.SetEnds(ends)
-	view.ends = m
+	if len(t.Holds) == 0 || r.Outcome.Kind == model.Failed {
+		return r
+	}
+	for i, p := range t.Properties {
+		judged := p.Kind == model.Always || p.Kind == model.AtEnd && r.Outcome.Kind == model.Returned
+		if judged && t.Holds[state]>>i&1 == 0 {
+			r.Broken = p.Name
+			break
+		}
+	}
+	return r
+}
+
+// Results returns the distinct results of a full graph, sorted.
+func (t *Table) Results() []Result {
+	results := map[Result]bool{}
+	for s := range uint32(len(t.States)) {
+		if r := t.Result(s); r != (Result{}) {
+			results[r] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(results), CompareResults)
+}
+
+// An End is a result that some of the states of a node have.
+type End struct {
+	Result
+	States int    // how many of them
+	In     uint64 // in an overlay: a bit for each program that has it here
+	Partly bool   // and whether in any of them some states of the node lack it
+}
+
+// Ends returns the results at a state, or at a node of a view, with the bad ones first.
+func (t *Table) Ends(state uint32) []End {
+	if t.View != nil {
+		return t.View.Nodes[state].Ends
+	}
+	if r := t.Result(state); r != (Result{}) {
+		return []End{{Result: r, States: 1}}
+	}
+	return nil
+}
+
+func badFirst(a, b Result) int {
+	switch {
+	case a.Bad() == b.Bad():
+		return CompareResults(a, b)
+	case a.Bad():
+		return -1
+	}
+	return 1
+}
+
+// setViewEnds adds up the equal ends of each node, and gives the node one outcome that names them all.
+func (t *Table) setViewEnds() {
+	joined := map[uint32]model.Outcome{}
+	for s := range t.View.Nodes {
+		node := &t.View.Nodes[s]
+		slices.SortFunc(node.Ends, func(a, b End) int { return badFirst(a.Result, b.Result) })
+		var ends []End
+		var outcomes []model.Outcome
+		for _, end := range node.Ends {
+			if last := len(ends) - 1; last >= 0 && ends[last].Result == end.Result {
+				ends[last].States, ends[last].In = ends[last].States+end.States, ends[last].In|end.In
+				ends[last].Partly = ends[last].Partly || end.Partly
+				continue
+			}
+			if ends = append(ends, end); end.Outcome.Kind != "" {
+				outcomes = append(outcomes, end.Outcome)
+			}
+		}
+		if node.Ends = ends; outcomes != nil {
+			slices.SortFunc(outcomes, CompareOutcomes)
+			joined[uint32(s)] = joinOutcomes(slices.Compact(outcomes))
+		}
+	}
+	t.SetEnds(joined)
 }
 
 // maxJoined is how many outcomes joinOutcomes spells out.

@@ -135,13 +135,16 @@ func mergeOrigins(tables, parts []*Table) (Origin, error) {
 
 // addTable adds all that a sampled table with the same start holds.
 func (b *Builder) addTable(t *Table) {
-	steps := b.stepCopier(t, func(step model.Step) model.Step { return step })
+	steps := make([]uint32, len(t.Steps))
+	for i, step := range t.Steps {
+		steps[i] = b.AddStep(step)
+	}
 	edges := make([]uint32, len(t.Edges))
 	b.addState(t.States[0])
 	t.eachStateBreadthFirst(func(s uint32) {
 		from := t.States[s]
 		for e := t.First[s]; e < t.First[s+1]; e++ {
-			edges[e] = b.AddEdge(from.ID, steps(t.Edges[e].Step), t.States[t.Edges[e].To], t.Runs[e])
+			edges[e] = b.AddEdge(from.ID, steps[t.Edges[e].Step], t.States[t.Edges[e].To], t.Runs[e])
 		}
 		if outcome := t.Outcome(s); outcome != nil {
 			b.AddEnd(from.ID, *outcome, 0)

@@ -11,9 +11,9 @@ import (
 const MaxOverlay = 64
 
 // Overlay returns the union of 1 to [MaxOverlay] tasks views. Bit i of stateIn and
-// edgeIn says that views[i] has that state or edge. An edge has the words of the
-// first view that has it, and the overlay has the first view's Origin and Full,
-// but no Runs, Paths or Mark.
+// edgeIn says that views[i] has that state or edge. As the programs have different
+// words for a step, an edge has only its births and ends. The overlay has the first
+// view's Origin and Full, but no Runs, Paths or Mark.
 //
 // Views that start with different tasks may have no state in common. Then state 0
 // is one that no view has, with no tasks, and each set-up is an edge from it.
@@ -25,11 +25,11 @@ func Overlay(views ...*Table) (overlay *Table, stateIn, edgeIn []uint64) {
 	}
 	b := NewBuilder(origin, setup, State{ID: start})
 	states, pairs := map[uint64]uint64{}, map[uint64]uint64{} // the views that have each, by hash
-	untaken, outcomes := map[uint64]uint64{}, map[uint64][]model.Outcome{}
+	nodes := map[uint64]Node{}
 	for i, view := range views {
 		addEdge := func(from, to uint64, step *model.Step) {
 			if pairs[hash.Join(from, to)] == 0 {
-				b.AddEdge(from, b.AddStep(*step), State{ID: to}, 0)
+				b.AddEdge(from, b.AddStep(model.Step{Kind: step.Kind, Tasks: step.Tasks}), State{ID: to}, 0)
 			}
 			pairs[hash.Join(from, to)] |= 1 << i
 		}
@@ -39,22 +39,25 @@ func Overlay(views ...*Table) (overlay *Table, stateIn, edgeIn []uint64) {
 		view.eachStateBreadthFirst(func(s uint32) {
 			id := view.States[s].ID
 			states[id] |= 1 << i
-			untaken[id], outcomes[id] = untaken[id]+uint64(view.untaken[s]), append(outcomes[id], view.ends[s]...)
+			node := nodes[id]
+			node.Untaken += view.View.Nodes[s].Untaken
+			for _, end := range view.Ends(s) {
+				end.In, end.Partly = 1<<i, end.States < view.View.Nodes[s].States
+				node.Ends = append(node.Ends, end)
+			}
+			nodes[id] = node
 			for _, e := range view.Out(s) {
 				addEdge(id, view.States[e.To].ID, &view.Steps[e.Step])
 			}
 		})
 	}
-	overlay, ends := b.Table(), mergedEnds{}
-	for s, state := range overlay.States {
-		stateIn, overlay.untaken = append(stateIn, states[state.ID]), append(overlay.untaken, saturate(untaken[state.ID]))
-		if outcomes[state.ID] != nil {
-			ends[uint32(s)] = outcomes[state.ID]
-		}
+	overlay = b.Table()
+	overlay.Full, overlay.View = views[0].Full, &View{Kind: TasksView, Name: TasksView}
+	for _, state := range overlay.States {
+		stateIn, overlay.View.Nodes = append(stateIn, states[state.ID]), append(overlay.View.Nodes, nodes[state.ID])
 	}
 	overlay.eachPair(func(pair uint64) { edgeIn = append(edgeIn, pairs[pair]) })
-	overlay.Full = views[0].Full
-	ends.fill(overlay)
+	overlay.setViewEnds()
 	return overlay, stateIn, edgeIn
 }
 

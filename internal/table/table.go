@@ -29,14 +29,16 @@ type Table struct {
 	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
 	Tree   *Tree    // if the program is not isolated and all its schedules were run
 	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
-	Full   *Table   // if this is the tasks view: the graph that it is a view of
+	Full   *Table   // if this is a view: the graph that it is a view of
+	View   *View    // if this is a view
+
+	Properties []model.Property // what the bits of Holds stand for; not saved
+	Unjudged   int              // how many ends have Holds set without having been judged
+	Details    *Details         // if parts of the graph were run again for people to read; not saved
 
 	// Counted is set by a search that only counted. The table then has no states,
 	// edges or steps, and serves only for a summary.
 	Counted *Figures
-
-	untaken []uint32   // if a view or an overlay: what Untaken returns, summed from the full graph
-	ends    mergedEnds // if a view: the outcomes of the states that each node merges
 }
 
 // A Mark is the failing run that pictures highlight, as indexes into Table.Edges.
@@ -44,6 +46,11 @@ type Mark struct {
 	Edges []uint32
 	Loop  int    // how many of the last edges repeat for ever
 	Note  string // what broke
+
+	// LastChance is the number, from 1, of the last step at which the failure could have
+	// been avoided, by taking Instead. It is 0 if there is none, or it is not known.
+	LastChance int
+	Instead    model.Step
 }
 
 // A State is a node of the graph.
@@ -71,8 +78,21 @@ func (t *Table) EachEdge(yield func(from, edge uint32) bool) {
 	}
 }
 
-// Step returns the step of an edge.
-func (t *Table) Step(edge uint32) *model.Step { return &t.Steps[t.Edges[edge].Step] }
+// Details hold what a program tells only when it runs for people to read: source
+// lines and local variables. A large graph has them for only some of its edges.
+type Details struct {
+	Setup  *model.Step
+	Steps  map[uint32]*model.Step // by edge
+	Source map[string]string      // the text of each "file:line" that could be read
+}
+
+// Step returns the step of an edge, with its details if it has them.
+func (t *Table) Step(edge uint32) *model.Step {
+	if t.Details != nil && t.Details.Steps[edge] != nil {
+		return t.Details.Steps[edge]
+	}
+	return &t.Steps[t.Edges[edge].Step]
+}
 
 // StepText returns who did what. A rule's name is a phrase of its own, so a colon follows it.
 func StepText(step *model.Step) string {

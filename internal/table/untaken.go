@@ -9,10 +9,13 @@ import (
 // Untaken returns, for each state, how many choices are known to be open in it
 // and were never taken. A state of a view has those of the states it stands for.
 func (t *Table) Untaken() []uint32 {
-	if t.untaken != nil {
-		return slices.Clone(t.untaken)
-	}
 	untaken := make([]uint32, len(t.States))
+	if t.View != nil {
+		for s, node := range t.View.Nodes {
+			untaken[s] = saturate(node.Untaken)
+		}
+		return untaken
+	}
 	if t.Tree != nil {
 		return untaken
 	}

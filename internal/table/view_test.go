@@ -30,14 +30,14 @@ func TestViewSumsWhatItMerges(t *testing.T) {
 	full := twoEnds(returned("1"), returned("2"), "1")
 	full.Exhaustive, full.Seeds = false, []Seeds{{0, 5}}
 	full.Runs, full.Ended = []uint64{3, 2, 3}, []uint64{2, 3}
-	full.Paths, full.Mark = []Path{{4, []uint32{0, 2}}}, &Mark{Edges: []uint32{0, 2}, Note: "broke"}
+	full.Mark = &Mark{Edges: []uint32{0, 2}, Note: "broke"}
 	view := full.TasksView()
 	for name, holds := range map[string]bool{
 		"states":   len(view.States) == 2 && len(view.Edges) == 1,
 		"untaken":  slices.Equal(view.Untaken(), []uint32{3, 0}),
 		"runs":     slices.Equal(view.Runs, []uint64{5}),
 		"outcomes": slices.Equal(view.Outcomes, []model.Outcome{returned("1 or 2")}) && view.States[1].End == 1,
-		"path":     view.Paths[0].Seed == 4 && slices.Equal(view.Paths[0].Edges, []uint32{0}),
+		"members":  view.View.Nodes[0].States == 2 && view.View.Nodes[1].States == 2,
 		"mark":     view.Mark.Note == "broke" && slices.Equal(view.Mark.Edges, []uint32{0}),
 		"figures":  view.Figures().Depth == 1 && view.Figures().Unexplored == 3,
 	} {

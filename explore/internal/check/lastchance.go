@@ -92,7 +92,8 @@ type LastChance struct {
 	Instead model.Step // a step that could have ended well
 }
 
-// lastChance returns nil unless the graph shows the answer for certain.
+// lastChance returns nil unless the graph shows the answer for certain. It also notes
+// the answer in the table's Mark, for pictures.
 func (f *futures) lastChance() *LastChance {
 	of := func(state uint32) outlook { return f.outlook[f.region[state]] }
 	if of(0) == mustFail {
@@ -115,6 +116,9 @@ func (f *futures) lastChance() *LastChance {
 			if e.To != at && of(e.To) == canEndWell && (found == nil || step.Actor == f.table.Steps[f.table.Edges[edge].Step].Actor) {
 				found = &LastChance{i + 1, step}
 			}
+		}
+		if found != nil {
+			f.table.Mark.LastChance, f.table.Mark.Instead = found.Step, found.Instead
 		}
 		return found
 	}

@@ -14,15 +14,15 @@ import (
 // BenchmarkFrames times the frames of a graph of 20,736 states and 76,032
 // transitions, in Chromium without a GPU. A screen of 60 Hz allows no less than 16.7 ms.
 func BenchmarkFrames(b *testing.B) {
-	browser, g := startBrowser(b), table.As[graph.Graph](counters(4, 11))
+	browser, g := startChromium(b), table.As[graph.Graph](counters(4, 11))
 	for _, gesture := range []struct{ name, eachFrame string }{
 		{"pan", `picture.move(middle, { x: middle.x + 9 * Math.cos(i / 9), y: middle.y }, 1)`},
 		{"zoom", `picture.move(middle, middle, i < 60 ? 1.1 : 1 / 1.1)`},
 		{"walk", `dispatchEvent(new KeyboardEvent("keydown", { key: i % 80 < 40 ? "ArrowDown" : "ArrowUp" }))`},
 	} {
 		b.Run(gesture.name, func(b *testing.B) {
-			p := openTab(browser, b, g)
-			call(p, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
+			p := browser.open(b, g)
+			call(p.window.(chromium), performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"})
 			var frames []float64
 			for b.Loop() {
 				frames = append(frames, eval[[]float64](p, `const middle = { x: picture.size.x / 2, y: picture.size.y / 2 }, times = [];
@@ -46,7 +46,7 @@ func BenchmarkFrames(b *testing.B) {
 // busySeconds returns the CPU time of the page's main thread, which other work
 // on the machine does not add to.
 func busySeconds(p tab) float64 {
-	result, err := chromedp.Call(p.ctx, performance.GetMetrics, struct{}{})
+	result, err := chromedp.Call(p.window.(chromium).ctx, performance.GetMetrics, struct{}{})
 	if err != nil {
 		p.Fatal(err)
 	}

@@ -1,144 +1,129 @@
 package page_test
 
 import (
-	"context"
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/chromedp"
-
 	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/internal/testenv"
 )
 
 // patience only ends a test that hangs: nothing waits for a fixed time.
 const patience = 3 * time.Minute
 
-// startBrowser starts Chromium for one test and all its subtests.
-func startBrowser(t testing.TB) context.Context {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Need(t, "chromium")), chromedp.StartTimeout(patience), chromedp.WindowSize(1280, 900),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // as root it does not start otherwise
-	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	browser, quit := chromedp.NewContext(allocator)
-	t.Cleanup(quit)
-	if err := chromedp.Do(browser); err != nil {
-		t.Fatal(err)
-	}
-	return browser
+// A browser opens a window on an address, for one test.
+type browser func(t testing.TB, address string) window
+
+// A window takes a reader's input, as real events.
+type window interface {
+	evaluate(promise string) (string, error)
+	keys(string)
+	clicks(at point, count int)
+	drag(from, to point)
+	wheel(at point, by int)
+	resize(width, height int)
 }
 
-// A tab shows one page. Its test fails on any console message or network request.
+// The keys that are no characters, as WebDriver spells them.
+const (
+	enter  = "\uE007"
+	escape = "\uE00C"
+	end    = "\uE010"
+	home   = "\uE011"
+	left   = "\uE012"
+	up     = "\uE013"
+	right  = "\uE014"
+	down   = "\uE015"
+)
+
+// A tab shows one page. Its test fails on any error in the page's scripts.
 type tab struct {
 	testing.TB
-	ctx context.Context
+	window window
 }
 
-func openTab(browser context.Context, t testing.TB, graphs ...*graph.Graph) tab {
+// probe gives tests the page's picture and its errors.
+const probe = `<script>var errors = []; addEventListener("error", (e) => errors.push(e.message))</script>
+<script type="module">import { picture } from "ravel/main"; window.shown = picture</script></body>`
+
+func (b browser) open(t testing.TB, graphs ...*graph.Graph) tab {
 	html, _ := write(t, graphs...)
 	file := filepath.Join(t.TempDir(), "page.html")
-	if err := os.WriteFile(file, html, 0o644); err != nil {
+	if err := os.WriteFile(file, bytes.Replace(html, []byte("</body>"), []byte(probe), 1), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	address := (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String()
-	ctx, closeTab := chromedp.NewContext(browser)
-	t.Cleanup(closeTab)
-	watch(ctx, t)
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	t.Cleanup(cancel)
-	p := tab{t, ctx}
-	p.do(chromedp.Navigate(address))
-	return p
-}
-
-func watch(ctx context.Context, t testing.TB) {
-	var mutex sync.Mutex
-	var requests, messages []string
-	err := chromedp.Listen(ctx, func(event any) {
-		mutex.Lock()
-		defer mutex.Unlock()
-		switch e := event.(type) {
-		case *network.EventRequestWillBeSent:
-			if !strings.HasPrefix(e.Request.URL, "data:") {
-				requests = append(requests, e.Request.URL)
-			}
-		case *runtime.EventExceptionThrown:
-			messages = append(messages, e.ExceptionDetails.Exception.Description)
-		case *runtime.EventConsoleAPICalled:
-			messages = append(messages, fmt.Sprint("console.", e.Type))
-		case *log.EventEntryAdded:
-			messages = append(messages, e.Entry.Text)
-		}
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		mutex.Lock()
-		defer mutex.Unlock()
-		if len(requests) != 1 || len(messages) > 0 {
-			t.Errorf("want a request for the page alone and a silent console; got %q and %.500q", requests, messages)
-		}
-	})
-}
-
-// do acts, and then waits until the picture is painted.
-func (p tab) do(actions ...chromedp.Action[chromedp.Void]) {
-	p.Helper()
-	if err := chromedp.Do(p.ctx, actions...); err != nil {
-		p.Fatal(err)
-	}
+	p := tab{t, b(t, (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}).String())}
 	p.until("true")
+	return p
 }
 
 // until waits for a condition to hold with the picture painted. A change to the
 // window or the system reaches the page some frames after its command returns.
 func (p tab) until(condition string) {
 	p.Helper()
-	eval[bool](p, `do await new Promise(requestAnimationFrame); while (!(%s) || picture.canvas.ariaBusy === "true"); return true`, condition)
+	errors := eval[[]string](p, `do await new Promise((done) => window.requestAnimationFrame(done));
+		while (!window.errors.length && (!(%s) || picture.canvas.ariaBusy === "true"));
+		return window.errors`, condition)
+	if len(errors) > 0 {
+		p.Fatalf("the page's scripts failed: %q", errors)
+	}
 }
 
 // eval runs the body of an async function that can use the page's picture.
-func eval[T any](p tab, body string, args ...any) T {
+func eval[T any](p tab, body string, args ...any) (result T) {
 	p.Helper()
-	script := `(async () => { const { picture } = await import("ravel/main"); ` + fmt.Sprintf(body, args...) + `})()`
-	result, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	encoded, err := p.window.evaluate(`(async () => { const picture = window.shown; ` + fmt.Sprintf(body, args...) + `})().then((v) => JSON.stringify(v))`)
+	if err == nil {
+		err = json.Unmarshal([]byte(encoded), &result)
+	}
 	if err != nil {
 		p.Fatalf("%s: %v", body, err)
 	}
 	return result
 }
 
-func (p tab) press(keys string) { p.Helper(); p.do(chromedp.KeyEvent(keys)) }
+func (p tab) press(keys string) { p.Helper(); p.window.keys(keys); p.until("true") }
 
 // enter goes to a text box by its key, and types over what is there.
 func (p tab) enter(key, text string) {
 	p.Helper()
 	eval[bool](p, `document.activeElement.blur(); return true`)
-	// KeyEvent would type the key too, though the page has prevented that.
-	call(p, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: key, Text: key})
+	p.press(key)
 	p.press(text)
 }
 
-func (p tab) click(selector string) {
+func (p tab) clickAt(at point, count int) { p.Helper(); p.window.clicks(at, count); p.until("true") }
+
+// click clicks the first element that matches and, if a label is given, shows just that.
+func (p tab) click(selector string, label ...string) {
 	p.Helper()
-	if len(p.texts(selector)) == 0 {
-		p.Fatalf("there is no %s to click", selector)
+	at := eval[*point](p, `const label = %q, e = [...document.querySelectorAll(%q)].find((e) => e.checkVisibility() && (!label || e.innerText === label));
+		if (!e) return null;
+		e.scrollIntoView({ block: "nearest", inline: "center" });
+		const box = e.getBoundingClientRect();
+		return { x: box.x + box.width / 2, y: box.y + box.height / 2 }`, strings.Join(label, ""), selector)
+	if at == nil {
+		p.Fatalf("there is no %s %s to click", selector, label)
 	}
-	p.do(chromedp.Click(chromedp.CSS(selector)))
+	p.clickAt(*at, 1)
+}
+
+// drawn returns the texts that the picture draws when it is painted afresh, joined by " | ".
+func (p tab) drawn() string {
+	p.Helper()
+	eval[bool](p, `const context = window.CanvasRenderingContext2D.prototype, fillText = context.fillText;
+		window.drawn = [];
+		context.fillText = function (text, x, y) { window.drawn.push(text); fillText.call(this, text, x, y) };
+		picture.repaint();
+		return true`)
+	p.until("true")
+	return strings.Join(eval[[]string](p, `return window.drawn`), " | ")
 }
 
 type point struct {
@@ -176,19 +161,10 @@ func (p tab) wantPart(selector, want string) {
 
 // pixels counts the pixels of the canvas that have just this "#rrggbb".
 func (p tab) pixels(color string) int {
-	return eval[int](p, `const { width, height } = picture.canvas, pen = new OffscreenCanvas(width, height).getContext("2d");
+	return eval[int](p, `const { width, height } = picture.canvas, pen = new window.OffscreenCanvas(width, height).getContext("2d");
 		pen.drawImage(picture.canvas, 0, 0);
 		const bytes = new DataView(pen.getImageData(0, 0, width, height).data.buffer);
 		let n = 0;
 		for (let i = 0; i < bytes.byteLength; i += 4) if (bytes.getUint32(i) === 0x%sff) n++;
 		return n`, color[1:])
-}
-
-// call sends a command for which chromedp has no action.
-func call[P, R any](p tab, command cdp.Command[P, R], params P) {
-	p.Helper()
-	if _, err := chromedp.Call(p.ctx, command, params); err != nil {
-		p.Fatal(err)
-	}
-	p.do()
 }

@@ -44,7 +44,7 @@ func newExcerpt(t *table.Table) *excerpt {
 	}
 	if t.Mark != nil {
 		edges, _ := x.renumber(t.Mark.Edges)
-		x.Mark = &table.Mark{Edges: edges, Loop: t.Mark.Loop, Note: t.Mark.Note}
+		x.Mark = &table.Mark{Edges: edges}
 	}
 	return x
 }

@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw"
+	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -38,8 +40,7 @@ func explored(t testing.TB, program sim.Program, options explore.Options) *graph
 // builtIn samples a built-in program, or with no seeds searches it whole.
 func builtIn(t testing.TB, name string, seeds uint64) *graph.Graph {
 	t.Helper()
-	all := programs.All()
-	return explored(t, all[slices.IndexFunc(all, func(p sim.Program) bool { return p.Name == name })], explore.Options{Seeds: seeds})
+	return explored(t, program(name), explore.Options{Seeds: seeds})
 }
 
 // counters returns the graph of some tasks that each count to a limit: a grid of
@@ -118,3 +119,22 @@ var awkwardProgram = sim.Program{Name: awkward, Isolated: true, Setup: func(s *s
 
 // tooLarge returns a graph of just over 50,000 states.
 func tooLarge() *table.Table { return counters(2, 223) }
+
+func program(name string) sim.Program {
+	all := programs.All()
+	return all[slices.IndexFunc(all, func(p sim.Program) bool { return p.Name == name })]
+}
+
+// checked returns the graph of a check, with the details that the command line adds for a page.
+func checked(t testing.TB, p explore.Program, params map[string]string) *graph.Graph {
+	t.Helper()
+	report, err := explore.Check(t.Context(), p, explore.Options{Params: params})
+	if err != nil {
+		t.Fatal(err)
+	}
+	full := table.Of(report.Graph)
+	if err := errors.Join(annotate.Properties(t.Context(), p, params, full), annotate.Lines(t.Context(), p, params, full, true)); err != nil {
+		t.Fatal(err)
+	}
+	return report.Graph
+}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/graph"
@@ -28,25 +29,33 @@ var (
 	scripts embed.FS
 )
 
+// Colors are those of all graphs on a page.
+type Colors struct {
+	Actors  palette.Palette
+	Results palette.Results
+}
+
 type data struct {
 	Views []*view `json:"views"`
 	Open  int     `json:"open"`
 }
 
 // Write writes the page of one graph, or of several and their overlay, and says what is on it.
-func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) (drawn string, err error) {
+func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors Colors) (drawn string, err error) {
 	d := newData(graphs, overlay, colors)
 	var titles []string
-	for i := range graphs {
-		titles = append(titles, d.Views[2*i].Title)
+	for _, g := range graphs {
+		titles = append(titles, Plain(g.Summary().Program))
 	}
 	return d.describe(len(graphs)), template.Must(template.New("page").Parse(markup)).Execute(w, map[string]any{
-		"Title":   strings.Join(titles, ", "),
-		"Mark":    palette.Mark,
-		"Open":    palette.Open,
-		"Style":   template.CSS(style),
-		"Modules": template.HTML(importMap()), // html/template does not know that this is JSON
-		"Data":    d,
+		"Title":    strings.Join(titles, ", "),
+		"Mark":     palette.Mark,
+		"Open":     palette.Open,
+		"Doomed":   palette.Doomed,
+		"Deciding": palette.Deciding,
+		"Style":    template.CSS(style),
+		"Modules":  template.HTML(importMap()), // html/template does not know that this is JSON
+		"Data":     d,
 	})
 }
 
@@ -63,33 +72,37 @@ func importMap() []byte {
 	return encoded
 }
 
-// newData returns the full and tasks views of each graph in turn, and then any overlay.
-func newData(graphs []*graph.Graph, overlay *Overlay, colors palette.Palette) *data {
+// newData returns the views of each graph in turn, starting with the full one, and then any overlay.
+func newData(graphs []*graph.Graph, overlay *Overlay, colors Colors) *data {
 	d := &data{}
 	for i, g := range graphs {
-		tasks, summary := table.Of(g).TasksView(), g.Summary()
-		d.Views = append(d.Views, programView(i, tasks.Full, summary, colors), programView(i, tasks, summary, colors))
+		d.Views = append(d.Views, programViews(i, g, colors)...)
 	}
 	if overlay != nil {
 		d.Views = append(d.Views, overlayView(overlay, len(graphs), colors))
 	}
-	switch full, small := d.Views[0], d.Views[1]; {
-	case table.Of(graphs[0]).Full != nil:
-		d.Open = 1
-	case full.part != "" && small.part == "" && full.Mark == nil && len(small.X) > 1:
-		d.Open = 1
-		small.Notes = append(small.Notes, "This is the tasks view, as the full graph is too large for a page. Full shows a part of it.")
+	index := func(kind string) int { return slices.IndexFunc(d.Views, func(v *view) bool { return v.Kind == kind }) }
+	d.Open = index(table.Of(graphs[0]).Kind())
+	if full := d.Views[0]; d.Open == 0 && full.part != "" && full.Mark == nil {
+		for _, kind := range []string{table.OutcomesView, table.TasksView} {
+			if small := d.Views[index(kind)]; small.part == "" && len(small.X) > 1 {
+				d.Open = index(kind)
+				small.Notes = append(small.Notes, "This is the "+kind+" view, as the full graph is too large for a page. Full shows a part of it.")
+				break
+			}
+		}
 	}
 	return d
 }
 
 // describe says what the page has, and why if that is not all.
 func (d *data) describe(programs int) string {
-	drawn := "an interactive page of " + text.Count(d.Views[0].states, "state")
+	open := d.Views[d.Open]
+	drawn := "an interactive page of " + text.Count(open.states, "state")
 	if programs > 1 {
 		drawn = "an interactive page of " + text.Count(programs, "program") + " and their overlay"
-	} else if d.Open == 1 {
-		drawn = "an interactive page, opening on the " + text.Count(d.Views[1].states, "state") + " of the tasks view"
+	} else if d.Open > 0 {
+		drawn = "an interactive page, opening on the " + text.Count(open.states, "state") + " of the " + open.Kind + " view"
 	}
 	for _, v := range d.Views {
 		if v.part != "" {

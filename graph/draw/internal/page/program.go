@@ -2,6 +2,7 @@ package page
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -13,24 +14,61 @@ import (
 	"github.com/ravel/ravel/internal/words"
 )
 
-// programView returns one view of a program, with what its search did and did not cover.
-func programView(tab int, t *table.Table, s graph.Summary, colors palette.Palette) *view {
-	v := newView(t, newExcerpt(t), colors)
-	v.Tab, v.Title, v.Complete = tab, plain(s.Program), s.Complete
-	v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + words.Schedules(s)
-	if !s.Exhaustive {
-		v.Figures += ", " + text.Count(s.Seeds, "seed")
+// programViews returns the full graph of a program, and then the views that merge its states.
+func programViews(tab int, g *graph.Graph, colors Colors) (views []*view) {
+	given, s := table.Of(g), g.Summary()
+	tables := []*table.Table{given.Whole(), given.OutcomesView(), given.TasksView()}
+	if given.Kind() == table.VarsView {
+		tables = append(tables, given)
 	}
-	if !s.Complete {
-		v.Notes = append(v.Notes, plain(strings.Join(append([]string{words.Coverage(s)}, words.Gaps(s)...), "; ")))
+	var full *excerpt
+	for _, t := range tables {
+		x := newExcerpt(t)
+		v := newView(t, x, colors)
+		if t.View == nil {
+			full = x
+			v.addRuns(t, x)
+		} else {
+			v.addNodes(t, x, full, colors)
+		}
+		v.Tab, v.Title, v.Complete, v.Isolated = tab, Plain(s.Program), s.Complete, t.Isolated
+		v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + words.Schedules(s)
+		if !s.Exhaustive {
+			v.Figures += ", " + text.Count(s.Seeds, "seed")
+		}
+		if !s.Complete {
+			v.Notes = append(v.Notes, Plain(strings.Join(append([]string{words.Coverage(s)}, words.Gaps(s)...), "; ")))
+		}
+		v.Notes = append(v.Notes, words.ViewCaveats(t)...)
+		v.addOutcomes(t, x, s, colors)
+		views = append(views, v)
 	}
-	// The tasks view may join ends with different outcomes, and then no figure fits them.
-	if slices.Equal(t.Outcomes, t.Whole().Outcomes) {
-		for i := range v.Outcomes {
-			v.Outcomes[i].Share = share(s.Outcomes[i], s)
+	return views
+}
+
+// addOutcomes lists the results of the full graph, with the states of this view that have each.
+func (v *view) addOutcomes(t *table.Table, x *excerpt, s graph.Summary, colors Colors) {
+	full := t.Whole()
+	results, states := full.Results(), endStates(t, x)
+	for i, r := range results {
+		o := outcome{Text: Plain(words.ResultLine(r)), Color: colors.Results.Of(r), States: append([]int{}, states[r]...)}
+		// A figure is for an outcome, so it does not fit one that breaks a property only sometimes.
+		alone := (i == 0 || results[i-1].Outcome != r.Outcome) && (i == len(results)-1 || results[i+1].Outcome != r.Outcome)
+		if n, found := slices.BinarySearchFunc(full.Outcomes, r.Outcome, table.CompareOutcomes); found && alone {
+			o.Share = share(s.Outcomes[n], s)
+		}
+		v.Outcomes = append(v.Outcomes, o)
+	}
+}
+
+func endStates(t *table.Table, x *excerpt) map[table.Result][]int {
+	states := map[table.Result][]int{}
+	for i, s := range x.states {
+		for _, end := range t.Ends(s) {
+			states[end.Result] = append(states[end.Result], i)
 		}
 	}
-	return v
+	return states
 }
 
 // share gives an outcome's probability if that is known, or else how often it was seen.
@@ -42,4 +80,55 @@ func share(o graph.Outcome, s graph.Summary) string {
 		return ""
 	}
 	return humanize.Comma(int64(o.Runs)) + " of " + text.Count(s.Seeds, "run")
+}
+
+// addRuns adds the runs of seeds and the failing run to a full view. The scripts carry them over to the others.
+func (v *view) addRuns(t *table.Table, x *excerpt) {
+	for _, p := range x.Paths {
+		turns, state := make([]uint32, len(p.Edges)), uint32(0)
+		for i, e := range p.Edges {
+			turns[i], state = e-x.First[state], x.Edges[e].To
+		}
+		v.Paths = append(v.Paths, path{strconv.FormatUint(p.Seed, 10), turns})
+	}
+	if t.Mark != nil {
+		v.Mark = &mark{x.Mark.Edges, t.Mark.Loop, Plain(t.Mark.Note), t.Mark.LastChance, Plain(words.LastChance(t.Mark))}
+	}
+}
+
+// maxMerged is the most steps that are listed for an edge of a view.
+const maxMerged = 8
+
+// addNodes says what the states and edges of a view stand for.
+func (v *view) addNodes(t *table.Table, x, full *excerpt, colors Colors) {
+	v.Name, v.Merged = Plain(t.View.Name), []merged{}
+	for _, s := range full.states {
+		node, kept := slices.BinarySearch(x.states, t.View.NodeOf[s])
+		if !kept {
+			node = -1
+		}
+		v.NodeOf = append(v.NodeOf, node)
+	}
+	for i, s := range x.states {
+		node := t.View.Nodes[s]
+		v.Members = append(v.Members, node.States)
+		if t.Kind() == table.OutcomesView {
+			lines := []line{{Text: words.Prospect(node)}}
+			for _, r := range node.Ahead {
+				lines = append(lines, resultLines(words.Result(r), colors.Results.Of(r))...)
+			}
+			if node.Unknown > 0 {
+				lines = append(lines, line{Text: words.Unknown(node), Color: palette.Open, Remark: true})
+			}
+			v.Lines[i] = lines
+		}
+	}
+	for _, e := range x.edges {
+		all := t.View.Merged[e]
+		m := merged{Odds: words.EdgeOdds(t, e), More: max(len(all)-maxMerged, 0)}
+		for _, one := range all[:len(all)-m.More] {
+			m.Steps = append(m.Steps, mergedStep{v.stepNumber(t.Full, one.Edge, colors), Plain(one.Text), words.Odds(t, one)})
+		}
+		v.Merged = append(v.Merged, m)
+	}
 }

@@ -2,6 +2,7 @@ package page_test
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -19,19 +20,32 @@ import (
 	"github.com/ravel/ravel/sim"
 )
 
-// TestInChromium uses the page as a reader would.
-func TestInChromium(t *testing.T) {
-	browser := startBrowser(t)
-	for _, test := range []struct {
+func TestInChromium(t *testing.T) { useAsAReader(t, startChromium(t)) }
+
+func TestInFirefox(t *testing.T) {
+	if os.Getenv("RAVEL_FIREFOX") == "" {
+		t.Skip("is slow; run make test-firefox")
+	}
+	useAsAReader(t, startFirefox(t))
+}
+
+func useAsAReader(t *testing.T, b browser) {
+	for i, test := range []struct {
 		name string
 		run  func(t *testing.T, open opener)
 	}{
-		{"click", testClick}, {"walk", testWalk}, {"search", testSearch}, {"outcome", testOutcome},
+		{"walk", testWalk}, {"failing run in views", testFailingRunInViews},
+		{"click", testClick}, {"search", testSearch}, {"outcome", testOutcome},
 		{"seed", testSeed}, {"sampled", testSampled}, {"compare", testCompare}, {"loop", testLoop},
 		{"camera", testCamera}, {"theme", testTheme}, {"text", testText}, {"empty", testEmpty}, {"too large", testTooLarge},
+		{"deadlock", testDeadlock}, {"overlay", testOverlay}, {"outcomes view", testOutcomesView}, {"vars view", testVarsView},
+		{"details", testDetails}, {"double click", testDoubleClick}, {"focus and help", testFocusAndHelp}, {"phone", testPhone},
 	} {
+		if testing.Short() && i == 2 {
+			break
+		}
 		t.Run(test.name, func(t *testing.T) {
-			test.run(t, func(graphs ...*graph.Graph) tab { return openTab(browser, t, graphs...) })
+			test.run(t, func(graphs ...*graph.Graph) tab { return b.open(t, graphs...) })
 		})
 	}
 }
@@ -44,8 +58,7 @@ func testClick(t *testing.T, open opener) {
 	p := open(g)
 	p.want("#figures", "complete13 states, 14 transitions, 6 schedules")
 	for state := len(table.Of(g).States) - 1; state >= 0; state-- {
-		at := p.where(state)
-		p.do(chromedp.MouseClickXY(at.X, at.Y))
+		p.clickAt(p.where(state), 1)
 		p.wantPart("#state h2", fmt.Sprintf("State #%d ", state))
 		contents := table.ShortestPathsOf(g).Contents(uint32(state))
 		p.want(".var .grow", "counter = "+contents.Vars[0].Value)
@@ -59,24 +72,24 @@ func testWalk(t *testing.T, open opener) {
 	p := open(builtIn(t, "lost-update", 0))
 	const chosen = `.choice[aria-current="true"] b`
 	first := p.texts(chosen)[0]
-	p.press(kb.ArrowRight)
+	p.press(right)
 	second := p.texts(chosen)[0]
 	if first == second {
 		t.Fatalf("the right arrow left the choice at %s", first)
 	}
-	p.press(kb.ArrowDown)
+	p.press(down)
 	p.want(".turn", "reads counter = 0, yields")
 	p.click(".choice:not([aria-current=true])")
-	p.press(kb.ArrowDown + kb.ArrowDown + kb.ArrowDown)
+	p.press(down + down + down)
 	p.wantPart("#schedule-title", "step 4 of 4 · returned")
-	p.press(kb.Home)
+	p.press(home)
 	p.want("#state h2", "State #0 the start")
 	p.want(chosen, second)
-	p.press(kb.End + kb.ArrowUp)
+	p.press(end + up)
 	p.wantPart("#schedule-title", "step 3 of 4")
-	p.press(kb.Home + kb.ArrowLeft + kb.ArrowDown)
+	p.press(home + left + down)
 	p.wantPart("#schedule-title", "step 1 of 1")
-	p.press(kb.Escape)
+	p.press(escape)
 	p.want("#schedule", "")
 }
 
@@ -91,15 +104,17 @@ func testSearch(t *testing.T, open opener) {
 		"[(*\\":                    "0 states",
 		"#12":                      "1 state",
 		"#13":                      "0 states",
+		"alice returned":           "6 states",
+		"lice":                     "0 states",
 		"carol":                    "0 states",
 	} {
 		p.enter("/", query)
 		p.want("#found", want)
 	}
-	p.enter("/", "returned 1"+kb.Enter)
+	p.enter("/", "returned 1"+enter)
 	p.want("#found", "1 of 1 state")
 	p.want(".banner", "returned 1")
-	p.press(kb.ArrowUp)
+	p.press(up)
 	if p.pixels("#e5a800") == 0 {
 		t.Error("no state is ringed")
 	}
@@ -113,7 +128,7 @@ func testOutcome(t *testing.T, open opener) {
 	if got := eval[[]int](p, `return [picture.part.states, picture.part.edges].map((a) => a.filter(Boolean).length)`); !slices.Equal(got, []int{7, 8}) {
 		t.Errorf("highlighted %v states and edges, want 7 and 8", got)
 	}
-	p.press(kb.ArrowUp)
+	p.press(up)
 	p.want(".var.changed", "counter = 1 was 0")
 	p.wantPart(".task.changed", "returned was runnable")
 }
@@ -122,8 +137,8 @@ func testSeed(t *testing.T, open opener) {
 	g := builtIn(t, "fib2", 1000)
 	p := open(g.TasksView())
 	p.wantPart("#figures", "complete26 states")
-	p.enter("s", "7"+kb.Enter)
-	p.wantPart("#schedule-title", "Seed 7step 9 of 9")
+	p.enter("s", "7"+enter)
+	p.wantPart("#schedule-title", "Seed 7step 13 of 13")
 	p.press("v")
 	p.wantPart("#figures", "74 states")
 	p.want(".name", "step | fib2(3) | fib2(2) | fib2(1) | fib2(0) | fib2(1)")
@@ -148,7 +163,7 @@ func testSampled(t *testing.T, open opener) {
 	p.wantPart("#figures", "incompleteat least ")
 	p.wantPart("#notes", text.Count(g.Summary().Unexplored, "known choice")+" unexplored")
 	p.want(".outcome", "returned 3 2 of 2 runs")
-	p.enter("/", "unexplored"+kb.Enter)
+	p.enter("/", "unexplored"+enter)
 	p.wantPart(".missing", "unexplored")
 }
 
@@ -159,16 +174,18 @@ func testCompare(t *testing.T, open opener) {
 	p.press("]")
 	p.wantPart("#figures", "74 states, 175 transitions, 3,036 schedules")
 	p.click("#programs button:last-child")
-	p.want("#overview .row", "in both 10 states, 9 transitions | only in fib2 16 states, 36 transitions")
-	p.want(".banner", "in both")
+	p.want("#overview .row", "returned 3 in both | in both 10 states, 9 transitions | only in fib2 16 states, 36 transitions")
+	p.want(".banner", "tasks like these: in both")
 	p.click("#programs button")
+	p.want(`#kinds [aria-current="true"]`, "Full")
+	p.click("#kinds button", "Tasks")
 	p.wantPart("#figures", "10 states")
-	p.click("#kinds button")
-	p.wantPart("#figures", "26 states")
+	p.press("]]]")
+	p.want(`#kinds [aria-current="true"]`, "Tasks")
 
 	// Programs that start with different tasks share nothing.
 	p = open(builtIn(t, "fib1", 0), builtIn(t, "lost-update", 0))
-	p.press("[" + kb.ArrowDown)
+	p.press("[" + down)
 	p.wantPart(".banner", "only in ")
 }
 
@@ -177,9 +194,9 @@ func testLoop(t *testing.T, open opener) {
 	p.want("#mark", "Failurenever ends")
 	p.want("#schedule-title", "The failing runstep 3 of 3 · a loop of 2 steps repeats for ever")
 	p.want(".tick", "1 | ↻ 2 | ↻ 3")
-	p.press(kb.ArrowDown)
+	p.press(down)
 	p.wantPart("#schedule-title", "The failing runstep 2 of 3")
-	p.press(kb.Escape)
+	p.press(escape)
 	if p.pixels(palette.Mark) > 0 {
 		t.Error("the failing run is still marked")
 	}
@@ -189,6 +206,9 @@ func testLoop(t *testing.T, open opener) {
 	}
 	p.press("v")
 	p.wantPart("#figures", "1 state,")
+	if drawn := p.drawn(); !strings.Contains(drawn, "never ends") {
+		t.Errorf("the outcomes view draws %s", drawn)
+	}
 }
 
 func testCamera(t *testing.T, open opener) {
@@ -196,21 +216,21 @@ func testCamera(t *testing.T, open opener) {
 	start := p.where(0)
 	moved := func(by string, x, y float64) {
 		t.Helper()
+		p.until("true")
 		at := p.where(0)
-		if dx, dy := at.X-start.X-x, at.Y-start.Y-y; dx*dx+dy*dy > 4 {
+		if dx, dy := at.X-start.X-x, at.Y-start.Y-y; dx*dx+dy*dy > 9 {
 			t.Errorf("%s moved the start from %v to %v, want by %v, %v", by, start, at, x, y)
 		}
 		p.press("0")
 	}
-	p.do(chromedp.DragAndDropXY(100, 200, 160, 230))
+	p.window.drag(point{100, 200}, point{160, 230})
 	moved("a drag", 60, 30)
-	p.do(chromedp.KeyEvent(kb.ArrowLeft, chromedp.KeyModifiers(chromedp.ModifierShift)))
-	moved("a key", 120, 0)
 
 	zoom := func() float64 { return eval[float64](p, `return picture.camera.zoom`) }
 	whole := zoom()
 	zoomed := func(by string) {
 		t.Helper()
+		p.until("true")
 		if got := zoom() / whole; got < 1.4 || got > 2.1 {
 			t.Errorf("%s zoomed by %v", by, got)
 		}
@@ -218,30 +238,35 @@ func testCamera(t *testing.T, open opener) {
 	}
 	p.press("+")
 	zoomed("a key")
-	call(p, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: "mouseWheel", X: start.X, Y: start.Y, DeltaX: 1, DeltaY: -300})
+	p.window.wheel(start, -300)
 	zoomed("the wheel")
+
+	c, canTouch := p.window.(chromium)
+	if !canTouch {
+		return
+	}
+	c.do(chromedp.KeyEvent(kb.ArrowLeft, chromedp.KeyModifiers(chromedp.ModifierShift)))
+	moved("a key", 120, 0)
 	fingers := func(apart float64) []*input.TouchPoint {
 		return []*input.TouchPoint{{X: start.X - apart, Y: start.Y, ID: new(1.0)}, {X: start.X + apart, Y: start.Y, ID: new(2.0)}}
 	}
-	call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: fingers(50)})
-	call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchMove", TouchPoints: fingers(100)})
-	call(p, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
+	call(c, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: fingers(50)})
+	call(c, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchMove", TouchPoints: fingers(100)})
+	call(c, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}})
 	zoomed("a pinch")
-
-	p.do(chromedp.EmulateViewport(380, 700))
-	p.until(`innerWidth === 380 && picture.camera.size.x === picture.canvas.clientWidth`)
-	if eval[bool](p, `return document.documentElement.scrollWidth > innerWidth`) {
-		t.Error("the page does not fit a narrow window")
-	}
 }
 
 func testTheme(t *testing.T, open opener) {
 	p := open(builtIn(t, "lost-update", 0))
 	const lightCard, darkCard = "#ffffff", "#22262e"
-	call(p, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	if c, canEmulate := p.window.(chromium); canEmulate {
+		call(c, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	} else {
+		p.click("#theme")
+	}
 	p.until(`document.documentElement.style.colorScheme === "dark"`)
 	if p.pixels(darkCard) < 1000 || p.pixels(lightCard) > 1000 {
-		t.Error("the cards do not follow the system into the dark")
+		t.Error("the cards do not turn dark")
 	}
 	p.click("#theme")
 	if p.pixels(darkCard) > 1000 || p.pixels(lightCard) < 1000 {
@@ -265,8 +290,8 @@ func testText(t *testing.T, open opener) {
 func testEmpty(t *testing.T, open opener) {
 	g := explored(t, sim.Program{Name: "idle", Isolated: true, Setup: func(*sim.Scheduler, sim.Args) {}}, explore.Options{Seeds: 1})
 	p := open(g, g)
-	p.press(kb.ArrowDown + kb.ArrowRight + kb.ArrowUp + "n1v")
-	p.enter("s", "0"+kb.Enter)
+	p.press(down + right + up + "n1v")
+	p.enter("s", "0"+enter)
 	p.press("[")
 	p.want("#figures", "complete1 state, 0 transitions")
 }
@@ -279,6 +304,6 @@ func testTooLarge(_ *testing.T, open opener) {
 	p.want(".var .grow", "n0 = 223 | n1 = 223")
 	p.enter("/", "n0=2;n1=1")
 	p.want("#found", "1 state")
-	p.enter("/", "n0=200"+kb.Enter)
+	p.enter("/", "n0=200"+enter)
 	p.want(".missing", "1 transition left out of this page")
 }

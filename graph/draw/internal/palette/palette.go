@@ -18,6 +18,9 @@ const (
 	Clock = "#6b7280" // steps of the clock, and of an unknown actor
 	Mark  = "#e11d48" // a failing run
 	Open  = "#d97706" // choices that were never taken
+
+	Doomed   = "#fddcc8" // behind a state from which only bad ends remain
+	Deciding = "#9a3412" // a step into such a state from one that is not
 )
 
 // A Palette holds the colour of each task and rule, by its place.
@@ -80,18 +83,36 @@ func Nth(n int) string {
 	return fmt.Sprintf("#%02x%02x%02x", channel(0), channel(8), channel(4))
 }
 
-// Outcome returns the colour of a kind of outcome. White text is legible on it.
-func Outcome(kind model.OutcomeKind) string { return Shade(kind, 0) }
+// Results gives each result of some graphs a colour on which white text is legible.
+type Results map[table.Result]string
 
-// Shade tells apart the first few outcomes of one kind, counted from 0.
-func Shade(kind model.OutcomeKind, n int) string {
-	switch kind {
-	case model.Returned:
-		return [...]string{"#166534", "#1e3a8a", "#0e7490", "#5f7a0c"}[n%4]
-	case model.Failed:
-		return [...]string{"#b91c1c", "#701a2e", "#c2410c"}[n%3]
-	case model.Deadlock:
-		return "#6b21a8"
+// ResultsFor tells apart the first few results of each kind by their shade.
+func ResultsFor(tables ...*table.Table) Results {
+	var all []table.Result
+	for _, t := range tables {
+		all = append(all, t.Whole().Results()...)
 	}
-	return "#57534e"
+	slices.SortFunc(all, table.CompareResults)
+	colours, seen := Results{}, map[string]int{}
+	for _, r := range slices.Compact(all) {
+		choice := shades(r)
+		colours[r] = choice[seen[choice[0]]%len(choice)]
+		seen[choice[0]]++
+	}
+	return colours
+}
+
+// Of returns the colour of a result, which may be one that stands for several.
+func (c Results) Of(r table.Result) string { return cmp.Or(c[r], shades(r)[0]) }
+
+func shades(r table.Result) []string {
+	switch {
+	case r.Outcome.Kind == model.Deadlock:
+		return []string{"#6b21a8"}
+	case r.Bad():
+		return []string{"#b91c1c", "#701a2e", "#c2410c"}
+	case r.Outcome.Kind == model.Returned:
+		return []string{"#166534", "#1e3a8a", "#0e7490", "#5f7a0c"}
+	}
+	return []string{"#57534e"}
 }

@@ -10,9 +10,14 @@ export interface Data {
 export interface View {
   /** Which of the compared programs it shows. The overlay comes after the last. */
   tab: number;
-  kind: "full" | "tasks";
+  /** All but "full" merge states. The full view comes first in each tab. */
+  kind: "full" | "outcomes" | "tasks" | "vars";
+  /** As --view spells it. */
+  name: string;
   title: string;
   complete: boolean;
+  /** If not, even the full graph may merge states that differ. */
+  isolated: boolean;
   figures: string;
   /** What a reader must know so as not to take the picture for more than it is. */
   notes?: string[];
@@ -26,8 +31,10 @@ export interface View {
   /** In columns and rows. */
   x: number[];
   y: number[];
-  /** 1 + the index of the state's outcome, or 0. */
-  end: number[];
+  /** By state: how runs end there or, in the outcomes view, what they can still reach. */
+  lines: Record<number, Line[] | undefined>;
+  /** The states from which only bad ends remain. */
+  doomed: number[];
   /** Choices that the search never took. */
   untaken: number[];
   /** Transitions to states that did not fit in the page. */
@@ -39,8 +46,16 @@ export interface View {
   step: number[];
   runs?: number[];
 
+  /** Only a full view has runs. */
   paths?: Path[];
   mark?: Mark;
+
+  /** In a program's other views: how many states each stands for. */
+  members?: number[];
+  /** For each state of the full view, the state that stands for it here, or -1 if that is left out. */
+  nodeOf?: number[];
+  /** What each edge stands for. */
+  merged?: Merged[];
   overlay?: Overlay;
 }
 
@@ -51,8 +66,27 @@ export interface Step {
   /** The name and the text together. */
   sentence: string;
   where?: string;
+  /** The text of that line. */
+  source?: string;
   tasks?: Task[];
   vars?: Var[];
+  /** The local variables that it changes. It is missing if they are not known. */
+  locals?: Var[];
+}
+
+export interface Line {
+  text: string;
+  color?: string;
+  /** It qualifies the line before. */
+  remark?: boolean;
+}
+
+export interface Merged {
+  /** How many runs take the edge. */
+  odds?: string;
+  steps: { step: number; sentence: string; odds?: string }[];
+  /** How many further steps are left out. */
+  more?: number;
 }
 
 export interface Task {
@@ -74,6 +108,8 @@ export interface Outcome {
   /** How likely it is, or how often it was seen. */
   share: string;
   color: string;
+  /** Those that have it. */
+  states: number[];
 }
 
 export interface Path {
@@ -88,11 +124,17 @@ export interface Mark {
   /** How many of the last edges repeat for ever. */
   loop: number;
   note: string;
+  /** The number of the last step at which it could have been avoided, or 0; and a sentence on that. */
+  lastChance: number;
+  instead: string;
 }
 
 /** A group is the states and edges that the same programs have. Group 0 is what all share. */
 export interface Overlay {
-  groups: { name: string; figures: string; color: string }[];
+  /** Each has the names that its programs give the tasks, by place. */
+  groups: { name: string; figures: string; color: string; tasks: Record<string, string> }[];
+  /** The outcomes that the programs gain and lose. */
+  changes: string[];
   states: number[];
   edges: number[];
 }

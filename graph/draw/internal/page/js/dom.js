@@ -21,9 +21,17 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} id */
 export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
-/** Replaces the children of an element of page.html. @param {string} id @param {(Node | string | false | undefined)[]} children */
+/**
+ * Replaces the children of an element of page.html. If the focus was among them, it stays within the element.
+ * @param {string} id @param {(Node | string | false | undefined)[]} children
+ */
 export function fill(id, children) {
-  byId(id).replaceChildren(...element("div", {}, ...children).childNodes);
+  const parent = byId(id);
+  const focused = parent.contains(document.activeElement);
+  parent.replaceChildren(...element("div", {}, ...children).childNodes);
+  if (!focused) return;
+  const buttons = [...parent.querySelectorAll("button")];
+  (buttons.find((button) => button.ariaCurrent === "true") ?? buttons[0] ?? parent).focus({ preventScroll: true });
 }
 
 /** Returns "1 state" or "2,162 states". @param {number} n @param {string} noun */

@@ -1,11 +1,13 @@
 // Draws edges and their labels.
 
 import { pointOn, route } from "ravel/curves";
+import { count } from "ravel/dom";
 import { clip, FONT } from "ravel/states";
 import { color } from "ravel/theme";
 
 /** @import { Camera, Point } from "ravel/camera" */
 /** @import { Curve } from "ravel/curves" */
+/** @import { Line, Step } from "ravel/data" */
 /** @import { Graph } from "ravel/graph" */
 /** @import { Shape, Context } from "ravel/states" */
 
@@ -13,6 +15,9 @@ import { color } from "ravel/theme";
 
 /** Where along its edge a label may stand, best first. */
 const LABEL_SPOTS = [0.5, 0.32, 0.68, 0.2, 0.8];
+
+/** The most steps that a label in the outcomes view lists. */
+const MAX_LISTED = 3;
 
 export class EdgePainter {
   /** @param {Graph} graph */
@@ -32,10 +37,33 @@ export class EdgePainter {
     }
   }
 
-  /** Returns the name of an edge's colour. @param {number} edge */
-  colorName(edge) {
-    const { overlay, colors } = this.graph.view;
-    return overlay?.groups[overlay.edges[edge]].color ?? colors[this.graph.step(edge).actor];
+  /** Returns the name of an edge's colour. @param {number} edge @param {Step} [real] The step that a run takes on it. */
+  colorName(edge, real) {
+    const { overlay, colors, merged, steps } = this.graph.view;
+    if (overlay) return overlay.groups[overlay.edges[edge]].color;
+    const { actor } = real ?? this.graph.step(edge);
+    const mixed = !real && merged?.[edge].steps.some(({ step }) => steps[step].actor !== actor);
+    return mixed ? "muted" : (colors[actor] ?? "muted");
+  }
+
+  /** Returns the lines of an edge's label. @param {number} edge @param {Step} [real] @returns {Line[]} */
+  labelLines(edge, real) {
+    const { kind, merged, colors } = this.graph.view;
+    const { odds, more = 0 } = merged?.[edge] ?? {};
+    const all = this.graph.mergedSteps(edge);
+    const listed = kind === "outcomes" && !real ? all.slice(0, MAX_LISTED) : [real ?? this.graph.step(edge)];
+    // The odds are those of all the steps, so with them the others must be mentioned.
+    const others = real && !odds ? 0 : all.length + more - listed.length;
+    /** @param {Step} one @returns {Line[]} */
+    const worded = (one) =>
+      kind === "outcomes"
+        ? [{ text: one.sentence, color: colors[one.actor] }]
+        : [{ text: one.name, color: colors[one.actor] }, { text: one.text }];
+    return [
+      { text: odds ?? "" },
+      ...listed.flatMap(worded),
+      { text: others > 0 ? `or ${count(others, "other step")}` : "", color: "muted" },
+    ].filter((line) => line.text);
   }
 
   /** Reports whether all programs of an overlay have an edge. @param {number} edge */
@@ -65,14 +93,16 @@ export class EdgePainter {
 
   /**
    * Labels an edge at the first spot that is free, if any, and takes that room.
-   * @param {Context} ctx @param {Shape} shape @param {number} edge @param {Curve} curve @param {Box[]} taken
+   * @param {Context} ctx @param {Shape} shape @param {Line[]} label @param {Curve} curve @param {Box[]} taken
    */
-  label(ctx, shape, edge, curve, taken) {
+  label(ctx, shape, label, curve, taken) {
     const size = Math.max(10, 10.5 * shape.zoom);
     ctx.font = `${size}px ${FONT}`;
-    const step = this.graph.step(edge);
-    const lines = [step.name, step.text].map((text) => clip(ctx, text, size * 15));
-    const [width, height] = [Math.max(...lines.map((text) => ctx.measureText(text).width)) + 6, size * 2.3];
+    const lines = label.map(({ text }) => clip(ctx, text, size * (this.graph.view.kind === "outcomes" ? 27 : 15)));
+    const [width, height] = [
+      Math.max(...lines.map((text) => ctx.measureText(text).width)) + 6,
+      size * (lines.length * 1.15 + 0.1),
+    ];
     const box = LABEL_SPOTS.map((t) => ({ ...pointOn(curve, t), width, height })).find(
       (spot) => !taken.some((other) => overlap(spot, other)),
     );
@@ -85,8 +115,8 @@ export class EdgePainter {
     ctx.textAlign = "center";
     ctx.textBaseline = "middle";
     for (const [i, text] of lines.entries()) {
-      ctx.fillStyle = color(i ? "text" : this.colorName(edge));
-      ctx.fillText(text, box.x, box.y + (i - 0.5) * size * 1.1);
+      ctx.fillStyle = color(label[i].color ?? "text");
+      ctx.fillText(text, box.x, box.y + (i - (lines.length - 1) / 2) * size * 1.15);
     }
   }
 }
@@ -114,6 +144,13 @@ export function arrow(ctx, shape, [start, first, second, end], colorName, weight
 /** Strokes a wide band to go behind an edge. @param {Context} ctx @param {Shape} shape @param {Curve} curve @param {string} colorName */
 export function band(ctx, shape, curve, colorName) {
   arrow(ctx, { ...shape, detail: "dot" }, curve, colorName, Math.min(13, 9 + shape.height / 5));
+}
+
+/** Outlines a step after which only bad ends remain. @param {Context} ctx @param {Shape} shape @param {Curve} curve */
+export function outlineBand(ctx, shape, curve) {
+  const width = Math.min(10, 5 + shape.height / 8);
+  arrow(ctx, { ...shape, detail: "dot" }, curve, "deciding", width);
+  arrow(ctx, { ...shape, detail: "dot" }, curve, "doomed", width - 2.5);
 }
 
 /** @param {Box} a @param {Box} b */

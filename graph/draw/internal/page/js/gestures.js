@@ -9,6 +9,7 @@ const MAX_TAP_MOVE = 5;
  * @typedef {object} Handlers
  * @property {(from: Point, to: Point, factor: number) => void} move Brings one point to another, and zooms there.
  * @property {(at: Point) => void} tap
+ * @property {(at: Point) => void} doubleTap Follows a tap.
  * @property {(at: Point) => void} hover
  */
 
@@ -33,11 +34,22 @@ export function listenForGestures(surface, on) {
     travelled += Math.hypot(after.x - before.x, after.y - before.y);
     on.move(before, after, after.spread / before.spread);
   };
-  surface.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && travelled < MAX_TAP_MOVE) on.tap(at(event));
-  };
-  surface.onpointercancel = (event) => pointers.delete(event.pointerId);
-  surface.ondblclick = (event) => on.move(at(event), at(event), 2);
+  surface.onpointerup = surface.onpointercancel = (event) => pointers.delete(event.pointerId);
+  /** Where the last click was, if that was a tap on the surface. @type {Point | undefined} */
+  let tapped;
+  // The first click of a double click may change the layout, so the second can land on anything.
+  addEventListener(
+    "click",
+    (event) => {
+      if (tapped && event.detail > 1) {
+        event.stopPropagation();
+        return on.doubleTap(tapped);
+      }
+      tapped = event.target === surface && travelled < MAX_TAP_MOVE ? at(event) : undefined;
+      if (tapped) on.tap(tapped);
+    },
+    { capture: true },
+  );
   surface.onwheel = (event) => {
     event.preventDefault();
     // A pinch on a trackpad comes as small turns of the wheel with Ctrl held.

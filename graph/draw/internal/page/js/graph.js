@@ -1,8 +1,8 @@
 // Answers questions about one view's graph.
 
-/** @import { Outcome, Path, Step, Task, Var, View } from "ravel/data" */
+/** @import { Path, Step, Task, Var, View } from "ravel/data" */
 
-/** @typedef {{tasks: Task[], vars: Var[]}} Contents All that is known of a state. */
+/** @typedef {{tasks: Task[], vars: Var[], locals: Var[]}} Contents All that is known of a state. */
 /** @typedef {{states: Uint8Array, edges: Uint8Array, ringed?: boolean}} Subgraph Holds 1 for each state and edge that it has. */
 
 export class Graph {
@@ -11,6 +11,10 @@ export class Graph {
     /** @type {View} */
     this.view = view;
     this.size = view.x.length;
+    /** Whether a state stands for several, so that a path may be no run. */
+    this.merged = view.kind !== "full";
+    this.doomed = new Uint8Array(this.size);
+    for (const state of view.doomed) this.doomed[state] = 1;
     /** The source of each edge. */
     this.from = new Uint32Array(view.to.length);
     /** The last edge of a shortest path to each state. */
@@ -40,9 +44,29 @@ export class Graph {
     return this.view.steps[this.view.step[edge]];
   }
 
-  /** @param {number} state @returns {Outcome | undefined} */
-  outcome(state) {
-    return this.view.outcomes[this.view.end[state] - 1];
+  /** Returns the steps that an edge stands for, worded so as to fit all their transitions. @param {number} edge */
+  mergedSteps(edge) {
+    const { merged, steps } = this.view;
+    return (
+      merged?.[edge].steps.map(({ step, sentence, odds }) => ({ ...steps[step], sentence, odds, locals: [] })) ?? []
+    );
+  }
+
+  /** Returns how runs end at a state, or what they can reach from it. @param {number} state */
+  lines(state) {
+    return this.view.lines[state] ?? [];
+  }
+
+  /** Returns the colour of a state's end, unless the state has several or is an end only in part. @param {number} state */
+  endColor(state) {
+    const lines = this.lines(state).filter((line) => line.color);
+    const partly = this.merged && this.out(state).length > 0;
+    return partly || lines.filter((line) => !line.remark).length !== 1 ? undefined : lines[0].color;
+  }
+
+  /** Reports whether an edge leads from where a run can end well to where it cannot. @param {number} edge */
+  decides(edge) {
+    return this.doomed[this.view.to[edge]] > this.doomed[this.from[edge]];
   }
 
   /** Returns the programs that have a state of the overlay. @param {number} state */
@@ -74,17 +98,26 @@ export class Graph {
 
   /** Returns the state that a path leads to. @param {number[]} edges @returns {Contents} */
   contents(edges) {
-    /** @type {Map<string, Task>} */
-    const tasks = new Map();
-    /** @type {Map<string, Var>} */
-    const vars = new Map();
-    for (const step of this.steps(edges)) {
-      for (const task of step.tasks ?? []) tasks.set(task.place, task);
-      for (const variable of step.vars ?? []) vars.set(variable.key, variable);
-    }
+    const steps = this.steps(edges);
+    const names = this.stateGroup(edges.length ? this.view.to[edges[edges.length - 1]] : 0)?.tasks;
+    /** @template T @param {(step: Step) => T[] | undefined} changes @param {(item: T) => string} key */
+    const latest = (changes, key) => {
+      /** @type {Map<string, T>} */
+      const items = new Map();
+      for (const step of steps) for (const item of changes(step) ?? []) items.set(key(item), item);
+      return [...items.values()].sort((a, b) => comparePlaces(key(a), key(b)));
+    };
+    /** @param {Var} variable */
+    const keyOf = (variable) => variable.key;
+    const tasks = latest(
+      (step) => step.tasks,
+      (task) => task.place,
+    );
     return {
-      tasks: [...tasks.values()].sort((a, b) => comparePlaces(a.place, b.place)),
-      vars: [...vars.values()].sort((a, b) => comparePlaces(a.key, b.key)),
+      tasks: names ? tasks.map((task) => ({ ...task, name: names[task.place] })) : tasks,
+      vars: latest((step) => step.vars, keyOf),
+      // After a step whose locals are not known, any of them may be out of date.
+      locals: steps.every((step) => step.locals) ? latest((step) => step.locals, keyOf) : [],
     };
   }
 

@@ -20,8 +20,28 @@ const { views, open } = JSON.parse(byId("data").textContent);
 const canvas = /** @type {HTMLCanvasElement} */ (byId("picture"));
 const [searchBox, seedBox] = [inputById("search"), inputById("seed")];
 
-let graph = new Graph(views[open]);
+/** @type {Map<View, Graph>} */
+const graphs = new Map();
+/** @param {View} view */
+function graphOf(view) {
+  const found = graphs.get(view) ?? new Graph(view);
+  graphs.set(view, found);
+  return found;
+}
+
+/** The graph in the picture. */
+let graph = graphOf(views[open]);
+/**
+ * A run is always a walk on the full graph, whichever view is in the picture. A walk on a view that
+ * merges states only moves the selection, and is never shown as a run.
+ */
 let walk = new Walk(graph);
+/** Returns the full graph of the program in the picture. The overlay has only itself. */
+const fullGraph = () => graphOf(views.find((view) => view.tab === graph.view.tab) ?? graph.view);
+/** Returns the walk as the picture shows it. */
+const shownWalk = () => (walk.graph === graph ? walk : walk.projected(graph));
+/** The kind of view that the reader last asked for, which the overlay does not change. */
+let kind = graph.view.kind;
 /** What is highlighted, and why. @type {{part?: Subgraph, outcome?: number, found?: number[]}} */
 let highlight = {};
 /** Tests ask it where states are drawn. */
@@ -36,9 +56,11 @@ const redrawing =
   };
 
 function show() {
+  const shown = shownWalk();
   showOverview(graph.view, highlight.outcome, redrawing(chooseOutcome));
   showState(
     walk,
+    shown,
     redrawing((edge) => walk.forward(edge)),
   );
   showTimeline(
@@ -46,30 +68,50 @@ function show() {
     redrawing((at) => walk.seek(at)),
   );
   const { found } = highlight;
-  const index = found?.indexOf(walk.state) ?? -1;
+  const index = found?.indexOf(shown.state) ?? -1;
   fill("found", [found && `${index < 0 ? "" : `${index + 1} of `}${count(found.length, "state")}`]);
   if (document.activeElement !== seedBox) {
     seedBox.value = walk.origin.seed ?? "";
     fill("seed-error", []);
   }
-  picture.show(walk, highlight.part);
+  picture.show(shown, highlight.part);
 }
 
-/** Keeps the search, and the seed or the failing run, if the new view has them. @param {View | undefined} view */
+/** Keeps the search and the run. In another program, it keeps the seed or the failing run. @param {View | undefined} view */
 function openView(view) {
   if (!view || view === graph.view) return;
   const { seed, marked } = walk.origin;
-  graph = new Graph(view);
-  walk = new Walk(graph);
-  showHeader(views, view, redrawing(openView));
+  const keepsRun = view.tab === graph.view.tab && !walk.graph.merged && (marked || walk.edges.length > 0);
+  if (view.tab === graph.view.tab) kind = view.kind;
+  graph = graphOf(view);
+  showHeader(views, view, kind, redrawing(openView));
   find();
+  if (keepsRun) return;
+  walk = new Walk(graph);
   if (marked) followMark();
   if (seed) followSeed(seed);
 }
 
+/** @param {number[]} edges Of the full graph. @param {Walk["origin"]} origin */
+function follow(edges, origin) {
+  if (highlight.outcome !== undefined) highlight = {};
+  walk = new Walk(fullGraph(), edges, origin);
+}
+
+/** Selects a state of the picture: on the run if that passes through it. @param {number} state */
+function visit(state) {
+  if (walk.graph !== graph) {
+    const reached = [0, ...walk.edges.map((edge) => walk.graph.view.to[edge])];
+    const at = reached.findIndex((real) => graph.view.nodeOf?.[real] === state);
+    if (at >= 0) return walk.seek(at);
+    walk = new Walk(graph);
+  }
+  walk.visit(state);
+}
+
 function followMark() {
-  const { mark } = graph.view;
-  if (mark) walk = new Walk(graph, mark.edges, { title: "The failing run", marked: true, loop: mark.loop });
+  const { mark } = fullGraph().view;
+  if (mark) follow(mark.edges, { title: "The failing run", marked: true, loop: mark.loop });
 }
 
 /** @param {string} typed */
@@ -78,18 +120,24 @@ function followSeed(typed) {
     .normalize("NFKC")
     .replace(/[\s,_]/g, "")
     .replace(/^0+(?=\d)/, "");
-  const path = graph.view.paths?.find((path) => path.seed === seed);
+  const path = fullGraph().view.paths?.find((path) => path.seed === seed);
   fill("seed-error", [!path && seed && "not kept in this page"]);
-  walk = path ? new Walk(graph, graph.follow(path), { title: `Seed ${seed}`, seed }) : new Walk(graph);
+  if (path) follow(fullGraph().follow(path), { title: `Seed ${seed}`, seed });
+  else walk = new Walk(graph);
 }
 
 /** Highlights the paths to an outcome and walks the shortest, or undoes that. @param {number} outcome */
 function chooseOutcome(outcome) {
   if (outcome === highlight.outcome) return clear();
-  const ends = graph.order.filter((state) => graph.view.end[state] === outcome + 1);
+  /** @param {Graph} within */
+  const nearestEnd = (within) => {
+    const ends = new Set(within.view.outcomes[outcome].states);
+    return within.order.find((state) => ends.has(state));
+  };
+  const within = nearestEnd(fullGraph()) === undefined ? graph : fullGraph();
   searchBox.value = "";
-  highlight = { part: graph.leadingTo(ends), outcome };
-  walk = new Walk(graph, graph.pathTo(ends[0]), { title: "A shortest path" });
+  highlight = { part: graph.leadingTo(graph.view.outcomes[outcome].states), outcome };
+  walk = new Walk(within, within.pathTo(nearestEnd(within) ?? 0), { title: "A shortest path" });
 }
 
 function find() {
@@ -100,10 +148,10 @@ function find() {
 /** Goes to the next (1) or previous (-1) state that was found. @param {number} by */
 function nextFound(by) {
   const { found = [] } = highlight;
-  const index = found.indexOf(walk.state);
+  const index = found.indexOf(shownWalk().state);
   const state = found.at(index < 0 ? Math.min(by, 0) : (index + by) % found.length);
   if (state === undefined) return;
-  walk.visit(state);
+  visit(state);
   if (picture.painter.shape.detail === "dot") picture.closeUp();
 }
 
@@ -116,13 +164,19 @@ function clear() {
 /** @param {number} by */
 function nextProgram(by) {
   const tabs = views[views.length - 1].tab + 1;
-  openView(nearestView(views, (graph.view.tab + by + tabs) % tabs, graph.view.kind));
+  openView(nearestView(views, (graph.view.tab + by + tabs) % tabs, kind));
+}
+
+function nextView() {
+  const own = views.filter((view) => view.tab === graph.view.tab);
+  openView(own[(own.indexOf(graph.view) + 1) % own.length]);
 }
 
 /** Zooms at the current state, or at the middle if that is out of sight. @param {number} factor */
 function zoom(factor) {
   const { painter, size } = picture;
-  const at = painter.shows(walk.state) ? painter.at(walk.state) : { x: size.x / 2, y: size.y / 2 };
+  const { state } = picture.walk;
+  const at = painter.shows(state) ? painter.at(state) : { x: size.x / 2, y: size.y / 2 };
   picture.move(at, at, factor);
 }
 
@@ -151,12 +205,19 @@ const actions = {
   n: redrawing(() => nextFound(1)),
   N: redrawing(() => nextFound(-1)),
   f: redrawing(followMark),
-  v: redrawing(() => openView(views.find((view) => view.tab === graph.view.tab && view !== graph.view))),
+  l: redrawing(() => {
+    followMark();
+    walk.seek(fullGraph().view.mark?.lastChance || walk.at);
+  }),
+  v: redrawing(nextView),
   "]": redrawing(() => nextProgram(1)),
   "[": redrawing(() => nextProgram(-1)),
   "?": () => byId("help").togglePopover(),
   Escape: redrawing(() => (byId("help").matches(":popover-open") ? byId("help").hidePopover() : clear())),
 };
+
+/** The state under the last tap. @type {number | undefined} */
+let tapped;
 
 listenForKeys(actions);
 listenForGestures(canvas, {
@@ -168,8 +229,11 @@ listenForGestures(canvas, {
   },
   tap: redrawing((pixel) => {
     const state = picture.painter.stateAt(pixel);
-    if (state !== undefined) walk.visit(state);
+    tapped = state;
+    if (state !== undefined) visit(state);
   }),
+  // The first tap may have moved the graph, so the zoom brings its state back under the pointer.
+  doubleTap: (pixel) => picture.move(tapped === undefined ? pixel : picture.painter.at(tapped), pixel, 2),
 });
 searchBox.oninput = redrawing(find);
 searchBox.onkeydown = (event) => {
@@ -182,6 +246,6 @@ seedBox.onkeydown = (event) => {
 watchTheme(() => picture.repaint());
 new ResizeObserver(() => picture.resize()).observe(canvas);
 
-showHeader(views, graph.view, redrawing(openView));
+showHeader(views, graph.view, kind, redrawing(openView));
 followMark();
 show();

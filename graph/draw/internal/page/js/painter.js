@@ -1,6 +1,6 @@
 // Paints a graph for one camera: first all of it, and on top the path that the reader follows.
 
-import { arrow, band } from "ravel/edges";
+import { arrow, band, outlineBand } from "ravel/edges";
 import { clip, FONT, outline } from "ravel/states";
 import { color } from "ravel/theme";
 
@@ -83,6 +83,7 @@ export class Painter {
       const far = Math.abs(curve[3].x - curve[0].x) > this.camera.size.x;
       ctx.globalAlpha = (far ? Math.min(alpha / 3, 0.2) : alpha) * (!part || part.edges[edge] ? 1 : DIMMED);
       if (!dense && this.edges.shared(edge)) band(ctx, shape, curve, "shared");
+      if (!dense && this.graph.decides(edge)) outlineBand(ctx, shape, curve);
       // A line of at most one pixel is many times quicker to draw.
       arrow(
         ctx,
@@ -109,7 +110,8 @@ export class Painter {
   walk(ctx, walk) {
     const { from, view } = this.graph;
     const [taken, loop] = [new Set(walk.edges.slice(0, walk.at)), new Set(walk.edges.slice(walk.loopStart))];
-    const path = [...new Set(walk.edges)].filter((edge) => this.shows(from[edge], view.to[edge]));
+    const isRun = !this.graph.merged || walk.origin.projected;
+    const path = [...new Set(isRun ? walk.edges : [])].filter((edge) => this.shows(from[edge], view.to[edge]));
     for (const edge of path) {
       ctx.globalAlpha = loop.has(edge) ? 0.6 : 0.36;
       ctx.setLineDash(loop.has(edge) ? [4, 2.5] : []);
@@ -122,7 +124,13 @@ export class Painter {
       ctx.setLineDash([]);
       if (next) arrow(ctx, this.shape, this.curve(edge), "background", 4.5);
       ctx.setLineDash(next ? [6, 4] : []);
-      arrow(ctx, this.shape, this.curve(edge), this.edges.colorName(edge), next || taken.has(edge) ? 3 : 1.6);
+      arrow(
+        ctx,
+        this.shape,
+        this.curve(edge),
+        this.edges.colorName(edge, walk.realSteps.get(edge)),
+        next || taken.has(edge) ? 3 : 1.6,
+      );
     }
     ctx.setLineDash([]);
     for (const state of new Set([0, ...[...edges].map((edge) => view.to[edge])])) {
@@ -141,14 +149,19 @@ export class Painter {
 
   /** Names the outcome under each end, where there is room. @param {Context} ctx @param {number} state */
   labelEnd(ctx, state) {
-    const outcome = this.graph.outcome(state);
-    if (!outcome || this.shape.detail === "card" || this.camera.scale.x < 64 || this.camera.scale.y < 40) return;
+    const lines = this.graph.lines(state);
+    const { scale } = this.camera;
+    if (!lines.length || this.shape.detail === "card" || scale.x < 64 || scale.y < 40) return;
+    // An end that needs a remark is named only if there is room for that too.
+    if (this.graph.merged && lines.length * 13 + 22 > scale.y) return;
     const { x, y } = this.at(state);
     ctx.font = `bold 11px ${FONT}`;
     ctx.textAlign = "center";
     ctx.textBaseline = "top";
-    ctx.fillStyle = color(outcome.color);
-    ctx.fillText(clip(ctx, outcome.text, this.camera.scale.x - 2), x, y + this.shape.height / 2 + 7);
+    for (const [i, line] of lines.entries()) {
+      ctx.fillStyle = color(line.color ?? "text");
+      ctx.fillText(clip(ctx, line.text, scale.x - 2), x, y + this.shape.height / 2 + 7 + 13 * i);
+    }
   }
 
   /** Labels the edges between cards, the walk's first. @param {Context} ctx @param {Walk} walk @param {Subgraph | undefined} part */
@@ -158,11 +171,12 @@ export class Painter {
     const states = this.visibleStates();
     const taken = states.map((state) => ({ ...this.at(state), width: shape.width, height: shape.height }));
     const others = states.flatMap((state) => graph.out(state)).filter((edge) => !part || part.edges[edge]);
-    const edges = [...new Set([...walk.choices(), ...walk.edges, ...others])].filter((edge) =>
+    const deciding = others.filter((edge) => graph.decides(edge));
+    const edges = [...new Set([...walk.choices(), ...walk.edges, ...deciding, ...others])].filter((edge) =>
       this.shows(graph.from[edge]),
     );
     for (const edge of edges.slice(0, MAX_LABELS)) {
-      this.edges.label(ctx, shape, edge, this.curve(edge), taken);
+      this.edges.label(ctx, shape, this.edges.labelLines(edge, walk.realSteps.get(edge)), this.curve(edge), taken);
     }
   }
 

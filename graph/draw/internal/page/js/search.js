@@ -1,10 +1,28 @@
 // Finds states by what they hold.
 
-/** @import { Step } from "ravel/data" */
+/** @import { Step, Task, Var } from "ravel/data" */
 /** @import { Graph } from "ravel/graph" */
 
-/** Letter case, spaces and the width of characters do not count. @param {string} text */
-const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
+/** Letter case and the width of characters do not count. @param {string} text */
+const fold = (text) => text.normalize("NFKC").toLowerCase();
+
+/** A letter of a script that has spaces between its words, or a digit. */
+const WORD_PART = "[\\p{Ll}\\p{Lu}\\p{N}]";
+
+/**
+ * Returns a test for a term, in which spaces do not count. It must start where a word starts, so
+ * "locked" is not found in "unlocked". A number must match to its end, so "x = 1" is not in "x = 10".
+ * @param {string} term
+ */
+function testFor(term) {
+  const letters = [...term].map((letter) => letter.replace(/[$()*+.?[\\\]^{|}]/, "\\$&")).join("\\s*");
+  const start = new RegExp(`^${WORD_PART}`, "u").test(term) ? `(?<!${WORD_PART})` : "";
+  const pattern = new RegExp(start + letters + (/\d$/.test(term) ? "(?!\\d)" : ""), "u");
+  return (/** @type {string | undefined} */ text) => pattern.test(fold(text ?? ""));
+}
+
+/** @param {Var} variable */
+const varText = ({ name, value }) => `${name} = ${value}`;
 
 /**
  * Returns the states that match every term, nearest to the start first. Terms are separated by ";".
@@ -12,7 +30,7 @@ const fold = (text) => text.normalize("NFKC").toLowerCase().replace(/\s/g, "");
  * @param {string} query
  */
 export function search(graph, query) {
-  const terms = fold(query).split(";").filter(Boolean);
+  const terms = fold(query).replace(/\s/g, "").split(";").filter(Boolean);
   const matches = terms.map((term) => match(graph, term));
   return terms.length ? graph.order.filter((state) => matches.every((found) => found[state])) : [];
 }
@@ -20,20 +38,24 @@ export function search(graph, query) {
 /** @param {Graph} graph @param {string} term */
 function match(graph, term) {
   const { view } = graph;
-  if (/^#\d+$/.test(term)) return graph.part([Number(term.slice(1))]).states;
-  // A number must match to its end: "x = 1" is not found in "x = 10".
-  const pattern = new RegExp(term.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&") + (/\d$/.test(term) ? "(?!\\d)" : ""));
-  /** @param {string} text */
-  const has = (text) => pattern.test(fold(text));
+  if (/^(state|group)?#\d+$/.test(term)) return graph.part([Number(term.split("#")[1])]).states;
+  const has = testFor(term);
   const found = statesContaining(graph, has);
-  const outcomes = view.outcomes.map((outcome) => has(outcome.text));
+  const doomed = term.length > 3 && has("only bad ends remain");
   for (const state of graph.order) {
-    if (outcomes[view.end[state] - 1] || (term === "unexplored" && view.untaken[state])) found[state] = 1;
+    const texts = [...graph.lines(state).map((line) => line.text), graph.stateGroup(state)?.name];
+    if (texts.some((text) => text && has(text)) || (doomed && graph.doomed[state])) found[state] = 1;
+    if (term.endsWith("unexplored") && view.untaken[state]) found[state] = 1;
   }
   // Steps are a last resort, or "x = 1" would find the state after "reads x = 1, sets x = 2".
   if (found.includes(1)) return found;
-  const steps = view.steps.map((step) => has(step.sentence));
-  for (const [edge, to] of view.to.entries()) if (steps[view.step[edge]]) found[to] = 1;
+  const steps = view.steps.map((step) =>
+    [step.sentence, step.where, step.source, ...(step.locals ?? []).map(varText)].some(has),
+  );
+  for (const [edge, to] of view.to.entries()) {
+    if (steps[view.step[edge]] || view.merged?.[edge].steps.some((one) => steps[one.step] || has(one.sentence)))
+      found[to] = 1;
+  }
   return found;
 }
 
@@ -44,13 +66,17 @@ function match(graph, term) {
  * @param {(text: string) => boolean} has
  */
 function statesContaining(graph, has) {
+  const { overlay, steps } = graph.view;
+  const localsKnown = steps.every((step) => step.locals);
+  /** @param {Task} task */
+  const taskMatches = ({ place, name, status, detail = "", where = "" }) =>
+    (overlay?.groups.map((group) => group.tasks[place]) ?? [name]).some(
+      (called) => has(`${called} ${status} ${detail}`) || has(`${called} ${detail} ${where}`),
+    );
   /** @param {Step} step */
-  const matchChanges = ({ tasks = [], vars = [] }) => [
-    ...tasks.map((task) => ({
-      key: `task ${task.place}`,
-      matches: has(`${task.name} ${task.status} ${task.detail ?? ""}`),
-    })),
-    ...vars.map((variable) => ({ key: `var ${variable.key}`, matches: has(`${variable.name} = ${variable.value}`) })),
+  const matchChanges = ({ tasks = [], vars = [], locals = [] }) => [
+    ...tasks.map((task) => ({ key: `task ${task.place}`, matches: taskMatches(task) })),
+    ...[...vars, ...(localsKnown ? locals : [])].map((v) => ({ key: `var ${v.key}`, matches: has(varText(v)) })),
   ];
   const changes = graph.view.steps.map(matchChanges);
   const found = new Uint8Array(graph.size);

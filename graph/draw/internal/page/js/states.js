@@ -1,9 +1,10 @@
 // Draws states, in as much detail as there is room for.
 
+import { count } from "ravel/dom";
 import { color } from "ravel/theme";
 
 /** @import { Camera, Grid, Point } from "ravel/camera" */
-/** @import { Task } from "ravel/data" */
+/** @import { Line, Task } from "ravel/data" */
 /** @import { Graph, Contents } from "ravel/graph" */
 
 /** @typedef {CanvasRenderingContext2D} Context */
@@ -14,13 +15,24 @@ import { color } from "ravel/theme";
  */
 
 export const FONT = "system-ui, sans-serif";
-const CARD = { width: 156, line: 15, padding: 7, maxLines: 8 };
+const CARD = { minWidth: 156, maxWidth: 320, line: 15, padding: 7, maxLines: 10 };
 /** More symbols than this would run together in a pill. */
 const MAX_SYMBOLS = 48;
 /** The least zoom at which the text of a card can be read. */
 const CARD_ZOOM = 0.66;
 /** The room between cards, for edges and their labels. */
 const GAP = { x: 34, y: 58 };
+/** The same in the outcomes view, whose labels list several steps. */
+const WIDE_GAP = { x: 190, y: 150 };
+
+/** @typedef {Line & {task?: Task}} Row A line of a card. */
+
+/** @param {Row} row */
+const fontOf = ({ color, remark }) => `${color && !remark ? "bold " : ""}12px ${FONT}`;
+/** @param {Row} row */
+const indentOf = ({ task }) => (task ? 15 : 2);
+/** It only measures text. */
+const ruler = /** @type {Context} */ (document.createElement("canvas").getContext("2d"));
 
 export class StatePainter {
   /** @param {Graph} graph */
@@ -32,7 +44,10 @@ export class StatePainter {
     // A sample sets that size; it is smaller in a deep graph, where that is slow.
     const depth = graph.pathTo(graph.order[graph.size - 1]).length;
     const stride = Math.ceil(graph.size / Math.min(200, 2 + 20_000 / depth));
-    const sample = graph.order.filter((_, i) => i % stride === 0);
+    // It has an end of each outcome, as those are the cards that people read.
+    const ends = graph.view.outcomes.slice(-10).flatMap((outcome) => outcome.states.slice(0, 1));
+    const sample = [...graph.order.filter((_, i) => i % stride === 0), ...ends];
+    this.width = Math.min(CARD.maxWidth, Math.max(CARD.minWidth, ...sample.map((state) => this.neededWidth(state))));
     this.lines = Math.min(CARD.maxLines, Math.max(1, ...sample.map((state) => this.rows(state).length)));
     this.symbols = Math.max(...sample.map((state) => this.contents(state).tasks.length));
     this.height = (this.lines + 0.7) * CARD.line + 2 * CARD.padding;
@@ -40,9 +55,20 @@ export class StatePainter {
     const last = (values) => values.reduce((a, b) => Math.max(a, b));
     const extent = { x: last(graph.view.x), y: last(graph.view.y) };
     // The edges of a wide graph need more height, or they would be nearly horizontal.
-    const gap = GAP.y + Math.min(extent.x * 2, GAP.y);
+    const gap = graph.view.kind === "outcomes" ? WIDE_GAP : { x: GAP.x, y: GAP.y + Math.min(extent.x * 2, GAP.y) };
     /** @type {Grid} */
-    this.grid = { extent, cell: { x: CARD.width + GAP.x, y: this.height + gap } };
+    this.grid = { extent, cell: { x: this.width + gap.x, y: this.height + gap.y } };
+  }
+
+  /** Returns the width of a card that cuts off none of its lines. @param {number} state */
+  neededWidth(state) {
+    const widths = this.rows(state)
+      .slice(0, CARD.maxLines)
+      .map((row) => {
+        ruler.font = fontOf(row);
+        return ruler.measureText(row.text).width + indentOf(row);
+      });
+    return Math.ceil(Math.max(0, ...widths)) + 2 * CARD.padding + 1;
   }
 
   /** @param {number} state */
@@ -52,12 +78,11 @@ export class StatePainter {
     return contents;
   }
 
-  /** Returns the lines of a card. @param {number} state @returns {{text: string, task?: Task, colorName?: string}[]} */
+  /** Returns the lines of a card. @param {number} state @returns {Row[]} */
   rows(state) {
     const { tasks, vars } = this.contents(state);
-    const outcome = this.graph.outcome(state);
     return [
-      ...(outcome ? [{ text: outcome.text, colorName: outcome.color }] : []),
+      ...this.graph.lines(state),
       ...tasks
         .filter((task) => task.status !== "done")
         .map((task) => ({ text: `${task.name} ${task.detail ?? ""}`, task })),
@@ -68,7 +93,7 @@ export class StatePainter {
   /** @param {Camera} camera @returns {Shape} */
   shape({ scale }) {
     const zoom = Math.min(scale.x / this.grid.cell.x, scale.y / this.grid.cell.y);
-    if (zoom >= CARD_ZOOM) return { detail: "card", zoom, width: CARD.width * zoom, height: this.height * zoom };
+    if (zoom >= CARD_ZOOM) return { detail: "card", zoom, width: this.width * zoom, height: this.height * zoom };
     const width = Math.min(scale.x * 0.84, Math.max(this.symbols * 12 + 10, 36));
     const height = Math.min(20, scale.y * 0.46, width * 0.6);
     if (this.symbols && this.symbols <= MAX_SYMBOLS && height >= 11 && width >= Math.min(this.symbols, 10) * 6)
@@ -80,17 +105,19 @@ export class StatePainter {
   /** @param {Context} ctx @param {Shape} shape @param {number} state @param {Point} at */
   draw(ctx, shape, state, at) {
     const { untaken, omitted } = this.graph.view;
-    const accent = this.graph.stateGroup(state)?.color ?? this.graph.outcome(state)?.color;
+    const end = this.graph.endColor(state);
+    const accent = this.graph.stateGroup(state)?.color ?? end;
+    const doomed = this.graph.doomed[state] > 0;
     const open = untaken[state] + omitted[state] > 0;
     if (shape.detail === "dot") {
-      ctx.fillStyle = color(accent ?? (open ? "open" : "muted"));
-      const size = this.graph.outcome(state) ? Math.max(shape.width, 6) : shape.width;
+      ctx.fillStyle = color(accent ?? (open ? "open" : doomed ? "deciding" : "muted"));
+      const size = end ? Math.max(shape.width, 6) : shape.width;
       if (size < 3) return ctx.fillRect(at.x - size / 2, at.y - size / 2, size, size);
       outline(ctx, { ...shape, width: size, height: size }, at, 0);
       return ctx.fill();
     }
     outline(ctx, shape, at, 0);
-    box(ctx, accent, open);
+    box(ctx, accent, open, doomed);
     if (shape.detail === "pill") return this.drawPill(ctx, shape, state, at);
     ctx.save();
     ctx.translate(at.x - shape.width / 2, at.y - shape.height / 2);
@@ -112,14 +139,15 @@ export class StatePainter {
   /** Draws at zoom 1, from the top left corner. @param {Context} ctx @param {number} state */
   drawCard(ctx, state) {
     const rows = this.rows(state);
-    const right = CARD.width - CARD.padding;
+    const right = this.width - CARD.padding;
     ctx.textBaseline = "middle";
     ctx.textAlign = "left";
-    for (const [i, { text, task, colorName }] of rows.slice(0, this.lines).entries()) {
-      const [x, y] = [CARD.padding + (task ? 15 : 2), CARD.padding + (i + 0.5) * CARD.line];
+    for (const [i, row] of rows.slice(0, this.lines).entries()) {
+      const { text, task } = row;
+      const [x, y] = [CARD.padding + indentOf(row), CARD.padding + (i + 0.5) * CARD.line];
       if (task) this.drawSymbol(ctx, task, { x: CARD.padding + 6, y }, 4.5);
-      ctx.font = `${colorName ? "bold " : ""}12px ${FONT}`;
-      ctx.fillStyle = color(colorName ?? (task?.status === "blocked" ? "muted" : "text"));
+      ctx.font = fontOf(row);
+      ctx.fillStyle = color(row.color ?? (task?.status === "blocked" ? "muted" : "text"));
       ctx.fillText(clip(ctx, text, right - x), x, y + 0.5);
     }
     const y = CARD.padding + (this.lines + 0.5) * CARD.line;
@@ -127,10 +155,16 @@ export class StatePainter {
     for (const [i, task] of done.entries()) {
       this.drawSymbol(ctx, task, { x: CARD.padding + 6 + i * Math.min(10, 60 / done.length), y }, 4);
     }
-    ctx.font = `9px ${FONT}`;
+    ctx.font = `10px ${FONT}`;
     ctx.textAlign = "right";
     ctx.fillStyle = color("muted");
-    ctx.fillText(`${rows.length > this.lines ? `+${rows.length - this.lines} more · ` : ""}#${state}`, right, y);
+    const members = this.graph.view.members?.[state];
+    const notes = [
+      rows.length > this.lines && `+${rows.length - this.lines} more`,
+      members && count(members, "state"),
+      `#${state}`,
+    ];
+    ctx.fillText(notes.filter(Boolean).join(" · "), right, y);
   }
 
   /** A disc is runnable or live, a ring blocked and a tick done. @param {Context} ctx @param {Task} task @param {Point} at @param {number} radius */
@@ -162,15 +196,16 @@ export function outline(ctx, { detail, width, height, zoom }, at, out) {
  * @param {Context} ctx
  * @param {string | undefined} accent
  * @param {boolean} open Whether some choices are not drawn.
+ * @param {boolean} doomed Whether only bad ends remain.
  */
-function box(ctx, accent, open) {
+function box(ctx, accent, open, doomed) {
   const alpha = ctx.globalAlpha;
   ctx.globalAlpha = 1;
   ctx.fillStyle = color("card");
   ctx.fill();
-  if (accent) {
-    ctx.globalAlpha = alpha * 0.14;
-    ctx.fillStyle = color(accent);
+  if (doomed || accent) {
+    ctx.globalAlpha = doomed ? alpha : alpha * 0.14;
+    ctx.fillStyle = color(doomed || !accent ? "doomed" : accent);
     ctx.fill();
   }
   ctx.globalAlpha = alpha;

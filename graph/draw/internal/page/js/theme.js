@@ -5,8 +5,8 @@ import { byId } from "ravel/dom";
 /** The palette is made for a white background, so the dark theme lightens it, and turns black to white. @param {string} hex */
 const shade = (hex) => `light-dark(${hex}, oklch(from ${hex} max(l * 0.5 + 0.46, 1.2 - l) c h))`;
 
-/** Returns a style that paints an element's marks in a colour of the palette. @param {string} hex */
-export const tint = (hex) => `--tint: ${shade(hex)}`;
+/** Returns a style that paints an element's marks in a colour of the palette. @param {string | undefined} hex */
+export const tint = (hex) => (hex ? `--tint: ${shade(hex)}` : "");
 
 /** @type {Map<string, string>} */
 const resolved = new Map();

@@ -22,7 +22,8 @@ const MAX_LANES = 100;
 /** @param {Walk} walk @param {(at: number) => void} seek */
 export function showTimeline(walk, seek) {
   const { graph, edges, at, origin } = walk;
-  byId("schedule").hidden = !edges.length;
+  byId("schedule").hidden = graph.merged || !edges.length;
+  if (graph.merged) return;
   // Room for every lane that may come keeps the picture from jumping at each step.
   byId("schedule").style = `--lanes: ${Object.keys(graph.view.colors).length}`;
   const [first, last] = [Math.max(1, at - MAX_STEPS_EACH_SIDE), Math.min(edges.length, at + MAX_STEPS_EACH_SIDE)];
@@ -32,9 +33,10 @@ export function showTimeline(walk, seek) {
 
   const cells = [span("name corner", first > 1 ? "… step" : "step")];
   for (let n = first; n <= last; n++) {
-    const className = n > walk.loopStart ? "tick loop" : "tick";
+    const lastChance = origin.marked && n === graph.view.mark?.lastChance;
+    const className = n > walk.loopStart ? "tick loop" : lastChance ? "tick chance" : "tick";
     const ariaCurrent = String(n === at);
-    const label = `${n > walk.loopStart ? "↻ " : ""}${n}${n === last && last < edges.length ? " …" : ""}`;
+    const label = `${n > walk.loopStart ? "↻ " : ""}${n}${lastChance ? " last chance" : ""}${n === last && last < edges.length ? " …" : ""}`;
     cells.push(
       element("button", { className, ariaCurrent, tabIndex: -1, style: area(n, n, 1), onclick: () => seek(n) }, label),
     );
@@ -79,9 +81,12 @@ export function showTimeline(walk, seek) {
   }
   fill("lanes", cells);
   fill("schedule-title", [element("b", {}, origin.title ?? "Your path"), span("muted", ending(walk))]);
-  byId("lanes")
-    .querySelector(at ? '.turn[aria-current="true"]' : ".tick")
-    ?.scrollIntoView({ block: "nearest", inline: "center" });
+  // scrollIntoView would scroll the whole page too.
+  const [pane, current] = [byId("lanes"), byId("lanes").querySelector('.turn[aria-current="true"]')];
+  const box = current instanceof HTMLElement ? current : { offsetLeft: 0, offsetTop: 0, offsetWidth: 0 };
+  const names = cells[0].offsetWidth;
+  pane.scrollLeft = box.offsetLeft - names - Math.max(pane.clientWidth - names - box.offsetWidth, 0) / 2;
+  pane.scrollTop = Math.min(Math.max(pane.scrollTop, box.offsetTop + 26 - pane.clientHeight), box.offsetTop - 26);
 }
 
 /** Returns the lanes that have something to show from a step on. @param {Step[]} steps @param {number} first */
@@ -108,9 +113,10 @@ function lanes(steps, first) {
 
 /** @param {Walk} walk */
 function ending({ graph, edges, at, origin }) {
-  const outcome = graph.outcome(graph.view.to[edges[edges.length - 1]]);
   const parts = [`step ${at} of ${edges.length}`];
   if (origin.loop) parts.push(`a loop of ${count(origin.loop, "step")} repeats for ever`);
-  else if (outcome) parts.push(outcome.text);
+  else parts.push(...graph.lines(graph.view.to[edges[edges.length - 1]]).map((line) => line.text));
+  if (!graph.view.isolated && !origin.marked && !origin.seed)
+    parts.push("may be no run, as the program is not isolated");
   return parts.join(" · ");
 }

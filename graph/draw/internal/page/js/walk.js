@@ -1,5 +1,6 @@
 // Holds the schedule that is shown, and the reader's place in it.
 
+/** @import { Step } from "ravel/data" */
 /** @import { Graph } from "ravel/graph" */
 
 export class Walk {
@@ -7,7 +8,7 @@ export class Walk {
    * Starts at the end of a schedule.
    * @param {Graph} graph
    * @param {number[]} edges
-   * @param {{title?: string, seed?: string, marked?: boolean, loop?: number}} origin
+   * @param {{title?: string, seed?: string, marked?: boolean, loop?: number, projected?: boolean}} origin
    */
   constructor(graph, edges = [], origin = {}) {
     this.graph = graph;
@@ -18,6 +19,8 @@ export class Walk {
     this.at = 0;
     /** The edge that the next step will take. @type {number | undefined} */
     this.choice = undefined;
+    /** The step that a run really takes on an edge that stands for several. @type {Map<number, Step>} */
+    this.realSteps = new Map();
     this.seek(edges.length);
   }
 
@@ -57,6 +60,23 @@ export class Walk {
       this.origin = {};
     }
     this.seek(this.at + 1);
+  }
+
+  /** Returns what a view that merges states shows of this run. @param {Graph} graph */
+  projected(graph) {
+    const { nodeOf = [], to } = graph.view;
+    const shown = new Walk(graph, [], { ...this.origin, loop: 0 });
+    let [node, at, loop] = [0, 0, 0];
+    for (const [i, edge] of this.edges.entries()) {
+      const crossing = graph.out(node).find((e) => to[e] === nodeOf[this.graph.view.to[edge]]);
+      if (crossing === undefined) continue;
+      node = to[crossing];
+      shown.edges.push(crossing);
+      shown.realSteps.set(crossing, this.graph.step(edge));
+      if (i < this.at) at++;
+      if (i >= this.loopStart) loop++;
+    }
+    return Object.assign(shown, { at, choice: undefined, origin: { ...this.origin, loop, projected: true } });
   }
 
   /** Goes to a state: along the schedule, by one step, or else by a shortest path. @param {number} state */

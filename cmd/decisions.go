@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
+)
+
+// printDecisions lists the edges of an outcomes view, and prints nothing for any other graph.
+func (c *console) printDecisions(g *graph.Graph) {
+	const mostSteps = 5
+	if g == nil || table.Of(g).Kind() != table.OutcomesView {
+		return
+	}
+	t := table.Of(g)
+	c.say("")
+	for _, caveat := range words.ViewCaveats(t) {
+		c.say("%s", caveat)
+	}
+	if unknown := words.Unknown(t.View.Nodes[0]); unknown != "" {
+		c.say("the graph is incomplete, so what looks decided may not be")
+	}
+	if len(t.Edges) == 0 {
+		c.say("no step that was found changes which outcomes can be reached")
+	}
+	for from, edge := range t.EachEdge {
+		if edge == mostListed {
+			c.say("and %s, which -o FILE.json lists", text.Count(len(t.Edges)-mostListed, "other transition"))
+			break
+		}
+		if edge == t.First[from] {
+			c.say("from states that can reach %s", resultsAhead(t, from))
+		}
+		c.say("  to %s", strings.TrimSuffix(resultsAhead(t, t.Edges[edge].To)+": "+words.EdgeOdds(t, edge), ": "))
+		merged := t.View.Merged[edge]
+		for _, m := range merged[:min(len(merged), mostSteps)] {
+			step := t.Full.Step(m.Edge)
+			c.say("    %s%s", text.Clip(m.Text, longestValue), inBrackets(words.Line(step.Where), words.Odds(t, m)))
+		}
+		if rest := merged[min(len(merged), mostSteps):]; len(rest) > 0 {
+			c.say("    or %s%s", text.Count(len(rest), "other step"), inBrackets(words.Odds(t, rest...)))
+		}
+	}
+}
+
+func resultsAhead(t *table.Table, node uint32) string {
+	const most = 4
+	ahead := t.View.Nodes[node].Ahead
+	var names []string
+	for _, r := range ahead[:min(len(ahead), most)] {
+		phrases := words.Result(r)
+		names = append(names, text.ClipMiddle(phrases[0]+inBrackets(phrases[1:]...), longestValue/2))
+	}
+	switch {
+	case len(ahead) == 0:
+		return "no known end"
+	case len(ahead) > most:
+		names = append(names, text.Count(len(ahead)-most, "other"))
+	}
+	return strings.Join(names, " or ")
+}
+
+// inBrackets returns " (a, b)" for the phrases that are not empty, or nothing.
+func inBrackets(phrases ...string) string {
+	if phrases = slices.DeleteFunc(phrases, func(p string) bool { return p == "" }); len(phrases) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(phrases, ", ") + ")"
+}

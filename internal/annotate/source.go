@@ -1,0 +1,48 @@
+package annotate
+
+import (
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// maxSourceSize is the largest file that is taken for source code.
+const maxSourceSize = 4 << 20
+
+// readSources returns the text of each line at which a step ends, if its file can be read.
+func readSources(t *table.Table) map[string]string {
+	files, source := map[string][]string{}, map[string]string{}
+	add := func(step *model.Step) {
+		colon := strings.LastIndex(step.Where, ":")
+		if colon < 0 {
+			return
+		}
+		path := step.Where[:colon]
+		lines, read := files[path]
+		if !read {
+			lines = readLines(path)
+			files[path] = lines
+		}
+		if n, err := strconv.Atoi(step.Where[colon+1:]); err == nil && 1 <= n && n <= len(lines) {
+			source[step.Where] = strings.TrimSpace(lines[n-1])
+		}
+	}
+	for i := range t.Steps {
+		add(&t.Steps[i])
+	}
+	for _, step := range t.Details.Steps {
+		add(step)
+	}
+	return source
+}
+
+func readLines(path string) []string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxSourceSize {
+		return nil
+	}
+	content, _ := os.ReadFile(path) // without it, the page just has no source text
+	return strings.Split(strings.TrimPrefix(string(content), "\uFEFF"), "\n")
+}
