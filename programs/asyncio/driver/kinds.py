@@ -128,7 +128,7 @@ def _encoder(cls: type) -> Encoder:
     if issubclass(cls, logging.Logger) and routines.outside_name(cls):
         return lambda logger: ("logger", logger.name)  # the rest is a root of every state
     for base in cls.__mro__:
-        if names := libraries.DECLARATIONS.get(f"{base.__module__}.{base.__qualname__}"):
+        if names := libraries.DECLARATIONS.get(f"{base.__module__}.{base.__qualname__}", ()):
             return lambda item: (cls, *[getattr(item, name, None) for name in names])
     return _instance_encoder(cls)
 
