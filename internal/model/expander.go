@@ -1,5 +1,7 @@
 package model
 
+import "math"
+
 // An Expander can jump to any state of an isolated program and list every
 // transition from it. A snapshot stands for a state, in words that only the
 // model understands; any of its machines can use it. Reset must be called
@@ -50,12 +52,15 @@ type Transition struct {
 	Step, Target uint32 // for the search to number its step and the next state
 }
 
+// NoTarget is the Target of a transition until the search has numbered its next state.
+const NoTarget = math.MaxUint32
+
 // Add lists a transition whose delta has just been appended to Deltas, from start
 // on. It reports whether Expand is to go on.
 func (ts *Transitions) Add(to uint64, chance float64, start int) bool {
 	ts.List = append(ts.List, Transition{})
 	t := &ts.List[len(ts.List)-1] // filled in place, as a copy would wait for each of its fields
-	t.To, t.Chance, t.start, t.end = to, chance, start, len(ts.Deltas)
+	t.To, t.Chance, t.start, t.end, t.Target = to, chance, start, len(ts.Deltas), NoTarget
 	return chance == 1 && !ts.LookAtAll || ts.Look()
 }
 

@@ -28,6 +28,8 @@ type Breadth struct {
 	Table   *table.Table
 	Reduced []uint32 // the states of which some moves were left out, in rising order
 
+	foundByWorkers int // transitions whose next state merging did not have to look up
+
 	// These are set under a judge.
 	Held   uint64               // the properties that were true in some state
 	Broken map[Violation]uint32 // the first state that shows each violation
@@ -51,8 +53,8 @@ type breadthSearch struct {
 	closing bool // a limit was hit, so the states that are left are not expanded
 	lenient bool // and an error in one of them is ignored
 
+	seen    hash.SharedIndex // merging adds to it, and the other workers read it
 	_       cpu.CacheLinePad // workers read what is above, while merging writes what is below
-	seen    hash.Index
 	next    frontier
 	done    uint32 // how many states are in the sink
 	room    int    // the most states that there may be; it falls after a violation
@@ -119,7 +121,7 @@ func (b *breadthSearch) run() error {
 		b.level, b.next = b.next, b.level
 		b.next.clear()
 	}
-	b.level, b.next, b.seen = frontier{}, frontier{}, hash.Index{}
+	b.level, b.next, b.seen = frontier{}, frontier{}, hash.SharedIndex{}
 	t := b.sink.finish()
 	if t.Origin, t.Cut = b.space.origin(), b.cut; b.limit != enough {
 		t.Limit = b.limit
@@ -154,14 +156,16 @@ func (b *breadthSearch) merge(found *expansion) bool {
 		b.limit = why
 		return false
 	}
-	defer func() { session.states.Store(int64(b.seen.Len())) }()
+	defer func() { session.states.Store(int64(b.seen.Own().Len())) }()
 	arcs, done, touched := found.arcs.List, 0, 0
 	for i := range found.visits {
 		v := &found.visits[i]
 		if done += v.arcs; done > touched {
 			ahead := min(done+lookahead, len(arcs))
 			for ; touched < ahead; touched++ {
-				b.seen.Touch(arcs[touched].To)
+				if a := &arcs[touched]; a.Target == model.NoTarget {
+					b.seen.Own().Touch(a.To)
+				}
 			}
 		}
 		if !b.admit(v, arcs[done-v.arcs:done], &found.arcs) {
@@ -173,7 +177,7 @@ func (b *breadthSearch) merge(found *expansion) bool {
 
 // admit numbers the states that a visit leads to, and reports whether to go on.
 func (b *breadthSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool {
-	if v.overflows || b.seen.Len()+len(arcs) > b.room && b.seen.Len()+countTargets(arcs, &b.seen) > b.room {
+	if v.overflows || b.seen.Own().Len()+len(arcs) > b.room && b.seen.Own().Len()+countTargets(arcs, b.seen.Own()) > b.room {
 		b.limit = table.MaxStates
 		if b.result.First.Found() {
 			b.limit = enough
@@ -183,6 +187,10 @@ func (b *breadthSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool
 	parent := -1
 	for i := range arcs {
 		a := &arcs[i]
+		if a.Target != model.NoTarget {
+			b.result.foundByWorkers++
+			continue
+		}
 		var added bool
 		if a.Target, added = b.seen.Add(a.To); added {
 			if parent < 0 {
@@ -229,6 +237,6 @@ func (b *breadthSearch) judge(v *visit) {
 	}
 	if !result.First.Found() {
 		result.First = broke
-		b.room = min(b.room, b.seen.Len()+StatesAfterViolation)
+		b.room = min(b.room, b.seen.Own().Len()+StatesAfterViolation)
 	}
 }

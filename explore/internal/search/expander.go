@@ -89,7 +89,24 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 			break // merging ends here
 		}
 	}
+	if w.index > 0 { // the first worker merges, and would only look everything up twice
+		w.findTargets()
+	}
 	return nil
+}
+
+// findTargets numbers the next states that are already known, which leaves merging only
+// the new ones. Those get their numbers in order there, whatever was found here.
+func (w *expander) findTargets() {
+	arcs, seen := w.found.arcs.List, &w.search.seen
+	for i := range arcs {
+		if i+lookahead/4 < len(arcs) {
+			seen.Touch(arcs[i+lookahead/4].To)
+		}
+		if number, found := seen.Find(arcs[i].To); found {
+			arcs[i].Target = number
+		}
+	}
 }
 
 func (w *expander) snapshot(e entry) []uint32 {
