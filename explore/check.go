@@ -11,7 +11,9 @@ import (
 // properties. Only an exhaustive search that meets no limit proves that there is none.
 func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 	return inSession(ctx, p, o, func(s *search.Session) (*Report, error) {
-		return newReport(check.Check(s, check.Options{Mode: o.mode(), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce}))
+		return newReport(check.Check(s, check.Options{
+			Mode: o.mode(), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
+		}))
 	})
 }
 

@@ -24,6 +24,8 @@ import (
 type Result struct {
 	Summary graph.Summary
 	Graph   *graph.Graph // nil under Options.NoGraph
+	// TryCount is set if a limit ended an exhaustive search of a program that [Count] may be able to finish.
+	TryCount bool
 }
 
 // Explore finds the states and transitions of a program.
@@ -32,19 +34,24 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 		if o.PCT {
 			return nil, errors.New("PCT is a strategy for checks")
 		}
+		if o.Symbolic {
+			return nil, errors.New("a symbolic search finds no graph; use Count")
+		}
 		var found *table.Table
+		var result Result
 		err := session.With(o.mode(), func(space *search.Space) (err error) {
 			found, err = findGraph(space, &o)
+			result.TryCount = err == nil && o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 		g := table.As[graph.Graph](found)
-		if o.NoGraph {
-			return &Result{Summary: g.Summary()}, nil
+		if result.Summary = g.Summary(); !o.NoGraph {
+			result.Graph = g
 		}
-		return &Result{g.Summary(), g}, nil
+		return &result, nil
 	})
 }
 

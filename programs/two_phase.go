@@ -26,7 +26,10 @@ func twoPhase() sim.Program {
 			for i := range args.Int("n") {
 				managers = append(managers, newManager(s, fmt.Sprint("m", i+1), coordinator))
 			}
-			some := func(is func(manager) bool) bool { return slices.ContainsFunc(managers, is) }
+			// With Abstract, a search need not tell apart all the phases in which the answer is no.
+			some := func(is func(manager) bool) bool {
+				return slices.ContainsFunc(managers, func(m manager) bool { return sim.Abstract(s, func() bool { return is(m) }) })
+			}
 
 			s.Rule("commit",
 				func() bool { return coordinator.Get() == undecided && !some(manager.unheard) },

@@ -1,6 +1,5 @@
 package model
 
-import "errors"
 
 // A Footprinter is a machine whose state is made of slots, one for each task and variable,
 // and that can say which of them a step has used. Slots have the same numbers on all machines
@@ -54,6 +53,8 @@ const FailureSlot = 0
 type SlotMachine interface {
 	Machine
 	Footprinter
+	// Unsupported returns an error once any machine has seen the program do what Try cannot.
+	Unsupported() error
 	// InitialWords returns the words of the filled slots of the initial state.
 	InitialWords() ([]uint32, error)
 	// Content says what a word stands for.
@@ -69,12 +70,6 @@ type SlotMachine interface {
 	// Holders returns the slots of the tasks that hold a lock, given the words of a waiter and of the lock.
 	Holders(waiter, lock uint32) []int32
 }
-
-// A [SlotMachine] returns these for a step that it cannot take.
-var (
-	ErrTimers   = errors.New("it uses timers")
-	ErrWideDraw = errors.New("it has a choice that is too wide")
-)
 
 // A Mover is a task or a rule.
 type Mover struct {

@@ -17,6 +17,7 @@ type Options struct {
 	Sample    search.SamplePlan // with no seeds, the search is exhaustive
 	KeepGraph bool
 	NoReduce  bool
+	Symbolic  bool
 }
 
 // Sampled reports whether the check runs seeds.
@@ -54,6 +55,9 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 func Check(session *search.Session, o Options) (*Result, error) {
 	mayLoop := false
 	r, err := withChecker(session, o, func(c *checker) error {
+		if o.Symbolic {
+			return c.checkSymbolically()
+		}
 		err := c.check()
 		mayLoop = c.cyclic || c.result.Limit != ""
 		return err
@@ -95,7 +99,7 @@ func (c *checker) check() error {
 	case exhaustive && r.Limit == "" && len(r.Caveats) == 0:
 		r.Verdict = Proved
 	case exhaustive && r.Limit != "" && r.Limit != table.Interrupt:
-		r.Growth = c.findGrowth()
+		r.Growth, r.TrySymbolic = c.findGrowth(), c.space.SuggestsSymbolic(r.Limit)
 	}
 	if !r.Options.KeepGraph {
 		return nil

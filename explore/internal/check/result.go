@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/explore/internal/symbolic"
 	"github.com/ravel/ravel/explore/internal/token"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -27,9 +28,10 @@ type Result struct {
 	// How much was searched.
 	States, Transitions int
 	Reduced             bool
-	Schedules           uint64      // run by a tree search
-	Seeds               table.Seeds // run by a sample
-	CutRuns             uint64      // those of them that reached the limit on steps
+	Schedules           uint64         // run by a tree search
+	Seeds               table.Seeds    // run by a sample
+	CutRuns             uint64         // those of them that reached the limit on steps
+	Symbolic            *symbolic.Size // in place of States and Transitions, if the search was symbolic
 
 	// What qualifies a clean search.
 	Caveats []string // why it proves nothing
@@ -37,6 +39,8 @@ type Result struct {
 	Growth  Growth
 	Scope   Scope
 	Live    LiveRuns
+
+	TrySymbolic bool // a symbolic search may get past the limit
 
 	// These describe a violation.
 	Found      *search.Counterexample

@@ -58,7 +58,9 @@ func (w *writer) scope() []string {
 		scope = append(scope, "timers fire at their deadlines (--timers exact)")
 	}
 	scope = append(scope, "code between scheduling points is atomic")
-	if w.r.Schedules == 0 {
+	if w.r.Symbolic != nil {
+		scope = append(scope, "no two values of one task or Var share a 64-bit hash")
+	} else if w.r.Schedules == 0 {
 		scope = append(scope, fmt.Sprintf("no two states share a hash; the chance that two do is %.0e", graph.Summary{States: w.r.States}.Collision()))
 	}
 	return scope
@@ -109,6 +111,11 @@ func (w *writer) advice() (tips []string) {
 			tips = append(tips, "raise --max-steps, so that runs reach their end")
 		}
 		return tips
+	}
+	if w.r.TrySymbolic {
+		tips = append(tips, "add --symbolic, which can search far more states if each step uses only a few tasks and Vars")
+	} else if w.r.Symbolic != nil && w.r.Limit != "" {
+		tips = append(tips, "leave out --symbolic, which is slow if many tasks use one lock, channel or Var")
 	}
 	if w.r.Limit != "" && w.r.Limit != table.Interrupt {
 		tips = append(tips, "raise --"+string(w.r.Limit), "make the program smaller: fewer tasks, rounds, values or faults")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"math/big"
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/internal/model"
@@ -41,12 +42,16 @@ func JSON(r *check.Result) ([]byte, error) {
 	if r.Limit != "" {
 		limit = &r.Limit
 	}
+	states, transitions := big.NewInt(int64(r.States)), big.NewInt(int64(r.Transitions))
+	if r.Symbolic != nil {
+		states, transitions = r.Symbolic.States, r.Symbolic.Transitions
+	}
 	return json.Marshal(struct {
 		Program     string       `json:"program"`
 		Verdict     string       `json:"verdict"`
 		Failure     *failureJSON `json:"failure"`
-		States      int          `json:"states"`
-		Transitions int          `json:"transitions"`
+		States      *big.Int     `json:"states"`
+		Transitions *big.Int     `json:"transitions"`
 		Reduced     bool         `json:"reduced"`
 		Seeds       uint64       `json:"seeds"`
 		Limit       *table.Limit `json:"limit"`
@@ -57,7 +62,7 @@ func JSON(r *check.Result) ([]byte, error) {
 		Growth      []string     `json:"growth"`
 		Diverged    string       `json:"diverged,omitempty"`
 	}{
-		r.Title(), r.Verdict, failure, r.States, r.Transitions, r.Reduced, r.Seeds.Count, limit,
+		r.Title(), r.Verdict, failure, states, transitions, r.Reduced, r.Seeds.Count, limit,
 		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(r.Growth.Causes), r.Divergence,
 	})
 }

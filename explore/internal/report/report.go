@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 
 	"github.com/ravel/ravel/explore/internal/check"
@@ -59,7 +60,11 @@ func (w *writer) bullets(heading string, items []string) {
 
 func (w *writer) searched() string {
 	size := text.Count(w.r.States, "state") + " and " + text.Count(w.r.Transitions, "transition")
-	switch {
+	switch whole := w.r.Symbolic; {
+	case whole != nil && whole.Transitions == nil:
+		return "it had found " + bigCount(whole.States, "state") + ", but judged only the nearest"
+	case whole != nil:
+		return "a decision diagram held all its " + bigCount(whole.States, "state") + " and " + bigCount(whole.Transitions, "transition")
 	case w.r.Schedules > 0:
 		return "it ran " + text.Count(w.r.Schedules, "schedule") + ", through " + size
 	case w.r.Reduced:
@@ -73,4 +78,11 @@ func (w *writer) strategy() string {
 		return "PCT"
 	}
 	return "uniform"
+}
+
+func bigCount(n *big.Int, noun string) string {
+	if n.IsInt64() {
+		return text.Count(n.Int64(), noun)
+	}
+	return "about " + new(big.Float).SetInt(n).Text('e', 2) + " " + noun + "s"
 }

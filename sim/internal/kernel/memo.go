@@ -19,6 +19,8 @@ type memo struct {
 	ops     atomic.Pointer[[]*op] // by id
 	evicted atomic.Int64          // how many parked threads had to make room for others
 
+	beyondSlots atomic.Pointer[error] // the first error of whyBeyondSlots
+
 	mutex    sync.Mutex
 	engine   *Engine
 	known    map[uint64]*op // by history
@@ -122,6 +124,9 @@ func (m *memo) add(o *op, from *origin) {
 	o.id, o.origin, m.known[o.hash] = uint32(len(ops)), from, o
 	ops = append(ops, o)
 	m.ops.Store(&ops)
+	if reason := whyBeyondSlots(o); reason != nil {
+		m.beyondSlots.CompareAndSwap(nil, &reason)
+	}
 	if o.child != nil {
 		m.add(o.child, &origin{from: o})
 	}

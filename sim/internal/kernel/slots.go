@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -10,17 +11,33 @@ import (
 // This file implements [model.SlotMachine], for a program that runs memoised. No slot can
 // hold the op with the id 0, which is the set-up's first call, so the word 0 is free to mean empty.
 
+// Unsupported implements [model.SlotMachine].
+func (m *machine) Unsupported() error {
+	if reason := m.program.memo.beyondSlots.Load(); reason != nil {
+		return *reason
+	}
+	return nil
+}
+
+// whyBeyondSlots returns an error for an op whose effect the slots do not cover, or whose picks cannot all be tried.
+func whyBeyondSlots(o *op) error {
+	switch {
+	case o.kind == opAfter || (o.kind == opAwait || o.kind == opSuspend) && o.number != Forever:
+		return fmt.Errorf("%v uses a timer", o.actor)
+	case o.kind == opPick && o.extra.pick.Wide:
+		return fmt.Errorf("%s draws among more than %d values", o.noun, model.MaxChoices)
+	}
+	return nil
+}
+
 // InitialWords implements [model.SlotMachine].
 func (m *machine) InitialWords() ([]uint32, error) {
 	snapshot, err := m.Start()
 	if err != nil {
 		return nil, err
 	}
-	words, tail := split(snapshot)
-	if len(tail) > 0 {
-		return nil, model.ErrTimers
-	}
-	return words, m.load(snapshot)
+	words, _ := split(snapshot)
+	return words, cmp.Or(m.Unsupported(), m.load(snapshot))
 }
 
 func (m *machine) slotOf(word uint32) slot {
@@ -61,13 +78,7 @@ func (m *machine) Try(words []uint32, by model.Mover, look func()) (enabled bool
 		} else {
 			m.stepTask(by.Index, &m.picks)
 		}
-		switch {
-		case m.err != nil:
-		case m.hasTail():
-			m.err = model.ErrTimers
-		case m.caveat() != "":
-			m.err = fmt.Errorf("%w: %s", model.ErrWideDraw, m.caveat())
-		default:
+		if m.err = cmp.Or(m.err, m.Unsupported()); m.err == nil {
 			look()
 		}
 		m.store.undo()
