@@ -8,6 +8,7 @@ import (
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // Text words a result within the given width. Replay returns the command that runs
@@ -84,5 +85,5 @@ func bigCount(n *big.Int, noun string) string {
 	if n.IsInt64() {
 		return text.Count(n.Int64(), noun)
 	}
-	return "about " + new(big.Float).SetInt(n).Text('e', 2) + " " + noun + "s"
+	return words.Number(n) + " " + noun + "s"
 }

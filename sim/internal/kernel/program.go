@@ -78,7 +78,7 @@ func (p *program) inspect() error {
 	for _, d := range live.declared.properties {
 		p.info.Properties = append(p.info.Properties, *d.property)
 	}
-	if p.memo != nil {
+	if p.isolated && !p.settings.Live {
 		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
 	} else if !p.isolated {
 		p.info.Advice = append(p.info.Advice,
