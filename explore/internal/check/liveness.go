@@ -14,7 +14,7 @@ import (
 // left out by reduction, so a run that a limit has cut is never blamed.
 func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	t, j, mustEnd := b.Table, c.judge, c.space.Info.MustEnd
-	mayBeStuck := !mustEnd && hasCycleAndWait(t)
+	mayBeStuck := hasCycleAndWait(t)
 	if j.of[model.Eventually] == 0 && !mayBeStuck && !(mustEnd && mayHaveCycle(t)) {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	}
 	everywhere := func(uint32) bool { return true }
 	if mayBeStuck {
-		if best, c.trapped = within(everywhere).findStuck(); best != nil {
+		if best, c.trapped = within(everywhere).findStuck(mustEnd); best != nil {
 			return best
 		}
 	}

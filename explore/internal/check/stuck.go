@@ -34,8 +34,9 @@ func mayHaveCycle(t *table.Table) bool {
 }
 
 // findStuck returns a run into a region in which tasks are stuck, and the ids of the
-// states of all regions in which the same tasks are.
-func (r *regions) findStuck() (found *search.Counterexample, trapped map[uint64]bool) {
+// states of all regions in which the same tasks are. If the program must end, tasks that
+// only wait for their own descendants are left out: the loop of those is the better headline.
+func (r *regions) findStuck(mustEnd bool) (found *search.Counterexample, trapped map[uint64]bool) {
 	t, closed := r.table, r.closed()
 	moving := map[uint32]map[string]bool{} // by closed region: the actors that take a step in it
 	var entries []uint32                   // the nearest state of each
@@ -54,7 +55,11 @@ func (r *regions) findStuck() (found *search.Counterexample, trapped map[uint64]
 	}
 	paths, alike := t.ShortestPaths(), map[uint32]bool{}
 	for _, s := range entries {
-		broke := stuckAmong(paths.Contents(s).Tasks, moving[r.of[s]])
+		tasks := paths.Contents(s).Tasks
+		if mustEnd && onlyAncestorsWait(tasks, moving[r.of[s]]) {
+			continue
+		}
+		broke := stuckAmong(tasks, moving[r.of[s]])
 		if found == nil && broke.Found() {
 			found = along(t, broke, anyEdge, paths.To(s), r.tour(s, moving[r.of[s]], r.isStepOf))
 		}
@@ -67,6 +72,17 @@ func (r *regions) findStuck() (found *search.Counterexample, trapped map[uint64]
 		}
 	}
 	return found, trapped
+}
+
+func onlyAncestorsWait(tasks []*model.Task, moving map[string]bool) bool {
+	return !slices.ContainsFunc(tasks, func(task *model.Task) bool {
+		for actor := range moving {
+			if strings.HasPrefix(actor+".", task.Place+".") {
+				return false
+			}
+		}
+		return task.Status == model.Blocked
+	})
 }
 
 // stuckAmong judges the tasks of a state from which only the given actors ever move.
