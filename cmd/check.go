@@ -42,6 +42,9 @@ then apply to each, and --timeout defaults to 10s.`,
 			return needs("a PROGRAM", 1, most)(c, args)
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
+			if err := s.checkSymbolically(&o); err != nil {
+				return err
+			}
 			if err := a.prepare(&o); err != nil {
 				return err
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -43,6 +42,9 @@ from the start. Each ratio is to the first program.`,
 			}
 			if err := a.prepare(&o); err != nil {
 				return err
+			}
+			if s.countsOnly() {
+				return a.runSizeComparison(&s, &o, over, args)
 			}
 			if over.parameter != "" {
 				return a.runSweep(&s, &o, over, args)
@@ -87,11 +89,10 @@ func (a *app) graphsOf(s *search, o *output, variants []variant, detailed bool) 
 	for i, v := range variants {
 		g := v.saved
 		if g == nil {
-			found, err := perform(a, s, v.target, explore.Explore)
+			found, err := a.findGraph(s, o, v.target)
 			if err != nil {
 				return nil, err
 			}
-			a.noteLimit(found.Summary.Limit)
 			g = found.Graph
 			if detailed {
 				a.addDetails(s, o, v.target, g)

@@ -11,28 +11,43 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// writeCSV writes a line for each summary. The zero sweep leaves out the parameter's column.
+// A csvRecord is what a line says of one program.
+type csvRecord struct {
+	program           string
+	figures           []figure
+	complete          bool
+	unexplored, limit string
+}
+
 func writeCSV(w io.Writer, over sweep, rows [][]graph.Summary) error {
+	return writeRecords(w, over, rows, func(s graph.Summary) csvRecord {
+		return csvRecord{s.Program, figures(s), s.Complete, strconv.Itoa(s.Unexplored), s.Limit}
+	})
+}
+
+// writeRecords writes a line for each program. The zero sweep leaves out the parameter's column.
+func writeRecords[T any](w io.Writer, over sweep, rows [][]T, describe func(T) csvRecord) error {
 	header := slices.Concat([]string{"program"}, figureNames, []string{"complete", "unexplored", "limit"})
 	if over.parameter != "" {
 		header = slices.Insert(header, 0, textCell(over.parameter))
 	}
 	records := [][]string{header}
 	for i, row := range rows {
-		for _, s := range row {
+		for _, program := range row {
+			r := describe(program)
 			var record []string
 			if over.parameter != "" {
 				record = append(record, strconv.Itoa(over.values[i]))
 			}
-			record = append(record, textCell(s.Program))
-			for _, f := range figures(s) {
+			record = append(record, textCell(r.program))
+			for _, f := range r.figures {
 				if f.value == nil {
 					record = append(record, "")
 				} else {
 					record = append(record, f.value.String())
 				}
 			}
-			records = append(records, append(record, strconv.FormatBool(s.Complete), strconv.Itoa(s.Unexplored), s.Limit))
+			records = append(records, append(record, strconv.FormatBool(r.complete), r.unexplored, r.limit))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(records)

@@ -3,7 +3,6 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -18,6 +17,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 		Example: a.examples(
 			"explore fib1 --seeds 1000",
 			"explore fib2:n=4 --exhaustive -o fib2.html",
+			"explore fib2:n=12 --symbolic",
 			"explore app.py --view outcomes -o app.svg",
 			"explore fib2:n=6 --seeds 1M --shard 0/8 -o part0.ravel"),
 		Args: needs("one PROGRAM", 1, 1),
@@ -26,6 +26,9 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err != nil {
 				return err
 			}
+			if s.countsOnly() {
+				return a.runCount(&s, &o, t)
+			}
 			if len(o.paths) == 0 && !o.json {
 				o.paths = []string{t.stem() + ".svg"}
 			}
@@ -33,11 +36,10 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 				return err
 			}
 			s.options.NoGraph = len(o.paths) == 0 && o.view == table.FullView
-			found, err := perform(a, &s, t, explore.Explore)
+			found, err := a.findGraph(&s, &o, t)
 			if err != nil {
 				return err
 			}
-			a.noteLimit(found.Summary.Limit)
 			a.addDetails(&s, &o, t, found.Graph)
 			return a.deliverGraph(&o, found.Graph, found.Summary, nil)
 		},

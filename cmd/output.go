@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -20,6 +21,9 @@ type output struct {
 	paths   []string
 	json    bool
 	view    string
+
+	notes  []string     // are printed after the result
+	wholes []graph.Size // of the programs that were sampled under --symbolic
 }
 
 func (o *output) addFlags(c *cobra.Command, formats ...string) {

@@ -51,12 +51,15 @@ func showProgress(name string, options *explore.Options) (erase func()) {
 		progressbar.OptionSetPredictTime(false),
 		progressbar.OptionSetElapsedTime(false),
 		progressbar.OptionSetSpinnerChangeInterval(0))
-	start := time.Now()
+	start, unit := time.Now(), "state"
+	if options.Symbolic {
+		unit = "diagram node"
+	}
 	options.Progress = func(p explore.Progress) {
 		if time.Since(start) < barDelay {
 			return
 		}
-		bar.Describe(text.Clip(name+": "+text.Count(p.States, "state"), width-barWidth))
+		bar.Describe(text.Clip(name+": "+text.Count(p.States, unit), width-barWidth))
 		if seeds > 0 {
 			_ = bar.Set64(min(int64(float64(p.Seeds)/seeds*float64(total)), total-1))
 		}

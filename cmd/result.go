@@ -31,6 +31,12 @@ func (a *app) deliver(o *output, r result) error {
 	var failures []error
 	if !o.json {
 		failures = append(failures, r.text())
+		if len(o.notes) > 0 {
+			a.stdout.say("")
+		}
+		for _, note := range o.notes {
+			a.stdout.say("%s", note)
+		}
 		if len(o.paths) > 0 {
 			a.stdout.say("")
 		}
@@ -58,7 +64,7 @@ func (a *app) deliver(o *output, r result) error {
 		}
 	}
 	if o.json {
-		failures = append(failures, writeJSON(&a.stdout, append(r.json, pictures{drawn})...))
+		failures = append(failures, writeJSON(&a.stdout, append(r.json, o.wholesJSON(), pictures{drawn})...))
 	}
 	return errors.Join(failures...)
 }

@@ -28,6 +28,7 @@ type search struct {
 	params     []string
 	code       language.Flags
 	exhaustive bool
+	symbolic   bool
 	timeout    time.Duration
 }
 
@@ -62,6 +63,7 @@ func (s *search) addSearchFlags(a *app, c *cobra.Command, seeds uint64) {
 	flags.Var(number(&s.options.Seeds, 1, mostSeeds, fmt.Sprint(seeds)), "seeds", "sample this many random schedules")
 	flags.Var(number(&s.options.FirstSeed, 0, math.MaxUint64, ""), "first-seed", "start at this seed, not at 0")
 	flags.BoolVar(&s.exhaustive, "exhaustive", seeds == 0, "search every schedule")
+	s.addSymbolicFlag(c)
 	s.addRunFlags(a, c)
 	flags.Var(number(&s.options.MaxStates, 1, math.MaxInt32, "20M"), "max-states", "stop at this many states")
 	flags.BoolVar(&s.options.Live, "live", false, "run every schedule in full, trusting no Isolated or Checkpoint")
@@ -82,6 +84,9 @@ func (s *search) settle(c *cobra.Command, args []string) error {
 		if given("seeds") {
 			return errors.New("--seeds samples and --exhaustive searches everything; choose one")
 		}
+		s.options.Seeds = 0
+	}
+	if s.symbolic && !given("seeds") {
 		s.options.Seeds = 0
 	}
 	if !s.exhaustive && given("exhaustive") && s.options.Seeds == 0 {

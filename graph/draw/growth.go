@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"io"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,23 +24,41 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // Growth draws, as SVG, how the number of states grows with a parameter, on a
 // log scale. Program j at values[i] is rows[i][j]. The size of an incomplete
 // graph is drawn as a lower bound.
 func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary) error {
+	sizes, view := make([][]graph.Size, len(rows)), ""
+	for i, row := range rows {
+		for _, s := range row {
+			sizes[i] = append(sizes[i], graph.Size{Program: s.Program, States: big.NewInt(int64(s.States)), Complete: s.Complete})
+		}
+	}
+	if len(rows) > 0 && len(rows[0]) > 0 && rows[0][0].FullStates > 0 {
+		view = " (" + text.Clip(cmp.Or(rows[0][0].View, "tasks"), maxLabel) + " view)"
+	}
+	return growth(w, parameter, view, values, sizes)
+}
+
+// SizeGrowth is [Growth] for the sizes from symbolic searches, which may have thousands of digits.
+func SizeGrowth(w io.Writer, parameter string, values []int, rows [][]graph.Size) error {
+	return growth(w, parameter, "", values, rows)
+}
+
+// growth plots the logarithms of the sizes on a linear axis, as the sizes may not fit in a float64.
+func growth(w io.Writer, parameter, view string, values []int, rows [][]graph.Size) error {
 	if len(rows) == 0 || len(rows) != len(values) || len(rows[0]) == 0 ||
-		slices.ContainsFunc(rows, func(row []graph.Summary) bool { return len(row) != len(rows[0]) }) {
+		slices.ContainsFunc(rows, func(row []graph.Size) bool { return len(row) != len(rows[0]) }) {
 		return errors.New("a growth chart needs a row for each value, and the same programs in each row")
 	}
 	p := newChart(text.Clip(parameter, maxLabel), values)
-	if first := rows[0][0]; first.FullStates > 0 {
-		p.Title.Text += " (" + text.Clip(cmp.Or(first.View, "tasks"), maxLabel) + " view)"
-	}
+	p.Title.Text += view
 	bounded := false
 	for j := range rows[0] {
-		column := make([]graph.Summary, len(rows))
+		column := make([]graph.Size, len(rows))
 		for i, row := range rows {
 			column[i], bounded = row[j], bounded || !row[j].Complete
 		}
@@ -53,7 +72,7 @@ func Growth(w io.Writer, parameter string, values []int, rows [][]graph.Summary)
 	}
 	span := max(p.X.Max-p.X.Min, 1)
 	p.X.Min, p.X.Max = p.X.Min-span/20, p.X.Max+span/20
-	p.Y.Min, p.Y.Max = 1, math.Pow(10, math.Ceil(math.Log10(p.Y.Max*1.5)))
+	p.Y.Min, p.Y.Max = 0, math.Ceil((p.Y.Max+0.18)/tickStep(p.Y.Max))*tickStep(p.Y.Max)
 	canvas := vgsvg.New(720, 450)
 	whole := vgdraw.New(canvas)
 	whole.SetColor(color.White)
@@ -101,10 +120,14 @@ func newChart(parameter string, values []int) *plot.Plot {
 	for i := 0; i < len(values); i += len(values)/20 + 1 {
 		ticks = append(ticks, plot.Tick{Value: float64(values[i]), Label: fmt.Sprint(values[i])})
 	}
-	p.X.Tick.Marker, p.Y.Scale = ticks, plot.LogScale{}
+	p.X.Tick.Marker = ticks
 	p.Y.Tick.Marker = plot.TickerFunc(func(_, top float64) (ticks []plot.Tick) {
-		for n := 1.0; n <= top; n *= 10 {
-			ticks = append(ticks, plot.Tick{Value: n, Label: humanize.Commaf(n)})
+		for power := 0.0; power <= top; power += tickStep(top) {
+			label := fmt.Sprintf("1e+%.0f", power)
+			if top <= maxSpelledPower || power == 0 {
+				label = humanize.Commaf(math.Pow(10, power))
+			}
+			ticks = append(ticks, plot.Tick{Value: power, Label: label})
 		}
 		return ticks
 	})
@@ -116,6 +139,31 @@ func newChart(parameter string, values []int) *plot.Plot {
 	return p
 }
 
+// maxSpelledPower is the highest power of ten on an axis whose labels have all their digits.
+const maxSpelledPower = 12
+
+// tickStep returns how many powers of ten lie between the ticks of an axis: 1, 2, 5, 10 and so on.
+func tickStep(top float64) float64 {
+	for scale := 1.0; ; scale *= 10 {
+		for _, step := range []float64{scale, 2 * scale, 5 * scale} {
+			if top <= maxSpelledPower*step {
+				return step
+			}
+		}
+	}
+}
+
+// log10 takes a count below 1 for 1.
+func log10(n *big.Int) float64 {
+	if n == nil || n.Sign() <= 0 {
+		return 0
+	}
+	var mantissa big.Float
+	exponent := new(big.Float).SetInt(n).MantExp(&mantissa)
+	fraction, _ := mantissa.Float64()
+	return max(math.Log10(fraction)+float64(exponent)*math.Log10(2), 0)
+}
+
 // marker is a dot for an exact size, and a triangle that points up for a lower bound.
 func marker(colour color.Color, exact bool) vgdraw.GlyphStyle {
 	if exact {
@@ -125,10 +173,10 @@ func marker(colour color.Color, exact bool) vgdraw.GlyphStyle {
 }
 
 // addSeries adds one program's sizes.
-func addSeries(p *plot.Plot, name string, colour color.Color, values []int, sizes []graph.Summary) {
+func addSeries(p *plot.Plot, name string, colour color.Color, values []int, sizes []graph.Size) {
 	points := make(plotter.XYs, len(values))
 	for i, size := range sizes {
-		points[i] = plotter.XY{X: float64(values[i]), Y: float64(max(size.States, 1))}
+		points[i] = plotter.XY{X: float64(values[i]), Y: log10(size.States)}
 	}
 	solid := vgdraw.LineStyle{Color: colour, Width: 1.8}
 	for i := range points {
@@ -145,14 +193,14 @@ func addSeries(p *plot.Plot, name string, colour color.Color, values []int, size
 }
 
 // addFigures writes the last sizes beside their points, but for one that would cover another.
-func addFigures(p *plot.Plot, value int, sizes []graph.Summary) error {
+func addFigures(p *plot.Plot, value int, sizes []graph.Size) error {
 	var written []float64
 	for j, size := range sizes {
-		y := float64(max(size.States, 1))
-		if slices.ContainsFunc(written, func(other float64) bool { return math.Abs(math.Log(y/other)) <= math.Log(10*p.Y.Max)/30 }) {
+		y := log10(size.States)
+		if size.States == nil || slices.ContainsFunc(written, func(other float64) bool { return math.Abs(y-other) <= (p.Y.Max+1)/30 }) {
 			continue
 		}
-		figure := humanize.Comma(int64(size.States))
+		figure := words.Number(size.States)
 		if !size.Complete {
 			figure = "≥ " + figure
 		}

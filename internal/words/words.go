@@ -38,6 +38,14 @@ func Number(n *big.Int) string {
 	return "about " + new(big.Float).SetInt(n).Text('e', 2)
 }
 
+// BigCount is text.Count for a number of any size.
+func BigCount(n *big.Int, noun string) string {
+	if n.IsInt64() {
+		return text.Count(n.Int64(), noun)
+	}
+	return Number(n) + " " + noun + "s"
+}
+
 // Size returns "26 states, 39 transitions", after "at least" if they are not exact.
 func Size(states, transitions int, exact bool) string {
 	size := text.Count(states, "state") + ", " + text.Count(transitions, "transition")

@@ -3,7 +3,6 @@ package report
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
 
 	"github.com/ravel/ravel/explore/internal/check"
@@ -63,9 +62,9 @@ func (w *writer) searched() string {
 	size := text.Count(w.r.States, "state") + " and " + text.Count(w.r.Transitions, "transition")
 	switch whole := w.r.Symbolic; {
 	case whole != nil && whole.Transitions == nil:
-		return "it had found " + bigCount(whole.States, "state") + ", but judged only the nearest"
+		return "it had found " + words.BigCount(whole.States, "state") + ", but judged only the nearest"
 	case whole != nil:
-		return "a decision diagram held all its " + bigCount(whole.States, "state") + " and " + bigCount(whole.Transitions, "transition")
+		return "it covered " + words.BigCount(whole.States, "state") + " and " + words.BigCount(whole.Transitions, "transition") + " symbolically"
 	case w.r.Schedules > 0:
 		return "it ran " + text.Count(w.r.Schedules, "schedule") + ", through " + size
 	case w.r.Reduced:
@@ -79,11 +78,4 @@ func (w *writer) strategy() string {
 		return "PCT"
 	}
 	return "uniform"
-}
-
-func bigCount(n *big.Int, noun string) string {
-	if n.IsInt64() {
-		return text.Count(n.Int64(), noun)
-	}
-	return words.Number(n) + " " + noun + "s"
 }

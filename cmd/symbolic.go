@@ -1,0 +1,216 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+func (s *search) addSymbolicFlag(c *cobra.Command) {
+	c.Flags().BoolVar(&s.symbolic, "symbolic", false, "use a decision diagram, for graphs too large to list")
+}
+
+// countsOnly reports whether a symbolic search takes the place of all others.
+func (s *search) countsOnly() bool { return s.symbolic && s.options.Seeds == 0 }
+
+// withoutGraph refuses what a search that keeps no graph cannot give.
+func (o *output) withoutGraph(formats ...string) error {
+	if o.view != table.FullView {
+		return errors.New("--symbolic keeps no graph, so there is none to view; leave out --view")
+	}
+	for _, path := range o.paths {
+		if slices.Contains(o.formats, formatOf(path)) && !slices.Contains(formats, formatOf(path)) {
+			return fmt.Errorf("cannot write %q, as --symbolic keeps no graph", path)
+		}
+	}
+	return nil
+}
+
+// checkSymbolically readies check for --symbolic, if that is given.
+func (s *search) checkSymbolically(o *output) error {
+	switch s.options.Symbolic = s.symbolic; {
+	case !s.symbolic:
+		return nil
+	case s.options.Seeds > 0:
+		return errors.New("--seeds samples and --symbolic checks everything; choose one")
+	}
+	return o.withoutGraph(".replay", ".xml")
+}
+
+func (a *app) count(s search, t target) (graph.Size, error) {
+	s.options.Seeds, s.options.FirstSeed, s.options.Shard, s.options.Shards = 0, 0, 0, 0
+	s.options.Symbolic = true // for the progress bar
+	size, err := perform(a, &s, t, explore.Count)
+	if err != nil {
+		return graph.Size{}, err
+	}
+	a.noteLimit(size.Limit)
+	return *size, nil
+}
+
+// findGraph explores a program. Under --symbolic it also notes how much of the whole the sample has seen.
+func (a *app) findGraph(s *search, o *output, t target) (found *explore.Result, err error) {
+	var whole graph.Size
+	if s.symbolic {
+		if whole, err = a.count(*s, t); err != nil {
+			return nil, err
+		}
+	}
+	if found, err = perform(a, s, t, explore.Explore); err != nil {
+		return nil, err
+	}
+	a.noteLimit(found.Summary.Limit)
+	if s.symbolic {
+		o.notes, o.wholes = append(o.notes, sampleShare(found.Summary, whole)), append(o.wholes, whole)
+	} else if found.TryCount && !slices.Contains(o.notes, trySymbolic) {
+		o.notes = append(o.notes, trySymbolic)
+	}
+	return found, nil
+}
+
+// wholesJSON is what --json adds to a sample under --symbolic: the size of the program, or a list for several.
+func (o *output) wholesJSON() map[string]any {
+	switch len(o.wholes) {
+	case 0:
+		return map[string]any{}
+	case 1:
+		return map[string]any{"whole": o.wholes[0]}
+	}
+	return map[string]any{"whole": o.wholes}
+}
+
+func (a *app) runCount(s *search, o *output, t target) error {
+	if err := o.withoutGraph(".json"); err != nil {
+		return err
+	}
+	if err := a.prepare(o); err != nil {
+		return err
+	}
+	size, err := a.count(*s, t)
+	if err != nil {
+		return err
+	}
+	return a.deliver(o, result{
+		text: func() error { a.stdout.printSize(size); return nil },
+		json: []any{size},
+		file: func(w io.Writer, _ string) (string, error) { return "", writeJSON(w, size) },
+	})
+}
+
+// A sizeComparison has the keys of a graph.Comparison.
+type sizeComparison struct {
+	Programs []graph.Size   `json:"programs"`
+	Shared   any            `json:"shared"`
+	Changes  []graph.Change `json:"changes"`
+}
+
+func (a *app) compareSizes(s *search, variants []variant) (c sizeComparison, err error) {
+	c.Changes = []graph.Change{}
+	for i, v := range variants {
+		size, err := a.count(*s, v.target)
+		if err != nil {
+			return c, err
+		}
+		c.Programs = append(c.Programs, size)
+		if first := c.Programs[0]; first.Complete && size.Complete {
+			c.Changes = slices.Concat(c.Changes, outcomesOnlyIn(size, first, i, true), outcomesOnlyIn(first, size, i, false))
+		}
+	}
+	return c, nil
+}
+
+func outcomesOnlyIn(one, other graph.Size, program int, gained bool) (changes []graph.Change) {
+	shared := map[graph.Outcome]bool{}
+	for _, o := range other.Outcomes {
+		shared[o] = true
+	}
+	for _, o := range one.Outcomes {
+		if !shared[o] {
+			changes = append(changes, graph.Change{Program: program, Gained: gained, Kind: o.Kind, Value: o.Value, Certain: true})
+		}
+	}
+	return changes
+}
+
+// runSizeComparison is compare --symbolic, with or without a sweep.
+func (a *app) runSizeComparison(s *search, o *output, over sweep, args []string) error {
+	formats := []string{".csv", ".json"}
+	if over.parameter != "" {
+		formats = append(formats, ".svg")
+	}
+	if err := o.withoutGraph(formats...); err != nil {
+		return err
+	}
+	variants, err := a.variants(s, args)
+	switch {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(variants, func(v variant) bool { return v.saved != nil }):
+		return errors.New("--symbolic needs programs to run, not saved graphs")
+	case over.parameter != "":
+		return a.sweepSizes(s, o, over, variants)
+	}
+	comparison, err := a.compareSizes(s, variants)
+	if err != nil {
+		return err
+	}
+	return a.deliver(o, result{
+		text: func() error { a.stdout.printSizeComparison(comparison); return nil },
+		json: []any{comparison},
+		file: sizesFile(comparison, over, [][]graph.Size{comparison.Programs}),
+	})
+}
+
+func (a *app) sweepSizes(s *search, o *output, over sweep, variants []variant) error {
+	describe := func(t target) (model.Info, error) { return a.describe(s, t) }
+	names, err := over.names(describe, variants)
+	if err != nil {
+		return err
+	}
+	var rows [][]graph.Size
+	var objects []union
+	for _, value := range over.values {
+		sized, err := over.at(value, describe, variants)
+		if err != nil {
+			return err
+		}
+		comparison, err := a.compareSizes(s, sized)
+		if err != nil {
+			return err
+		}
+		rows, objects = append(rows, comparison.Programs), append(objects, union{map[string]int{"value": value}, comparison})
+		if a.signals.context().Err() != nil {
+			a.exit = exitCut
+			break
+		}
+	}
+	whole := map[string]any{"parameter": over.parameter, "rows": objects}
+	return a.deliver(o, result{
+		text: func() error { a.stdout.printSizeSweep(over, names, rows); return nil },
+		json: []any{whole},
+		file: sizesFile(whole, over, rows),
+	})
+}
+
+func sizesFile(object any, over sweep, rows [][]graph.Size) fileFunc {
+	return func(w io.Writer, format string) (string, error) {
+		switch format {
+		case ".json":
+			return "", writeJSON(w, object)
+		case ".csv":
+			return "", writeRecords(w, over, rows, func(s graph.Size) csvRecord {
+				return csvRecord{s.Program, sizeFigures(s), s.Complete, "", s.Limit}
+			})
+		}
+		return "a chart of growth, on a log scale", draw.SizeGrowth(w, over.parameter, over.values[:len(rows)], rows)
+	}
+}

@@ -1,0 +1,117 @@
+package cmd
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/words"
+)
+
+const trySymbolic = "--symbolic may get past the limit: it counts states without listing them"
+
+// sizeFigures returns the figures that figureNames name. A symbolic search knows only three.
+func sizeFigures(s graph.Size) []figure {
+	if !s.Complete {
+		return []figure{{s.States, "≥"}, {}, {}, {}, {}, {}}
+	}
+	return []figure{{value: s.States}, {value: s.Transitions}, {}, {}, {}, {value: big.NewInt(int64(len(s.Outcomes)))}}
+}
+
+func sizeCoverage(s graph.Size) string {
+	switch s.Limit {
+	case "":
+		return "complete and exact"
+	case "interrupt":
+		return "stopped early by an interrupt"
+	}
+	return "stopped early by the limit --" + s.Limit
+}
+
+func (c *console) printSize(s graph.Size) {
+	if s.Complete {
+		c.say("%s: %s, %s", s.Program, words.BigCount(s.States, "state"), words.BigCount(s.Transitions, "transition"))
+	} else {
+		c.say("%s: at least %s", s.Program, words.BigCount(s.States, "state"))
+	}
+	c.say("symbolic search: %s", sizeCoverage(s))
+	if s.Complete && !s.Transitions.IsInt64() {
+		// Each stays on one line, so that it can be copied.
+		fmt.Fprintf(c, "\nstates       %v\ntransitions  %v\n", s.States, s.Transitions)
+	}
+	if len(s.Outcomes) > 0 {
+		c.say("")
+		c.printOutcomes(graph.Summary{Outcomes: s.Outcomes, Exhaustive: true})
+	}
+}
+
+// sampleShare says how much of a whole graph a sample has seen.
+func sampleShare(sample graph.Summary, whole graph.Size) string {
+	states := humanize.Comma(int64(sample.States))
+	if !whole.Complete {
+		return fmt.Sprintf("%s: the sample saw %s states; the symbolic search was %s", whole.Program, states, sizeCoverage(whole))
+	}
+	outcomes := slices.DeleteFunc(slices.Clone(sample.Outcomes), func(o graph.Outcome) bool { return o.Kind == "limit" })
+	return fmt.Sprintf("%s: the sample saw %s of %s, %s of %s, and %d of %s", whole.Program,
+		states, words.BigCount(whole.States, "state"),
+		humanize.Comma(int64(sample.Transitions)), words.BigCount(whole.Transitions, "transition"),
+		len(outcomes), words.BigCount(big.NewInt(int64(len(whole.Outcomes))), "outcome"))
+}
+
+// printSizes prints a line for each size, after the cells that lead gives for it.
+func (c *console) printSizes(align string, headings []string, rows [][]graph.Size, lead func(row, program int) []string) {
+	table := [][]string{append(headings, "states", "", "transitions", "", "outcomes")}
+	var notes []string
+	rounded := false
+	for i, row := range rows {
+		first := sizeFigures(row[0])
+		for j, s := range row {
+			line, cells := lead(i, j), sizeFigures(s)
+			for k, f := range cells[:2] {
+				if line = append(line, f.String(), ""); j > 0 {
+					line[len(line)-1] = f.ratioTo(first[k])
+				}
+				rounded = rounded || f.value != nil && !f.value.IsInt64()
+			}
+			table = append(table, append(line, cells[len(cells)-1].String()))
+			if !s.Complete {
+				notes = append(notes, s.Program+": "+sizeCoverage(s)+", so ≥ marks a lower bound")
+			}
+		}
+	}
+	c.table(align+"rlrlr", len(headings), table)
+	c.say("")
+	if len(notes) == 0 {
+		notes = []string{"symbolic searches: complete and exact"}
+	}
+	if rounded {
+		notes = append(notes, "--json and -o FILE.csv have every digit")
+	}
+	for _, note := range notes {
+		c.say("%s", note)
+	}
+}
+
+func (c *console) printSizeComparison(comparison sizeComparison) {
+	sizes := comparison.Programs
+	c.printSizes("l", []string{"program"}, [][]graph.Size{sizes}, func(_, j int) []string { return []string{sizes[j].Program} })
+	if slices.ContainsFunc(sizes, func(s graph.Size) bool { return !s.Complete }) && len(comparison.Changes) == 0 {
+		return
+	}
+	summaries := make([]graph.Summary, len(sizes))
+	for i, s := range sizes {
+		summaries[i] = graph.Summary{Program: s.Program, Complete: s.Complete}
+	}
+	c.printChanges(graph.Comparison{Programs: summaries, Changes: comparison.Changes})
+}
+
+func (c *console) printSizeSweep(over sweep, names []string, rows [][]graph.Size) {
+	c.printSizes("rl", []string{over.parameter, "program"}, rows, func(i, j int) []string { return []string{strconv.Itoa(over.values[i]), names[j]} })
+	if len(rows) < len(over.values) {
+		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
+	}
+}
