@@ -127,6 +127,7 @@ func TestDocsPicturesAreCurrent(t *testing.T) {
 		"fib1.svg":    "explore fib1 --seeds 1000",
 		"fib2.svg":    "explore fib2 --seeds 1000",
 		"compare.svg": "compare fib1 fib2 --view tasks",
+		"growth.svg":  "compare fib1 fib2 --symbolic --sweep n=2..12",
 	} {
 		folder := t.TempDir()
 		ravel(t, folder, exitDone, append(strings.Fields(command), "-o", name)...)

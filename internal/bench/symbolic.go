@@ -1,0 +1,35 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"log"
+	"os"
+	"path/filepath"
+)
+
+// symbolic sets searches of huge graphs against the time in which SPIN enumerates 1.7 million states.
+func (b *bench) symbolic() {
+	must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), b.once("python3 peers/promela.py fib2-mixed 8").output, 0o644))
+	b.once("spin -a m.pml")
+	b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c")
+	cases := []struct{ command, verdict string }{
+		{"explore fib2:n=12", ""}, {"explore two-phase:n=30", ""},
+		{"check philosophers:n=40", "violated"}, {"check philosophers:n=40,fixed=true", "proved"},
+	}
+	lines := []string{"pan -E -n -w23"}
+	for _, c := range cases {
+		lines = append(lines, "ravel "+c.command+" --symbolic --json")
+	}
+	costs := b.medians(lines...)
+	for i, c := range cases {
+		spin, ravel := costs[0], costs[i+1]
+		var found struct{ Verdict, Limit string }
+		if must(0, json.Unmarshal(ravel.output, &found)); found.Verdict != c.verdict || found.Limit != "" {
+			log.Fatalf("%s: got %+v", c.command, found)
+		}
+		atLeast(c.command+": times SPIN", spin.seconds/ravel.seconds, 1,
+			"%.2f s, %.0f MB for %.1e states, against %.1f s", ravel.seconds, ravel.megabytes(), ravel.counts().States, spin.seconds)
+	}
+}
