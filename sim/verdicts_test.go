@@ -13,10 +13,8 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
-	"github.com/ravel/ravel/sim/disk"
 	"github.com/ravel/ravel/sim/internal/simtest"
 	"github.com/ravel/ravel/sim/network"
-	"github.com/ravel/ravel/sim/node"
 )
 
 func TestACallInATaskEndsTheStepWhicheverScopeItGets(t *testing.T) {
@@ -144,102 +142,6 @@ func TestACycleOfLockWaitsAmongDaemonsIsADeadlock(t *testing.T) {
 	})
 }
 
-func daemonLocks(s *sim.Scheduler) {
-	mu := []sim.Mutex{sim.NewMutex(s, "a"), sim.NewMutex(s, "b")}
-	for i := range 2 {
-		s.SpawnDaemon(fmt.Sprint("server", i), func(t *sim.Task) {
-			mu[i].Lock(t)
-			mu[1-i].Lock(t)
-			mu[1-i].Unlock(t)
-			mu[i].Unlock(t)
-		})
-	}
-}
-
-func doubleClose(s *sim.Scheduler) {
-	finished := sim.NewChan[struct{}](s, "finished", 0)
-	for range 2 {
-		s.Spawn("closer", func(t *sim.Task) {
-			if sim.Select(t, finished.RecvCase(nil, nil), sim.Default()) == 1 {
-				finished.Close(s)
-			}
-		})
-	}
-}
-
-func selectTwice(s *sim.Scheduler) {
-	bits := sim.NewChan[int](s, "bits", 0)
-	s.Spawn("source", func(t *sim.Task) { sim.Select(t, bits.SendCase(0), bits.SendCase(1)) })
-	s.Spawn("user", func(t *sim.Task) {
-		t.Sleep(1)
-		if bit, _ := bits.Recv(t); bit == 1 {
-			t.Failf("got 1")
-		}
-	})
-}
-
-func plainProperty(s *sim.Scheduler) {
-	inside := 0
-	for i := range 2 {
-		s.Spawn("worker", func(t *sim.Task) {
-			for range 8 * i {
-				t.Yield()
-			}
-			inside++
-			t.Yield()
-			inside--
-		})
-	}
-	s.Always("at most one", func() bool { return inside <= 1 })
-}
-
-// triangle fails if a message is overtaken by a path of two.
-func triangle(config network.Config) func(*sim.Scheduler) {
-	return func(s *sim.Scheduler) {
-		net := network.New[string](s, config)
-		a, b, c := net.Listen(s, "a"), net.Listen(s, "b"), net.Listen(s, "c")
-		s.Spawn("a", func(t *sim.Task) { a.Send(t, "c", "x"); a.Send(t, "b", "go") })
-		s.Spawn("b", func(t *sim.Task) { b.Recv(t); b.Send(t, "c", "y") })
-		s.Spawn("c", func(t *sim.Task) {
-			if c.Recv(t).Body == "y" {
-				t.Failf("y overtook x")
-			}
-		})
-	}
-}
-
-func twoActions(secondDelay int64) func(*sim.Scheduler) {
-	return func(s *sim.Scheduler) {
-		first := sim.NewVar(s, "first", false)
-		s.Spawn("main", func(t *sim.Task) {
-			s.CallAfter(1, func() { first.Set(true) })
-			t.Yield()
-			s.CallAfter(secondDelay, func() {
-				if !first.Get() {
-					s.Failf("the second timer fired first")
-				}
-			})
-		})
-	}
-}
-
-// sendTo has a server that starts to listen only in its first step.
-func sendTo(address string) func(*sim.Scheduler) {
-	return func(s *sim.Scheduler) {
-		net := network.New[string](s, network.Config{})
-		client := net.Listen(s, "client")
-		s.SpawnDaemon("server", func(t *sim.Task) { net.Listen(t, "server").Recv(t) })
-		s.Spawn("client", func(t *sim.Task) { client.Send(t, address, "boom") })
-	}
-}
-
-func withDisk(crashes int) func(*sim.Scheduler) {
-	return func(s *sim.Scheduler) {
-		d := disk.New(s, "disk", disk.Config{})
-		node.Start(s, "n", node.Config{Disks: []disk.Disk{d}, Crashes: sim.Risk{Budget: crashes}}, func(t *sim.Task) { _ = d.Create(t, "f") })
-	}
-}
-
 func TestVerdictsSayNoMoreThanWasSearched(t *testing.T) {
 	anyTimers := explore.Options{AnyTimers: true}
 	for _, c := range []struct {
@@ -260,6 +162,29 @@ func TestVerdictsSayNoMoreThanWasSearched(t *testing.T) {
 		},
 		{name: "links under any timers", setup: triangle(network.Config{MinLatency: 1}), options: anyTimers, verdict: "violated"},
 		{name: "the same with no latency", setup: triangle(network.Config{}), options: anyTimers, verdict: "violated"},
+		{name: "no latency is stated", setup: triangle(network.Config{}), verdict: "proved", says: "every message arrives the moment it is sent"},
+		{name: "so is a fixed one", setup: triangle(network.Config{MinLatency: 2}), verdict: "proved", says: "every message takes 2 ticks"},
+		{name: "and a range", setup: triangle(network.Config{MinLatency: 2, MaxLatency: 3}), verdict: "proved", says: "from 2 to 3 ticks"},
+		{name: "but none that is unknown", setup: sendTo("server"), options: anyTimers, verdict: "proved", omits: "every message"},
+		{name: "equal actions keep their order", setup: twoActions(1), options: anyTimers, verdict: "proved", says: "in the order in which they were scheduled"},
+		{name: "others do not", setup: twoActions(2), options: anyTimers, verdict: "violated"},
+		{name: "exact timers decide an order", setup: twoActions(2), verdict: "proved", says: "try --timers any", omits: "were scheduled"},
+		{name: "one timer decides none", setup: simtest.Root(func(t *sim.Task) any { t.Sleep(1); return 0 }), verdict: "proved", omits: "--timers any"},
+		{name: "a mistyped address", setup: sendTo("sever"), verdict: "proved", says: `"sever", an address at which nobody ever listens`},
+		{name: "a server that listens late", setup: sendTo("server"), verdict: "proved", omits: "nobody ever listens"},
+		{name: "a disk that crashes", setup: withDisk(1), verdict: "proved", says: "a crash of disk keeps all that was synced"},
+		{name: "one that does not", setup: withDisk(0), verdict: "proved", omits: "a crash of disk"},
+		{name: "a heartbeat hides no deadlock", setup: heartbeat, verdict: "violated", says: "x and y can never move again"},
+		{name: "daemons that deadlock", setup: daemonLocks, verdict: "violated", says: "deadlock"},
+		{name: "no run ends", setup: endlessRule, verdict: "inconclusive", says: "never judged"},
+		{name: "only starvation times out", setup: timeoutBesideARule, verdict: "proved"},
+		{name: "a key that holds all", setup: retries(true), verdict: "proved", says: "the key of each Checkpoint"},
+		{name: "no key", setup: sendTo("server"), verdict: "proved", omits: "Checkpoint"},
+		{name: "a key that leaves out a counter", setup: retries(false), verdict: "violated inconclusive refused"},
+		{name: "the same in one seed", setup: rareRounds, options: explore.Options{FirstSeed: 22, Seeds: 1}, verdict: "violated refused"},
+		{name: "a plain variable in a rare schedule", setup: plainDuplicateCount, verdict: "violated inconclusive refused"},
+		{name: "rules that are stuck", setup: ruleDeadlock, verdict: "proved", says: "counts as returned", omits: "deadlocks"},
+		{name: "a goal that holds at once", setup: goalAtStart, verdict: "proved", says: "already holds at the start"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.options.Workers = 1
