@@ -1,0 +1,8 @@
+//go:build !race
+
+package runtime
+
+import _ "unsafe"
+
+//go:linkname ravelRaces
+func ravelRaces() int { return -1 }

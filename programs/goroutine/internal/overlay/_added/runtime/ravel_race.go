@@ -1,0 +1,10 @@
+//go:build race
+
+package runtime
+
+import _ "unsafe"
+
+// ravelRaces returns the number of data races so far, or -1 without the race detector.
+//
+//go:linkname ravelRaces
+func ravelRaces() int { return RaceErrors() }
