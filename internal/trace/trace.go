@@ -105,6 +105,9 @@ type Plan struct {
 	Seed     uint64
 	Length   int // for Priority: the estimated number of steps in a run
 	MaxSteps int
+
+	Ahead int    // how many of the next seeds will be asked for next
+	From  uint64 // if not 0, the state in which the last choice of the prefix was seen before
 }
 
 // Policy says how the steps after a plan's prefix are chosen.

@@ -76,7 +76,7 @@ func (s *Setup) Code(c *Codec) {
 
 // Code implements [Message].
 func (r *Request) Code(c *Codec) {
-	value(c, &r.Seeds)
+	value(c, &r.Ahead)
 	value(c, &r.Policy)
 	value(c, &r.Seed)
 	value(c, &r.Length)

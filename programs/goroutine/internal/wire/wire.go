@@ -37,11 +37,9 @@ type Region struct {
 	Named    bool // it is a variable outside the standard library; otherwise it has no symbol
 }
 
-// A Request asks for runs of a plan, with seeds that count up from the plan's.
-type Request struct {
-	trace.Plan
-	Seeds int
-}
+// A Request asks for the run of a plan, and of the seeds that are ahead of it. The
+// answers end after the first run that has not returned.
+type Request trace.Plan
 
 // A Run is a schedule, with what is needed to put it into words.
 type Run struct {

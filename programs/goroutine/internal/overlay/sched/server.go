@@ -56,10 +56,12 @@ func control(main unsafe.Pointer) {
 	baseline, _ := status()
 	for request := new(wire.Request); ; p.flush() {
 		p.receive(request)
-		for range request.Seeds {
-			p.run.play(&request.Plan)
+		for range 1 + request.Ahead {
+			p.run.play((*trace.Plan)(request))
 			p.cleanUp(baseline)
-			p.answer()
+			if p.answer(); p.run.End != wire.Returned {
+				break
+			}
 			request.Seed++
 		}
 	}
@@ -139,8 +141,7 @@ func (p *process) answer() {
 	r := &p.run
 	r.Spent = p.tainted
 	p.sites.export(r)
-	// Standard error is read with the run that it tells of, so that run is not kept waiting.
-	if p.out = wire.Append(p.out, &r.Run); len(p.out) > flushBytes || r.Spent || r.End != wire.Returned {
+	if p.out = wire.Append(p.out, &r.Run); len(p.out) > flushBytes || r.Spent {
 		p.flush()
 	}
 	if r.Spent {

@@ -12,7 +12,7 @@ import (
 // A site is the stack from which an operation is called, or a function.
 type site struct {
 	id      int32
-	pc      uintptr // of the innermost call
+	pc      uintptr // of the user's frame
 	user    frame
 	callee  string // what the user's frame calls
 	direct  bool   // that is the operation itself
@@ -73,7 +73,9 @@ func (s *siteTable) at(op hook.Op, pointer unsafe.Pointer) *site {
 	}
 	frames := framesOf(pcs[:n])
 	made := locate(frames)
-	made.pc = pcs[0]
+	if at := slices.IndexFunc(pcs[:n], func(pc uintptr) bool { return slices.Contains(appendFrames(nil, pc-1), made.user) }); at >= 0 {
+		made.pc = pcs[at]
+	}
 	made.class, made.foreign = classify(op, frames)
 	return s.add(key, made)
 }

@@ -1,0 +1,214 @@
+package dpor
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/trace"
+)
+
+// An Analysis is what a search needs of one run.
+type Analysis struct {
+	branch  *Branch
+	steps   []step // from the branch's own on
+	demands []demand
+	options []int32 // of the demands
+}
+
+type step struct {
+	state  uint64
+	option int32
+	picks  []trace.Pick
+}
+
+// A demand is for one of some options to be tried in a state of the run. If none is
+// planned yet, the first will be.
+type demand struct{ depth, from, to int }
+
+// An Analyser finds the races of runs. It keeps its memory from one to the next.
+type Analyser struct {
+	order
+	out *Analysis
+}
+
+// Analyse returns nil if the run has not followed the branch's plan.
+func (a *Analyser) Analyse(b *Branch, run *trace.Run) *Analysis {
+	depth := b.depth()
+	if depth > 0 && (len(run.Steps) <= depth || run.Steps[depth-1].State != b.from.id) {
+		return nil
+	}
+	a.out = &Analysis{branch: b}
+	for _, s := range run.Steps[depth:] {
+		a.out.steps = append(a.out.steps, step{s.State, s.Taken, slices.Clone(trace.In(run.Picks, s.Picks))})
+	}
+	a.index(run)
+	for i := range run.Waits {
+		w := &run.Waits[i]
+		a.findRivals(w)
+		if w.Until != 0 && !run.Steps[w.Until].Barrier {
+			a.findOtherCases(w.Until, w)
+		}
+	}
+	a.findOverdrafts()
+	return a.out
+}
+
+// findRivals finds the steps that a waiting operation could have come before.
+func (a *Analyser) findRivals(w *trace.Wait) {
+	for _, want := range trace.In(a.run.Wants, w.Wants) {
+		if want.Kind == 0 {
+			continue
+		}
+		accesses := a.accesses[want.Object]
+		for _, access := range slices.Backward(accesses[:firstFrom(accesses, a.until(w))]) {
+			if a.before(access.step, w.Since) {
+				if access.Mode == trace.Write {
+					break // and so are all earlier ones
+				}
+			} else if access.Rivals&want.Kind != 0 {
+				a.reverse(access.step, w, want.Case)
+			}
+		}
+	}
+}
+
+// reverse makes sure that a case of a waiting operation is tried before step e.
+func (a *Analyser) reverse(e int32, w *trace.Wait, kase int32) {
+	if w.Since > e {
+		a.approach(e, w.Since, w)
+		return
+	}
+	ready := false
+	for i, o := range a.optionsAt(e) {
+		if has, k := caseOf(o, w.Task); has && (k == kase || k == trace.NoCase) {
+			a.demand(e, int32(i))
+			ready = true
+		}
+	}
+	if !ready {
+		a.findEnablers(e, w)
+	}
+}
+
+func caseOf(o trace.Option, task int32) (has bool, kase int32) {
+	if o.Partner == task {
+		return true, o.PartnerCase
+	}
+	return o.Task == task, o.Case
+}
+
+// findOtherCases makes sure that an operation which step e ended is also tried in each other way.
+func (a *Analyser) findOtherCases(e int32, w *trace.Wait) {
+	for i, o := range a.optionsAt(e) {
+		if has, _ := caseOf(o, w.Task); has && int32(i) != a.run.Steps[e].Taken {
+			a.demand(e, int32(i))
+		}
+	}
+	a.findEnablers(e, w)
+}
+
+// findEnablers looks at the cases of an operation that were not ready before step e.
+// It approaches the steps that do not depend on e and might have made one ready: those
+// that change its objects, and those that bring another task to meet it.
+func (a *Analyser) findEnablers(e int32, w *trace.Wait) {
+	for _, want := range trace.In(a.run.Wants, w.Wants) {
+		if slices.ContainsFunc(a.optionsAt(e), func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
+			continue
+		}
+		accesses := a.accesses[want.Object]
+		for _, access := range accesses[firstFrom(accesses, e+1):] {
+			if access.Mode != trace.Read && !a.before(e, access.step) {
+				a.approach(e, access.step, nil)
+			}
+			if access.Mode == trace.Write {
+				break // all later ones depend on it
+			}
+		}
+		if want.Meets != 0 {
+			others := a.wants[want.Object]
+			for _, other := range others[firstFrom(others, e+1):] {
+				if other.kind&want.Meets != 0 && !a.before(e, other.step) {
+					a.approach(e, other.step, nil)
+				}
+			}
+		}
+	}
+}
+
+// findOverdrafts handles counters. Steps that change one commute, unless it would go
+// below zero. That cannot happen if each decrease has an increase to itself that must
+// come before it. One that has none is tried before the increases.
+func (a *Analyser) findOverdrafts() {
+	for _, accesses := range a.accesses {
+		for i := range accesses {
+			down := &accesses[i]
+			for k := i - 1; k >= 0 && down.Delta < 0; k-- {
+				if up := &accesses[k]; up.Delta > 0 && a.before(up.step, down.step) {
+					used := min(up.Delta, -down.Delta)
+					up.Delta, down.Delta = up.Delta-used, down.Delta+used
+				}
+			}
+			for k := 0; k < i && down.Delta < 0; k++ {
+				if up := &accesses[k]; up.Rivals != 0 && up.Mode == down.Mode && !a.before(up.step, down.step) {
+					a.approach(up.step, down.step, nil)
+				}
+			}
+		}
+	}
+}
+
+// demand asks for one of some options to be tried instead of step e.
+func (a *Analyser) demand(e int32, options ...int32) {
+	if a.optionsAt(e)[options[0]].Asleep {
+		return
+	}
+	from := len(a.out.options)
+	a.out.options = append(a.out.options, options...)
+	a.out.demands = append(a.out.demands, demand{int(e) - 1, from, len(a.out.options)})
+}
+
+// approach asks for an option, instead of step e, that is the start of a way to a later
+// step. If that step brings a task to an operation, any option will do that can go
+// first and has nothing to do with the operation: its own runs meet the race again.
+func (a *Analyser) approach(e, target int32, operation *trace.Wait) {
+	var leading, harmless []int32
+	options := a.optionsAt(e)
+	for i, o := range options {
+		next := a.nextStep(o.Task, e)
+		if next == 0 || next == e || a.latest[next] >= e {
+			continue
+		}
+		taken := a.optionsAt(next)[a.run.Steps[next].Taken]
+		if taken.Asleep = o.Asleep; taken != o {
+			continue
+		}
+		switch {
+		case a.before(next, target) && o.Asleep:
+			return
+		case a.before(next, target):
+			leading = append(leading, int32(i))
+		case operation != nil && !o.Asleep && a.unrelated(next, operation):
+			harmless = append(harmless, int32(i))
+		}
+	}
+	if len(leading) > 0 {
+		a.demand(e, append(leading, harmless...)...)
+		return
+	}
+	// The way there starts with something that the run does not show, such as the end of a spin.
+	for i := range options {
+		a.demand(e, int32(i))
+	}
+}
+
+// unrelated reports whether a step that was taken during a wait, or before it, shares no object with it.
+func (a *Analyser) unrelated(s int32, w *trace.Wait) bool {
+	if s >= a.until(w) || a.run.Steps[s].Final || a.ended[s] == nil {
+		return false
+	}
+	for _, theirs := range trace.In(a.run.Wants, a.ended[s].Wants) {
+		if slices.ContainsFunc(trace.In(a.run.Wants, w.Wants), func(ours trace.Want) bool { return ours.Object == theirs.Object }) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,142 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/programs/goroutine/internal/narrate"
+	"github.com/ravel/ravel/programs/goroutine/internal/process"
+	"github.com/ravel/ravel/programs/goroutine/internal/wire"
+)
+
+// A runner runs plans so that each behaves as the first run of a new process. It
+// reuses a process for as long as nothing speaks against that.
+type runner struct {
+	model   *Model
+	process *process.Process
+
+	run      process.Run
+	narrator *narrate.Narrator
+	outcome  model.Outcome
+	ended    bool // the run has no next step, whatever its last options
+	cost     int
+}
+
+// What more than steps a run can cost, in the time of a step.
+const (
+	runCost     = 40
+	raceCost    = 1000
+	processCost = 10_000
+)
+
+// mostConfirmed is how many different failures are run again in a new process during
+// a search. The one that is reported always is.
+const mostConfirmed = 3
+
+func topTest(name string) string { top, _, _ := strings.Cut(name, "/"); return top }
+
+func (r *runner) play(plan *trace.Plan) error {
+	m := r.model
+	reused, err := r.once(plan, m.fresh.Load())
+	if err == nil && !m.fresh.Load() && r.run.Work > 0 {
+		err = r.verify(plan, reused)
+	}
+	if err != nil {
+		return err
+	}
+	switch run := &r.run; {
+	case run.End == wire.Refused:
+		return fmt.Errorf("%s %s", m.info.Name, r.narrator.Refusal())
+	case run.End == wire.Returned && run.Message.From != run.Message.To && len(plan.Prefix) == 0:
+		return fmt.Errorf("%s: %w", m.info.Name, model.ErrSkipped)
+	case run.End == wire.Cut && plan.MaxSteps > 100:
+		m.keep(&m.busy, r.narrator.Busy())
+	case (run.End == wire.Stalled || run.End == wire.Lingered) && len(run.Steps) <= plan.MaxSteps:
+		return r.confirmStall(*plan)
+	}
+	for _, note := range r.run.Notes {
+		m.keep(&m.notes[note.Kind], narrate.Where(&r.run.Sites[note.Site]))
+	}
+	return nil
+}
+
+// once runs a plan, and reports whether the process had been used before.
+func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
+	if fresh {
+		alone := *plan
+		alone.Ahead, plan = 0, &alone
+	}
+	for err = process.ErrSpent; errors.Is(err, process.ErrSpent); {
+		if r.process != nil && (r.run.Spent || fresh && r.process.Used) {
+			r.model.stop(r.process)
+			r.process = nil
+		}
+		if r.process == nil {
+			if r.process, err = r.model.start(); err != nil {
+				return false, err
+			}
+		}
+		reused = r.process.Used
+		err = r.process.Run(plan, &r.run)
+	}
+	if err != nil {
+		r.run.Spent = true
+		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
+	}
+	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)
+	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Cut && r.run.End != wire.Asleep, runCost+int(r.run.Work)
+	if r.run.End == wire.Raced {
+		r.cost += raceCost
+	}
+	if r.run.Spent || r.model.fresh.Load() {
+		r.cost += processCost
+	}
+	return reused, nil
+}
+
+// A result is what two runs of one plan must agree on. Messages may hold what does not steer a program.
+type result struct {
+	state uint64
+	end   wire.End
+}
+
+func (r *runner) result() result { return result{r.run.Steps[len(r.run.Steps)-1].State, r.run.End} }
+
+// verify runs a plan again if there is reason to doubt that the process can be reused:
+// after the very first run, after a new failure, or if a known prefix has led elsewhere.
+func (r *runner) verify(plan *trace.Plan, reused bool) error {
+	m, first := r.model, r.result()
+	strayed := plan.From != 0 && (len(r.run.Steps) < len(plan.Prefix) || r.run.Steps[len(plan.Prefix)-1].State != plan.From)
+	failed := r.run.End != wire.Returned && r.ended
+	m.mutex.Lock()
+	compare := !m.compared && !reused && !r.run.Spent && r.ended
+	confirm := reused && failed && !m.confirmed[r.outcome] && len(m.confirmed) < mostConfirmed
+	if m.compared = m.compared || compare; confirm {
+		m.confirmed[r.outcome] = true
+	}
+	m.mutex.Unlock()
+	if !compare && !confirm && !(strayed && reused) {
+		return nil
+	}
+	again := *plan
+	again.Ahead = 0
+	if _, err := r.once(&again, reused); err != nil || r.result() == first {
+		return err
+	}
+	m.fresh.Store(true)
+	_, err := r.once(&again, true)
+	return err
+}
+
+// confirmStall makes sure that a run which was cut back to the start of a stall also
+// stalls when it is replayed to there. If not, it is only a run that was cut.
+func (r *runner) confirmStall(plan trace.Plan) error {
+	cost := r.cost
+	plan.MaxSteps, plan.Ahead = len(r.run.Steps)-1, 0
+	_, err := r.once(&plan, r.model.fresh.Load())
+	r.ended, r.cost = true, cost+r.cost
+	return err
+}

@@ -1,0 +1,286 @@
+// Package narrate puts the runs of a Go program into the user's terms: goroutines by
+// their functions, objects by the expressions at the calls, and lines of the user's code.
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/programs/goroutine/internal/overlay/hook"
+	"github.com/ravel/ravel/programs/goroutine/internal/process"
+	"github.com/ravel/ravel/programs/goroutine/internal/wire"
+)
+
+// A Narrator words one run. It is quickest when asked for steps in order.
+type Narrator struct {
+	sources *Sources
+	program Program
+	run     *process.Run
+	places  []string
+	names   []string
+
+	// The state after a step.
+	step    int32
+	waiting []int             // by task, its place in the run's Waits
+	next    int               // the first of Waits that has not begun
+	holders map[int32][]int32 // by lock
+	writers map[int32]int32   // by RWMutex, the task that waits for its readers
+}
+
+// A Program is what a narrator must know beyond a run.
+type Program struct {
+	Root     string // the name of the first task
+	Test     bool
+	Standard string // the folder of the standard library
+	Module   string // the folder of the user's code
+}
+
+// New returns a narrator for a run.
+func New(sources *Sources, program Program, run *process.Run) *Narrator {
+	return &Narrator{sources: sources, program: program, run: run, step: -1}
+}
+
+// Place returns a task's place in the spawn tree.
+func (n *Narrator) Place(task int32) string {
+	for len(n.places) <= int(task) {
+		switch t := n.run.Tasks[len(n.places)]; {
+		case len(n.places) == 0:
+			n.places = append(n.places, model.ClockPlace)
+		case t.Parent == 0:
+			n.places = append(n.places, strconv.Itoa(int(t.Child)))
+		default:
+			n.places = append(n.places, n.places[t.Parent]+"."+strconv.Itoa(int(t.Child)))
+		}
+	}
+	return n.places[task]
+}
+
+// name returns a task's name. It depends only on the task's ancestors and elder
+// siblings, so it is the same in every schedule.
+func (n *Narrator) name(task int32) string {
+	if n.names == nil {
+		n.nameAll()
+	}
+	return n.names[task]
+}
+
+func (n *Narrator) nameAll() {
+	type family struct {
+		parent int32
+		name   string
+	}
+	n.names = []string{"clock", n.program.Root}
+	count, numbers := map[family]int{}, []string{"", ""}
+	for _, t := range n.run.Tasks[min(2, len(n.run.Tasks)):] {
+		at := &n.run.Sites[t.Function]
+		name := FunctionName(at.Function)
+		if strings.HasPrefix(at.File, n.program.Module) {
+			name = localName(at.Function)
+		}
+		name = cmp.Or(n.run.String(t.Label), name, "goroutine")
+		count[family{t.Parent, name}]++
+		number := strings.TrimPrefix(numbers[t.Parent]+"."+strconv.Itoa(count[family{t.Parent, name}]), ".")
+		if numbers = append(numbers, number); t.Label.From == t.Label.To && (strings.Trim(number, "1.") != "" || strings.Contains(number, "11") || strings.HasPrefix(n.names[t.Parent], name)) {
+			name += "#" + number
+		}
+		n.names = append(n.names, name)
+	}
+}
+
+// seek moves to the state after a step.
+func (n *Narrator) seek(step int32) {
+	if n.step > step || n.waiting == nil {
+		n.step, n.next, n.waiting = -1, 0, make([]int, len(n.run.Tasks))
+		n.holders, n.writers = map[int32][]int32{}, map[int32]int32{}
+	}
+	for n.step < step {
+		if n.step++; n.step > 0 && n.run.Steps[n.step].Task != 0 && !n.run.Effects[n.step].NoOp {
+			n.trackLocks(n.run.Steps[n.step].Task)
+		}
+		for ; n.next < len(n.run.Waits) && n.run.Waits[n.next].Since <= n.step; n.next++ {
+			n.waiting[n.run.Waits[n.next].Task] = n.next
+		}
+	}
+}
+
+func (n *Narrator) call(task int32) *wire.Call { return &n.run.Calls[n.waiting[task]] }
+
+func (n *Narrator) trackLocks(task int32) {
+	switch c := n.call(task); c.Op {
+	case hook.WriteAsk:
+		n.writers[c.Object] = task
+	case hook.WriteLock:
+		delete(n.writers, c.Object)
+		fallthrough
+	case hook.Lock, hook.TryLock, hook.ReadLock, hook.TryReadLock, hook.TryWriteLock, hook.Once:
+		n.holders[c.Object] = append(n.holders[c.Object], task)
+	case hook.Unlock, hook.ReadUnlock, hook.WriteUnlock:
+		if held := n.holders[c.Object]; len(held) > 0 {
+			at := max(slices.Index(held, task), 0)
+			n.holders[c.Object] = slices.Delete(held, at, at+1)
+		}
+	}
+}
+
+// A standing is what a task can do in a state. Equal standings have equal words.
+type standing struct {
+	status   model.Status
+	wait     int
+	blockers string
+}
+
+// blockers returns who keeps a task from the lock that it waits for.
+func (n *Narrator) blockers(task int32) (tasks []int32, ahead bool) {
+	c := n.call(task)
+	if writer := n.writers[c.Object]; writer != 0 && (c.Op == hook.ReadLock || c.Op == hook.WriteAsk) {
+		return []int32{writer}, true
+	}
+	if c.Op == hook.Lock || c.Op == hook.Once || c.Op >= hook.ReadLock && c.Op <= hook.WriteLock {
+		tasks = slices.Clone(n.holders[c.Object])
+	}
+	slices.SortFunc(tasks, func(a, b int32) int { return model.ComparePlaces(n.Place(a), n.Place(b)) })
+	return slices.Compact(tasks), false
+}
+
+// standings returns those of all tasks after a step. A task that is not yet born has none.
+func (n *Narrator) standings(step int32) []standing {
+	all := make([]standing, len(n.run.Tasks))
+	if step < 0 {
+		return all
+	}
+	n.seek(step)
+	last := int(step) == len(n.run.Steps)-1
+	options := trace.In(n.run.Options, n.run.Steps[step].Options)
+	abrupt := last && (n.run.Exited || n.run.End >= wire.Failed && n.run.End <= wire.Raced)
+	if abrupt { // no options were listed, so take those from before
+		options = trace.In(n.run.Options, n.run.Steps[max(step-1, 0)].Options)
+	}
+	for _, o := range options {
+		if !last || n.run.End != wire.Stalled && n.run.End != wire.Lingered {
+			all[o.Task].status, all[o.Partner].status = model.Runnable, model.Runnable
+		}
+	}
+	for i, t := range n.run.Tasks {
+		switch task := int32(i); {
+		case i == 0 || t.Born > step:
+			all[i] = standing{}
+		case t.Ended != 0 && t.Ended <= step:
+			all[i] = standing{status: model.Done}
+		case all[i].status == model.Runnable || abrupt && n.run.Waits[n.waiting[i]].Since == step:
+			all[i].status = model.Runnable
+		default:
+			blockers, ahead := n.blockers(task)
+			all[i] = standing{model.Blocked, n.waiting[i], fmt.Sprint(blockers, ahead)}
+		}
+	}
+	return all
+}
+
+// Step describes a step, but for its picks.
+func (n *Narrator) Step(step int32) model.Step {
+	s := model.Step{Kind: model.SetupActor, Name: "setup"}
+	before := n.standings(step - 1)
+	if step > 0 {
+		s = n.action(step)
+	}
+	var events []string
+	for i, now := range n.standings(step) {
+		if task := int32(i); now != before[i] {
+			s.Tasks = append(s.Tasks, n.task(task, now, before[i].status == ""))
+			if before[i].status == "" && step > 0 {
+				events = append(events, "starts "+n.name(task))
+			}
+		}
+	}
+	if actor := n.run.Steps[step].Task; step > 0 && n.run.Tasks[actor].Ended == step {
+		events = append(events, "ends")
+	}
+	const most = 4
+	if len(events) > most {
+		events = slices.Replace(events, most-2, len(events)-1, fmt.Sprintf("starts %d more", len(events)-most+1))
+	}
+	s.Text = strings.Join(slices.Insert(events, 0, s.Text), ", ")
+	for _, note := range n.run.Notes {
+		if caveat := Caveat(note.Kind, Where(&n.run.Sites[note.Site])); note.Step == step && caveat != "" {
+			s.Caveat = caveat
+		}
+	}
+	if int(step) == len(n.run.Steps)-1 {
+		s.Traceback, s.Hints = n.traceback(), n.hints()
+	}
+	return s
+}
+
+// action words what a step does. The narrator is at the state before it.
+func (n *Narrator) action(step int32) model.Step {
+	taken, before := &n.run.Steps[step], &n.run.Steps[step-1]
+	s := model.Step{Kind: model.TaskActor, Name: n.name(taken.Task), Choice: model.Choice{Actor: n.Place(taken.Task)}}
+	if taken.Task == 0 {
+		s.Kind, s.Text = model.ClockActor, "moves on by "+time.Duration(taken.Now-before.Now).String()
+		return s
+	}
+	o, c, effect := trace.In(n.run.Options, before.Options)[taken.Taken], n.call(taken.Task), n.run.Effects[step]
+	s.Text, s.Where = n.does(c, o.Case, effect.NoOp), Where(&n.run.Sites[c.Site])
+	switch {
+	case c.Op == hook.Print:
+		s.Text += " " + strconv.Quote(text.Clip(strings.TrimSuffix(n.run.String(effect.Output), "\n"), longestOutput))
+	case o.Partner != 0 && o.Case < c.Sends:
+		s.Text += " to " + n.name(o.Partner)
+	case o.Partner != 0:
+		s.Text += " what " + n.name(o.Partner) + " sends"
+	}
+	for _, p := range trace.In(n.run.Picks, taken.Picks) {
+		if p.Fault && p.Value == 1 {
+			s.Text += ", starts a loop over a map elsewhere"
+			break
+		} else if !p.Fault && !p.Wide {
+			s.Text += fmt.Sprintf(", draws %d", p.Value)
+		}
+	}
+	return s
+}
+
+const longestOutput = 60
+
+func (n *Narrator) task(task int32, now standing, born bool) model.Task {
+	t := model.Task{Place: n.Place(task), Name: n.name(task), Status: now.status, Born: born, Daemon: n.run.Tasks[task].Daemon}
+	if now.status != model.Blocked {
+		return t
+	}
+	c := n.call(task)
+	t.Detail, t.Where = n.waits(c), Where(&n.run.Sites[c.Site])
+	if n.moves(task) {
+		t.Detail = "keeps going round a loop"
+		return t
+	}
+	blockers, ahead := n.blockers(task)
+	var names []string
+	for _, blocker := range blockers {
+		t.Holders, names = append(t.Holders, n.Place(blocker)), append(names, n.name(blocker))
+		if ended := n.run.Tasks[blocker].Ended; blocker == task {
+			names[len(names)-1] = "itself"
+		} else if ended != 0 && ended <= n.step {
+			names[len(names)-1] += ", which has ended"
+		}
+	}
+	switch {
+	case ahead:
+		t.Detail += ", behind the writer " + names[0]
+	case len(names) > 0:
+		t.Detail += ", held by " + strings.Join(names, " and ")
+	}
+	return t
+}
+
+func (n *Narrator) moves(task int32) bool {
+	return slices.ContainsFunc(trace.In(n.run.Options, n.run.Steps[n.step].Options), func(o trace.Option) bool {
+		return o.Task == task || o.Partner == task
+	})
+}
