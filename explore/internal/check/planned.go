@@ -1,0 +1,157 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A program that runs whole schedules at a time is checked in stages. Each has a sample,
+// uniform and PCT, and then more of the reduced search: that search alone could stay in
+// one corner for a long time, and a large sample first would hold up a small proof.
+const (
+	firstSeeds   = 16 // of each strategy; they double with each stage
+	mostSeeds    = 1024
+	runsPerSeed  = 8
+	mostStageRun = 32 * mostSeeds
+
+	// Once a run has been cut there can be no proof, and the search goes on only for a while.
+	mostCutRuns   = 64
+	runsAfterCut  = 10_000
+	shorterBudget = 300_000 // for the search for a shorter failure, in the time of a step
+)
+
+// decideByPlans checks a program whose machines are planners.
+func (c *checker) decideByPlans() (*table.Table, error) {
+	r := c.result
+	if r.Options.NoReduce || r.Options.Mode.FIFO {
+		return c.decideByLevels()
+	}
+	reduced := c.space.NewReduced()
+	found, cut, err := c.runStages(reduced)
+	if err != nil {
+		return nil, err
+	}
+	r.Schedules, r.States, r.Transitions, r.Reduced, r.Limit = reduced.Runs, reduced.States, max(reduced.States-1, 0), true, reduced.Limit
+	if r.Limit == "" && (cut || !reduced.Over()) {
+		r.Limit = c.space.Session().StoppedBy()
+		if r.Limit == "" && found == nil {
+			r.Limit = table.MaxSteps
+		}
+	}
+	c.noteObserved()
+	if reduced.Strayed {
+		r.Caveats = append(r.Caveats, "some runs took other steps on the same choices: look for a loop over a map "+
+			"with more than 8 pointers as keys, or for something outside the program that changes")
+	}
+	var t *table.Table
+	if found != nil {
+		r.Limit = ""
+		return c.shrinkPlanned(found)
+	}
+	if r.Options.KeepGraph && c.space.Session().StoppedBy() == "" {
+		var levels *search.Levels
+		if levels, err = c.pictureLevels(); err == nil {
+			t = levels.Graph.Table()
+		}
+	}
+	return t, err
+}
+
+func (c *checker) noteObserved() {
+	assumes, caveats := c.space.Observed()
+	c.result.Scope.Assumes, c.result.Caveats = slices.Concat(assumes, c.result.Info.Assumes), caveats
+}
+
+// runStages returns the first counterexample, and whether any run was cut.
+func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, anyCut bool, _ error) {
+	var next, cut, firstCutAt uint64
+	for seeds := uint64(firstSeeds); ; seeds *= 2 {
+		for _, pct := range []bool{false, true} {
+			sample, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{First: next, Count: min(seeds, mostSeeds)}, PCT: pct})
+			if err != nil || sample.Found != nil {
+				return sample.Counterexample(), false, err
+			}
+			cut += sample.Cut
+			// A loop that can go on for as long as others let it would be unrolled one round at a time.
+			limit := c.space.Limits.MaxSteps
+			if longest := min(limit, limit/10+4*sample.Longest); next == 0 && !pct || longest > reduced.MaxSteps {
+				reduced.MaxSteps = longest
+			}
+		}
+		next += min(seeds, mostSeeds)
+		for runs := min(seeds*runsPerSeed, mostStageRun); runs > 0 && !reduced.Over() && cut+reduced.Cut < mostCutRuns; runs -= firstSeeds * runsPerSeed {
+			if err := reduced.Advance(firstSeeds * runsPerSeed); err != nil {
+				return nil, false, err
+			}
+		}
+		if anyCut = cut+reduced.Cut > 0; !anyCut {
+			firstCutAt = reduced.Runs
+		}
+		enough := cut >= mostCutRuns || seeds >= mostSeeds && (reduced.Cut >= mostCutRuns-cut || reduced.Runs-firstCutAt > runsAfterCut)
+		if reduced.Found != nil || reduced.Over() && !anyCut || reduced.Limit != "" || c.space.Session().StoppedBy() != "" ||
+			enough || reduced.Over() && seeds >= mostSeeds {
+			return reduced.Found, anyCut, nil
+		}
+	}
+}
+
+// pictureLevels finds the full graph, or as much of it as pictures have a use for.
+func (c *checker) pictureLevels() (*search.Levels, error) {
+	const states, budget = 20_000, 10_000_000
+	c.space.Judge = nil
+	defer func() { c.space.Judge = c.judge }()
+	levels, err := c.space.NewLevels(states)
+	if err != nil {
+		return nil, err
+	}
+	levels.MaxCost = budget
+	return levels, levels.Run()
+}
+
+// shrinkPlanned shrinks a counterexample, and returns a graph that has it, if one is wanted.
+func (c *checker) shrinkPlanned(found *search.Counterexample) (*table.Table, error) {
+	r := c.result
+	if r.Found = c.shrink(found, nil); !r.Options.KeepGraph {
+		return nil, nil
+	}
+	levels, err := c.pictureLevels()
+	if err != nil {
+		return nil, err
+	}
+	r.Found = c.addTo(levels.Graph, r.Found)
+	return levels.Graph.Table(), nil
+}
+
+func (c *checker) decideByLevels() (*table.Table, error) {
+	r := c.result
+	levels, err := c.space.NewLevels(c.space.Limits.MaxStates)
+	if err == nil {
+		err = levels.Run()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.Limit, r.Shortest = levels.Limit, true; levels.Found != nil {
+		r.Found = c.addTo(levels.Graph, c.tidy(levels.Found))
+	}
+	t := levels.Graph.Table()
+	r.States, r.Transitions = len(t.States), len(t.Edges)
+	c.noteObserved()
+	return t, nil
+}
+
+// shorterByLevels looks for a shorter failure than one of some steps, and notes if there is none.
+func (c *checker) shorterByLevels(steps int) *search.Counterexample {
+	levels, err := c.space.NewLevels(maxExtraStates)
+	if err != nil {
+		return nil
+	}
+	levels.MaxSteps, levels.MaxCost = steps-1, shorterBudget
+	if levels.Run() != nil {
+		return nil
+	}
+	c.result.Shortest = levels.Limit == "" || levels.Limit == table.MaxSteps
+	return levels.Found
+}

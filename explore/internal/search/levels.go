@@ -1,0 +1,180 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/trace"
+)
+
+// A Levels search visits each state of a [model.Planner] once, breadth first. A planner
+// cannot jump to a state, so each transition is one run, along the way that led there first.
+// Under a judge it ends at the first violation, which has a shortest schedule.
+type Levels struct {
+	// These may be changed before Run.
+	MaxSteps int
+	MaxCost  int // of all runs; 0 for no limit
+
+	Graph *RunGraph
+	Found *Counterexample
+	Limit table.Limit
+
+	space       *Space
+	level, next []*reached
+	cost        int
+}
+
+// reached is a state, and the way to it.
+type reached struct {
+	from   *reached
+	choice model.Choice
+	id     uint64
+	actors []string // that can move
+}
+
+// A transition is a step from a state of the level.
+type transition struct {
+	to    *reached
+	taken takenStep
+	end   End
+}
+
+// NewLevels returns a search under the space's limits, but with at most some states.
+func (s *Space) NewLevels(maxStates int) (*Levels, error) {
+	g, err := s.NewRunGraph()
+	if err != nil {
+		return nil, err
+	}
+	g.maxStates = min(g.maxStates, maxStates)
+	return &Levels{MaxSteps: s.Limits.MaxSteps, Graph: g, space: s}, nil
+}
+
+// Run searches until it has taken every transition or hits a limit.
+func (l *Levels) Run() error {
+	first := l.space.Runner()
+	start, end, err := first.Record(&Replayer{}, 0)
+	if err != nil {
+		return err
+	}
+	if l.level = []*reached{arrival(first, nil)}; end.Outcome.Kind != model.Limit {
+		l.Graph.Add(start)
+	}
+	if end.Broke.Found() {
+		l.Found = start
+	}
+	newWorker := func(i int) worker[[]transition] { return &stepper{search: l, index: i} }
+	pool := newOrderedPool(len(l.space.runners.list), newWorker, l.merge)
+	for depth := 0; len(l.level) > 0 && l.Found == nil && l.Limit == "" && err == nil; depth++ {
+		if depth >= l.MaxSteps {
+			l.Limit, l.Graph.cut = table.MaxSteps, uint64(len(l.level))
+			break
+		}
+		err = pool.do(uint64(len(l.level)))
+		l.level, l.next = l.next, nil
+	}
+	l.Graph.origin.Limit = l.Limit
+	return err
+}
+
+func arrival(r *Runner, from *reached) *reached {
+	at := &reached{from: from, id: r.Run.Machine.State().ID}
+	for move := range r.Run.Open() {
+		at.actors = append(at.actors, r.Run.Machine.Actor(move))
+	}
+	return at
+}
+
+func (r *reached) choices() (choices []model.Choice) {
+	for ; r.from != nil; r = r.from {
+		choices = append(choices, r.choice)
+	}
+	slices.Reverse(choices)
+	return choices
+}
+
+func (l *Levels) merge(found *[]transition) bool {
+	for _, t := range *found {
+		known, outcome := l.Graph.builder.Has(t.to.id), t.end.Outcome
+		if known || outcome.Kind == model.Limit {
+			outcome = model.Outcome{}
+		}
+		if l.cost += t.end.Cost; !l.Graph.add(t.to.from.id, []takenStep{t.taken}, outcome, nil) || l.MaxCost > 0 && l.cost > l.MaxCost {
+			l.Limit = table.MaxStates
+			return false
+		}
+		if t.end.Broke.Found() {
+			l.Found = &Counterexample{Violation: t.end.Broke, Choices: t.to.choices()}
+			return false
+		}
+		if !known && len(t.to.actors) > 0 {
+			l.next = append(l.next, t.to)
+		}
+	}
+	l.space.session.states.Store(int64(l.Graph.builder.States()))
+	l.Limit = l.space.session.StoppedBy()
+	return l.Limit == ""
+}
+
+// A stepper is a worker whose jobs are the states of a level.
+type stepper struct {
+	search *Levels
+	index  int
+	runner *Runner
+
+}
+
+func (w *stepper) produce(found *[]transition, from, to uint64) error {
+	space := w.search.space
+	if *found = (*found)[:0]; w.runner == nil {
+		m, err := space.runners.get(w.index)
+		if err != nil {
+			return err
+		}
+		w.runner = space.newRunner(m)
+	}
+	for _, at := range w.search.level[from:to] {
+		prefix := model.Prefix(at.choices())
+		for _, actor := range at.actors {
+			for choice, more := (model.Choice{Actor: actor}), true; more && !space.stopped(); {
+				t, err := w.take(at, append(prefix, model.Prefix([]model.Choice{choice})...))
+				if err != nil || t.to == nil {
+					return space.session.guard.unlessExpired(err)
+				}
+				*found = append(*found, t)
+				choice.Picks, more = nextPicks(t.to.choice.Picks)
+			}
+		}
+	}
+	return nil
+}
+
+// take runs a prefix whose last choice is made in a given state. It leads nowhere if the search was stopped.
+func (w *stepper) take(at *reached, prefix []trace.Choice) (t transition, err error) {
+	planner := w.runner.Run.Machine.(model.Planner)
+	run, _, err := planner.Plan(&trace.Plan{Prefix: prefix, MaxSteps: len(prefix), From: at.id})
+	if err != nil {
+		return t, err
+	}
+	if len(run.Steps) <= len(prefix) || run.Steps[len(prefix)-1].State != at.id {
+		return t, Unrepeatable(w.search.space.Title())
+	}
+	if t.end, err = w.runner.Play(asPlanned{planner}, len(prefix)); err != nil || t.end.Steps < len(prefix) {
+		return t, err
+	}
+	step := planner.Describe()
+	t.to = arrival(w.runner, at)
+	t.to.choice = step.Choice
+	t.taken = takenStep{id: t.to.id, step: w.search.Graph.builder.Catalog.AddStep(step), moves: uint32(len(t.to.actors)) * 2}
+	return t, nil
+}
+
+// nextPicks returns the start of the picks that come after some others, in the order of an odometer.
+func nextPicks(picks []model.Pick) ([]model.Pick, bool) {
+	for i, p := range slices.Backward(picks) {
+		if p.Value++; !p.Wide && p.Value < p.Of {
+			return append(slices.Clone(picks[:i]), p), true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,75 @@
+package search
+
+import (
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/trace"
+)
+
+// Plans reports whether the program runs whole schedules at a time. See [model.Planner].
+func (s *Space) Plans() bool {
+	_, plans := s.runners.list[0].(model.Planner)
+	return plans
+}
+
+// Observed returns what the runs so far have relied on, if the model can tell.
+func (s *Space) Observed() (assumes, caveats []string) {
+	if o, ok := s.model.(model.Observer); ok {
+		return o.Observed()
+	}
+	return nil, nil
+}
+
+// A plannable strategy can tell a [model.Planner] in advance what it will do.
+type plannable interface {
+	// plan also reports whether the strategy is to give way to the plan's own policy.
+	plan() (plan trace.Plan, giveWay bool)
+}
+
+type uniform struct {
+	model.Random
+	seed uint64
+}
+
+func (u *uniform) Seed(seed uint64) { u.Random.Seed(seed); u.seed = seed }
+
+func (u *uniform) plan() (trace.Plan, bool) { return trace.Plan{Policy: trace.Uniform, Seed: u.seed}, false }
+
+func (p *pct) plan() (trace.Plan, bool) {
+	return trace.Plan{Policy: trace.Priority, Seed: p.seed, Length: p.lengths.Priority}, true
+}
+
+func (r *Replayer) plan() (trace.Plan, bool) { return trace.Plan{Prefix: model.Prefix(r.Choices)}, false }
+
+func (r *LenientReplayer) plan() (trace.Plan, bool) {
+	plan, _ := r.Replayer.plan()
+	return plan, true
+}
+
+// asPlanned is the strategy that makes the choices of a planner's run.
+type asPlanned struct{ model.Planner }
+
+func (a asPlanned) Move(*model.Run) int { return a.Planned() }
+
+// announce tells a planner what a strategy will do, and returns the strategy to play.
+func (r *Runner) announce(choose Strategy, maxSteps int) (Strategy, error) {
+	planner, plans := r.Run.Machine.(model.Planner)
+	strategy, ok := choose.(plannable)
+	if !plans || !ok {
+		return choose, nil
+	}
+	plan, giveWay := strategy.plan()
+	plan.MaxSteps, plan.Ahead = maxSteps, r.ahead
+	if giveWay {
+		choose = asPlanned{planner}
+	}
+	_, _, err := planner.Plan(&plan)
+	return choose, err
+}
+
+// cost returns about how long the last run took, in the time of one step.
+func (r *Runner) cost() int {
+	if planner, ok := r.Run.Machine.(model.Planner); ok {
+		return planner.Cost()
+	}
+	return r.Run.Steps
+}

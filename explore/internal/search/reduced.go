@@ -1,0 +1,121 @@
+package search
+
+import (
+	"github.com/ravel/ravel/explore/internal/dpor"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/trace"
+)
+
+// A Reduced search runs one schedule of a [model.Planner] for each order of the steps
+// that do not commute. It keeps no graph, so its memory does not grow with its runs.
+type Reduced struct {
+	MaxSteps int
+	Visit    func(model.Outcome) // if set, is called for each run that ends
+
+	Runs, Cut uint64
+	States    int // each counted once for each way in which the search came to it
+	Strayed   bool // some run did not repeat the start of an earlier one
+	Found     *Counterexample
+	Limit     table.Limit
+
+	space    *Space
+	search   *dpor.Search
+	pool     *orderedPool[[]reducedRun]
+	branches []*dpor.Branch // of this round
+	plans    []*trace.Plan
+	results  []reducedRun
+}
+
+type reducedRun struct {
+	analysis *dpor.Analysis
+	outcome  model.Outcome
+	failing  *Counterexample
+}
+
+// mostBranches is how many branches are run side by side. It is the same for any
+// number of workers, so the result is too.
+const mostBranches = 256
+
+// NewReduced returns a search that has yet to start.
+func (s *Space) NewReduced() *Reduced {
+	r := &Reduced{MaxSteps: s.Limits.MaxSteps, space: s, search: dpor.New()}
+	newWorker := func(i int) worker[[]reducedRun] { return &reducer{search: r, index: i} }
+	r.pool = newOrderedPool(len(s.runners.list), newWorker, func(runs *[]reducedRun) bool {
+		r.results = append(r.results, *runs...)
+		return len(*runs) > 0 && (*runs)[len(*runs)-1].failing == nil
+	})
+	return r
+}
+
+// Over reports whether the search is complete, has found a violation or has hit a limit.
+func (r *Reduced) Over() bool { return r.search.Done() || r.Found != nil || r.Limit != "" }
+
+// Advance makes up to some number of runs more.
+func (r *Reduced) Advance(runs int) error {
+	for runs > 0 && !r.Over() {
+		r.branches, r.plans, r.results = r.search.Next(min(runs, mostBranches, 1+int(r.Runs)/16)), r.plans[:0], r.results[:0]
+		for _, b := range r.branches {
+			r.plans = append(r.plans, b.Plan(r.MaxSteps))
+		}
+		runs -= len(r.branches)
+		if err := r.pool.do(uint64(len(r.branches))); err != nil {
+			return err
+		}
+		for _, run := range r.results {
+			r.add(run)
+		}
+		r.space.session.states.Store(int64(r.States))
+		if r.Limit = r.space.session.StoppedBy(); r.Limit == "" && r.States >= r.space.Limits.MaxStates && !r.Over() {
+			r.Limit = table.MaxStates
+		}
+	}
+	return nil
+}
+
+func (r *Reduced) add(run reducedRun) {
+	if r.Runs++; run.outcome.Kind == model.Limit {
+		r.Cut++
+	}
+	if r.Visit != nil && run.outcome.Kind != "" {
+		r.Visit(run.outcome)
+	}
+	switch {
+	case run.failing != nil:
+		r.Found = run.failing
+	case run.analysis == nil:
+		r.Strayed = true
+	default:
+		r.States += r.search.Add(run.analysis)
+	}
+}
+
+// A reducer is a worker whose jobs are the branches of a round.
+type reducer struct {
+	search   *Reduced
+	index    int
+	analyser dpor.Analyser
+}
+
+func (w *reducer) produce(runs *[]reducedRun, from, to uint64) error {
+	space := w.search.space
+	*runs = (*runs)[:0]
+	m, err := space.runners.get(w.index)
+	for job := from; job < to && err == nil && !space.stopped(); job++ {
+		var run *trace.Run
+		var result reducedRun
+		if run, result.outcome, err = m.(model.Planner).Plan(w.search.plans[job]); err != nil {
+			break
+		}
+		if space.Judge != nil && space.Judge.State(0, &result.outcome).Found() {
+			runner := space.newRunner(m)
+			runner.stop = &space.session.guard.expired
+			result.failing, _, err = runner.Record(asPlanned{m.(model.Planner)}, len(run.Steps))
+			*runs = append(*runs, result)
+			break
+		}
+		result.analysis = w.analyser.Analyse(w.search.branches[job], run)
+		*runs = append(*runs, result)
+	}
+	return space.session.guard.unlessExpired(err)
+}
