@@ -15,12 +15,15 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/programs/asyncio"
+	"github.com/ravel/ravel/programs/goroutine"
 )
 
 // Flags say how code is run.
 type Flags struct {
 	Entry  string
 	python string
+
+	tags, allowLeak string
 }
 
 // AddEntry adds the flag that a replay takes from its token.
@@ -31,6 +34,8 @@ func (f *Flags) AddEntry(set *pflag.FlagSet) {
 // Add adds the flags that a replay needs again.
 func (f *Flags) Add(set *pflag.FlagSet) {
 	set.StringVar(&f.python, "python", "", "run .py files with this `COMMAND` (default python3)")
+	set.StringVar(&f.tags, "tags", "", "build Go code with this comma-separated `LIST` of tags")
+	set.StringVar(&f.allowLeak, "allow-leak", "", "let goroutines whose function matches `REGEXP` outlive a Go test")
 }
 
 // ShellWords returns the flags of [Flags.Add] that were given, ready to paste.
@@ -43,6 +48,8 @@ func (f *Flags) ShellWords() (words []string) {
 		}
 	}
 	add("python", f.python)
+	add("tags", f.tags)
+	add("allow-leak", f.allowLeak)
 	return words
 }
 
@@ -71,6 +78,10 @@ func (f *Flags) Find(name string) *Code {
 	if isPython(name) {
 		return &Code{asyncio.Program{Path: name, Entry: f.Entry, Python: f.python}, "a Python asyncio file", stem(path, test)}
 	}
+	if isGo(path) {
+		program := goroutine.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak}
+		return &Code{program, "Go code", stem(strings.TrimSuffix(path, "..."), test)}
+	}
 	return nil
 }
 
@@ -81,7 +92,7 @@ func Explain(name string) error {
 		return fmt.Errorf("unknown program %q; did you mean %q?", name, name+".py")
 	}
 	if _, err := os.Stat(name); err == nil {
-		return fmt.Errorf("%q is not a program: only .py files are", name)
+		return fmt.Errorf("%q is not a program: only Go packages and .py files are", name)
 	}
 	return nil
 }

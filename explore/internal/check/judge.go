@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
@@ -16,6 +17,7 @@ const (
 	Invariant   = "invariant"
 	Liveness    = "liveness"
 	Unreachable = "unreachable"
+	Race        = "race"
 )
 
 // endless is the violation of a program that must be able to end.
@@ -27,6 +29,7 @@ func endless() search.Violation {
 type judge struct {
 	properties []model.Property
 	of         [4]uint64 // by kind: the bits of the properties
+	worded     bool      // outcomes tell of races and leaks in their own words, as those of planners do
 }
 
 func newJudge(properties []model.Property) *judge {
@@ -40,10 +43,14 @@ func newJudge(properties []model.Property) *judge {
 // State implements [search.Judge].
 func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
 	switch {
+	case end.Kind == model.Failed && j.worded && strings.HasPrefix(end.Value, model.RacePrefix):
+		return search.Violation{Kind: Race, Message: strings.TrimPrefix(end.Value, model.RacePrefix)}
 	case end.Kind == model.Failed:
 		return search.Violation{Kind: Failed, Message: end.Value}
 	case j.of[model.Always]&^holds != 0:
 		return j.unmet(model.Always, holds)
+	case end.Kind == model.Deadlock && end.Value != "" && j.worded:
+		return search.Violation{Kind: Deadlock, Message: end.Value}
 	case end.Kind == model.Deadlock && end.Value != "":
 		return search.Violation{Kind: Deadlock, Message: "nothing can move, after " + end.Value}
 	case end.Kind == model.Deadlock:

@@ -18,8 +18,9 @@ type Odds struct {
 
 // The budget for estimating odds.
 const (
-	oddsSeeds = 1000
-	oddsSteps = 20_000
+	oddsSeeds     = 1000
+	oddsSteps     = 20_000
+	oddsCostShare = 15 // a run that costs more than its steps counts for this share of its cost
 )
 
 // sampleOdds runs seeds, and returns nil if they cannot be run.
@@ -33,7 +34,7 @@ func (c *checker) sampleOdds(found *search.Counterexample) *Odds {
 		if err != nil || runner.Stopped() {
 			return nil
 		}
-		if steps += end.Steps; end.Outcome.Kind == model.Limit {
+		if steps += max(end.Steps, end.Cost/oddsCostShare); end.Outcome.Kind == model.Limit {
 			o.Within, end.Broke = maxSteps, c.endlessRun(end.Held)
 			if c.trapped[runner.Run.Machine.State().ID] {
 				end.Broke = found.Violation

@@ -47,7 +47,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 	}
 	var t *table.Table
 	if found != nil {
-		r.Limit = ""
+		r.Limit, r.States = "", max(r.States, len(found.Choices)+1) // a sample counts no states
 		return c.shrinkPlanned(found)
 	}
 	if r.Options.KeepGraph && c.space.Session().StoppedBy() == "" {
@@ -62,6 +62,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 func (c *checker) noteObserved() {
 	assumes, caveats := c.space.Observed()
 	c.result.Scope.Assumes, c.result.Caveats = slices.Concat(assumes, c.result.Info.Assumes), caveats
+	c.result.Scope.Deadlocks = true
 }
 
 // runStages returns the first counterexample, and whether any run was cut.
@@ -70,8 +71,10 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 	for seeds := uint64(firstSeeds); ; seeds *= 2 {
 		for _, pct := range []bool{false, true} {
 			sample, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{First: next, Count: min(seeds, mostSeeds)}, PCT: pct})
-			if err != nil || sample.Found != nil {
-				return sample.Counterexample(), false, err
+			if err != nil {
+				return nil, false, err
+			} else if sample.Found != nil {
+				return sample.Found, false, nil
 			}
 			cut += sample.Cut
 			// A loop that can go on for as long as others let it would be unrolled one round at a time.

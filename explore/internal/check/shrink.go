@@ -36,10 +36,16 @@ func (c *checker) shrink(found *search.Counterexample, graph *search.RunGraph) *
 	if graph == nil {
 		return s.best
 	}
-	s.runner.NoteFor(graph)
-	noted, _, err := s.runner.Record(&search.Replayer{Choices: s.best.Choices}, len(s.best.Choices))
-	if err != nil || noted.Violation != s.best.Violation {
-		return s.best
+	return c.addTo(graph, s.best)
+}
+
+// addTo adds a counterexample to a graph, and returns it in the form that can be marked there.
+func (c *checker) addTo(graph *search.RunGraph, found *search.Counterexample) *search.Counterexample {
+	runner := c.space.Runner()
+	runner.NoteFor(graph)
+	noted, _, err := runner.Record(&search.Replayer{Choices: found.Choices}, len(found.Choices))
+	if err != nil || noted.Violation != found.Violation {
+		return found
 	}
 	graph.Add(noted)
 	return noted
@@ -71,7 +77,7 @@ func (s *shrinker) spent() bool {
 // try reports whether a schedule has led to a simpler counterexample.
 func (s *shrinker) try(choices []model.Choice) bool {
 	c, end, err := s.runner.Record(&search.LenientReplayer{Replayer: search.Replayer{Choices: choices}}, len(s.best.Choices))
-	s.attempts, s.steps = s.attempts+1, s.steps+end.Steps
+	s.attempts, s.steps = s.attempts+1, s.steps+end.Cost
 	if err != nil || !c.Violation.Found() || s.same && c.Violation != s.best.Violation {
 		return false
 	}
@@ -161,7 +167,9 @@ func (s *shrinker) joinRuns() {
 func (s *shrinker) searchShorter() {
 	space, steps := s.checker.space, len(s.best.Choices)
 	var shorter *search.Counterexample
-	if space.VisitsStates() {
+	if space.Plans() {
+		shorter = s.checker.shorterByLevels(steps)
+	} else if space.VisitsStates() {
 		plan := search.BreadthPlan{MaxStates: min(search.StatesAfterViolation, space.Limits.MaxStates), MaxSteps: steps}
 		if b, err := space.Breadth(plan); err == nil && b.First.Found() {
 			shorter, _ = s.checker.shortestPath(b)

@@ -121,13 +121,12 @@ type stepper struct {
 	search *Levels
 	index  int
 	runner *Runner
-
 }
 
 func (w *stepper) produce(found *[]transition, from, to uint64) error {
 	space := w.search.space
 	if *found = (*found)[:0]; w.runner == nil {
-		m, err := space.runners.get(w.index)
+		m, err := space.runners.of(w.index)
 		if err != nil {
 			return err
 		}

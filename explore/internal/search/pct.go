@@ -19,6 +19,7 @@ type pct struct {
 	random  model.Random
 	lengths runLengths
 
+	seed    uint64
 	salt    uint64
 	drops   []int
 	dropped map[string]int64
@@ -41,31 +42,41 @@ const (
 )
 
 func (s *Space) newPCT() (func() Seeded, error) {
+	if s.pctLengths.Uniform == 0 {
+		if err := s.measureRuns(); err != nil {
+			return nil, err
+		}
+	}
+	return func() Seeded { return newPCT(s.pctLengths) }, nil
+}
+
+func (s *Space) measureRuns() error {
 	r, lengths := s.Runner(), runLengths{Uniform: 1, Most: s.Limits.MaxSteps / 2}
 	uniform := Uniform()
 	for seed := range uint64(uniformPilots) {
 		uniform.Seed(seed)
 		end, err := r.Play(uniform, s.Limits.MaxSteps)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		lengths.Uniform = max(lengths.Uniform, end.Steps)
 	}
 	lengths.Priority = lengths.Uniform
 	pilot := newPCT(lengths)
-	for i, endless := uint64(0), 0; i < pctPilots && endless < endlessPilots; i++ {
+	for i, endless := uint64(0), 0; i < pctPilots && endless < endlessPilots && !s.Plans(); i++ {
 		pilot.Seed(i * pctDepths) // these seeds drop no priority
 		pilot.horizon = s.Limits.MaxSteps
 		end, err := r.Play(pilot, lengths.Most)
 		if err != nil {
-			return nil, err
+			return err
 		} else if end.Outcome.Kind == model.Limit {
 			endless++
 		} else {
 			lengths.Priority = max(lengths.Priority, end.Steps)
 		}
 	}
-	return func() Seeded { return newPCT(lengths) }, nil
+	s.pctLengths = lengths
+	return nil
 }
 
 func newPCT(lengths runLengths) *pct {
@@ -74,7 +85,7 @@ func newPCT(lengths runLengths) *pct {
 
 func (p *pct) Seed(seed uint64) {
 	p.random.Seed(seed)
-	p.salt, p.drops = hash.Join(seed, 1), p.drops[:0]
+	p.seed, p.salt, p.drops = seed, hash.Join(seed, 1), p.drops[:0]
 	clear(p.dropped)
 	clear(p.seen)
 	turn := seed / pctDepths

@@ -32,13 +32,17 @@ type uniform struct {
 
 func (u *uniform) Seed(seed uint64) { u.Random.Seed(seed); u.seed = seed }
 
-func (u *uniform) plan() (trace.Plan, bool) { return trace.Plan{Policy: trace.Uniform, Seed: u.seed}, false }
+func (u *uniform) plan() (trace.Plan, bool) {
+	return trace.Plan{Policy: trace.Uniform, Seed: u.seed}, false
+}
 
 func (p *pct) plan() (trace.Plan, bool) {
 	return trace.Plan{Policy: trace.Priority, Seed: p.seed, Length: p.lengths.Priority}, true
 }
 
-func (r *Replayer) plan() (trace.Plan, bool) { return trace.Plan{Prefix: model.Prefix(r.Choices)}, false }
+func (r *Replayer) plan() (trace.Plan, bool) {
+	return trace.Plan{Prefix: model.Prefix(r.Choices)}, false
+}
 
 func (r *LenientReplayer) plan() (trace.Plan, bool) {
 	plan, _ := r.Replayer.plan()

@@ -14,7 +14,7 @@ type Reduced struct {
 	Visit    func(model.Outcome) // if set, is called for each run that ends
 
 	Runs, Cut uint64
-	States    int // each counted once for each way in which the search came to it
+	States    int  // each counted once for each way in which the search came to it
 	Strayed   bool // some run did not repeat the start of an earlier one
 	Found     *Counterexample
 	Limit     table.Limit
@@ -100,7 +100,7 @@ type reducer struct {
 func (w *reducer) produce(runs *[]reducedRun, from, to uint64) error {
 	space := w.search.space
 	*runs = (*runs)[:0]
-	m, err := space.runners.get(w.index)
+	m, err := space.runners.of(w.index)
 	for job := from; job < to && err == nil && !space.stopped(); job++ {
 		var run *trace.Run
 		var result reducedRun

@@ -26,6 +26,7 @@ type Runner struct {
 	stop   *atomic.Bool // ends a run early
 	labels *labeller    // if set, the runner notes each step in taken
 	taken  []takenStep
+	ahead  int    // how many of the next seeds it will be asked to run next
 	watch  func() // if set, is called after the set-up and after each step
 }
 
@@ -46,6 +47,7 @@ type End struct {
 	Outcome model.Outcome
 	Broke   Violation
 	Steps   int
+	Cost    int    // about how long the run took, in the time of one step
 	Held    uint64 // the properties that were true in some state
 }
 
@@ -84,8 +86,11 @@ func (r *Runner) NoteFor(g *RunGraph) { r.labels = &labeller{catalog: &g.builder
 // Play runs one schedule of at most the given number of steps.
 func (r *Runner) Play(choose Strategy, maxSteps int) (End, error) {
 	var end End
-	err := r.play(choose, maxSteps, &end)
-	end.Steps = r.Run.Steps
+	choose, err := r.announce(choose, maxSteps)
+	if err == nil {
+		err = r.play(choose, maxSteps, &end)
+		end.Steps, end.Cost = r.Run.Steps, r.cost()
+	}
 	return end, r.space.session.guard.unlessExpired(err)
 }
 
@@ -137,6 +142,10 @@ func (r *Runner) note() {
 
 // Record is Play that also returns the run as a counterexample, whether or not it broke anything.
 func (r *Runner) Record(choose Strategy, maxSteps int) (*Counterexample, End, error) {
+	choose, err := r.announce(choose, maxSteps)
+	if err != nil {
+		return new(Counterexample), End{}, r.space.session.guard.unlessExpired(err)
+	}
 	notes := recorder{Strategy: choose}
 	r.taken = r.taken[:0]
 	end, err := r.Play(&notes, maxSteps)

@@ -12,7 +12,7 @@ type Seeded interface {
 }
 
 // Uniform returns the strategy under which each open move is as likely as any other.
-func Uniform() Seeded { return new(model.Random) }
+func Uniform() Seeded { return new(uniform) }
 
 // A SamplePlan says which seeds to run, and how.
 type SamplePlan struct {
@@ -24,11 +24,12 @@ type SamplePlan struct {
 
 // A Sample is what some seeds found. Under a judge it ends at the first that breaks something.
 type Sample struct {
-	Seeds table.Seeds // those that were run
-	Cut   uint64      // runs that reached the limit on steps
-	Found *Counterexample
-	Limit table.Limit
-	Graph *RunGraph // nil unless the plan keeps it
+	Seeds   table.Seeds // those that were run
+	Cut     uint64      // runs that reached the limit on steps
+	Longest int         // the most steps of a run that did not
+	Found   *Counterexample
+	Limit   table.Limit
+	Graph   *RunGraph // nil unless the plan keeps it
 }
 
 // A sampling is a sample that is being taken.
@@ -95,6 +96,7 @@ func (w *sampler) produce(found *runs, from, to uint64) error {
 	maxSteps := space.Limits.MaxSteps
 	for job := from; job < to && !space.stopped(); job++ {
 		w.choose.Seed(first + job)
+		w.runner.ahead = int(to - job - 1)
 		end, err := w.runner.Play(w.choose, maxSteps)
 		if err != nil {
 			return err
@@ -110,7 +112,7 @@ func (w *sampler) produce(found *runs, from, to uint64) error {
 // repeat runs a failing seed again, to note its choices.
 func (w *sampler) repeat(seed uint64, steps int) (*Counterexample, error) {
 	again := *w.runner
-	again.taken = nil
+	again.taken, again.ahead = nil, 0
 	w.choose.Seed(seed)
 	failing, end, err := again.Record(w.choose, steps)
 	switch {
@@ -139,6 +141,8 @@ func (p *sampling) merge(found *runs) bool {
 		result.Seeds.Count++
 		if end.Outcome.Kind == model.Limit {
 			result.Cut++
+		} else {
+			result.Longest = max(result.Longest, end.Steps)
 		}
 	}
 	session.seeds.Store(result.Seeds.Count)

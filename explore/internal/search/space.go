@@ -18,6 +18,8 @@ type Space struct {
 	model    model.Model
 	machines machineSet
 	runners  *machineSet // those that run whole schedules: the same, unless RunLive was called
+
+	pctLengths runLengths // once they were measured
 }
 
 // A Violation is what broke. The zero value is none.

@@ -53,7 +53,7 @@ const (
 
 // tokenKinds returns the kinds of violation, in the order of their numbers in a token.
 func tokenKinds() []string {
-	return []string{"failed", "deadlock", "invariant", "liveness", "unreachable"}
+	return []string{"failed", "deadlock", "invariant", "liveness", "unreachable", "race"}
 }
 
 // Token returns the schedule as one word that is safe to paste into a shell.

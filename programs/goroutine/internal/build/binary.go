@@ -41,6 +41,9 @@ func (s *Selection) flags() []string {
 	return append(flags, "-race", "-gcflags=ravel/sched=-race=false", "-gcflags=ravel/wire=-race=false", "-gcflags=ravel/trace=-race=false")
 }
 
+// slowBuild is how long a build may take before the user is told of it.
+const slowBuild = 3 * time.Second
+
 // Build builds the tests of some packages, or the main function of one.
 func (s *Selection) Build(ctx context.Context, packages []*Package, tests bool) ([]*Binary, error) {
 	defer model.ShowStatus(ctx, "")
@@ -52,8 +55,10 @@ func (s *Selection) Build(ctx context.Context, packages []*Package, tests bool) 
 	if err != nil {
 		return nil, err
 	}
-	if model.ShowStatus(ctx, "building"); first {
-		model.ShowStatus(ctx, "building Go's standard library with ravel's hooks, which takes a minute the first time")
+	if first {
+		model.ShowStatus(ctx, "building Go's standard library with ravel's hooks, which takes up to a minute the first time")
+	} else {
+		defer time.AfterFunc(slowBuild, func() { model.ShowStatus(ctx, "building") }).Stop()
 	}
 	args := []string{"-overlay=" + overlay, "-deps", "-export", "-json=ImportPath,BuildID,Standard,Deps", fmt.Sprint("-test=", tests)}
 	for _, p := range packages {

@@ -128,6 +128,11 @@ func (m *Model) Observed() (assumes, caveats []string) {
 			caveats = append(caveats, narrate.Caveat(wire.NoteKind(kind), *where))
 		}
 	}
+	if m.notes[wire.SetTimer] != nil && m.config.AnyTimers {
+		assumes = append(assumes, "any timer may fire at any step (--timers any)")
+	} else if m.notes[wire.SetTimer] != nil {
+		assumes = append(assumes, "time passes only while no goroutine can move (--timers exact)")
+	}
 	empty := func(s string) bool { return s == "" }
 	return slices.DeleteFunc(assumes, empty), slices.DeleteFunc(caveats, empty)
 }

@@ -164,7 +164,7 @@ func (n *Narrator) sides() (sides []side) {
 	if last := int32(len(n.run.Steps) - 1); last > 0 && len(sides) == 2 && len(sides[0].frames) > 0 {
 		n.seek(last - 1)
 		c := n.call(n.run.Steps[last].Task)
-		if at := n.innermost(sides[0].frames); (c.Op == hook.GroupWait || c.Op == hook.GroupAdd) && Where(&at) == Where(&n.run.Sites[c.Site]) {
+		if at := n.innermost(sides[0].frames); (c.Op == hook.GroupWait || c.Op == hook.GroupAdd) && Where(&at) == Where(&c.at) {
 			for i := range sides {
 				sides[i].what = map[string]string{"a write": "a WaitGroup's Wait", "a read": "its first Add"}[sides[i].what]
 			}

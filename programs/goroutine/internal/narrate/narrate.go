@@ -79,19 +79,30 @@ func (n *Narrator) nameAll() {
 	n.names = []string{"clock", n.program.Root}
 	count, numbers := map[family]int{}, []string{"", ""}
 	for _, t := range n.run.Tasks[min(2, len(n.run.Tasks)):] {
-		at := &n.run.Sites[t.Function]
-		name := FunctionName(at.Function)
-		if strings.HasPrefix(at.File, n.program.Module) {
-			name = localName(at.Function)
-		}
-		name = cmp.Or(n.run.String(t.Label), name, "goroutine")
+		name := n.functionOf(&t)
 		count[family{t.Parent, name}]++
 		number := strings.TrimPrefix(numbers[t.Parent]+"."+strconv.Itoa(count[family{t.Parent, name}]), ".")
-		if numbers = append(numbers, number); t.Label.From == t.Label.To && (strings.Trim(number, "1.") != "" || strings.Contains(number, "11") || strings.HasPrefix(n.names[t.Parent], name)) {
+		numbers = append(numbers, number)
+		eldest := !slices.ContainsFunc(strings.Split(number, "."), func(n string) bool { return n != "1" })
+		if t.Label.From == t.Label.To && (!eldest || strings.HasPrefix(n.names[t.Parent]+"#", name+"#")) {
 			name += "#" + number
 		}
 		n.names = append(n.names, name)
 	}
+}
+
+// functionOf names what a task runs. A library's closure, such as a context's cancel
+// function, goes by what the user's go statement calls it.
+func (n *Narrator) functionOf(t *wire.Task) string {
+	at, origin := &n.run.Sites[t.Function], &n.run.Sites[t.Site]
+	name := FunctionName(at.Function)
+	if n.own(at) {
+		name = localName(at.Function)
+	}
+	if closureEnd.MatchString(name) && origin.Direct && (!n.own(at) || strings.Contains(name, "gowrap")) {
+		name = cmp.Or(show(n.sources.file(origin.File).started[origin.Line]), name)
+	}
+	return cmp.Or(n.run.String(t.Label), name, "goroutine")
 }
 
 // seek moves to the state after a step.
@@ -109,8 +120,6 @@ func (n *Narrator) seek(step int32) {
 		}
 	}
 }
-
-func (n *Narrator) call(task int32) *wire.Call { return &n.run.Calls[n.waiting[task]] }
 
 func (n *Narrator) trackLocks(task int32) {
 	switch c := n.call(task); c.Op {
@@ -157,12 +166,7 @@ func (n *Narrator) standings(step int32) []standing {
 	}
 	n.seek(step)
 	last := int(step) == len(n.run.Steps)-1
-	options := trace.In(n.run.Options, n.run.Steps[step].Options)
-	abrupt := last && (n.run.Exited || n.run.End >= wire.Failed && n.run.End <= wire.Raced)
-	if abrupt { // no options were listed, so take those from before
-		options = trace.In(n.run.Options, n.run.Steps[max(step-1, 0)].Options)
-	}
-	for _, o := range options {
+	for _, o := range trace.In(n.run.Options, n.run.Steps[step].Options) {
 		if !last || n.run.End != wire.Stalled && n.run.End != wire.Lingered {
 			all[o.Task].status, all[o.Partner].status = model.Runnable, model.Runnable
 		}
@@ -173,9 +177,7 @@ func (n *Narrator) standings(step int32) []standing {
 			all[i] = standing{}
 		case t.Ended != 0 && t.Ended <= step:
 			all[i] = standing{status: model.Done}
-		case all[i].status == model.Runnable || abrupt && n.run.Waits[n.waiting[i]].Since == step:
-			all[i].status = model.Runnable
-		default:
+		case all[i].status != model.Runnable:
 			blockers, ahead := n.blockers(task)
 			all[i] = standing{model.Blocked, n.waiting[i], fmt.Sprint(blockers, ahead)}
 		}
@@ -227,7 +229,7 @@ func (n *Narrator) action(step int32) model.Step {
 		return s
 	}
 	o, c, effect := trace.In(n.run.Options, before.Options)[taken.Taken], n.call(taken.Task), n.run.Effects[step]
-	s.Text, s.Where = n.does(c, o.Case, effect.NoOp), Where(&n.run.Sites[c.Site])
+	s.Text, s.Where = n.does(c, o.Case, effect.NoOp), Where(&c.at)
 	switch {
 	case c.Op == hook.Print:
 		s.Text += " " + strconv.Quote(text.Clip(strings.TrimSuffix(n.run.String(effect.Output), "\n"), longestOutput))
@@ -255,7 +257,7 @@ func (n *Narrator) task(task int32, now standing, born bool) model.Task {
 		return t
 	}
 	c := n.call(task)
-	t.Detail, t.Where = n.waits(c), Where(&n.run.Sites[c.Site])
+	t.Detail, t.Where = n.waits(c), Where(&c.at)
 	if n.moves(task) {
 		t.Detail = "keeps going round a loop"
 		return t

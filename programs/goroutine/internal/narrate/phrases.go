@@ -14,6 +14,30 @@ import (
 	"github.com/ravel/ravel/programs/goroutine/internal/wire"
 )
 
+// A call is an operation, with the place in the user's code that stands for it.
+type call struct {
+	*wire.Call
+	at process.Site
+}
+
+// call returns what a task waits to do. A goroutine that is wholly in a library's
+// code has no line of the user's, and takes that of the statement that started it.
+func (n *Narrator) call(task int32) call {
+	c := call{Call: &n.run.Calls[n.waiting[task]]}
+	c.at = n.run.Sites[c.Site]
+	origin := n.run.Sites[n.run.Tasks[task].Site]
+	switch {
+	case n.own(&c.at) || !n.own(&origin):
+	case strings.HasPrefix(c.at.Callee, "sync.(*WaitGroup).Go."):
+		c.at = origin
+	default:
+		c.at = process.Site{File: origin.File, Line: origin.Line, Callee: cmp.Or(c.at.Function, c.at.Callee)}
+	}
+	return c
+}
+
+func (n *Narrator) own(at *process.Site) bool { return strings.HasPrefix(at.File, n.program.Module) }
+
 // A phrase has the words for an operation. In each, @ stands for the object.
 type phrase struct {
 	does, inVain, waits string
@@ -64,14 +88,14 @@ func phraseOf(op hook.Op) phrase {
 	}[op]
 }
 
-func isChannelOperation(c *wire.Call) bool {
+func isChannelOperation(c call) bool {
 	return c.Op == hook.Send || c.Op == hook.Receive || c.Op == hook.Select
 }
 
 // does words a call that was made, by the given case.
-func (n *Narrator) does(c *wire.Call, kase int32, inVain bool) string {
+func (n *Narrator) does(c call, kase int32, inVain bool) string {
 	switch p := phraseOf(c.Op); {
-	case n.inTesting(c):
+	case inTesting(c):
 		return "goes on with the test"
 	case isChannelOperation(c) && kase == trace.NoCase:
 		return n.within(c, "finds no case ready")
@@ -89,11 +113,11 @@ func (n *Narrator) does(c *wire.Call, kase int32, inVain bool) string {
 }
 
 // waits words a call that cannot be made yet.
-func (n *Narrator) waits(c *wire.Call) string {
+func (n *Narrator) waits(c call) string {
 	switch p := phraseOf(c.Op); {
 	case c.Spins:
 		return "spins in a loop until something that it reads changes"
-	case n.inTesting(c):
+	case inTesting(c):
 		return "waits for another part of the test"
 	case !isChannelOperation(c):
 		return n.fill(c, cmp.Or(p.waits, "waits for time to pass"), p.noun)
@@ -108,26 +132,26 @@ func (n *Narrator) waits(c *wire.Call) string {
 			cases = append(cases, "to receive from "+n.channel(c, c.Cases-1-kase+c.Sends))
 		}
 	}
-	if c.Cases == 1 && c.Nil {
-		cases[0] += ", which is nil"
-	}
 	return n.within(c, "waits "+strings.Join(cases, " or "))
 }
 
-func (n *Narrator) inTesting(c *wire.Call) bool {
-	return c.Op == hook.Receive && strings.HasPrefix(n.run.Sites[c.Site].Callee, "testing")
+func inTesting(c call) bool {
+	return c.Op == hook.Receive && strings.HasPrefix(c.at.Callee, "testing")
 }
 
-func (n *Narrator) channel(c *wire.Call, kase int32) string {
+func (n *Narrator) channel(c call, kase int32) string {
 	name := ""
-	if at := &n.run.Sites[c.Site]; at.Direct {
+	if at := &c.at; at.Direct {
 		name = n.sources.file(at.File).channel(at.Line, int(kase), int(c.Cases), kase < c.Sends)
+	}
+	if c.Nil>>kase&1 != 0 {
+		return cmp.Or(name, "a channel") + " (nil)"
 	}
 	return cmp.Or(name, "a channel")
 }
 
-func (n *Narrator) fill(c *wire.Call, words, noun string) string {
-	at, name := &n.run.Sites[c.Site], ""
+func (n *Narrator) fill(c call, words, noun string) string {
+	at, name := &c.at, ""
 	called, method := lastName(at.Callee), strings.Contains(at.Callee, ").")
 	switch c.Op {
 	case hook.Close:
@@ -149,14 +173,14 @@ func (n *Narrator) fill(c *wire.Call, words, noun string) string {
 }
 
 // within adds the library function in which an operation happens.
-func (n *Narrator) within(c *wire.Call, words string) string {
-	at := &n.run.Sites[c.Site]
-	if at.Direct || at.Callee == "" || strings.HasPrefix(at.Callee, "testing.") {
+func (n *Narrator) within(c call, words string) string {
+	at := &c.at
+	if at.Direct || at.Callee == "" || strings.HasPrefix(at.Callee, "testing.") || c.Op == hook.Start {
 		return words
 	}
-	called := FunctionName(at.Callee)
-	if call := n.sources.file(at.File).call(at.Line, lastName(at.Callee)); call != nil {
-		called = show(call.Fun)
+	called := closureEnd.ReplaceAllString(FunctionName(at.Callee), "")
+	if found := n.sources.file(at.File).call(at.Line, lastName(called)); found != nil {
+		called = show(found.Fun)
 	}
 	return words + " in " + called
 }
@@ -184,7 +208,10 @@ func localName(function string) string {
 	return strings.Join(parts, ".")
 }
 
-var closureSuffix = regexp.MustCompile(`^(func|gowrap|deferwrap)?\d+$`)
+var (
+	closureSuffix = regexp.MustCompile(`^(func|gowrap|deferwrap)?\d+$`)
+	closureEnd    = regexp.MustCompile(`(\.(func|gowrap|deferwrap)?\d+)+$`)
+)
 
 // Where returns "file.go:12", or "" for a site that is not in the user's code.
 func Where(at *process.Site) string {

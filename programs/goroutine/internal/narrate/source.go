@@ -24,6 +24,7 @@ type source struct {
 	calls    map[int][]*ast.CallExpr
 	sends    map[int]ast.Expr
 	receives map[int]ast.Expr
+	started  map[int]ast.Expr   // the functions of go statements, other than literals
 	selects  map[int][]ast.Expr // the channels, in the order in which the compiler lists the cases
 }
 
@@ -34,7 +35,7 @@ func (s *Sources) file(path string) *source {
 	content, _ := os.ReadFile(path)
 	f := &source{
 		lines: strings.Split(string(content), "\n"), calls: map[int][]*ast.CallExpr{},
-		sends: map[int]ast.Expr{}, receives: map[int]ast.Expr{}, selects: map[int][]ast.Expr{},
+		started: map[int]ast.Expr{}, sends: map[int]ast.Expr{}, receives: map[int]ast.Expr{}, selects: map[int][]ast.Expr{},
 	}
 	files := token.NewFileSet()
 	if tree, _ := parser.ParseFile(files, path, content, parser.SkipObjectResolution); tree != nil {
@@ -50,6 +51,10 @@ func (f *source) add(node ast.Node, line func(token.Pos) int) {
 	switch n := node.(type) {
 	case *ast.CallExpr:
 		f.calls[line(n.Lparen)] = append(f.calls[line(n.Lparen)], n)
+	case *ast.GoStmt:
+		if _, literal := n.Call.Fun.(*ast.FuncLit); !literal {
+			f.started[line(n.Go)] = n.Call.Fun
+		}
 	case *ast.SendStmt:
 		f.sends[line(n.Arrow)] = n.Chan
 	case *ast.RangeStmt:

@@ -101,10 +101,10 @@ type Call struct {
 	Object int32
 	Sends  int32 // of a select: the cases before this number are sends
 	Cases  int32
+	Nil    uint32 // has a bit for each of the first cases whose channel is nil
 	Op     hook.Op
 	Spins  bool // the task has come back to it with nothing changed
 	Polls  bool // it is a channel operation that does not block
-	Nil    bool // it is an operation on a nil channel
 }
 
 // An Effect is what a step did that its call does not tell.
@@ -157,5 +157,6 @@ const (
 	SetFinalizer
 	KeptClockWaiting
 	StartedEarly
+	SetTimer
 	NoteKinds
 )

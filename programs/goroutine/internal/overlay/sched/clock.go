@@ -75,6 +75,7 @@ func (r *run) readClock(t *task, at *site) int64 {
 
 func (r *run) newTimer(t *task, c *call) {
 	m := &timer{p: c.p, target: c.q, site: c.site}
+	r.note(wire.SetTimer, c.site)
 	r.addTimer(m)
 	r.arm(m, t, c)
 }

@@ -57,6 +57,7 @@ func (r *run) complete(t *task, c *call) {
 		}
 		c.p = nil // it points into a stack, which may move
 	case hook.Sleep:
+		r.note(wire.SetTimer, c.site)
 		c.n, c.m = uint64(r.deadline(t, int64(c.n))), c.n
 	case hook.BubbleRun:
 		c.q = unsafe.Pointer(r.startBubble(t, c))

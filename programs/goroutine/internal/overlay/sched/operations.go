@@ -282,7 +282,8 @@ func (r *run) showWaitGroup(t *task) {
 
 func (r *run) print(output []byte) {
 	r.printed = append(r.printed, output...)
-	r.Effects[r.step].Output = r.text(string(output))
+	r.Text = append(r.Text, output...) // a conversion to a string would be a read, to the race detector
+	r.Effects[r.step].Output = since(r.Text, len(r.Text)-len(output))
 	for _, b := range output {
 		r.fold(uint64(b))
 	}

@@ -109,6 +109,9 @@ func (r *run) loop() {
 			r.end(wire.Asleep)
 		} else {
 			r.take(chosen)
+			if r.over {
+				r.listOptions() // to tell who was waiting
+			}
 		}
 	}
 	r.Work = r.step

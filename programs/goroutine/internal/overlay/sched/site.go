@@ -121,8 +121,10 @@ func locate(frames []frame) *site {
 		at = slices.IndexFunc(frames, func(f frame) bool { return !f.standard() })
 	}
 	if at < 0 {
-		if at = slices.IndexFunc(frames, func(f frame) bool { return !f.in("runtime", "sync", "sync/atomic") }); at >= 0 {
-			return &site{callee: frames[at].function}
+		for _, f := range slices.Backward(frames) {
+			if !f.in("runtime") {
+				return &site{callee: f.function}
+			}
 		}
 		return new(site)
 	}

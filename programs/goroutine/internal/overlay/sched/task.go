@@ -159,8 +159,11 @@ func (r *run) arrive(t *task, c call) {
 	if c.object != nil {
 		record.Object = c.object.id
 	}
-	for _, k := range c.cases {
-		if record.Nil = k.channel == nil; k.send {
+	for i, k := range c.cases {
+		if k.channel == nil {
+			record.Nil |= 1 << i
+		}
+		if k.send {
 			record.Sends++
 		}
 	}

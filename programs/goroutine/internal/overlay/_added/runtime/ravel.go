@@ -332,6 +332,9 @@ func ravelRealRandom() uint64 {
 
 // ravelPanic reports a panic that nothing has recovered.
 func ravelPanic(p *_panic) {
+	for p.link != nil && p.link.repanicked {
+		p = p.link // only the first has had its value put into words
+	}
 	if gp := getg(); gp.ravel {
 		gp.writebuf = make([]byte, 0, 2048)
 		print("panic: ")
