@@ -112,6 +112,9 @@ func (a *app) gather(s *search, args []string, only *regexp.Regexp) (all []suite
 		tests, err := a.tests(t)
 		switch {
 		case errors.Is(err, model.ErrNoSuite):
+			if len(tests) == 1 {
+				t.program = tests[0].program // it is built already
+			}
 			tests = []target{t}
 		case err != nil && (len(args) == 1 || isStop(err)):
 			return nil, false, err

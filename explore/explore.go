@@ -65,6 +65,15 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 			return nil, err
 		}
 		return sample.Graph.Table(), nil
+	case space.Plans():
+		levels, err := space.NewLevels(space.Limits.MaxStates)
+		if err == nil {
+			err = levels.Run()
+		}
+		if err != nil {
+			return nil, err
+		}
+		return levels.Graph.Table(), nil
 	case space.VisitsStates():
 		plan := space.FullPlan()
 		plan.CountOnly = o.NoGraph

@@ -105,6 +105,7 @@ func (p Program) buildOne(ctx context.Context, s *build.Selection) (*build.Binar
 }
 
 // Tests builds and lists the tests of a package or pattern. The command line calls it.
+// One test or a main package is no suite, but comes back built along with that error.
 func (p Program) Tests(settings model.Settings) (tests []model.Test, err error) {
 	ctx := settings.Context
 	if ctx == nil {
@@ -115,10 +116,10 @@ func (p Program) Tests(settings model.Settings) (tests []model.Test, err error) 
 		return nil, err
 	}
 	if !p.isSuite(s) {
-		if _, err := p.buildOne(ctx, s); err != nil {
+		if p.built, err = p.buildOne(ctx, s); err != nil {
 			return nil, err
 		}
-		return nil, model.ErrNoSuite
+		return []model.Test{{Name: p.name(), Program: p}}, model.ErrNoSuite
 	}
 	packages := slices.DeleteFunc(s.Packages, func(p *build.Package) bool { return len(p.Tests) == 0 })
 	if len(packages) == 0 {

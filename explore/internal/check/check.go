@@ -42,7 +42,7 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 	err = session.With(o.Mode, func(space *search.Space) error {
 		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
 		c := &checker{space: space, judge: newJudge(space.Info.Properties), result: result}
-		space.Judge = c.judge
+		space.Judge, c.judge.worded = c.judge, space.Plans()
 		return work(c)
 	})
 	if err != nil {
@@ -84,7 +84,7 @@ func (c *checker) check() error {
 		return err
 	}
 	exhaustive := !r.Options.Sampled()
-	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil {
+	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil && !c.space.Plans() {
 		r.noteJudged(t, c.space.VisitsStates())
 	}
 	if r.Limit == "" && exhaustive && (r.Found == nil && len(r.Caveats) == 0 || r.Found != nil && r.Found.Violation.Kind == Unreachable) {
@@ -104,7 +104,7 @@ func (c *checker) check() error {
 	if !r.Options.KeepGraph {
 		return nil
 	}
-	if r.Reduced && r.Found == nil && c.space.Session().StoppedBy() == "" {
+	if r.Reduced && r.Found == nil && !c.space.Plans() && c.space.Session().StoppedBy() == "" {
 		// Pictures show the full graph, or as much of it as they have a use for.
 		plan := c.space.FullPlan()
 		plan.MaxStates = min(plan.MaxStates, maxExtraStates)
@@ -124,6 +124,8 @@ func (c *checker) decide() (t *table.Table, err error) {
 	switch {
 	case r.Options.Sampled():
 		return c.decideBySeeds()
+	case c.space.Plans():
+		return c.decideByPlans()
 	case c.space.VisitsStates():
 		t, err = c.decideByBreadth()
 	default:
