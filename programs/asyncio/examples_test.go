@@ -85,7 +85,7 @@ func TestGraphDoesNotDependOnWorkers(t *testing.T) {
 func TestReportsNameLinesWaitsAndValues(t *testing.T) {
 	onBothEnds(t, func(t *testing.T, python string) {
 		_, text := check(t, example("lock_order", python), explore.Options{})
-		wantWords(t, text, "a-to-b waits for lock second (examples/lock_order.py:8)", "can reach this failure too")
+		wantWords(t, text, "a-to-b waits for lock b, which b-to-a holds (examples/lock_order.py:8)", "can reach this failure too")
 		_, text = check(t, example("lost_update", python), explore.Options{})
 		wantWords(t, text, "account.balance = 10", "examples/lost_update.py:21 in main: assert account.balance == 11")
 	})

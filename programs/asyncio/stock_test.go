@@ -32,7 +32,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 		{program: "locals_cleared", verdict: "proved"},
 		{program: "date_metaclass", verdict: "proved"},
 		{program: "pct_far", options: explore.Options{Seeds: 300, PCT: true}, verdict: "violated", words: words("far ahead")},
-		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock b")},
+		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock x")},
 		{program: "clock_still", verdict: "violated", words: words("Two readings of the virtual clock were equal")},
 		{program: "task_gc", verdict: "proved", words: words("a waiting task to which the program has kept no reference")},
 	} {
@@ -110,6 +110,26 @@ async def main():
     done, _ = await asyncio.wait([asyncio.create_task(asyncio.sleep(0, i)) for i in range(2)])
     if list(done) == list(done):
         assert (got := (done - set()).pop().result()) == 0, f"popped {got}"`},
+		"the user's own set of tasks": {verdict: "violated", words: words("[1, 0]"), program: `
+async def main():
+    tasks = set()
+    for i in range(2):
+        task = asyncio.create_task(asyncio.sleep(0, i))
+        tasks.add(task)
+    got = await asyncio.gather(*tasks)
+    assert got == [task.result() for task in tasks]
+    assert got == [0, 1], got`},
+		"a lock's holder changes while a task waits": {verdict: "violated", words: words("main waits for lock lock, which keep() holds"), program: `
+lock = asyncio.Lock()
+async def use():
+    async with lock: await asyncio.sleep(3)
+async def keep():
+    await asyncio.sleep(1)
+    async with lock: await asyncio.Event().wait()
+async def main():
+    tasks = asyncio.create_task(use()), asyncio.create_task(keep())
+    await asyncio.sleep(2)
+    async with lock: pass`},
 		"a task does not overtake its own callback": {verdict: "proved", program: `
 async def main():
     loop, log = asyncio.get_running_loop(), []

@@ -12,7 +12,7 @@ import (
 func TestThreads(t *testing.T) {
 	const threads = "\nimport queue, threading, concurrent.futures as futures"
 	cases := map[string]verdictCase{
-		"locks in opposite orders, with no event loop": {verdict: "violated", words: words("deadlock", "waits for lock second", "waits for thread one to end"), program: `
+		"locks in opposite orders, with no event loop": {verdict: "violated", words: words("deadlock", "waits for lock b, which thread take() #2 holds", "waits for thread one to end"), program: `
 a, b = threading.Lock(), threading.Lock()
 def take(first, second):
     with first:
@@ -51,6 +51,16 @@ async def main():
     done = asyncio.Event()
     threading.Thread(target=lambda: (time.sleep(1), done.set())).start()
     await done.wait()`},
+		"two consumers and one sentinel": {verdict: "violated", words: words("deadlock", "waits in jobs.get()"), options: explore.Options{MaxStates: 1000}, program: `
+jobs = queue.Queue(1)
+def produce():
+    for job in 1, 2, None:
+        jobs.put(job)
+def consume():
+    while (job := jobs.get()) is not None: pass
+threads = [threading.Thread(target=f) for f in (produce, consume, consume)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()`},
 		"a loop on another thread": {verdict: "proved", program: `
 loop = asyncio.new_event_loop()
 thread = threading.Thread(target=loop.run_forever)
@@ -90,13 +100,18 @@ async def main():
 func TestAThreadsOperandStackIsNotOverlooked(t *testing.T) {
 	const program = `
 import threading
-log = []
+log, local = [], threading.local()
 def first():
     found = log[0]; log.clear()
     return found
 def pause(x=None):
     time.sleep(1)
     return x
+def clear():
+    global total
+    total = 0
+    time.sleep(1)
+    return 0
 def work():
     %s
 async def note(x): log.append(x)
@@ -109,6 +124,9 @@ async def main():
 		"return (first(), pause())[0]",
 		"for x in 0, first():\n        pause()\n    return x",
 		"for x in range(first() + 1):\n        pause()\n    return x",
+		"found = [first()]\n    for x in [0, 0, found.pop()]:\n        pause()\n    return x",
+		"global total\n    total = first()\n    total += clear()\n    return total",
+		"local.x = first()\n    pause()\n    return local.x",
 		"found = list(map(pause, [0, first()]))\n    return found[1]",
 		"try:\n        return first()\n    finally:\n        pause()",
 	} {

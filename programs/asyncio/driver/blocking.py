@@ -43,7 +43,7 @@ def block(condition: Callable[[], Any], timeout: float | None = None) -> bool:
     if not run.threads:
         run.threads.append(thread)
     actor = run.actor = _blocking_actor(run)
-    wait = thread.wait = actor.wait = Wait(sys._getframe(1), run.history, actor, condition)
+    wait = thread.wait = actor.wait = Wait(sys._getframe(1), run.origin, actor, condition)
     timer = Timer(run, None, wait.expire, (), contextvars.Context())
     if timeout is not None:
         timer.deadline = run.now + nanoseconds(timeout)
@@ -117,10 +117,10 @@ def sleep(seconds: float) -> None:
 class Lock:
     """Takes the place of threading.Lock. Any of its waiters may get it next."""
 
-    __slots__ = ("__weakref__", "is_held")
+    __slots__ = ("__weakref__", "holder", "is_held")
 
     def __init__(self) -> None:
-        self.is_held = False
+        self.is_held, self.holder = False, ""  # the second is a place
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         if timeout != -1 and not blocking:
@@ -134,7 +134,7 @@ class Lock:
             block(self._is_free if is_waiting else _always, timeout if timeout > 0 else None)
         if self.is_held:
             return False
-        self.is_held = True
+        self.is_held, self.holder = True, runs.current.actor.place
         return True
 
     __enter__ = acquire
@@ -145,7 +145,7 @@ class Lock:
     def release(self) -> None:
         if not self.is_held:
             raise RuntimeError("release unlocked lock")
-        self.is_held = False
+        self.is_held, self.holder = False, ""
 
     def __exit__(self, *_: object) -> None:
         self.release()
@@ -199,6 +199,47 @@ class SimpleQueue:
 
     def qsize(self) -> int:
         return len(self.items)
+
+
+class Local:
+    """Takes the place of threading.local, whose values for other threads cannot be read.
+
+    The object's own dictionary is the main thread's. Other threads keep theirs.
+    """
+
+    __slots__ = ("__dict__", "__weakref__", "_ravel_arguments")
+
+    def __new__(cls, /, *args: Any, **options: Any) -> "Local":
+        self = object.__new__(cls)
+        object.__setattr__(self, "_ravel_arguments", (args, options))
+        return self
+
+    def __getattribute__(self, name: str) -> Any:
+        return _for_this_thread(object.__getattribute__, self, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        _for_this_thread(object.__setattr__, self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        _for_this_thread(object.__delattr__, self, name)
+
+
+def _for_this_thread(access: Any, local: Local, *args: object) -> Any:
+    thread = runs.current.thread
+    if thread.handle is None:
+        return access(local, *args)
+    values = next((values for other, values in thread.locals if other is local), None)
+    if values is None:
+        thread.locals.append((local, values := {}))
+        if type(local).__init__ is not object.__init__:
+            given, options = object.__getattribute__(local, "_ravel_arguments")
+            type(local).__init__(local, *given, **options)
+    before = object.__getattribute__(local, "__dict__")
+    object.__setattr__(local, "__dict__", values)
+    try:
+        return access(local, *args)
+    finally:
+        object.__setattr__(local, "__dict__", before)
 
 
 _block = block  # for where a parameter hides it
@@ -377,6 +418,7 @@ def install() -> None:
     _threading._active[MAIN_IDENT] = main
     lock = _threading._PyRLock
     vars(threading).update(Lock=Lock, _allocate_lock=Lock, _CRLock=None, get_ident=_get_ident)
+    vars(threading).update(local=Local)
     vars(queue).update(SimpleQueue=SimpleQueue)
     _Thread.start, _Thread.join, _Thread.is_alive = _start, _join, _is_alive
     for cls in _Thread, concurrent.futures.Future:

@@ -44,7 +44,7 @@ class Probe:
     def pick(self, run: Run, among: int, wide: bool) -> int:
         return 0
 
-    def identify(self, run: Run) -> int:
+    def identify(self, run: Run, before: str) -> int:
         return 0
 
     @staticmethod

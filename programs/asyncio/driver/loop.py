@@ -261,10 +261,10 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         """
         run, thread = self.run, self.run.thread
         if is_cleanup and thread.loop_entry is not None:
-            history = thread.loop_entry.history
+            origin = thread.loop_entry.origin
         else:
-            history = run.loop_exit if run.loop_exit_step == run.steps else run.history
-        thread.loop, thread.loop_entry = self, Suspension(sys._getframe(1), history)
+            origin = run.origin
+        thread.loop, thread.loop_entry = self, Suspension(sys._getframe(1), origin)
         hooks = sys.get_asyncgen_hooks()
         sys.set_asyncgen_hooks(self._asyncgen_firstiter_hook, self._asyncgen_finalizer_hook)
         self._thread_id, self.is_asleep = thread.ident, False
@@ -272,7 +272,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         try:
             run.until_stopped(self)
             if not run.is_last_loop:
-                run.loop_exit, run.loop_exit_step = run.director.identify(run), run.steps
+                run.origin = run.director.identify(run, "stop")
         finally:
             thread.loop = self._thread_id = thread.loop_entry.frame = None
             thread.loop_entry.frames = None

@@ -102,7 +102,7 @@ def _wait_instant(instant: WaitInstant) -> tuple[Any, ...]:
 
 def _thread(thread: ProgramThread) -> tuple[Any, ...]:
     """Its stack is a root of the state."""
-    return "thread", thread.actor, thread.handle
+    return "thread", thread.actor, thread.handle, *thread.locals
 
 
 def _loop(loop: Loop) -> list[Any]:

@@ -132,8 +132,8 @@ def _cell(cell: types.CellType) -> tuple[Any, ...]:
 
 def _generator(item: Any) -> list[Any]:
     frame = item.gi_frame
-    if item.gi_running:
-        raise NotImplementedError("a generator that is running the event loop")
+    if item.gi_running:  # its frame is part of a thread's stack
+        return ["running generator", code_name(item.gi_code)]
     return ["generator"] if frame is None else frames.contents(item, frame)
 
 

@@ -36,8 +36,8 @@ class Director(Protocol):
     def pick(self, run: "Run", among: int, wide: bool) -> int:
         """Returns a number from 0 to among-1."""
 
-    def identify(self, run: "Run") -> int:
-        """Returns a number that only states with the same future have."""
+    def identify(self, run: "Run", before: str) -> int:
+        """Returns a number that only states with the same future have, before a step or a stop."""
 
 
 class Abandon(BaseException):
@@ -55,8 +55,9 @@ class Run:
         self.loops: list[Any] = []  # those that are not closed
         self.steps = 0
         self.history = 0  # a hash of all choices so far
-        self.loop_exit = 0  # identifies the state in which a loop last stopped, and picks since
-        self.loop_exit_step = 0
+        # A hash that determines all that the program holds, also where it cannot be read. Unlike
+        # the history it starts again from the id of a state, wherever one is taken for that purpose.
+        self.origin = 0
         self.is_last_loop = False  # no code of the program's follows the loop that now runs
         self.on_entry: Callable[[Any], Any] | None = None  # sees the coroutines handed to a loop
         self.entry: Actor | None = None  # the task that run_until_complete last waited for
@@ -196,8 +197,10 @@ class Run:
                 return move
 
     def _begin(self, move: str) -> None:
+        if self.threads:
+            self.origin = self.director.identify(self, "step")
         self.steps += 1
-        self.history = hash((self.history, move))
+        self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
         self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
         self.caveat, self.has_read_clock = "", False
         self.handle = self.last_callback = None
@@ -233,7 +236,7 @@ class Run:
     def pick(self, among: int, wide: bool = False) -> int:
         """Makes a choice within a step."""
         value = self.director.pick(self, among, wide)
-        self.history, self.loop_exit = hash((self.history, value)), hash((self.loop_exit, value))
+        self.history, self.origin = hash((self.history, value)), hash((self.origin, value))
         return value
 
     def in_some_order(self, items: list[Any]) -> list[Any]:

@@ -48,7 +48,7 @@ class _Shared:
 
     def __init__(self) -> None:
         self.made: set[int] = set()  # each move that any driver has made: its state's id xor index
-        self.identified: dict[int, int] = {}  # the states in which loops stopped, by history
+        self.identified: dict[int, int] = {}  # the ids of some states, by the choices before them
 
 
 class Server:
@@ -137,14 +137,19 @@ class Server:
             run.stray()
         return value
 
-    def identify(self, run: Run) -> int:
-        known = self.shared.identified
-        if run.history not in known:
-            if len(known) > _MAX_IDENTIFIED:
-                known.clear()
-            content, apart = self.states.current()
-            known[run.history] = run.history if apart or self.states.is_unread() else content
-        return known[run.history]
+    def identify(self, run: Run, before: str) -> int:
+        """Replays come by the same states again and again, so the answers are kept."""
+        known, key = self.shared.identified, hash((run.history, before))
+        if key not in known:
+            self._note_id(before, *self.states.current())
+        return known[key]
+
+    def _note_id(self, before: str, content: int, apart: str) -> None:
+        known, run = self.shared.identified, self.run
+        if len(known) > _MAX_IDENTIFIED:
+            known.clear()
+        is_partial = apart or self.states.is_unread()
+        known[hash((run.history, before))] = run.origin if is_partial else content
 
     def _report_point(self) -> str:
         """Reports on a scheduling point, and returns the move to go on with unasked, if any."""
@@ -187,6 +192,8 @@ class Server:
             reply["outcome"] = outcome
         if outcome is None or outcome["kind"] == "deadlock":
             reply["id"], apart = self.states.current()
+            if run.threads:
+                self._note_id("step", reply["id"], apart)
         else:
             reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
         if apart or self.states.is_unread():

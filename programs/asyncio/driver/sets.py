@@ -1,5 +1,6 @@
 """Makes a choice of each order that asyncio takes from a set of futures."""
 
+import ast
 import asyncio
 import itertools
 import sys
@@ -7,11 +8,13 @@ from collections.abc import Callable, Iterator
 from types import GeneratorType
 from typing import Any
 
-from . import frames, runs
+from . import frames, runs, sources
 from .tasks import Task
 
 _members: Any = vars(asyncio.tasks)
 _stock_wait, _stock_as_completed = _members["_wait"], _members["as_completed"]
+_TASK_MAKERS = {"create_task", "ensure_future", "create_future", "Future", "run_in_executor"}
+_FUTURE_SET = "__set of futures__"
 _CANCEL_ALL = vars(asyncio.runners)["_cancel_all_tasks"].__code__
 
 
@@ -23,7 +26,10 @@ class FutureSet(set[Any]):
     def _ordered(self) -> list[Any]:
         order: list[Any] = getattr(self, "_order", [])
         if len(order) != len(self) or not self.issuperset(order):
-            order = self._order = runs.current.in_some_order(list(set.__iter__(self)))
+            order = list(set.__iter__(self))
+            if all(map(asyncio.isfuture, order)):
+                order = runs.current.in_some_order(order)
+            self._order = order
         return order
 
     def __iter__(self) -> Iterator[Any]:
@@ -38,6 +44,48 @@ class FutureSet(set[Any]):
 
     def __repr__(self) -> str:
         return repr(set.copy(self))
+
+    def __reduce__(self) -> Any:
+        return set, (list(self),)
+
+
+def _converting_sets_of_tasks(_: str, __: bytes, tree: ast.Module) -> None:
+    """Compiles the user's own sets as FutureSets, where the source shows that they hold tasks."""
+    nodes = list(ast.walk(tree))
+    assigned = [
+        (_last_name(target), node.value)
+        for node in nodes
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value
+        for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
+    ]
+    tasks = set(_TASK_MAKERS)
+    tasks |= {name for name, value in assigned if name and _mentions(value, _TASK_MAKERS)}
+    holders = {
+        _last_name(node.func.value)
+        for node in nodes
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        if node.func.attr in ("add", "update") and any(_mentions(a, tasks) for a in node.args)
+    }
+    filled = {value for name, value in assigned if name and name in holders}
+
+    class Converter(ast.NodeTransformer):
+        def visit(self, node: Any) -> Any:
+            is_call = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "set"
+            is_set = is_call or isinstance(node, ast.Set | ast.SetComp)
+            if not (is_set and (node in filled or _mentions(node, tasks))):
+                return self.generic_visit(node)
+            call = ast.Call(ast.Name(_FUTURE_SET, ast.Load()), [node], [])
+            return ast.fix_missing_locations(ast.copy_location(call, node))
+
+    Converter().visit(tree)
+
+
+def _last_name(node: ast.AST) -> str:
+    return str(getattr(node, "attr", None) or getattr(node, "id", ""))
+
+
+def _mentions(tree: ast.AST, names: set[str]) -> bool:
+    return any(_last_name(node) in names for node in ast.walk(tree))
 
 
 def _keeping_class(name: str) -> Callable[..., Any]:
@@ -101,6 +149,8 @@ def _with_callbacks_in_some_order(schedule: Callable[[], Any]) -> Any:
 
 def install() -> None:
     FutureSet.__name__ = "set"
+    sources.before_compiling.append(_converting_sets_of_tasks)
+    sources.shadows[_FUTURE_SET] = FutureSet
     operators = [f"__{side}{name}__" for name in ("or", "and", "sub", "xor") for side in ("", "r")]
     for name in "copy", "union", "intersection", "difference", "symmetric_difference", *operators:
         setattr(FutureSet, name, _keeping_class(name))

@@ -1,7 +1,8 @@
 """Reads the stack of a thread that is in a blocking call.
 
 Python shows the variables of a running frame, but not its operand stack, nor what native
-code between two frames holds. The source tells when there is nothing there.
+code between two frames holds. The source tells when there is nothing there, and the
+user's `for` loops are compiled so that a variable shows their iterators.
 """
 
 import ast
@@ -11,12 +12,22 @@ import functools
 import inspect
 import itertools
 import linecache
+import re
 from types import CodeType, FrameType
 from typing import Any
 
-from . import frames
+from . import frames, sources
 
 _LOOP_STEP = asyncio.Handle._run.__code__
+# Wherever these modules wait, their variables say how they go on.
+_HIDING_NOTHING = {"threading", "queue", "concurrent.futures.thread", "concurrent.futures._base"}
+# Expressions that evaluate their parts from left to right.
+_IN_ORDER = (
+    *(ast.Call, ast.keyword, ast.Attribute, ast.Subscript, ast.Await, ast.NamedExpr, ast.Yield),
+    *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.Tuple, ast.List),
+)
+_USES_THREADS = re.compile(rb"[Tt]hread|[Ee]xecutor|time\.sleep|import queue|from queue")
+_ITER = "__for iter__"
 _Position = tuple[int | None, int | None, int | None, int | None]
 
 
@@ -53,9 +64,9 @@ def _position(code: CodeType, instruction: int) -> _Position:
 def hides_something(stack: list[FrameType]) -> bool:
     """Tells whether the variables and positions of some frames may not say how they go on."""
     for callee, frame in itertools.pairwise(stack):
-        if frames.is_drivers(frame):
+        if frames.is_drivers(frame) or frame.f_globals.get("__name__") in _HIDING_NOTHING:
             continue
-        name = _simple_call(frame.f_code.co_filename, frame.f_code, position(frame))
+        name = _lone_call(frame.f_code.co_filename, frame.f_code, position(frame))
         if name is None:
             return True
         # Under another name, the user's call may go through native code, as list(map(f, x)) does.
@@ -66,37 +77,68 @@ def hides_something(stack: list[FrameType]) -> bool:
 
 
 @functools.lru_cache(4096)
-def _simple_call(file: str, code: CodeType, at: _Position) -> str | None:
-    """Returns the name that is called, or "" for a with statement, if nothing else is pending."""
-    line, end_line, _, end_column = at
-    scope = statement = _parsed(file)
-    is_hiding = False
-    while inner := next((s for s in _blocks(statement) if _spans(s, line)), None):
-        if isinstance(statement, ast.For | ast.AsyncFor):
-            is_hiding = is_hiding or not _counts_visibly(statement, scope, _parsed(file))
-        elif isinstance(statement, ast.Try | ast.TryStar):
+def _lone_call(file: str, code: CodeType, at: _Position) -> str | None:
+    """Returns the name that is called at a position, unless other values may be pending.
+
+    The name is empty where a `with` or `for` statement makes the call.
+    """
+    line, end_line, column, end_column = at
+    module = statement = _parsed(file)
+    scope, is_hiding = "<module>", False
+    while inner := next((s for s in _blocks(statement) if _spans(s, line, column)), None):
+        if isinstance(statement, ast.Try | ast.TryStar):
             is_hiding = is_hiding or inner not in (*statement.body, *statement.orelse)
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            scope, is_hiding = statement, False
+            scope, is_hiding = statement.name, False
         statement = inner
-    if is_hiding or getattr(scope, "name", "<module>") != code.co_name:
+        if isinstance(inner, ast.For | ast.AsyncFor):
+            is_hiding = is_hiding or _iterator_name(inner) not in (
+                *code.co_varnames,
+                *code.co_names,
+            )
+    if is_hiding or scope != code.co_name:
         return None
+    if isinstance(statement, ast.For):
+        calls = [node for node in ast.walk(statement.iter) if isinstance(node, ast.Call)]
+        return "" if all(_is_plain(arg, module) for call in calls for arg in call.args) else None
     if isinstance(statement, ast.With | ast.AsyncWith):
         nodes = (node for item in statement.items for node in ast.walk(item))
         return None if any(isinstance(node, ast.Call) for node in nodes) else ""
-    value: Any = None
-    if isinstance(statement, ast.Expr | ast.Assign | ast.AnnAssign | ast.Return):
-        value = statement.value
-    elif isinstance(statement, ast.If | ast.While | ast.Assert):
-        value = statement.test
-    while isinstance(value, ast.UnaryOp | ast.Await | ast.NamedExpr):
-        value = value.operand if isinstance(value, ast.UnaryOp) else value.value
-    if isinstance(value, ast.Call) and (value.end_lineno, value.end_col_offset) == (
-        end_line,
-        end_column,
-    ):
-        return str(getattr(value.func, "attr", None) or getattr(value.func, "id", "?"))
+    if isinstance(statement, ast.AugAssign) and not _is_plain(statement.target, module):
+        return None
+    expression = getattr(statement, "value", None) or getattr(statement, "test", None)
+    call = expression and _call_after_plain_operands(expression, (end_line, end_column), module)
+    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", "?")) if call else None
+
+
+def _call_after_plain_operands(node: Any, end: Any, module: ast.AST) -> ast.Call | None:
+    """Finds the call that ends at a position, if all that is evaluated before it is plain."""
+    if isinstance(node, ast.Call) and (node.end_lineno, node.end_col_offset) == end:
+        return node
+    if isinstance(node, _IN_ORDER):
+        for child in ast.iter_child_nodes(node):
+            if not isinstance(child, ast.expr | ast.keyword):
+                continue
+            if call := _call_after_plain_operands(child, end, module):
+                return call
+            is_method = isinstance(child, ast.Attribute) and child is getattr(node, "func", None)
+            operand = child.value if is_method or isinstance(child, ast.keyword) else child  # type: ignore[attr-defined]
+            if not (isinstance(node, ast.BoolOp) or _is_plain(operand, module)):
+                break
     return None
+
+
+def _is_plain(node: ast.AST, module: ast.AST) -> bool:
+    """Tells whether evaluating something again gives the same: no other thread can assign it."""
+    if isinstance(node, ast.Name):
+        return node.id not in _shared_names(module)
+    return isinstance(node, ast.Constant)
+
+
+@functools.cache
+def _shared_names(module: ast.AST) -> set[str]:
+    declarations = (n for n in ast.walk(module) if isinstance(n, ast.Global | ast.Nonlocal))
+    return {name for node in declarations for name in node.names}
 
 
 @functools.cache
@@ -109,28 +151,51 @@ def _blocks(node: ast.AST) -> list[Any]:
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, kinds)]
 
 
-def _spans(node: Any, line: int | None) -> bool:
-    return line is not None and bool(node.lineno <= line <= node.end_lineno)
+def _spans(node: Any, line: int | None, column: int | None) -> bool:
+    start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+    return bool(start <= (line or 0, column or 0) < end)
 
 
-def _counts_visibly(loop: ast.For | ast.AsyncFor, scope: ast.AST, module: ast.AST) -> bool:
-    """Tells whether a loop's variable shows all of its iterator, as in `for i in range(n)`."""
-    call = loop.iter
-    if not (isinstance(call, ast.Call) and getattr(call.func, "id", "") == "range"):
-        return False
-    if not isinstance(loop.target, ast.Name) or loop.target.id in _assigned(*loop.body):
-        return False
-    declarations = (n for n in ast.walk(module) if isinstance(n, ast.Global | ast.Nonlocal))
-    changing = _assigned(scope) | {name for node in declarations for name in node.names}
-    return all(
-        isinstance(arg, ast.Constant) or (isinstance(arg, ast.Name) and arg.id not in changing)
-        for arg in call.args
-    )
+def _iterator_name(loop: ast.For | ast.AsyncFor) -> str:
+    return f"__for {loop.lineno}__"
 
 
-def _assigned(*trees: ast.AST) -> set[str]:
-    names = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+class _IteratorNamer(ast.NodeTransformer):
+    """Keeps the iterator of each `for` loop in a variable, while the loop runs.
+
+    That is only done in plain functions and at the top of a file, where threads wait.
+    """
+
+    def __init__(self) -> None:
+        self.is_wanted = True
+
+    def visit(self, node: Any) -> Any:
+        before = self.is_wanted
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            self.is_wanted = isinstance(node, ast.FunctionDef)
+        self.generic_visit(node)
+        self.is_wanted = before
+        if not (before and isinstance(node, ast.For)):
+            return node
+        name = _iterator_name(node)
+        iterator = ast.Call(ast.Name(_ITER, ast.Load()), [node.iter], [])
+        node.iter = ast.Name(name, ast.Load())
+        keep = ast.Assign([ast.Name(name, ast.Store())], iterator)
+        loop = ast.Try([node], [], [], [ast.Delete([ast.Name(name, ast.Del())])])
+        ast.copy_location(node.iter, iterator.args[0])
+        return [
+            ast.fix_missing_locations(ast.copy_location(new, node.iter)) for new in (keep, loop)
+        ]
+
+
+def _name_iterators(_: str, source: bytes, tree: ast.Module) -> None:
+    if _USES_THREADS.search(source) and b"locals" not in source:
+        _IteratorNamer().visit(tree)
+
+
+def install() -> None:
+    sources.before_compiling.append(_name_iterators)
+    sources.shadows[_ITER] = iter
 
 
 def is_awaiting_call(frame: FrameType) -> bool:

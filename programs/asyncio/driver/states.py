@@ -115,16 +115,16 @@ def _below_loop(entry: Suspension) -> list[Any]:
         own = filter(frames.is_own, frames.callers(entry.frame))
         entry.frames = list(filter(stacks.is_function, own))
     variables = map(frames.variables, entry.frames)
-    return [entry.history, entry.exception, entry.context or None, *variables]
+    return [entry.origin, entry.exception, entry.context or None, *variables]
 
 
 def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
-    """If the frames may hide something, the choices that led to the call stand for it."""
+    """If the frames may hide something, the step that made the call stands for it."""
     if wait.frames is None:
         wait.frames = stacks.of_wait(wait.frame, is_main)
         if not stacks.hides_something(wait.frames):
-            wait.history = 0
-    parts: list[Any] = [wait, wait.history, wait.exception, wait.context or None]
+            wait.origin = 0
+    parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
     for frame in wait.frames:
         parts += frame.f_code, str(stacks.position(frame))
         if frames.is_drivers(frame):

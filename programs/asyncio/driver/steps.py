@@ -5,7 +5,7 @@ import functools
 from types import CodeType, CoroutineType
 from typing import Any
 
-from . import blocking, frames, show, sources, waits
+from . import blocking, frames, holders, runs, show, sources, waits
 from .actors import Actor
 from .ready import CALLBACK, CLOCK, DUE, STOP
 from .runs import Run
@@ -37,6 +37,8 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
             tasks[actor.place] = task = _task(actor, actor.work)
             if task["status"] == "runnable" and ("cancels", actor) not in run.notes:
                 phrases.append("wakes " + actor.name)
+    for actor in (waiter for woken in run.woken for waiter in holders.behind(woken)):
+        tasks.setdefault(actor.place, _task(actor, actor.work))
     step: Message = {"actor": move}
     if run.work is None:
         step["kind"], step["name"], first = _other(run, move, elapsed)
@@ -45,7 +47,7 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
         step["kind"], step["name"] = "task", run.mover.name
         last, step["where"] = _doing(run.mover, run.work)
         tasks[move] = _task(run.mover, run.work, (last, step["where"]))
-        phrases.append(last)
+        phrases.append(last.partition(waits.INSIDE)[0])
     if len(phrases) > _MAX_PHRASES:
         phrases[_MAX_PHRASES - 2 : -1] = ["…"]
     step["text"] = ", ".join(phrases) or "runs"
@@ -101,6 +103,10 @@ def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Mess
     elif not actor.wait.is_over() if actor.wait else actor.step is None:
         task["status"] = "blocked"
         task["detail"], task["where"] = doing or _doing(actor, work)
+        if task["detail"].startswith("waits for") and (holder := holders.of(runs.current, actor)):
+            words, inside, lines = task["detail"].partition(waits.INSIDE)
+            task["detail"] = f"{words}, which {holder.name} holds{inside}{lines}"
+            task["holders"] = [holder.place]
         if isinstance(work, ProgramThread) and _may_stay_blocked(work):
             task["daemon"] = True
     return task

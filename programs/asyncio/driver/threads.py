@@ -21,11 +21,11 @@ start_real_thread = _thread.start_new_thread
 class Suspension:
     """Where a thread has stopped running the program's code, and what only it can see."""
 
-    def __init__(self, frame: FrameType | None, history: int) -> None:
+    def __init__(self, frame: FrameType | None, origin: int) -> None:
         self.frame = frame
         self.exception = sys.exception()
         self.context = contextvars.copy_context()
-        self.history = history  # a hash that determines whatever its frames do not show
+        self.origin = origin  # a hash that determines whatever its frames do not show
         self.frames: list[FrameType] | None = None  # those that are part of the state, once known
 
 
@@ -33,9 +33,9 @@ class Wait(Suspension):
     """A blocking call. Its actor is runnable once the condition holds or the time is up."""
 
     def __init__(
-        self, frame: FrameType | None, history: int, actor: Actor, condition: Callable[[], Any]
+        self, frame: FrameType | None, origin: int, actor: Actor, condition: Callable[[], Any]
     ) -> None:
-        super().__init__(frame, history)
+        super().__init__(frame, origin)
         self.actor, self.condition = actor, condition
         self.has_expired = False
 
@@ -59,6 +59,7 @@ class ProgramThread:
         self.loop: Any = None  # the event loop that it is running
         self.loop_entry: Suspension | None = None
         self.wait: Wait | None = None
+        self.locals: list[tuple[Any, dict[str, Any]]] = []  # its part of each threading.local
         self.result: BaseException | None = None  # the exception that ended it
         self.refused_to_end = 0  # how often it went on after its run was abandoned
         self._move = ""

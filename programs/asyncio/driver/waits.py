@@ -5,11 +5,12 @@ import threading
 from types import FrameType
 from typing import Any
 
-from . import frames, show, sources, stacks
+from . import frames, runs, show, sources, stacks
 from .runs import Run
 from .tasks import Gathering, Task
 from .threads import Wait
 
+INSIDE = ", inside "  # comes before the lines of packages, which only a list of who waits shows
 _MAX_LEFT = 32  # tasks that are looked at when the program ends
 
 
@@ -62,7 +63,7 @@ def _inside(inner: list[FrameType]) -> str:
     lines = [
         f"{f.f_code.co_name} at {at}" for f, at in places if at and not at.startswith("anyio/")
     ]
-    return ", in " + " → ".join(lines[-3:]) if lines else ""
+    return INSIDE + " → ".join(lines[-3:]) if lines else ""
 
 
 def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
@@ -77,6 +78,7 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
     kind, name = type(item).__name__.strip("_"), _name(item, own)
     is_lock = kind.endswith(("Lock", "Semaphore", "Condition"))
     if method == "acquire" or (is_lock and method == "__enter__"):
+        name = _shared_name(item, own)
         return f"waits for {kind.lower()} {name}" if name else f"waits for a {kind.lower()}"
     if kind == "TaskGroup":
         return f"awaits the tasks of {name or 'a TaskGroup'}"
@@ -93,6 +95,17 @@ def _future(future: Any, own: FrameType | None) -> str:
     if isinstance(future, Gathering):
         return f"gather({show.listed(_future(child, own) for child in future._children)})"
     return _name(future, own) or "a future"
+
+
+def _shared_name(item: object, frame: FrameType | None) -> str:
+    """Prefers the entry's or a module's name for an object, which is the same for every task."""
+    entry = runs.current.entry
+    if entry is not None and entry.work is not None and entry.wait is None:
+        for outer in filter(frames.is_own, frames.awaiting(entry.work._coro)):
+            if name := _name(item, outer):
+                return name
+    members = frame.f_globals.items() if frame else ()
+    return next((name for name, value in members if value is item), "") or _name(item, frame)
 
 
 def _name(item: object, frame: FrameType | None) -> str:
