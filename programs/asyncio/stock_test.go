@@ -32,7 +32,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 		{program: "locals_cleared", verdict: "proved"},
 		{program: "date_metaclass", verdict: "proved"},
 		{program: "pct_far", options: explore.Options{Seeds: 300, PCT: true}, verdict: "violated", words: words("far ahead")},
-		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock x")},
+		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock b")},
 		{program: "clock_still", verdict: "violated", words: words("Two readings of the virtual clock were equal")},
 		{program: "task_gc", verdict: "proved", words: words("a waiting task to which the program has kept no reference")},
 	} {

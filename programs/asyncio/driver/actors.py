@@ -11,6 +11,7 @@ class Actor:
     """A task or a thread."""
 
     __slots__ = (
+        "alias",
         "chain",
         "children",
         "label",
@@ -31,6 +32,7 @@ class Actor:
         self.reusable = reusable  # the reusable places among its own and its ancestors'
         self.label = ""
         self.serial = ""  # tells it from others with the same label: "2", or "2.1" for a child
+        self.alias = ""  # its name in a report of one run, if another has had the same
         self.site = ""  # the line that started it, if it runs none of the user's
         self.children = 0
         self.work: Any = None  # the Task or the ProgramThread, until it ends
@@ -41,6 +43,10 @@ class Actor:
 
     @property
     def name(self) -> str:
+        return self.alias or self.name_in_state
+
+    @property
+    def name_in_state(self) -> str:
         return f"{self.label} #{self.serial}" if self.serial else self.label
 
 
@@ -55,6 +61,7 @@ class Tree:
         self._users: dict[str, int] = {}  # how many live actors have each reusable place
         self._lowest_free: dict[str, int] = {}  # by parent: no child's number below it is free
         self._namesakes: dict[tuple[str, str], set[int]] = {}  # ranks, by parent and label
+        self._names: dict[str, int] = {}  # how many actors have had each
         self._ranks: dict[str, tuple[set[int], int]] = {}  # each place's entry there
 
     def spawn(self, parent: Actor) -> Actor:
@@ -75,10 +82,11 @@ class Tree:
         self.most_live = max(self.most_live, len(self.live))
         return child
 
-    def number_namesakes(self) -> None:
+    def number_namesakes(self, is_one_run: bool) -> None:
         """Numbers each new actor if a live sibling has the same label, or its parent a number.
 
         This waits for the end of the step, as a task may be given its name after it is made.
+        Numbers for other namesakes depend on the schedule, and so suit only the account of one run.
         """
         new, self.unnumbered = [pair for pair in self.unnumbered if pair[0].work is not None], []
         for actor, parent in new:
@@ -93,6 +101,10 @@ class Tree:
             actor.serial = parent.serial
             if len(siblings) > 1:
                 actor.serial += f".{rank}" if parent.serial else str(rank)
+            if is_one_run:
+                count = self._names[actor.name] = self._names.get(actor.name, 0) + 1
+                if count > 1:
+                    actor.alias = f"{actor.name}{'/' if actor.serial else ' #'}{count}"
 
     def end(self, actor: Actor) -> None:
         del self.live[actor.place]

@@ -230,7 +230,8 @@ def _for_this_thread(access: Any, local: Local, *args: object) -> Any:
         return access(local, *args)
     values = next((values for other, values in thread.locals if other is local), None)
     if values is None:
-        thread.locals.append((local, values := {}))
+        values = {}
+        thread.locals.append((local, values))
         if type(local).__init__ is not object.__init__:
             given, options = object.__getattribute__(local, "_ravel_arguments")
             type(local).__init__(local, *given, **options)

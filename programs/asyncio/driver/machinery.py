@@ -63,7 +63,7 @@ def _task(task: Any) -> list[Any]:
 
 
 def _actor(actor: Actor) -> tuple[Any, ...]:
-    return actor.place, actor.name, actor.children, actor.site
+    return actor.place, actor.name_in_state, actor.children, actor.site
 
 
 def _handle(handle: Any) -> tuple[Any, ...]:

@@ -56,7 +56,7 @@ class Run:
         self.steps = 0
         self.history = 0  # a hash of all choices so far
         # A hash that determines all that the program holds, also where it cannot be read. Unlike
-        # the history it starts again from the id of a state, wherever one is taken for that purpose.
+        # the history it starts again from a state's id, wherever one is taken for that purpose.
         self.origin = 0
         self.is_last_loop = False  # no code of the program's follows the loop that now runs
         self.on_entry: Callable[[Any], Any] | None = None  # sees the coroutines handed to a loop
@@ -172,7 +172,7 @@ class Run:
     def choose(self) -> str:
         """Takes the clock's steps, and returns the first move that some thread must make."""
         if self.tree.unnumbered:
-            self.tree.number_namesakes()
+            self.tree.number_namesakes(self.settings.lines)
         while True:
             for thread in self.threads or (self.main,):
                 if thread.wait is not None or thread.loop is None:

@@ -121,8 +121,9 @@ def _call_after_plain_operands(node: Any, end: Any, module: ast.AST) -> ast.Call
                 continue
             if call := _call_after_plain_operands(child, end, module):
                 return call
+            is_keyword = isinstance(child, ast.keyword)
             is_method = isinstance(child, ast.Attribute) and child is getattr(node, "func", None)
-            operand = child.value if is_method or isinstance(child, ast.keyword) else child  # type: ignore[attr-defined]
+            operand = getattr(child, "value", child) if is_method or is_keyword else child
             if not (isinstance(node, ast.BoolOp) or _is_plain(operand, module)):
                 break
     return None

@@ -84,7 +84,7 @@ class Task(StockTask, Future):  # type: ignore[misc]
     def set_name(self, value: object) -> None:
         if value is not None:  # some versions pass on that create_task was given none
             actor = self.ravel_actor
-            actor.label, actor.serial, actor.template = _label(value), "", None
+            actor.label, actor.serial, actor.alias, actor.template = _label(value), "", "", None
             super().set_name(value)
 
     if hasattr(StockTask, "get_context"):
