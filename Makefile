@@ -3,7 +3,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
 SERVICES_PYTHON ?= python3
 
-.PHONY: test test-python test-race test-slow lint bench dist
+.PHONY: test test-python test-firefox test-race test-slow lint bench dist
 
 # Ends by saying which tests were skipped, and why.
 test:
@@ -13,6 +13,10 @@ test:
 # packages in .ci/services.txt.
 test-python:
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/asyncio
+
+# The tests of the interactive page again, in Firefox.
+test-firefox:
+	RAVEL_FIREFOX=1 go run ./internal/testenv/gotest -run TestInFirefox $(TESTFLAGS) ./graph/draw/internal/page
 
 test-race:
 	go test -race -short -timeout 20m $(TESTFLAGS) ./...

@@ -21,7 +21,7 @@ func (c *console) printDecisions(g *graph.Graph) {
 	for _, caveat := range words.ViewCaveats(t) {
 		c.say("%s", caveat)
 	}
-	if unknown := words.Unknown(t.View.Nodes[0]); unknown != "" {
+	if t.View.Nodes[0].Unknown > 0 {
 		c.say("the graph is incomplete, so what looks decided may not be")
 	}
 	if len(t.Edges) == 0 {

@@ -124,13 +124,19 @@ func TestShows(t *testing.T) {
 
 func TestDocsPicturesAreCurrent(t *testing.T) {
 	for name, command := range map[string]string{
-		"fib1.svg":    "explore fib1 --seeds 1000",
-		"fib2.svg":    "explore fib2 --seeds 1000",
-		"compare.svg": "compare fib1 fib2 --view tasks",
-		"growth.svg":  "compare fib1 fib2 --symbolic --sweep n=2..12",
+		"fib1.svg":        "explore fib1 --seeds 1000",
+		"fib2.svg":        "explore fib2 --seeds 1000",
+		"lost-update.svg": "check lost-update",
+		"outcomes.svg":    "explore philosophers:n=5 --exhaustive --view outcomes",
+		"compare.svg":     "compare fib1 fib2 --view tasks",
+		"growth.svg":      "compare fib1 fib2 --symbolic --sweep n=2..12",
 	} {
 		folder := t.TempDir()
-		ravel(t, folder, exitDone, append(strings.Fields(command), "-o", name)...)
+		exit := exitDone
+		if strings.HasPrefix(command, "check") {
+			exit = exitViolated
+		}
+		ravel(t, folder, exit, append(strings.Fields(command), "-o", name)...)
 		testenv.Golden(t, "../docs/img/"+name, readFile(t, folder, name))
 	}
 }

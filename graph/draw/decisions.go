@@ -102,7 +102,7 @@ func (s *diagram) nodeText(state uint32) []slideText {
 	}
 	for _, r := range node.Ahead[:min(len(node.Ahead), most)] {
 		phrases := words.Result(r)
-		lines = append(lines, slideText{words: text.ClipMiddle(phrases[0], slideWrap), colour: "#fff", size: slideSize, bold: true, fill: s.ends.Of(r)})
+		lines = append(lines, slideText{words: text.ClipMiddle(phrases[0], maxTitle), colour: "#fff", size: slideSize, bold: true, fill: s.ends.Of(r)})
 		if len(phrases) > 1 {
 			remark(phrases[1], s.ends.Of(r))
 		}
@@ -138,7 +138,7 @@ func (s *diagram) edgeText(edge uint32, most int) (lines []slideText) {
 	}
 	for i, one := range merged[:min(len(merged), most)] {
 		step := s.Full.Step(one.Edge)
-		sentence, colour := text.ClipMiddle(one.Text, 2*slideWrap), textColour
+		sentence, colour := text.ClipMiddle(one.Text, maxTipWidth), textColour
 		if i == 0 && failing >= 0 {
 			sentence, colour = strconv.Itoa(m.step)+". "+sentence, palette.Mark
 		}

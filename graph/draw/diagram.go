@@ -112,7 +112,7 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 // The most columns that are shown of a program's name, and of a failure.
 const (
 	maxTitle = 60
-	maxNote  = 110
+	maxNote  = 140
 )
 
 // subtitles returns the lines under the title.

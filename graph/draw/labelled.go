@@ -48,6 +48,7 @@ func (s *diagram) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 		}
 	}
 	cards.explain(keys)
+	keys.addDeciding(s, decidingLine(svg.Of("M-10 0h20"), 1))
 	if s.membership != nil {
 		return p, nil // the programs have different words for an edge
 	}

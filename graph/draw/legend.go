@@ -114,9 +114,6 @@ func (l *legend) addCommon(s *diagram) {
 	}
 	if slices.Contains(s.doomed, true) {
 		l.add(stateRow, svg.Of(`<rect x="-10" y="-7" width="20" height="14" rx="4" fill="%v" stroke="%v"/>`, palette.Doomed, faint), doomedWords)
-		if !s.doomed[0] && s.Kind() != table.OutcomesView {
-			l.add(edgeRow, decidingLine(svg.Of("M-10 0h20"), 1), "a step that leaves only bad ends")
-		}
 	}
 	mark := s.Whole().Mark
 	if s.Mark != nil {
@@ -124,6 +121,13 @@ func (l *legend) addCommon(s *diagram) {
 	}
 	if s.Mark != nil && s.Mark.Loop > 0 {
 		l.add(edgeRow, markLine(svg.Of("M-10 0h20"), true, 1), "its loop of "+text.Count(mark.Loop, "step")+", for ever")
+	}
+}
+
+// addDeciding explains the steps after which only bad ends remain, if there are any.
+func (l *legend) addDeciding(s *diagram, icon svg.Markup) {
+	if !s.doomed[0] && slices.Contains(s.doomed, true) {
+		l.add(edgeRow, icon, "a step that leaves only bad ends")
 	}
 }
 

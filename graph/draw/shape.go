@@ -40,7 +40,7 @@ func (s *diagram) shape(keys *legend, room svg.Point) panel {
 		colour = func(uint32) string { return plain }
 	}
 	radius := max(min(step.X*0.42, step.Y*0.42, 3.5), 0.8)
-	p.body.Add("%v%v%v", s.tint(at, radius), s.thinEdges(at, colour), s.decidingEdges(at))
+	p.body.Add("%v%v%v", s.thinEdges(at, colour), s.tint(at, radius), s.decidingEdges(at))
 	if s.membership != nil {
 		p.body.Add("%v", s.sharedEdges(at))
 	}
@@ -55,6 +55,7 @@ func (s *diagram) shape(keys *legend, room svg.Point) panel {
 	if slices.Max(s.untaken) > 0 {
 		keys.add(stateRow, svg.Of(`<circle r="3" fill="%v"/>`, palette.Open), "has choices unexplored")
 	}
+	keys.addDeciding(s, lineIcon(palette.Deciding, 3))
 	keys.addOutcomes(s)
 	return p
 }
@@ -114,7 +115,7 @@ func (s *diagram) tint(at []svg.Point, radius float64) svg.Markup {
 			dots.add(palette.Doomed, svg.Of("M%vh0", p))
 		}
 	}
-	return svg.Of(`<g stroke-width="%v" stroke-linecap="round">%v</g>`+"\n", 2*radius+14, dots.draw())
+	return svg.Of(`<g stroke-width="%v" stroke-linecap="round" stroke-opacity=".9">%v</g>`+"\n", 2*radius+14, dots.draw())
 }
 
 // decidingEdges draws the steps after which only bad ends remain, the thinner the more there are.

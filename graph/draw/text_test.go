@@ -16,14 +16,16 @@ import (
 
 // awkward maps names to how they should appear.
 var awkward = map[string]string{
-	`a"b'c`:          `a"b'c`,
-	`\N\G\`:          `\N\G\`,
-	`<script>`:       `<script>`,
-	`&amp;&#1;]]>`:   `&amp;&#1;]]>`,
-	"\x00\n\x1b\xff": "\\x00\\n\\x1b\uFFFD",
-	"direction TB":   "direction TB",
-	"任务一":            "任务一",
-	"`*%v*`|#35;$$":  "`*%v*`|#35;$$",
+	`a"b'c`:             `a"b'c`,
+	`\N\G\`:             `\N\G\`,
+	`<script>`:          `<script>`,
+	`&amp;&#1;]]>`:      `&amp;&#1;]]>`,
+	"\x00\n\x1b\xff":    "\\x00\\n\\x1b\uFFFD",
+	"direction TB":      "direction TB",
+	"direction\u00a0LR": "direction\u00a0LR",
+	"\ufb02°°60¶ß":      "\ufb02°°60¶ß", // Mermaid's own spelling of an entity
+	"任务一":               "任务一",
+	"`*%v*`|#35;$$":     "`*%v*`|#35;$$",
 }
 
 func named(k testGraph, word string, vars int) *graph.Graph {
@@ -99,8 +101,15 @@ func TestNamesStayTextInDOT(t *testing.T) {
 	}
 }
 
+func decodeMermaid(s string) string {
+	return regexp.MustCompile(`#\d+;`).ReplaceAllStringFunc(s, func(entity string) string {
+		n, _ := strconv.Atoi(entity[1 : len(entity)-1])
+		return string(rune(n))
+	})
+}
+
 func TestNamesStayTextInMermaid(t *testing.T) {
-	label, entity := regexp.MustCompile(`\|"((?:[\pL\d (),=\x{FFFD}]|#\d+;)*)"\|`), regexp.MustCompile(`#\d+;`)
+	label := regexp.MustCompile(`\|"((?:[\pL\d (),=]|#\d+;)*)"\|`)
 	for word, want := range awkward {
 		var out bytes.Buffer
 		if err := Mermaid(&out, named(chain(2), word, 1)); err != nil {
@@ -110,10 +119,7 @@ func TestNamesStayTextInMermaid(t *testing.T) {
 		if match == nil {
 			t.Fatalf("no harmless edge label in\n%s", &out)
 		}
-		got := entity.ReplaceAllStringFunc(match[1], func(e string) string {
-			n, _ := strconv.Atoi(e[1 : len(e)-1])
-			return string(rune(n))
-		})
+		got := decodeMermaid(match[1])
 		if got != want+" "+want || strings.Contains(match[1], "direction ") {
 			t.Errorf("got %q, want %q twice", got, want)
 		}

@@ -1,8 +1,8 @@
 // Package annotate runs parts of a graph again, to learn what a search leaves out for
 // the sake of speed: which states break a property, source lines and local variables.
 //
-// Each function runs a bounded number of steps, the most useful first. What it has
-// learned stays in the table even if the context ends or it returns an error.
+// Each function runs a bounded number of steps, the most useful first. If the context
+// ends, it stops and keeps what it has learned.
 package annotate
 
 import (
@@ -90,7 +90,9 @@ func Lines(ctx context.Context, p model.Program, params map[string]string, t *ta
 			w.reachAll()
 		}
 	})
-	t.Details = details
-	details.Source = readSources(t)
+	if err == nil { // or the machine may still be running
+		t.Details = details
+		details.Source = readSources(t, w.machine)
+	}
 	return err
 }

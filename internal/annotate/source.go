@@ -12,8 +12,11 @@ import (
 // maxSourceSize is the largest file that is taken for source code.
 const maxSourceSize = 4 << 20
 
+// A sourceFinder is a machine whose steps name files by less than a path from the current folder.
+type sourceFinder interface{ SourcePath(name string) string }
+
 // readSources returns the text of each line at which a step ends, if its file can be read.
-func readSources(t *table.Table) map[string]string {
+func readSources(t *table.Table, machine model.Machine) map[string]string {
 	files, source := map[string][]string{}, map[string]string{}
 	add := func(step *model.Step) {
 		colon := strings.LastIndex(step.Where, ":")
@@ -21,6 +24,9 @@ func readSources(t *table.Table) map[string]string {
 			return
 		}
 		path := step.Where[:colon]
+		if finder, ok := machine.(sourceFinder); ok {
+			path = finder.SourcePath(path)
+		}
 		lines, read := files[path]
 		if !read {
 			lines = readLines(path)

@@ -40,6 +40,9 @@ func (w *walker) walk(p model.Program, s model.Settings, wanted func(model.Info)
 		if w.machine, err = m.NewMachine(); err == nil {
 			plan()
 		}
+		if w.ctx.Err() != nil {
+			return nil
+		}
 		return cmp.Or(err, w.err)
 	})
 }

@@ -49,6 +49,7 @@ type Node struct {
 
 	Ahead   []Result // in the outcomes view: what each of the states can still reach, the bad first
 	Unknown int      // and how many of them may reach more, as the search did not see all that follows
+	Loops   bool     // and whether a run can go round a cycle among them
 }
 
 // A MergedStep is the transitions between two nodes that are worded alike.

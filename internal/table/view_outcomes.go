@@ -7,15 +7,19 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// MaxOutcomeNodes is the size beyond which the outcomes view stops telling all results apart.
-const MaxOutcomeNodes = 20
+// The outcomes view tells all results apart if that takes at most maxExactNodes. Otherwise
+// it tells apart as many as fit in maxCoarseNodes.
+const (
+	maxExactNodes  = 20
+	maxCoarseNodes = 8
+)
 
 // OutcomesView returns the view that keeps of each state only the results that it can
 // still reach. Its edges are the steps that decide a run, and a run takes each at most
 // once. Where a check has marked a failure, breaking a property is a result of its own.
 //
-// If there would be over [MaxOutcomeNodes] nodes, the later results of each kind are
-// taken together. Its steps list no tasks or variables.
+// If there would be too many nodes, the later results of each kind are taken together.
+// Its steps list no tasks or variables.
 func (t *Table) OutcomesView() *Table {
 	if t.Kind() == OutcomesView {
 		return t
@@ -44,16 +48,26 @@ func (t *Table) OutcomesView() *Table {
 			}
 		}
 	})
-	view := t.merge(g, t.badFutures())
+	doom := f
+	if !checked && len(t.Holds) > 0 {
+		doom = t.badFutures() // f goes by outcomes alone, and passes broken properties
+	}
+	view := t.merge(g, doom)
 	for s, at := range view.View.NodeOf {
 		if node := &view.View.Nodes[at]; followed[s] {
 			if node.Ahead == nil {
 				node.Ahead = classes.results(f.of(uint32(s)))
 			}
+			node.Loops = node.Loops || f.onCycle(uint32(s))
 			node.Unknown += int(f.of(uint32(s)) & unknownBit)
 		}
 	}
 	return view
+}
+
+// onCycle reports whether a run can come back to a state, other than by idling at its end.
+func (f *futures) onCycle(state uint32) bool {
+	return !f.stops(state) && slices.ContainsFunc(f.onward(state), func(e Edge) bool { return f.component[e.To] == f.component[state] })
 }
 
 // followed returns, for each state, whether a run can reach it without passing one at which it stops.
@@ -157,13 +171,13 @@ func (c *resultClasses) coarsen(set uint64) uint64 {
 
 // fit tells fewer results apart until the sets make few enough nodes, and returns the id of each set's node.
 func (c *resultClasses) fit(sets map[uint64]bool) map[uint64]uint64 {
-	for ; ; c.apart-- {
+	for most := maxExactNodes; ; most, c.apart = maxCoarseNodes, c.apart-1 {
 		ids, nodes := map[uint64]uint64{}, map[uint64]bool{}
 		for set := range sets {
 			ids[set] = hash.Join(c.coarsen(set), 1) | 1 // never 0
 			nodes[ids[set]] = true
 		}
-		if len(nodes) <= MaxOutcomeNodes || c.apart == 0 {
+		if len(nodes) <= most || c.apart == 0 {
 			return ids
 		}
 	}

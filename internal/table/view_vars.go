@@ -14,8 +14,9 @@ import (
 
 // splitNames splits a list at each comma that is outside all brackets, so "grid[1,2]" is one name.
 func splitNames(list string) (names []string) {
-	for _, name := range text.Clauses(strings.ReplaceAll(list, ",", ", ")) {
-		if name = strings.TrimSpace(strings.ReplaceAll(strings.TrimSuffix(name, ","), ", ", ",")); name != "" {
+	for _, clause := range text.Clauses(strings.ReplaceAll(list, ",", ", ")) {
+		name := strings.ReplaceAll(strings.TrimSuffix(clause, ","), ", ", ",") // without the spaces that were just added
+		if name = strings.TrimSpace(name); name != "" {
 			names = append(names, name)
 		}
 	}

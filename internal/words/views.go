@@ -17,9 +17,9 @@ import (
 func Result(r table.Result) (phrases []string) {
 	switch {
 	case r.Others > 0 && r.Outcome.Kind == model.Returned:
-		phrases = []string{fmt.Sprintf("returned some of %s", text.Count(r.Others, "value"))}
+		phrases = []string{fmt.Sprintf("returned one of up to %s values", humanize.Comma(int64(r.Others)))}
 	case r.Others > 0 && r.Outcome.Kind != "":
-		phrases = []string{fmt.Sprintf("%s, in some of %s", r.Outcome.Kind, text.Count(r.Others, "way"))}
+		phrases = []string{fmt.Sprintf("%s in one of up to %s", r.Outcome.Kind, text.Count(r.Others, "way"))}
 	case r.Outcome.Kind != "":
 		phrases = []string{Outcome(r.Outcome.Kind, r.Outcome.Value)}
 	}
@@ -55,10 +55,12 @@ func Prospect(node table.Node) string {
 		return "no end was found"
 	case node.Unknown > 0:
 		return "found so far"
-	case len(node.Ahead) == 1 && node.Ahead[0].Others == 0:
-		return "decided"
+	case len(node.Ahead) > 1 || node.Ahead[0].Others > 0:
+		return "can still reach"
+	case node.Loops && node.Ahead[0].Outcome.Kind != table.Endless:
+		return "decided, if it ends"
 	}
-	return "can still reach"
+	return "decided"
 }
 
 // Unknown says what is not known of a node of the outcomes view, if anything.

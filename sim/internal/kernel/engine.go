@@ -23,6 +23,7 @@ type Engine struct {
 	current    atomic.Pointer[thread]
 	switches   atomic.Uint64 // counts entries to and exits from user code: odd while it runs
 	idle       []*coroutine
+	paths      map[string]string // if lines: see noteSite
 
 	// What timeInUserCode saw when it was last called.
 	lastSwitches uint64

@@ -85,7 +85,7 @@ func (th *thread) seal(o *op) {
 		if o.extra == nil {
 			o.extra = new(opExtra)
 		}
-		o.extra.where = callSite().short()
+		o.extra.where = th.engine.noteSite(callSite())
 	}
 	o.shield = o.shield || th.shields > 0
 	o.seal(th.actor, th.history+th.shields)

@@ -110,7 +110,7 @@ func testOutcomesView(t *testing.T, open opener) {
 
 	p.press("v" + escape)
 	p.want("#state h2", "Group #0 stands for 3 states")
-	p.wantPart("#choices", "50% of runs bob reads counter = 0, yields lost_update.go:14 25% alice reads")
+	p.wantPart("#choices", "50% of runs bob reads counter = 0, yields lost_update.go:")
 	p.wantDrawn("can still reach", "decided", "50% of runs", "bob sets counter = 1, returns", "4 states")
 
 	sample, _ := builtIn(t, "philosophers", 20).View("outcomes")
@@ -131,7 +131,7 @@ func testVarsView(t *testing.T, open opener) {
 func testDetails(t *testing.T, open opener) {
 	g := checked(t, program("lost-update"), nil)
 	p := open(g)
-	p.wantPart(".last", "lost_update.go:16")
+	p.wantPart(".last", "counter.Set(seen + 1)")
 	if table.Of(g).Mark.LastChance != 2 {
 		t.Errorf("the check left the last chance at step %d", table.Of(g).Mark.LastChance)
 	}
