@@ -65,6 +65,7 @@ class Tree:
         self._ranks: dict[str, tuple[set[int], int]] = {}  # each place's entry there
 
     def spawn(self, parent: Actor) -> Actor:
+        parent.template = None  # it has the count of children
         prefix = parent.place and parent.place + "."
         if parent.children < _PERMANENT_PLACES:
             parent.children += 1
@@ -79,7 +80,8 @@ class Tree:
             self._users[place] = self._users.get(place, 0) + 1
         self.live[child.place] = child
         self.unnumbered.append((child, parent))
-        self.most_live = max(self.most_live, len(self.live))
+        if len(self.live) > self.most_live:
+            self.most_live += 1
         return child
 
     def number_namesakes(self, is_one_run: bool) -> None:
@@ -120,4 +122,4 @@ class Tree:
 
     def in_order(self) -> list[Actor]:
         """Returns the live actors in an order that does not depend on the schedule."""
-        return [self.live[place] for place in sorted(self.live)]
+        return [*map(self.live.__getitem__, sorted(self.live))]

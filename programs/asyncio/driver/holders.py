@@ -8,7 +8,7 @@ from . import blocking, frames
 from .actors import Actor
 from .loop import stepped_by
 from .runs import Run
-from .tasks import Task
+from .tasks import Future, Task
 
 # Only so many of a lock's waiters are told of each new holder, and so only they of any.
 _MAX_WAITERS = 16
@@ -37,7 +37,7 @@ def behind(actor: Actor) -> list[Actor]:
 
 
 def _awaited_lock(actor: Actor) -> Any:
-    if not isinstance(actor.work, Task) or actor.work._fut_waiter is None or actor.wait:
+    if not isinstance(actor.work, Task) or type(actor.work._fut_waiter) is not Future or actor.wait:
         return None
     chain = frames.awaiting(actor.work._coro)
     return frames.variables(chain[-1])["self"] if chain and chain[-1].f_code is _ACQUIRE else None

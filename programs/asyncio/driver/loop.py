@@ -54,16 +54,13 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     def __del__(self) -> None:
         """There is nothing to warn of, as the loop holds no resource."""
 
-    def __hash__(self) -> int:
-        return 0
-
     def set_debug(self, enabled: bool) -> None:
         """Of debug mode, only the errors that it raises are kept."""
         self.is_debugging = enabled
+        self.get_debug = self._is_asked_by_user if enabled else bool  # each new future calls it
 
-    def get_debug(self) -> bool:
-        if not self.is_debugging:
-            return False
+    @staticmethod
+    def _is_asked_by_user() -> bool:
         caller = sys._getframe(1)
         return frames.is_own(caller) and "get_debug" in caller.f_code.co_names
 
