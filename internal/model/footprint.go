@@ -51,8 +51,8 @@ const FailureSlot = 0
 // A SlotMachine can take one actor's steps from any reachable state of a program that has
 // no timers, given as the words of its slots. The word of an empty slot is 0.
 type SlotMachine interface {
-	Machine
 	Footprinter
+	Outliner
 	// Unsupported returns an error once any machine has seen the program do what Try cannot.
 	Unsupported() error
 	// InitialWords returns the words of the filled slots of the initial state.

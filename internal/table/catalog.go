@@ -21,7 +21,11 @@ type Catalog struct {
 // AddStep returns the number of a step, which equal steps share.
 func (c *Catalog) AddStep(step model.Step) uint32 {
 	encoded, _ := json.Marshal(&step) // cannot fail, and spells nil and empty lists alike
-	h := hash.String(string(encoded))
+	return c.AddKeyed(hash.String(string(encoded)), step)
+}
+
+// AddKeyed is AddStep for a caller that has its own hash of each step.
+func (c *Catalog) AddKeyed(h uint64, step model.Step) uint32 {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	n, added := c.byHash.Add(h)

@@ -43,6 +43,7 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
 		c := &checker{space: space, judge: newJudge(space.Info.Properties), result: result}
 		space.Judge, c.judge.worded = c.judge, space.Plans()
+		space.Outlines = !o.KeepGraph
 		return work(c)
 	})
 	if err != nil {
@@ -262,7 +263,9 @@ func (c *checker) explain(t *table.Table) {
 	// Whether an Eventually property is broken depends on the path, and not on the state.
 	if broke := r.Found.Violation; judged && (broke.Kind != Liveness || broke == endless()) {
 		futures := c.newFutures(t, broke)
-		r.LastChance = futures.lastChance()
+		if r.LastChance = futures.lastChance(); r.LastChance != nil && r.LastChance.Step > 0 && r.LastChance.Instead.Text == "" {
+			r.LastChance.Instead = c.space.Word(r.Found.Choices[:r.LastChance.Step-1], r.LastChance.Instead)
+		}
 		if figures := t.Figures(); figures.Complete && !figures.Cyclic {
 			r.Odds = &Odds{Probability: table.Round(futures.chance[futures.region[0]]), Exact: true}
 			return

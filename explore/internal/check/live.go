@@ -73,6 +73,7 @@ type liveWalker struct {
 	visits    []uint8
 	confirmed []bool // by step
 	runs      int
+	taken     []model.Choice // by the current run
 	err       error
 }
 
@@ -158,7 +159,7 @@ func (w *liveWalker) walkEdges() {
 func (w *liveWalker) run(edges []uint32) {
 	const furtherSteps = 64
 	t, at := w.table, uint32(0)
-	w.runs, w.budget = w.runs+1, w.budget-1
+	w.runs, w.budget, w.taken = w.runs+1, w.budget-1, w.taken[:0]
 	if w.err = w.machine.Reset(); w.err == nil {
 		w.compare(0, &t.Setup, 0)
 	}
@@ -176,6 +177,7 @@ func (w *liveWalker) run(edges []uint32) {
 		w.visits[e], w.confirmed[t.Edges[e].Step] = min(w.visits[e], math.MaxUint8-1)+1, true
 		w.budget, at = w.budget-1, t.Edges[e].To
 		w.step(step, at, i+1)
+		w.taken = append(w.taken, step.Choice)
 	}
 }
 
@@ -225,6 +227,9 @@ func (w *liveWalker) compare(state uint32, step *model.Step, number int) {
 }
 
 func (w *liveWalker) contradiction(step *model.Step, number int, live string) error {
+	if step.Text == "" {
+		step = new(w.space.Word(w.taken, *step))
+	}
 	if live == step.Text {
 		live += ", but with other values"
 	}

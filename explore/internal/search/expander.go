@@ -67,7 +67,9 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 		if w.machine, err = b.space.machines.of(w.index); err != nil {
 			return err
 		}
-		w.jumper = w.machine.(model.Expander)
+		if w.jumper = w.machine.(model.Expander); w.labels != nil {
+			w.labels.detail = b.space.detail(w.machine)
+		}
 	}
 	for job := from; job < to; job++ {
 		if stopped := b.space.stopped(); stopped && !b.closing {

@@ -28,7 +28,7 @@ func Check(m model.SlotMachine, properties []model.Property, limits Limits) (*Fi
 	limit, err := attempt(func() {
 		p := newProgram(m, &budget{limits: limits})
 		p.onMove = func(learned *move) {
-			f.Steps = append(f.Steps, m.Describe())
+			f.Steps = append(f.Steps, m.Outline())
 			learned.choice = f.Steps[len(f.Steps)-1].Choice
 		}
 		s := f.Size.measure(p)

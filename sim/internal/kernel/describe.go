@@ -78,18 +78,29 @@ func (c change) effect(now *slot) effect {
 
 // Describe implements [model.Machine].
 func (m *machine) Describe() model.Step {
+	step := m.describe(true)
+	phrases := m.clockPhrases(step.Tasks)
+	for _, c := range m.last.calls {
+		if phrase := c.phrase(); phrase != "" {
+			phrases = append(phrases, phrase)
+		}
+	}
+	step.Text = sentence(phrases, step.Kind)
+	return step
+}
+
+// Outline implements [model.Outliner].
+func (m *machine) Outline() model.Step { return m.describe(false) }
+
+func (m *machine) describe(withValues bool) model.Step {
 	step := model.Step{Kind: model.ClockActor, Name: "clock"}
 	step.Actor = m.last.timer
 	if by := m.last.actor; by != nil {
 		step.Actor, step.Name = by.place.String(), by.name
 		step.Kind = [...]model.ActorKind{setupActor: model.SetupActor, taskActor: model.TaskActor, ruleActor: model.RuleActor}[by.kind]
 	}
-	m.describeChanges(&step)
-	phrases := m.clockPhrases(step.Tasks)
+	m.describeChanges(&step, withValues)
 	for _, c := range m.last.calls {
-		if phrase := c.phrase(); phrase != "" {
-			phrases = append(phrases, phrase)
-		}
 		step.Where = cmp.Or(c.op.where(), step.Where)
 		if c.op.kind == opPick {
 			pick := c.op.extra.pick
@@ -97,7 +108,7 @@ func (m *machine) Describe() model.Step {
 			step.Picks = append(step.Picks, pick)
 		}
 	}
-	step.Text, step.Caveat = sentence(phrases, step.Kind), m.caveat()
+	step.Caveat = m.caveat()
 	if m.program.settings.Check {
 		m.addRemarks(&step)
 	}
@@ -145,7 +156,7 @@ func (m *machine) clockPhrases(changed []model.Task) (phrases []string) {
 	return phrases
 }
 
-func (m *machine) describeChanges(step *model.Step) {
+func (m *machine) describeChanges(step *model.Step, withValues bool) {
 	seen := map[int32]bool{}
 	for _, c := range m.store.journal {
 		if seen[c.slot] {
@@ -154,11 +165,14 @@ func (m *machine) describeChanges(step *model.Step) {
 		seen[c.slot] = true
 		switch now := &m.store.slots[c.slot]; {
 		case now.op.kind == opWrite:
-			if now.op.noun != "" && c.effect(now) != unchanged {
+			if withValues && now.op.noun != "" && c.effect(now) != unchanged {
 				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.String()})
 			}
 		case now.op.actor.kind == taskActor && !m.shownByFailure(c.slot):
 			task := m.describeTask(now)
+			if withValues && now.op.kind == opReturn {
+				task.Detail = joinWords("returned", now.op.value.String())
+			}
 			task.Born = c.op == nil && c.slot != failureSlot
 			step.Tasks = append(step.Tasks, task)
 		}
@@ -190,7 +204,7 @@ func (m *machine) describeTask(s *slot) model.Task {
 			task.Holders = m.holderPlaces(s)
 		}
 	case s.op.kind == opReturn:
-		task.Detail = joinWords("returned", s.op.value.String())
+		task.Detail = "returned"
 	case s.op.kind == opCancelled:
 		task.Detail = "cancelled"
 	case s.op.kind == opFail:

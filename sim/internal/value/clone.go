@@ -1,11 +1,15 @@
 package value
 
-import "reflect"
+import (
+	"reflect"
+	"slices"
+	"sync"
+)
 
 // clone copies v as a tree. Two pointers to one thing become two things, and
 // slices lose their spare capacity, so that equal content means equal behaviour.
 func clone(v reflect.Value) reflect.Value {
-	if v.IsZero() || opaque(v) {
+	if flat(v.Type()) || v.IsZero() || opaque(v) {
 		return v
 	}
 	c := reflect.New(v.Type()).Elem()
@@ -22,6 +26,10 @@ func clone(v reflect.Value) reflect.Value {
 		}
 	case reflect.Slice:
 		c.Set(reflect.MakeSlice(v.Type(), v.Len(), v.Len()))
+		if flat(v.Type().Elem()) {
+			reflect.Copy(c, v)
+			break
+		}
 		fallthrough
 	case reflect.Array:
 		for i := range v.Len() {
@@ -29,11 +37,35 @@ func clone(v reflect.Value) reflect.Value {
 		}
 	case reflect.Map:
 		c.Set(reflect.MakeMapWithSize(v.Type(), v.Len()))
-		for key, element := range v.Seq2() {
+		key, element := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		for entries := v.MapRange(); entries.Next(); {
+			key.SetIterKey(entries)
+			element.SetIterValue(entries)
 			c.SetMapIndex(clone(key), clone(element))
 		}
 	default:
 		return v
 	}
 	return c
+}
+
+// flatTypes caches flat for structs, whose fields are slow to list.
+var flatTypes sync.Map
+
+// flat reports whether assignment copies all of a value of a type.
+func flat(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Interface, reflect.Pointer, reflect.Slice, reflect.Map:
+		return false
+	case reflect.Array:
+		return flat(t.Elem())
+	case reflect.Struct:
+		known, ok := flatTypes.Load(t)
+		if !ok {
+			known = !slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return !flat(f.Type) })
+			flatTypes.Store(t, known)
+		}
+		return known.(bool)
+	}
+	return true
 }
