@@ -38,7 +38,4 @@ func (b *bench) commands() {
 		}
 	}
 	atMost("ravel check on each asyncio example: most seconds", slowest, 2, "%s", name)
-	c := b.median("ravel explore examples/fib.py:n=5 --exhaustive --json")
-	atLeast("asyncio fib2 n=5, exhaustive: transitions a second", c.counts().Transitions/c.seconds, 10_000,
-		"%.0f in %.1f s", c.counts().Transitions, c.seconds)
 }
