@@ -24,6 +24,20 @@ CLOCK = (
 TOKENS = "UUIDs and secret tokens are distinct, and nothing depends on their values"
 SIGNALS = "no signal arrives"
 
+SEGMENT = 1400  # bytes that one packet carries on nearly any network
+SMALL_BUFFER, LARGE_BUFFER = 256 << 10, 2560 << 10  # the second is about that of Linux's loopback
+SOCKETS = (
+    "connections do not break by themselves, and bytes take no time "
+    "unless --timers any lets a timer pass them"
+)
+WRITES = (
+    f"a read may get several writes joined, but a write of up to {SEGMENT:,} bytes arrives whole, "
+    "and a longer one is split in only one place"
+)
+LOOPBACK = "a read gets all that has been sent, as on a loopback (--order fifo)"
+BUFFERS = f"a connection holds either {SMALL_BUFFER >> 10} or {LARGE_BUFFER >> 10:,} KiB unread"
+EARLY_CONNECT = "a client that comes before its server is refused only once that has bound its port"
+
 # By the start of their words.
 RISKIEST_FIRST = [
     words.partition("{")[0]
@@ -32,6 +46,11 @@ RISKIEST_FIRST = [
         SKIPPED_GUARD,
         PACKAGE,
         THREADS,
+        EARLY_CONNECT,
+        WRITES,
+        LOOPBACK,
+        BUFFERS,
+        SOCKETS,
         SOME_ORDERS,
         SET_ORDER,
         COLLECTOR,

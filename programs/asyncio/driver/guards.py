@@ -8,11 +8,11 @@ from typing import Any, NoReturn
 
 from . import frames, runs
 from .loop import Loop
+from .polling import DESCRIPTOR
 
 _SOCKET = "uses the network; real sockets cannot be explored"
 _PROCESS = "starts a process; real subprocesses cannot be explored"
 _THREAD = "starts a thread through _thread, which cannot be explored; threading.Thread can"
-_DESCRIPTOR = "waits on a file descriptor; real sockets and pipes cannot be explored"
 
 
 def _each(words: str, reason: str) -> dict[str, str]:
@@ -39,10 +39,10 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 # By method of the loop.
 _REFUSED_METHODS = {
-    **_each("create_connection create_server create_datagram_endpoint getaddrinfo", _SOCKET),
-    **_each("create_unix_connection create_unix_server getnameinfo", _SOCKET),
+    "create_datagram_endpoint": "uses the network; UDP cannot be explored",
+    "getnameinfo": _SOCKET,
     **_each("subprocess_exec subprocess_shell", _PROCESS),
-    **_each("add_reader add_writer connect_read_pipe connect_write_pipe", _DESCRIPTOR),
+    **_each("connect_read_pipe connect_write_pipe", DESCRIPTOR),
 }
 
 

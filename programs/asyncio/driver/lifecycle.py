@@ -30,11 +30,12 @@ from . import (
     stacks,
     survey,
     tasks,
+    transports,
 )
 
 # Modules with an install function, which is called once, and with a reset for each run.
 _INSTALLED: list[Any] = [frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
-_INSTALLED += natives, stacks, exits, survey, libraries, guards
+_INSTALLED += natives, stacks, exits, survey, libraries, transports, guards
 _RESET = [module.reset for module in _INSTALLED if hasattr(module, "reset")]
 
 _FULL_COLLECTION = 500  # runs from one to the next

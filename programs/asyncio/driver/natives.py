@@ -90,6 +90,22 @@ def _buffer(base: Any) -> Encoder:
     return lambda item: () if item.closed else tuple(base.__getstate__(item)[:-1])
 
 
+def _memory_view(view: memoryview) -> tuple[Any, ...]:
+    """A view does not tell where it starts, which matters if its bytes can change."""
+    if repr(view).startswith("<released"):
+        return ()
+    base: Any = view.obj
+    if type(base) is bytes:
+        return view.format, view.shape, view.tobytes()
+    if not view.c_contiguous or view.nbytes != memoryview(base).nbytes:
+        raise NotImplementedError("a memoryview of a part of a buffer that can change")
+    return view.format, view.shape, view.readonly, base
+
+
+def _multidict(item: Any) -> list[Any]:
+    return [part for key, value in item.items() for part in (str(key), value)]
+
+
 def _stream(generator: Any) -> tuple[str]:
     if not getattr(generator, "is_seeded", True):
         return ("",)
@@ -141,7 +157,8 @@ BY_TYPE: dict[Any, Encoder] = {
     complex: lambda item: (complex.__repr__(item),),
     str: lambda item: (str.encode(item, errors="surrogatepass"),),
     bytes: lambda item: (bytes.hex(item),),
-    bytearray: lambda item: (bytearray.hex(item),),
+    bytearray: lambda item: (bytes(bytearray.copy(item)),),
+    memoryview: _memory_view,
     list: list.copy,
     tuple: tuple.__iter__,
     dict: _mapping,
@@ -186,6 +203,9 @@ BY_NAME: dict[str, Encoder] = {
     "collections._tuplegetter": _reduced,
     "_collections._tuplegetter": _reduced,
     "time.struct_time": _reduced,
+    **{f"multidict._multidict.{case}MultiDict": _multidict for case in ("", "CI")},
+    **{f"multidict._multidict.{case}MultiDictProxy": referents for case in ("", "CI")},
+    "multidict._multidict.istr": BY_TYPE[str],
     "itertools.chain": referents,
     "itertools.count": lambda item: (repr(item),),
     "decimal.Decimal": lambda item: (repr(item.as_tuple()),),

@@ -9,6 +9,7 @@ from .actors import Actor
 
 # The moves that are not a task's. A timer's name starts with "timer".
 CALLBACK, STOP, CLOCK, DUE = "callback", "stop", "clock", "timers"
+SOCKET = "socket"  # starts the name of the move of each socket that is ready
 
 
 # The callback that marks where the loop may stop. It is never called. It is asyncio's own,
@@ -43,10 +44,11 @@ class AnyOrder:
     def __init__(self) -> None:
         self.tasks: dict[str, Call] = {}
         self.callbacks: deque[Any] = deque()
+        self.sockets: dict[str, Call] = {}  # their callbacks, listed afresh before each step
         self.added: list[str] | None = None  # if it is a list, each new key of tasks goes there
 
     def __len__(self) -> int:
-        return len(self.tasks) + len(self.callbacks)
+        return len(self.tasks) + len(self.callbacks) + len(self.sockets)
 
     def add(self, handle: Any, after: Any = None) -> None:
         """The second argument is the last callback that this step has scheduled."""
@@ -86,19 +88,20 @@ class AnyOrder:
         return bool(self.callbacks) and self.callbacks[0]._callback is stop
 
     def can_only_stop(self) -> bool:
-        return not self.tasks and len(self.callbacks) == 1 and self.is_stopping()
+        return len(self) == 1 and self.is_stopping()
 
     def moves(self) -> list[str]:
-        return sorted(self.tasks) + self.other_moves() if self.callbacks else sorted(self.tasks)
+        tasks = sorted(self.tasks)
+        return tasks + self.other_moves() if self.callbacks or self.sockets else tasks
 
     def other_moves(self) -> list[str]:
         """Stock asyncio ends its round before it stops, so others may pass the mark."""
         stopping = self.is_stopping()
-        return [CALLBACK] * (len(self.callbacks) > stopping) + [STOP] * stopping
+        return [CALLBACK] * (len(self.callbacks) > stopping) + [*self.sockets] + [STOP] * stopping
 
     def take(self, move: str) -> Any:
         if move not in (CALLBACK, STOP):
-            return self.tasks.pop(move)
+            return self.tasks.pop(move, None) or self.sockets[move]
         index = int(move == CALLBACK and self.is_stopping())
         handle = self.callbacks[index]
         del self.callbacks[index]

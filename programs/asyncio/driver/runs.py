@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Protocol
 
 from . import assumptions, frames, orders, wire
 from .actors import Actor, Tree
-from .ready import CALLBACK, CLOCK, DUE, STOP
+from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
 from .threads import ProgramThread, Wait
 from .timers import SECOND, AnyTimers, ExactTimers, Timer
 
@@ -53,6 +53,7 @@ class Run:
         self.main = self.thread = ProgramThread()  # the second is the one that has the turn
         self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
         self.loops: list[Any] = []  # those that are not closed
+        self.poll: Callable[[Run], None] | None = None  # looks at the sockets, once there are any
         self.steps = 0
         self.history = 0  # a hash of all choices so far
         # A hash that determines all that the program holds, also where it cannot be read. Unlike
@@ -112,12 +113,12 @@ class Run:
                 moves.append(thread.wait.actor.place)
         return sorted(moves)
 
-    def _count_runnable(self) -> int:
+    def count_runnable(self) -> int:
         return len(self._moves_of_threads() if self.threads else self.main.loop.ready)
 
     def is_spinning(self) -> bool:
         """Tells whether all that is runnable may be in busy loops that watch the clock."""
-        if not self.watchers or len(self.watchers) < self._count_runnable():
+        if not self.watchers or len(self.watchers) < self.count_runnable():
             return False
         return self.spun < _LAST_SPIN and not self.timers.is_due(self.now)
 
@@ -174,6 +175,8 @@ class Run:
         if self.tree.unnumbered:
             self.tree.number_namesakes(self.settings.lines)
         while True:
+            if self.poll is not None:
+                self.poll(self)
             for thread in self.threads or (self.main,):
                 if thread.wait is not None or thread.loop is None:
                     continue
@@ -222,6 +225,9 @@ class Run:
         for thread in self.threads:
             if thread.wait is not None:
                 if thread.wait.actor is actor and thread.wait.is_over():
+                    return thread
+            elif move.startswith(SOCKET):
+                if thread.loop is not None and move in thread.loop.ready.moves():
                     return thread
             elif thread.loop is loop or move in (CALLBACK + thread.suffix, STOP + thread.suffix):
                 return thread

@@ -17,6 +17,7 @@ from . import (
     stacks,
     survey,
     tasks,
+    transports,
 )
 from .runs import Run
 from .threads import ProgramThread, Suspension, Wait
@@ -86,6 +87,7 @@ class States:
             output.replaced(),
             survey.patches(),
             libraries.parts(),
+            transports.parts(),
             logs.parts(),
             exits.handlers,
             identity.numbered,

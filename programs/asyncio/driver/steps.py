@@ -5,9 +5,9 @@ import functools
 from types import CodeType, CoroutineType
 from typing import Any
 
-from . import blocking, frames, holders, runs, show, sources, waits
+from . import blocking, frames, holders, runs, show, sources, transports, waits
 from .actors import Actor
-from .ready import CALLBACK, CLOCK, DUE, STOP
+from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
 from .runs import Run
 from .threads import ProgramThread
 from .timers import SECOND
@@ -74,8 +74,10 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         return "setup", "set-up", []
     if move.startswith(STOP):
         return "rule", "loop", ["stops"]
-    if move.startswith(CALLBACK):
+    if move.startswith((CALLBACK, SOCKET)):
         callback, args = run.handle
+        if name := transports.step_name(callback):
+            return "rule", name, []
         ended = [f"sees {a.ravel_actor.name} end" for a in args if hasattr(type(a), "get_coro")]
         return "rule", _callback(callback), ended
     if move == DUE:  # no step of the clock, or else a busy loop could hide behind it

@@ -5,7 +5,7 @@ import threading
 from types import FrameType
 from typing import Any
 
-from . import frames, runs, show, sources, stacks
+from . import frames, runs, show, sockets, sources, stacks
 from .runs import Run
 from .tasks import Gathering, Task
 from .threads import Wait
@@ -86,7 +86,7 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
         return f"waits for thread {name} to end" if name else "waits for a thread to end"
     if isinstance(item, concurrent.futures.Executor):
         return f"waits for the jobs of {name or 'an executor'}"
-    return f"{verb} {name or kind}.{method}()"
+    return f"{verb} {name or kind}.{method}(){sockets.awaited(item, method)}"
 
 
 def _future(future: Any, own: FrameType | None) -> str:

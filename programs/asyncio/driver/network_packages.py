@@ -1,0 +1,83 @@
+"""Adapts the packages that speak HTTP and WebSocket, so that their states merge."""
+
+import functools
+import hashlib
+import os
+import random
+import types
+import zlib
+from typing import Any
+
+from . import draws, imports, libraries
+
+
+class _ZlibStream:
+    """A compressor or decompressor. It hides its state, but that follows from the calls so far."""
+
+    def __init__(self, make: Any, *args: Any, **options: Any) -> None:
+        self._stream = make(*args, **options)
+        self._calls = repr((make.__name__, args, options))
+
+    def __getattr__(self, name: str) -> Any:
+        member = getattr(self._stream, name)
+        return functools.partial(self._call, name) if callable(member) else member
+
+    def _call(self, name: str, *args: Any, **options: Any) -> Any:
+        values = [bytes(arg) if isinstance(arg, memoryview) else arg for arg in args]
+        calls = repr((self._calls, name, values, options))
+        self._calls = hashlib.blake2b(calls.encode()).hexdigest()
+        return getattr(self._stream, name)(*args, **options)
+
+
+def _with(module: Any, **replaced: Any) -> Any:
+    return types.SimpleNamespace(**{**vars(module), **replaced})
+
+
+_ZLIB = _with(
+    zlib,
+    compressobj=functools.partial(_ZlibStream, zlib.compressobj),
+    decompressobj=functools.partial(_ZlibStream, zlib.decompressobj),
+)
+
+
+def _token_bits(count: int) -> int:
+    return int.from_bytes(draws.token(count // 8))
+
+
+def _mask(_: int) -> bytes:
+    """The receiver of a WebSocket frame takes the mask off at once, so one will do for all."""
+    return b"mask"
+
+
+# The globals that are set in each module.
+_REPLACED: dict[str, dict[str, Any]] = {
+    "aiohttp.helpers": {"NO_EXTENSIONS": True},  # its parsers in C hide their state
+    "aiohttp.client": {"os": _with(os, urandom=draws.token)},
+    # It uses partial only to draw masks.
+    "aiohttp._websocket.writer": {"PACK_RANDBITS": _mask, "partial": lambda *_: int},
+    "websockets.extensions.permessage_deflate": {"zlib": _ZLIB},
+    "websockets.frames": {"secrets": types.SimpleNamespace(token_bytes=_mask)},
+    "websockets.asyncio.connection": {"random": _with(random, getrandbits=_token_bits)},
+}
+
+
+def _replace(module: Any) -> None:
+    vars(module).update(_REPLACED[module.__name__])
+
+
+def _adapt_frozenlist(module: Any) -> None:
+    module.FrozenList = module.PyFrozenList
+
+
+def _adapt_compression(module: Any) -> None:
+    if hasattr(module, "set_zlib_backend"):
+        module.set_zlib_backend(_ZLIB)
+
+
+def install() -> None:
+    for name in _REPLACED:
+        imports.after_import(name, _replace)
+    imports.after_import("frozenlist", _adapt_frozenlist)
+    imports.after_import("aiohttp.compression_utils", _adapt_compression)
+    libraries.DECLARATIONS["yarl.URL"] = "_scheme", "_netloc", "_path", "_query", "_fragment"
+    libraries.DECLARATIONS[f"{__name__}._ZlibStream"] = ("_calls",)
