@@ -5,6 +5,7 @@ import (
 	"context"
 	"os/exec"
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -13,6 +14,7 @@ import (
 type Process struct {
 	command *exec.Cmd
 	ended   chan struct{}
+	release atomic.Pointer[func() bool] // undoes Bind
 }
 
 // Start starts a command and waits for it in the background. The process is killed
@@ -27,14 +29,32 @@ func Start(ctx context.Context, command *exec.Cmd) (*Process, error) {
 		defer runtime.UnlockOSThread()
 		defer close(p.ended)
 		err := command.Start()
+		if err == nil {
+			p.Bind(ctx)
+			defer p.Release()
+		}
 		started <- err
 		if err == nil {
-			defer context.AfterFunc(ctx, p.Kill)()
-			defer meterOf(ctx).add(command.Process.Pid)()
 			_ = command.Wait() // ProcessState tells how it ended
 		}
 	}()
 	return p, <-started
+}
+
+// Bind puts a process that was released under another context, as [Start] does.
+func (p *Process) Bind(ctx context.Context) {
+	stop, remove := context.AfterFunc(ctx, p.Kill), meterOf(ctx).add(p.command.Process.Pid)
+	release := func() bool {
+		remove()
+		return stop()
+	}
+	p.release.Store(&release)
+}
+
+// Release lets the process outlive its context. It reports false if that has already killed it.
+func (p *Process) Release() bool {
+	release := p.release.Swap(nil)
+	return release != nil && (*release)()
 }
 
 // Ended is closed once the process has ended and the command's ProcessState is set.

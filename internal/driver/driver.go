@@ -9,6 +9,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"time"
 
@@ -27,6 +28,12 @@ type Config struct {
 	Path, Entry string        // as the user typed them
 	Patience    time.Duration // how long a step may run
 	Options     any           // what only this language has, for the open request
+
+	// Spares, if set, passes processes between the programs that have the same File.
+	Spares *Spares
+	File   string
+	// AfterClose, if set, is called once the program has no processes left.
+	AfterClose func()
 }
 
 // An opened program is one mode of a program, with the transitions learned in that mode.
@@ -59,6 +66,9 @@ func (o *opened) shakeHands(given map[string]string) error {
 	if err != nil {
 		return err
 	}
+	if greeting.Skipped != "" {
+		return fmt.Errorf("%s: %w", o.pool.config.Path, skipError(greeting.Skipped))
+	}
 	var params []model.Param
 	for _, param := range greeting.Params {
 		if value, err := param.value(); err == nil { // else an int too large for Go
@@ -76,6 +86,12 @@ func (o *opened) shakeHands(given map[string]string) error {
 	o.unrepeatable = greeting.Unrepeatable
 	return err
 }
+
+// A skipError is [model.ErrSkipped], with the reason for its words.
+type skipError string
+
+func (e skipError) Error() string { return string(e) }
+func (skipError) Unwrap() error   { return model.ErrSkipped }
 
 // Reopen implements [model.Reopener].
 func (o *opened) Reopen(s model.Settings) (model.Model, error) {

@@ -48,9 +48,10 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 	// Large packages are slow to import, but what is no driver may never answer.
 	c, limit := &p.config, 6*p.config.Patience
 	deadline := time.AfterFunc(limit, started.kill)
-	if c.Preamble != nil {
+	if c.Preamble != nil && !started.isUsed {
 		started.send(c.Preamble)
 	}
+	started.isUsed = true
 	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options}})
 	greeting, err := started.receive()
 	if !deadline.Stop() {
@@ -65,17 +66,21 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 	return started, greeting, nil
 }
 
-func (p *pool) start(user *learner) (*process, error) {
+func (p *pool) start(user *learner) (_ *process, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if err := context.Cause(p.ctx); err != nil {
 		return nil, err
 	}
-	started, err := startProcess(p.ctx, &p.config)
-	if err == nil {
-		started.user, p.processes = user, append(p.processes, started)
+	started := p.config.Spares.take(p.config.File)
+	if started != nil {
+		started.ctx, started.config, started.mode = p.ctx, &p.config, nil
+		started.child.Bind(p.ctx)
+	} else if started, err = startProcess(p.ctx, &p.config); err != nil {
+		return nil, err
 	}
-	return started, err
+	started.user, p.processes = user, append(p.processes, started)
+	return started, nil
 }
 
 func (p *pool) discard(broken *process) {
@@ -85,7 +90,13 @@ func (p *pool) discard(broken *process) {
 	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == broken })
 }
 
+// close ends the processes, or passes them on. Learners can be at work only if the context has ended.
 func (p *pool) close() {
+	if p.ctx.Err() == nil {
+		p.mutex.Lock()
+		p.processes = slices.DeleteFunc(p.processes, func(idle *process) bool { return p.config.Spares.keep(p.config.File, idle) })
+		p.mutex.Unlock()
+	}
 	p.cancel()
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -93,4 +104,7 @@ func (p *pool) close() {
 		running.kill()
 	}
 	p.processes = nil
+	if p.config.AfterClose != nil {
+		p.config.AfterClose()
+	}
 }

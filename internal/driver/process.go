@@ -26,8 +26,9 @@ type process struct {
 	pipes    []io.Closer
 	stderr   tailBuffer
 
-	user *learner // the only one that may talk to it
-	mode *mode    // the last that it was sent
+	isUsed bool     // it has been sent a request
+	user   *learner // the only one that may talk to it
+	mode   *mode    // the last that it was sent
 }
 
 func startProcess(ctx context.Context, c *Config) (*process, error) {

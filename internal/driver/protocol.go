@@ -59,7 +59,9 @@ type reply struct {
 
 	Params []parameter `json:"params"`
 	model.Traits
-	Unrepeatable string `json:"unrepeatable"`
+	Unrepeatable string       `json:"unrepeatable"`
+	Skipped      string       `json:"skipped"`
+	Tests        []ListedTest `json:"tests"`
 
 	Ask *model.Pick `json:"ask"`
 

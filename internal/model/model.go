@@ -29,6 +29,16 @@ type Test struct {
 	Program Program
 }
 
+// A SelfConfigured program may have [OwnOptions], so it is opened before a search settles on its own.
+type SelfConfigured interface{ HasOwnOptions() bool }
+
+// OwnOptions are those that a test sets for itself. They override the user's.
+type OwnOptions struct {
+	Order   string `json:"order"`   // "any", "fifo" or not set
+	Timers  string `json:"timers"`  // "exact", "any" or not set
+	Clocked bool   `json:"clocked"` // it is known to read the clock, which spares a search [ErrClock]
+}
+
 // ErrNoSuite is returned by [Suite.Tests] for a program that runs as a whole.
 var ErrNoSuite = errors.New("the program is not a suite of tests")
 
@@ -117,6 +127,8 @@ type Traits struct {
 
 	// AssumptionOrder ranks the assumptions that steps bring by their first words, the riskiest first.
 	AssumptionOrder []string `json:"assumptionOrder"`
+
+	Own OwnOptions `json:"own"`
 }
 
 // A Property is a named condition on states.

@@ -30,9 +30,9 @@ var bootstrap string
 //go:embed driver/*.py
 var modules embed.FS
 
-// A Program is a Python file.
+// A Program is a Python file, or a test of pytest or unittest.
 type Program struct {
-	Path   string // of the file
+	Path   string // of the file; for a test, followed by its name: "test_x.py::Class::test_y[1]"
 	Entry  string // the async function to run; default: the file runs as a script, and then its main if it has run no loop
 	Python string // the interpreter; default: python3 on PATH
 
@@ -48,27 +48,42 @@ const patience = 10 * time.Second
 type options struct {
 	Merge   bool     `json:"merge"`
 	Include []string `json:"include"`
+
+	Test *testOptions `json:"test"`
 }
 
 // Open is called by package explore. It runs the file as far as its entry.
 func (p Program) Open(settings model.Settings) (model.Model, error) {
+	if file, name, isTest := strings.Cut(p.Path, testSeparator); isTest {
+		return p.openTest(settings, testOptions{File: file, Name: name, Alone: true}, nil)
+	}
+	if cannotRunAsScript(p.Path) && (p.Entry == "" || isFolder(p.Path)) {
+		return nil, errSuite(p.Path)
+	}
 	return p.open(settings, options{Merge: true}, patience)
 }
 
 func (p Program) open(settings model.Settings, o options, patience time.Duration) (model.Model, error) {
-	if info, err := os.Stat(p.Path); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", p.Path, errors.Unwrap(err))
-	} else if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder, not a Python file", p.Path)
+	config, err := p.config(p.Path, o, patience)
+	if err != nil {
+		return nil, err
+	}
+	return driver.Open(config, settings)
+}
+
+// config says how to start the driver on the file or folder that the program's Path begins with.
+func (p Program) config(file string, o options, patience time.Duration) (driver.Config, error) {
+	if _, err := os.Stat(file); err != nil {
+		return driver.Config{}, fmt.Errorf("cannot read %s: %w", file, errors.Unwrap(err))
 	}
 	name := cmp.Or(p.Python, "python3")
 	python, err := exec.LookPath(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s needs Python 3.11 to 3.15, and %s cannot be run: %w; name an interpreter with --python",
+		return driver.Config{}, fmt.Errorf("%s needs Python 3.11 to 3.15, and %s cannot be run: %w; name an interpreter with --python",
 			p.Path, name, errors.Unwrap(err))
 	}
 	o.Include = p.Include
-	return driver.Open(driver.Config{
+	return driver.Config{
 		Language: "Python",
 		Command:  []string{python, "-B", "-c", bootstrap},
 		// Strings must hash alike in every process, and assert statements must count.
@@ -82,7 +97,7 @@ func (p Program) open(settings model.Settings, o options, patience time.Duration
 			return fmt.Sprintf("a step ran for %v in native code without reaching a scheduling point", patience)
 		},
 		Path: p.Path, Entry: p.Entry, Patience: patience, Options: o,
-	}, settings)
+	}, nil
 }
 
 // sources returns the driver's modules by name, for the bootstrap to import.

@@ -34,6 +34,7 @@ type Session struct {
 
 	clocked  bool        // the program was seen to read the clock
 	reusable model.Model // the first that was opened, if it is a [model.Reopener]
+	openErr  error       // why the program could not be opened for its own options
 
 	states atomic.Int64
 	seeds  atomic.Uint64
@@ -55,6 +56,26 @@ func Run(ctx context.Context, config Config, work func(*Session) error) error {
 
 // StoppedBy returns the limit on time or memory, or the interrupt, that has stopped the session, if any.
 func (s *Session) StoppedBy() table.Limit { return s.guard.reason() }
+
+// OwnMode returns a mode with the order and timers that the program sets for itself, if any.
+// If the program cannot be opened, [Session.With] says why.
+func (s *Session) OwnMode(mode Mode) Mode {
+	if p, ok := s.config.Program.(model.SelfConfigured); !ok || !p.HasOwnOptions() {
+		return mode
+	}
+	m, err := s.open(mode)
+	if s.openErr = err; err != nil {
+		return mode
+	}
+	if s.reusable == nil {
+		defer m.Close()
+	}
+	own := m.Info().Own
+	s.clocked = own.Clocked
+	mode.FIFO = own.Order == "fifo" || own.Order == "" && mode.FIFO
+	mode.AnyTimers = own.Timers == "any" || own.Timers == "" && mode.AnyTimers
+	return mode
+}
 
 // With opens the program in a mode and works on it. States count absolute time only
 // if the program reads the clock, which shows as it runs; the work then starts over.
@@ -93,6 +114,9 @@ func (s *Session) withOnce(mode Mode, work func(*Space) error) error {
 }
 
 func (s *Session) open(mode Mode) (model.Model, error) {
+	if s.openErr != nil {
+		return nil, s.openErr
+	}
 	settings := model.Settings{
 		Params: s.config.Params, FIFO: mode.FIFO, AnyTimers: mode.AnyTimers, Clocked: s.clocked,
 		Check: mode.Check, Live: mode.Live, Lines: mode.Lines,

@@ -61,7 +61,7 @@ def _is_installed(path: str) -> bool:
 class Finder:
     """Asks the import system's other finders, and takes over the modules that are the user's."""
 
-    def __init__(self, file: str, include: Sequence[str]) -> None:
+    def __init__(self, file: str, include: Sequence[str], is_script: bool = True) -> None:
         self.file = os.path.realpath(file)
         self.folder = os.path.dirname(self.file)
         self.given = os.path.dirname(self.file if os.path.islink(file) else file)
@@ -70,11 +70,13 @@ class Finder:
         self.is_asking = False
         self.included: list[str] = []
         sources.shown[self.file] = file
-        sys.path.insert(0, self.folder)
+        if is_script:
+            sys.path.insert(0, self.folder)
         self.included = [self._package_named(name) for name in include]
         finders: list[Any] = sys.meta_path
         finders.insert(0, self)
-        self._forget_hiding_modules()
+        if is_script:
+            self._forget_hiding_modules()
 
     def _package_named(self, given: str) -> str:
         """Accepts the name as pip spells it too."""

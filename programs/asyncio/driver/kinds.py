@@ -28,6 +28,8 @@ _NATIVE: dict[Any, Encoder] = {**natives.BY_TYPE, **routines.BY_TYPE, **machiner
 _NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME}
 _UNSET = object()
 
+BY_BASE: dict[type, Encoder] = {}  # for a framework's classes and their subclasses
+
 
 def _is_native(cls: type) -> bool:
     if routines.is_immutable(cls):
@@ -128,6 +130,8 @@ def _encoder(cls: type) -> Encoder:
     if issubclass(cls, logging.Logger) and routines.outside_name(cls):
         return lambda logger: ("logger", logger.name)  # the rest is a root of every state
     for base in cls.__mro__:
+        if base in BY_BASE:
+            return BY_BASE[base]
         if names := libraries.DECLARATIONS.get(f"{base.__module__}.{base.__qualname__}", ()):
             return lambda item: (cls, *[getattr(item, name, None) for name in names])
     return _instance_encoder(cls)

@@ -7,7 +7,8 @@ from . import imports, runs
 from .loop import Loop
 from .tasks import Task
 
-UNDERSTOOD = {"anyio", "sniffio", "uvloop"}  # a proof need not assume that these keep no state
+# A proof need not assume that these keep no state.
+UNDERSTOOD = {"anyio", "sniffio", "uvloop", "pytest", "pytest_asyncio"}
 
 # Objects that only declare how data is checked, and the attributes that tell them apart. The rest
 # of them is derived from these, often on demand, and has addresses and native objects in it.

@@ -7,6 +7,7 @@ from . import frames, runs, show, sources, wire
 from .runs import Run
 
 _MAX_LINES = 40
+_MAX_EXPLANATION = 20  # lines of one exception's message
 _CLOCKS = {"time", "monotonic", "perf_counter", "now", "utcnow"}
 _CLOCKS |= {name + "_ns" for name in _CLOCKS}
 _STILL_CLOCK = (
@@ -85,7 +86,12 @@ def _leaves(error: BaseException) -> list[BaseException]:
 
 
 def line(error: BaseException) -> str:
-    """Returns the last line of a traceback."""
+    """Returns the last line of a traceback. Of an assertion that is explained, only the gist."""
+    words = _in_full(error)
+    return words.partition("\n")[0] if isinstance(error, AssertionError) else words
+
+
+def _in_full(error: BaseException) -> str:
     try:
         message = show.without_addresses(str(error))
     except Exception:
@@ -109,7 +115,7 @@ def _traceback(error: BaseException) -> list[str]:
             if where and (is_own or len(lines) > start):
                 source = linecache.getline(code.co_filename, number).strip()
                 lines.append(f"{where} in {code.co_name}: {source}")
-        lines.append(line(link))
+        lines += [text for text in _in_full(link).splitlines() if text.strip()][:_MAX_EXPLANATION]
     return lines[-_MAX_LINES:]
 
 

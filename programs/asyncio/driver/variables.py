@@ -61,7 +61,7 @@ class Shown:
         for name, item in values.items():
             if name in _UNNAMED or (kind := type(item)) in _UNSHOWN:
                 continue
-            if str(name).startswith("__") or len(self.values) > _MAX_VARIABLES:
+            if str(name).startswith(("__", "@")) or len(self.values) > _MAX_VARIABLES:
                 continue
             if kind in show.SIMPLE:
                 self.values[scope, f"{prefix}{name}"] = show.value(item)

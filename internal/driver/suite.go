@@ -1,0 +1,73 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A ListedTest is a test as a driver names it.
+type ListedTest struct {
+	File string `json:"file"` // an absolute path
+	Name string `json:"name"` // within the file; empty if the file cannot be loaded
+}
+
+// List starts a driver whose options ask it for the tests of a suite, and returns them.
+func List(config Config, settings model.Settings) ([]ListedTest, error) {
+	processes := newPool(cmp.Or(settings.Context, context.Background()), config)
+	defer processes.close()
+	_, greeting, err := processes.launch(nil)
+	if err != nil {
+		return nil, err
+	}
+	return greeting.Tests, nil
+}
+
+// Spares holds the processes that one test of a file has left idle, so that the next need
+// not start and import again. It is safe for concurrent use, and a nil one holds none.
+//
+// The processes of the last file end with ravel.
+type Spares struct {
+	mutex sync.Mutex
+	file  string
+	idle  []*process
+}
+
+// take returns a process that has run a test of the file, or nil. It ends those of any other file.
+func (s *Spares) take(file string) *process {
+	if s == nil {
+		return nil
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.turnTo(file)
+	if len(s.idle) == 0 {
+		return nil
+	}
+	last := s.idle[len(s.idle)-1]
+	s.idle = s.idle[:len(s.idle)-1]
+	return last
+}
+
+// keep reports whether it has taken over a process, which must be waiting for a request.
+func (s *Spares) keep(file string, p *process) bool {
+	if s == nil || !p.child.Release() {
+		return false
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.turnTo(file)
+	s.idle = append(s.idle, p)
+	return true
+}
+
+func (s *Spares) turnTo(file string) {
+	if file != s.file {
+		for _, p := range s.idle {
+			p.kill()
+		}
+		s.file, s.idle = file, nil
+	}
+}

@@ -1,0 +1,103 @@
+"""Runs one test as a program, and lists the tests of a suite."""
+
+import contextlib
+import functools
+import importlib.util
+import os
+import sys
+import types
+from typing import Any, NoReturn
+
+from . import cases, entry, imports, patches, runs, wire
+from .runs import Run, Settings
+
+
+class _Words(str):
+    """The value of a run that is shown without quotes."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _stop_clock_of_unittest(module: Any) -> None:
+    """It times each test, which would make every test a program that reads the clock."""
+    module.time = types.SimpleNamespace(perf_counter=float)
+
+
+@functools.cache
+def _framework() -> cases.Framework:
+    sys.path.append(os.getcwd())
+    patches.watch()
+    imports.after_import("unittest.case", _stop_clock_of_unittest)
+    name = "with_pytest" if importlib.util.find_spec("pytest") else "with_unittest"
+    framework: cases.Framework = importlib.import_module(f".{name}", __package__).Framework()
+    return framework
+
+
+def list_tests(settings: Settings, prefix: str) -> wire.Message:
+    """What cannot be explored in one file's import must not keep the others from being listed."""
+
+    def fail_import(reason: str) -> NoReturn:
+        raise RuntimeError(reason)
+
+    def look() -> None:
+        vars(runs.current)["refuse"] = fail_import
+        found.extend(framework.list_tests(prefix))
+
+    framework = _framework()
+    found: list[tuple[str, str]] = []
+    entry.Probe().perform(settings, look)
+    return {"tests": [{"file": file, "name": name} for file, name in found]}
+
+
+class _FirstRun(entry.Probe):
+    def __init__(self) -> None:
+        self.has_steps = self.reads_clock = False
+
+    def choose(self, run: Run) -> str:
+        self.has_steps = True
+        self.reads_clock = self.reads_clock or run.has_read_clock
+        return super().choose(run)
+
+
+class Test:
+    """A program for the server. It is run once at first, to learn its options and if it skips."""
+
+    def __init__(self, settings: Settings, case: cases.Case) -> None:
+        self.framework, self.case = _framework(), case
+        self.skipped = ""
+        self.first = _FirstRun()
+        self.first.perform(settings, self._look)
+        if not (self.skipped or self.first.has_steps):
+            self.skipped = "it starts no task or thread"
+
+    def _look(self) -> None:
+        try:
+            self._run()
+        except cases.Skipped as reason:
+            self.skipped = str(reason)
+        self.first.has_steps = self.first.has_steps or bool(runs.current.threads)
+
+    def traits(self) -> wire.Message:
+        own = {**self.case.options, "clocked": self.first.reads_clock}
+        return {"skipped": self.skipped, "own": own}
+
+    def parameters(self) -> list[wire.Message]:
+        return []
+
+    def run(self, given: dict[str, str]) -> None:
+        result = "skipped"  # in only some schedules
+        with contextlib.suppress(cases.Skipped):
+            self._run()
+            result = "passed"
+        runs.current.result = _Words(result)
+
+    def _run(self) -> None:
+        run = runs.current
+        patches.undo()
+        run.pinned.append(patches.Patches())
+        self.framework.run(self.case)
+        if run.failure is not None:
+            raise run.failure

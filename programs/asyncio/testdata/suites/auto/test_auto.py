@@ -1,0 +1,22 @@
+import asyncio
+import time
+
+import pytest
+
+
+@pytest.fixture
+async def queue():
+    queue = asyncio.Queue()
+    worker = asyncio.create_task(queue.put("first"))
+    yield queue
+    await worker
+
+
+async def test_worker_of_a_fixture(queue):
+    assert await queue.get() == "first"
+
+
+async def test_clock():
+    start = time.monotonic()
+    await asyncio.sleep(60)
+    assert time.monotonic() - start >= 60
