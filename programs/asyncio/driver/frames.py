@@ -12,6 +12,7 @@ from . import sources
 
 # Before 3.13 a frame's f_locals is a copy that the frame keeps.
 _COPIES_LOCALS = sys.version_info < (3, 13)
+_TEST_RUNNERS = "_pytest/", "pluggy/", "pytest_asyncio/"  # whose frames explain nothing
 
 
 def variables(frame: FrameType) -> dict[str, Any]:
@@ -119,6 +120,8 @@ def position(frame: FrameType, line: int | None = None) -> str:
 def library_position(frame: FrameType, line: int | None = None) -> str:
     """Returns "package/file:line" for a frame of an installed package, or else nothing."""
     file = sources.within_packages(frame.f_code.co_filename)
+    if file.startswith(_TEST_RUNNERS):
+        return ""
     return file and f"{file}:{line or frame.f_lineno}"
 
 

@@ -77,6 +77,9 @@ def configure(plugin: object) -> Any:
     except pytest.UsageError as error:
         runs.current.refuse("pytest: " + " ".join(str(error).rpartition("error: ")[2].split()))
     config.option.cov_source = []
+    # Assertions are explained with a whole diff, and so with no advice to use pytest's -v.
+    config.option.verbose = 1
+    _pytest.assertion.truncate.truncate_if_required = lambda explanation, *_: explanation
     config.addinivalue_line("markers", _MARKER)
     return config
 
@@ -105,8 +108,9 @@ class Sessions:
         self.session = start(config)
         self.logging = config.pluginmanager.get_plugin(_LOGGING)
         self.snapshot = Snapshot([config, self.session], _is_pytests)
-        if anyio := sys.modules.get("anyio.pytest_plugin"):
-            self.snapshot.add(vars(anyio))  # it keeps its runner in globals
+        # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
+        self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})
+        self.anyio_at_first = self.anyio.copy()
 
     def _remove_own_plugins(self) -> list[tuple[str, Any]]:
         """Returns each with its name. Their options and hooks stay declared."""
@@ -124,7 +128,7 @@ class Sessions:
     @contextlib.contextmanager
     def fresh(self, scratch: str) -> Iterator[Any]:
         """Temporary files and pytest's cache go to a scratch folder."""
-        self.snapshot.restore()
+        self.anyio.update(self.anyio_at_first)
         sys.path[:] = self.path
         config, folder = self.config, _pytest.pathlib.Path(scratch)
         if hasattr(config, "_tmp_path_factory"):

@@ -50,6 +50,9 @@ def value(item: Any, depth: int = 2) -> str:
     for base, pair in _BRACKETS.items():
         if issubclass(kind, base):
             return pair[0] + listed(value(v, depth - 1) for v in base.__iter__(item)) + pair[1]
+    if kind is AssertionError and item.args and type(item.args[0]) is str:
+        gist = without_addresses(item.args[0].partition("\n")[0])  # an explanation may follow
+        return f"AssertionError({_simple(gist)})"
     if issubclass(kind, BaseException):
         return f"{kind.__name__}({listed(value(v, depth - 1) for v in item.args)})"
     if kind.__module__ in sources.modules:

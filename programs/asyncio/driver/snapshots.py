@@ -23,7 +23,7 @@ class Snapshot:
                 continue
             met[id(item)] = item
             if isinstance(item, dict | list | set):
-                self.add(item)
+                self._containers.append((item, item.copy()))
             if isinstance(item, dict):
                 pending += item.values()
             elif isinstance(item, list | tuple):
@@ -31,10 +31,6 @@ class Snapshot:
             elif is_wanted(type(item)):
                 pending += self._add_slots(item)
                 pending.append(getattr(item, "__dict__", None))
-
-    def add(self, container: Any) -> None:
-        """Covers one more dict, list or set, and nothing that is in it."""
-        self._containers.append((container, container.copy()))
 
     def _add_slots(self, item: object) -> list[object]:
         members = (member for cls in type(item).__mro__ for member in vars(cls).values())

@@ -8,8 +8,15 @@ import sys
 import types
 from typing import Any, NoReturn
 
-from . import cases, entry, imports, patches, runs, wire
+from . import cases, entry, frames, imports, patches, runs, wire
 from .runs import Run, Settings
+
+# What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
+_WRAPPERS = {
+    "setup": "fixture {}",
+    "async_finalizer": "teardown of {}",
+    "_call_in_runner_task": "pytest",
+}
 
 
 class _Words(str):
@@ -50,6 +57,21 @@ def list_tests(settings: Settings, prefix: str) -> wire.Message:
     found: list[tuple[str, str]] = []
     entry.Probe().perform(settings, look)
     return {"tests": [{"file": file, "name": name} for file, name in found]}
+
+
+def _is_wrapper(coroutine: Any) -> bool:
+    return coroutine.__name__ in _WRAPPERS and not frames.is_own(coroutine.cr_frame)
+
+
+def _adopt(coroutine: Any) -> Any:
+    """A test and its fixtures are no children of whichever task took the last step before them."""
+    run = runs.current
+    run.actor = run.tree.top
+    if type(coroutine) is types.CoroutineType and _is_wrapper(coroutine):
+        inner = frames.variables(coroutine.cr_frame)
+        fixture = inner.get("gen_obj") or inner.get("fixture_function")
+        coroutine.__name__ = _WRAPPERS[coroutine.__name__].format(getattr(fixture, "__name__", ""))
+    return coroutine
 
 
 class _FirstRun(entry.Probe):
@@ -97,6 +119,7 @@ class Test:
     def _run(self) -> None:
         run = runs.current
         patches.undo()
+        run.on_entry = _adopt
         run.pinned.append(patches.Patches())
         self.framework.run(self.case)
         if run.failure is not None:

@@ -13,7 +13,7 @@ from .tasks import Task
 
 _DATA = (list, tuple, dict, set, frozenset, deque, enum.Enum)
 _UNSHOWN = {FunctionType, ModuleType, Task}
-_UNNAMED = {"_", "__file__", "__builtins__", *vars(ModuleType(""))}
+_UNNAMED = {"_", "__file__", "__builtins__", "pytest_plugins", "pytestmark", *vars(ModuleType(""))}
 _MAX_VARIABLES = 200
 _MAX_DOTS = 3
 _MAX_TASKS = 200  # among more, only the variables of the one that moved are read

@@ -70,7 +70,8 @@ class _Runner:
     """The plugin that narrows a session to one test, and sees how that ends."""
 
     def __init__(self) -> None:
-        self.path = Path(imports.finder.file)
+        path = Path(imports.finder.file)
+        self.paths = {path, *path.parents}
         self.held = _Held()
 
     def begin(self, case: cases.Case) -> None:
@@ -79,7 +80,7 @@ class _Runner:
 
     @_first  # type: ignore[untyped-decorator]
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return None if self.path.is_relative_to(collection_path) else True
+        return None if collection_path in self.paths else True
 
     @_first  # type: ignore[untyped-decorator]
     def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
@@ -89,10 +90,7 @@ class _Runner:
     @_first  # type: ignore[untyped-decorator]
     def pytest_make_collect_report(self, collector: Any) -> Any:
         """Unlike pytest's own, this lets an error through."""
-        if self.path.is_relative_to(collector.path):
-            found = list(collector.collect())
-        else:
-            found = []
+        found = list(collector.collect()) if collector.path in self.paths else []
         return pytest.CollectReport(collector.nodeid, "passed", None, found)
 
     @_around  # type: ignore[untyped-decorator]
@@ -223,6 +221,9 @@ class Framework:
         item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"  # which is slow
         if hasattr(item, "addError"):
             item.addError = item.addFailure = functools.partial(_add_error, item.addError)
+        if anyio := sys.modules.get("anyio._backends._asyncio"):
+            with contextlib.suppress(AttributeError):  # one task runs the test and its fixtures
+                anyio.TestRunner._run_tests_and_fixtures.__name__ = item.originalname
         held = self.runner.held
         held.item, held.own_attributes = item, len(vars(item))
         runs.current.pinned.append(held)
