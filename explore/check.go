@@ -12,7 +12,7 @@ import (
 func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 	return inSession(ctx, p, o, func(s *search.Session) (*Report, error) {
 		return newReport(check.Check(s, check.Options{
-			Mode: o.mode(), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
+			Mode: s.OwnMode(o.mode()), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
 		}))
 	})
 }

@@ -39,7 +39,7 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 		}
 		var found *table.Table
 		var result Result
-		err := session.With(o.mode(), func(space *search.Space) (err error) {
+		err := session.With(session.OwnMode(o.mode()), func(space *search.Space) (err error) {
 			found, err = findGraph(space, &o)
 			result.TryCount = err == nil && o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
 			return err

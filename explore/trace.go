@@ -33,7 +33,7 @@ func Run(ctx context.Context, p Program, o Options) (*Trace, error) {
 	mode.Lines = true
 	return inSession(ctx, p, o, func(session *search.Session) (*Trace, error) {
 		trace := &Trace{Seed: o.FirstSeed}
-		if err := session.With(mode, trace.record); err != nil {
+		if err := session.With(session.OwnMode(mode), trace.record); err != nil {
 			return nil, err
 		}
 		return trace, nil

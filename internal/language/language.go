@@ -5,6 +5,7 @@ package language
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +21,9 @@ import (
 
 // Flags say how code is run.
 type Flags struct {
-	Entry  string
-	python string
+	Entry   string
+	python  string
+	include []string
 
 	tags, allowLeak string
 }
@@ -34,6 +36,7 @@ func (f *Flags) AddEntry(set *pflag.FlagSet) {
 // Add adds the flags that a replay needs again.
 func (f *Flags) Add(set *pflag.FlagSet) {
 	set.StringVar(&f.python, "python", "", "run .py files with this `COMMAND` (default python3)")
+	set.StringArrayVar(&f.include, "include", nil, "treat an installed Python `PACKAGE` as your own code")
 	set.StringVar(&f.tags, "tags", "", "build Go code with this comma-separated `LIST` of tags")
 	set.StringVar(&f.allowLeak, "allow-leak", "", "let goroutines whose function matches `REGEXP` outlive a Go test")
 }
@@ -48,6 +51,7 @@ func (f *Flags) ShellWords() (words []string) {
 		}
 	}
 	add("python", f.python)
+	add("include", f.include...)
 	add("tags", f.tags)
 	add("allow-leak", f.allowLeak)
 	return words
@@ -76,7 +80,7 @@ const testSeparator = "::"
 func (f *Flags) Find(name string) *Code {
 	path, test, _ := strings.Cut(name, testSeparator)
 	if isPython(name) {
-		return &Code{asyncio.Program{Path: name, Entry: f.Entry, Python: f.python}, "a Python asyncio file", stem(path, test)}
+		return &Code{asyncio.Program{Path: name, Entry: f.Entry, Python: f.python, Include: f.include}, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
 		program := goroutine.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak}
@@ -116,7 +120,23 @@ func Split(arg string) (name, params string) {
 
 func isPython(name string) bool {
 	path, _, _ := strings.Cut(name, testSeparator)
-	return hasExtension(path, ".py")
+	return hasExtension(path, ".py") || isPythonFolder(path)
+}
+
+// isPythonFolder reports whether a path is a folder that has no Go files of its own,
+// and Python files at some depth.
+func isPythonFolder(path string) (found bool) {
+	entries, err := os.ReadDir(path)
+	if err != nil || slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return hasExtension(e.Name(), ".go") }) {
+		return false
+	}
+	_ = fs.WalkDir(os.DirFS(path), ".", func(name string, _ fs.DirEntry, _ error) error {
+		if found = hasExtension(name, ".py"); found {
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
 }
 
 // stem names a test by itself, and anything else by its file or folder.

@@ -55,5 +55,5 @@ def fail(error: BaseException) -> None:
     run = runs.current
     if run.failure is None:
         run.failure = error
-    if run.steps and not run.over:
+    if run.steps and not run.over and run.thread is run.main and run.main.loop is None:
         run.director.choose(run)

@@ -46,6 +46,7 @@ def parts() -> list[Any]:
 def install() -> None:
     imports.after_import("uvloop", _adapt_uvloop)
     imports.after_import(_ANYIO, _adapt_anyio)
+    imports.after_import("anyio.from_thread", _adapt_anyio)
 
 
 def reset() -> None:

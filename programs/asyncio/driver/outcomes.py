@@ -68,7 +68,7 @@ def deadlock(run: Run) -> tuple[wire.Message, list[str]]:
 
 
 def _who(future: Any) -> str:
-    return str(future.ravel_actor.name) if hasattr(future, "ravel_actor") else "a future"
+    return str(future.ravel_actor.name_in_state) if hasattr(future, "ravel_actor") else "a future"
 
 
 def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:

@@ -85,7 +85,7 @@ class Patches:
     """Stands for them in the state."""
 
 
-def _parts(_: Patches) -> list[Any]:
+def _parts(_patches: Patches) -> list[Any]:
     found: list[Any] = []
     for (_, name), (owner, first) in _attributes.items():
         if (value := _value(owner, name)) is not first:

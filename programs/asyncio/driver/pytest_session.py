@@ -13,14 +13,18 @@ import os
 import sys
 import time
 import types
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from . import clock, imports, runs, sources
 from .snapshots import Snapshot
 
 pytest: Any = __import__("pytest")
 _pytest: Any = __import__("_pytest.timing")
+
+_Hook = TypeVar("_Hook")
+first: Callable[[_Hook], _Hook] = pytest.hookimpl(tryfirst=True)
+around: Callable[[_Hook], _Hook] = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 _ARGUMENTS = "--assert=plain", "--capture=no", "--color=no", f"--log-file={os.devnull}"
 # Plugins that use real time, signals or the garbage collector, or that reorder or repeat tests.
@@ -35,7 +39,7 @@ _MARKER = "ravel(order, timers): the options with which ravel searches this test
 class _WithoutCoverage:
     """pytest-cov would start to measure, and write its file, before anything is configured."""
 
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)  # type: ignore[untyped-decorator]
+    @around
     def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
         early_config.known_args_namespace.cov_source = []
         yield

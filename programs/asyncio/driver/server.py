@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from . import (
     assumptions,
+    cases,
     entry,
     exits,
     imports,
@@ -20,6 +21,7 @@ from . import (
     reduction,
     runs,
     steps,
+    suites,
     watchdog,
     wire,
 )
@@ -103,7 +105,7 @@ class Server:
 
     def _requested_move(self) -> str:
         request = self.request or wire.receive()
-        if "start" in request:
+        if "start" in request or "open" in request:
             self.request = request
             lifecycle.end(self.run)
             raise Abandon
@@ -223,24 +225,50 @@ def _crash() -> NoReturn:
     wire.refuse("the asyncio driver failed; please report this:\n" + traceback.format_exc())
 
 
-def _serve() -> NoReturn:
-    request = wire.receive()["open"]
+def _file(request: wire.Message) -> str:
+    test = request["options"]["test"]
+    return str(test["file"] if test else request["path"])
+
+
+def _prepare(request: wire.Message) -> None:
     if request["version"] != wire.VERSION:
         wire.refuse(f"the driver speaks version {wire.VERSION} of the protocol")
-    path, options = request["path"], request["options"]
-    settings = Settings(path)
-    runs.current = Run(settings, entry.Probe())
+    options, test = request["options"], request["options"]["test"]
+    runs.current = Run(Settings(_file(request)), entry.Probe())
     wire.reserve()
-    imports.finder = imports.Finder(path, options["include"] or ())
-    watchdog.start(request["patience"])
+    imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
+    if not (test and test["list"]):  # collecting a large suite takes long, and has no steps
+        watchdog.start(request["patience"])
     lifecycle.install()
-    program = entry.open_program(settings, imports.finder.file, request["entry"])
-    wire.send({"params": program.parameters(), **_TRAITS})
-    request, shared = wire.receive(), _Shared()
+
+
+def _open(request: wire.Message) -> entry.Program:
+    settings, test = Settings(_file(request)), request["options"]["test"]
+    if not test:
+        program = entry.open_program(settings, imports.finder.file, request["entry"])
+        wire.send({"params": program.parameters(), **_TRAITS})
+        return program
+    if test["list"]:
+        wire.finish(suites.list_tests(settings, test["name"]))
+    case = cases.Case(request["path"], test["name"], test["scratch"], test["alone"])
+    opened = suites.Test(settings, case)
+    wire.send({**_TRAITS, **opened.traits()})
+    return opened
+
+
+def _serve() -> NoReturn:
+    """Only the tests of one file are opened one after another."""
+    request = wire.receive()
+    _prepare(request["open"])
     while True:
+        if opening := request.get("open"):
+            path, merge = _file(opening), opening["options"]["merge"]
+            program = _open(opening)
+            request = wire.receive()
+            continue
         if mode := request["start"].get("mode"):
             flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines"))
-            settings, shared = Settings(*(path, *flags, options["merge"])), _Shared()
+            settings, shared = Settings(*(path, *flags, merge)), _Shared()
         script = functools.partial(program.run, request["start"]["args"])
         server = Server(settings, request, shared)
         lifecycle.perform(server.run, functools.partial(server.play, script))

@@ -103,7 +103,7 @@ class Test:
         self.first.has_steps = self.first.has_steps or bool(runs.current.threads)
 
     def traits(self) -> wire.Message:
-        own = {**self.case.options, "clocked": self.first.reads_clock}
+        own: wire.Message = {**self.case.options, "clocked": self.first.reads_clock}
         return {"skipped": self.skipped, "own": own}
 
     def parameters(self) -> list[wire.Message]:

@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from . import cases, imports, kinds, pytest_session, runs
-from .pytest_session import _pytest, pytest
+from .pytest_session import _pytest, around, first, pytest
 
 _OPTIONS = {"order": ("any", "fifo"), "timers": ("exact", "any")}
-_first: Any = pytest.hookimpl(tryfirst=True)
-_around: Any = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
 
 def _name(node: Any) -> str:
@@ -23,7 +21,7 @@ class _Lister:
     def __init__(self) -> None:
         self.broken: list[str] = []  # the files that fail or skip when they are imported
 
-    @_around  # type: ignore[untyped-decorator]
+    @around
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
         if report.passed:
@@ -78,32 +76,32 @@ class _Runner:
         self.case, self.skipped = case, ""
         self.words = case.name.partition("[")[0].split("::")
 
-    @_first  # type: ignore[untyped-decorator]
+    @first
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         return None if collection_path in self.paths else True
 
-    @_first  # type: ignore[untyped-decorator]
+    @first
     def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
         depth = collector.nodeid.count("::")
         return [] if depth < len(self.words) and name != self.words[depth] else None
 
-    @_first  # type: ignore[untyped-decorator]
+    @first
     def pytest_make_collect_report(self, collector: Any) -> Any:
         """Unlike pytest's own, this lets an error through."""
         found = list(collector.collect()) if collector.path in self.paths else []
         return pytest.CollectReport(collector.nodeid, "passed", None, found)
 
-    @_around  # type: ignore[untyped-decorator]
+    @around
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Iterator[None]:
         self.held.fixtures.append((fixturedef, request))
         yield
 
-    @_first  # type: ignore[untyped-decorator]
+    @first
     def pytest_runtest_protocol(self, item: Any) -> bool:
         _pytest.runner.runtestprotocol(item, log=False)
         return True
 
-    @_around  # type: ignore[untyped-decorator]
+    @around
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
         if runs.current.over:
             raise runs.Abandon
