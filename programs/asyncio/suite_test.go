@@ -1,0 +1,275 @@
+package asyncio_test
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/asyncio"
+)
+
+const (
+	onlyOutOfOrder = "violated, but not first in, first out"
+	suites         = "testdata/suites/"
+)
+
+// verdictOf checks a program, and words the result as "verdict: details".
+func verdictOf(t *testing.T, p explore.Program) string {
+	t.Helper()
+	report, err := explore.Check(t.Context(), p, explore.Options{Workers: 1})
+	switch {
+	case errors.Is(err, model.ErrSkipped):
+		return "skipped: " + err.Error()
+	case err != nil:
+		return "refused: " + err.Error()
+	}
+	var text strings.Builder
+	if err := report.WriteText(&text, 1000, "ravel"); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(text.String(), "differs between runs") {
+		t.Errorf("a run was not as fresh as the first: %s", &text)
+	}
+	if report.ReliesOnFIFO() {
+		return onlyOutOfOrder + ": " + text.String()
+	}
+	return report.Verdict + ": " + text.String()
+}
+
+func listTests(t *testing.T, p asyncio.Program) []model.Test {
+	t.Helper()
+	tests, err := p.Tests(model.Settings{Context: t.Context()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tests
+}
+
+// wantSuite checks each test of a suite. It wants a verdict and then words of the report, by
+// the end of the test's name. The suite's folder must be left as it was.
+func wantSuite(t *testing.T, python, path string, want map[string][]string) {
+	t.Helper()
+	before := filesUnder(t, suites)
+	for _, test := range listTests(t, asyncio.Program{Path: path, Python: python}) {
+		name := strings.TrimLeft(strings.TrimPrefix(filepath.ToSlash(test.Name), path), "/:")
+		wanted, ok := want[name]
+		if !ok {
+			t.Errorf("%s was not expected", name)
+			continue
+		}
+		delete(want, name)
+		got := verdictOf(t, test.Program)
+		if !strings.HasPrefix(got, wanted[0]+": ") {
+			t.Errorf("%s: want %s, got %s", name, wanted[0], got)
+		}
+		wantWords(t, got, wanted[1:]...)
+	}
+	if len(want) > 0 {
+		t.Errorf("%s were not listed", slices.Sorted(maps.Keys(want)))
+	}
+	if after := filesUnder(t, suites); !slices.Equal(before, after) {
+		t.Errorf("the files were %q, and are now %q", before, after)
+	}
+}
+
+func filesUnder(t *testing.T, folder string) (all []string) {
+	t.Helper()
+	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, err error) error {
+		all = append(all, name)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func wantTestCases(t *testing.T, python string) {
+	t.Helper()
+	wantSuite(t, python, suites+"plain", map[string][]string{
+		"test_cases.py::Cases::test_fresh":    {"proved"},
+		"test_cases.py::Cases::test_order":    {onlyOutOfOrder, "failed: AssertionError: Lists differ: [1, 0] != [0, 1]\n"},
+		"test_cases.py::Cases::test_subtests": {"violated", "AssertionError: 1 != 0"},
+		"test_cases.py::Cases::test_skipped":  {"skipped", "not today"},
+		"test_cases.py::Cases::test_xfail":    {"skipped", "expected to fail"},
+	})
+	single := asyncio.Program{Path: "testdata/services/test_unittest.py::T::test_it", Python: python}
+	wantWords(t, verdictOf(t, single), "violated: ", "\nfailed: AssertionError: 1 != 2\n")
+}
+
+func TestUnittestWithoutPytest(t *testing.T) {
+	t.Parallel()
+	// With -S, no installed package can be imported.
+	script := "#!/bin/sh\nexec " + testenv.Need(t, "python3") + ` -S "$@"` + "\n"
+	testenv.Need(t, "sh")
+	python := save(t, filepath.Join(t.TempDir(), "python"), script)
+	if err := os.Chmod(python, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	wantTestCases(t, python)
+}
+
+func TestServicesUnittestUnderPytest(t *testing.T) {
+	t.Parallel()
+	wantTestCases(t, servicesPython(t))
+}
+
+func TestServicesFixtures(t *testing.T) {
+	t.Parallel()
+	wantSuite(t, servicesPython(t), suites+"strict/tests/test_fixtures.py", map[string][]string{
+		"test_each_scope_is_fresh":            {"proved"},
+		"test_lost_update":                    {"violated", "\nfailed: AssertionError: assert 1 == 2\n", "where 1 = <counter.Counter object>.n", "fixture counter()"},
+		"test_locked[a::b]":                   {"proved"},
+		"test_locked[three]":                  {"proved"},
+		"test_teardown_fails":                 {onlyOutOfOrder, "assert [1, 0] == [0, 1]"},
+		"test_only_a_fixture_holds_the_state": {onlyOutOfOrder},
+		"test_failure_before_a_hang":          {"violated", "failed: AssertionError: assert {'a': 1} == {'a': 2}"},
+		"test_hang_in_teardown":               {"violated", "teardown of hangs_at_end() awaits Event.wait()"},
+		"test_no_such_fixture":                {"refused", "no fixture named missing"},
+		"TestClass::test_method":              {"proved"},
+		"TestClass::test_raises":              {"violated", "DID NOT RAISE"},
+	})
+}
+
+func TestServicesMarks(t *testing.T) {
+	t.Parallel()
+	wantSuite(t, servicesPython(t), suites+"strict/tests/test_marks.py", map[string][]string{
+		"test_relies_on_fifo":      {onlyOutOfOrder},
+		"test_fifo":                {"proved", "--order fifo"},
+		"test_any_timers":          {"violated", "TimeoutError"},
+		"test_bad_mark":            {"refused", "not order='lifo'"},
+		"test_skipped_by_conftest": {"skipped", "too slow"},
+		"test_skips_itself":        {"skipped", "not today"},
+		"test_xfail":               {"skipped", "xfail"},
+		"test_xfail_elsewhere":     {onlyOutOfOrder},
+		"test_sequential":          {"skipped", "no task or thread"},
+		"test_runs_its_own_loop":   {onlyOutOfOrder},
+		"test_unmarked":            {"refused", "async def functions are not natively supported"},
+	})
+}
+
+func TestServicesPatches(t *testing.T) {
+	t.Parallel()
+	wantSuite(t, servicesPython(t), suites+"strict/tests/test_patches.py", map[string][]string{
+		"test_monkeypatch":                          {"proved"},
+		"test_patch_that_is_never_stopped":          {"proved"},
+		"test_only_a_module_holds_the_mock":         {onlyOutOfOrder},
+		"test_only_the_environment_holds_the_state": {onlyOutOfOrder},
+		"test_async_mock":                           {"proved"},
+		"test_caplog":                               {onlyOutOfOrder},
+		"test_capsys":                               {"proved"},
+		"test_tmp_path":                             {"inconclusive", "writes a file"},
+	})
+}
+
+func TestServicesOtherPlugins(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	wantSuite(t, python, suites+"strict/tests/deeper", map[string][]string{
+		"test_anyio.py::test_group[add]":        {"violated", "test_group()", "== 3"},
+		"test_anyio.py::test_group[add_locked]": {"proved"},
+	})
+	wantSuite(t, python, suites+"auto", map[string][]string{
+		"test_auto.py::test_worker_of_a_fixture": {"proved"},
+		"test_auto.py::test_clock":               {"proved"},
+	})
+}
+
+func TestServicesFilesThatDoNotLoad(t *testing.T) {
+	t.Parallel()
+	tests := listTests(t, asyncio.Program{Path: suites + "strict", Python: servicesPython(t)})
+	var got []string
+	for _, test := range tests {
+		if !strings.Contains(test.Name, "::") {
+			got = append(got, verdictOf(t, test.Program))
+		}
+	}
+	if len(got) != 2 || len(tests) < 30 {
+		t.Fatalf("among %d tests, these files do not load: %q", len(tests), got)
+	}
+	wantWords(t, got[0], "refused: ", "test_broken.py:1: ModuleNotFoundError")
+	wantWords(t, got[1], "skipped: ", "could not import")
+}
+
+func TestServicesTestsNamedAlone(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	for path, want := range map[string][]string{
+		"testdata/services/test_fixture.py::test_inc":          {"violated: ", "assert 1 == 2"},
+		suites + "strict/tests/test_marks.py::test_fifo":       {"proved: "},
+		suites + "strict/tests/test_marks.py::test_xfail":      {onlyOutOfOrder},
+		suites + "strict/tests/test_marks.py::test_fif":        {"refused: ", "no such test"},
+		suites + "strict/tests/test_fixtures.py::TestClass":    {"refused: ", "2 tests", "TestClass::test_method"},
+		suites + "strict/tests/test_fixtures.py::test_locked[": {"refused: ", "no such test"},
+	} {
+		wantWords(t, verdictOf(t, asyncio.Program{Path: path, Python: python}), want...)
+	}
+	if tests := listTests(t, asyncio.Program{Path: suites + "strict/tests/test_fixtures.py::test_locked", Python: python}); len(tests) != 2 {
+		t.Errorf("a function with two sets of parameters is %d tests", len(tests))
+	}
+}
+
+func TestServicesOwnOptionsReachEveryCommand(t *testing.T) {
+	t.Parallel()
+	p := asyncio.Program{Path: suites + "strict/tests/test_marks.py::test_fifo", Python: servicesPython(t)}
+	wantOutcomes(t, search(t, p, explore.Options{}), "returned passed")
+
+	p.Path = suites + "strict/tests/test_marks.py::test_any_timers"
+	report, _ := check(t, p, explore.Options{})
+	again, err := explore.Replay(t.Context(), p, report.Failure.Schedule)
+	if err != nil || again.Verdict != explore.Violated {
+		t.Errorf("the replay gives %v, %v", again, err)
+	}
+}
+
+func TestTestsOfOneFileShareAProcess(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	starts := filepath.Join(folder, "starts")
+	testenv.Need(t, "sh")
+	python := save(t, filepath.Join(folder, "python"), "#!/bin/sh\necho >>"+starts+"\nexec "+testenv.Need(t, "python3")+` -S "$@"`+"\n")
+	if err := os.Chmod(python, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	tests := listTests(t, asyncio.Program{Path: suites + "plain", Python: python})
+	for _, test := range tests {
+		verdictOf(t, test.Program)
+	}
+	if lines, _ := os.ReadFile(starts); len(lines) != 2 {
+		t.Errorf("Python was started %d times for %d tests, want once to list them and once to run them", len(lines), len(tests))
+	}
+}
+
+func TestWhichFilesAreSuites(t *testing.T) {
+	t.Parallel()
+	const test = "async def test_it():\n    pass\n"
+	for _, c := range []struct {
+		name, source string
+		isSuite      bool
+	}{
+		{"test_a.py", test, true},
+		{"a_test.py", "\ufeffasync def test_it():\r\n    pass\r\n", true},
+		{"checks.py", "import pytest\n" + test, true},
+		{"test_a.py", "import unittest\n" + test + "if __name__ == '__main__':\n    unittest.main()\n", true},
+		{"test_a.py", "def test_it():\n    asyncio.run(f())\n", true},
+		{"app.py", test, false},
+		{"test_a.py", test + "asyncio.run(test_it())\n", false},
+		{"test_a.py", test + "if __name__ == '__main__':\n    start()\n", false},
+		{"test_a.py", test + "async def main():\n    pass\n", false},
+		{"test_a.py", "import pytest\n", false},
+	} {
+		// A plain file is told without Python, and a suite needs it.
+		p := asyncio.Program{Path: save(t, filepath.Join(t.TempDir(), c.name), c.source), Python: "no-such-python"}
+		if _, err := p.Tests(model.Settings{}); errors.Is(err, model.ErrNoSuite) == c.isSuite {
+			t.Errorf("%s with %q: %v", c.name, c.source, err)
+		}
+	}
+}
