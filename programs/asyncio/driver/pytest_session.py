@@ -80,7 +80,7 @@ def configure(plugin: object) -> Any:
         raise failure.__cause__ or failure from None
     except pytest.UsageError as error:
         runs.current.refuse("pytest: " + " ".join(str(error).rpartition("error: ")[2].split()))
-    config.option.cov_source = []
+    config.option.cov_source, config.option.cacheclear = [], False
     # Assertions are explained with a whole diff, and so with no advice to use pytest's -v.
     config.option.verbose = 1
     _pytest.assertion.truncate.truncate_if_required = lambda explanation, *_: explanation
