@@ -13,6 +13,7 @@ test:
 # packages in .ci/services.txt.
 test-python:
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/asyncio
+	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -run TestDocs/pytest.md $(TESTFLAGS) ./cmd
 
 # The tests of the interactive page again, in Firefox.
 test-firefox:

@@ -16,6 +16,7 @@ import (
 var (
 	consoleBlock = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
 	exitComment  = regexp.MustCompile(` +# exits \d+$`)
+	seconds      = regexp.MustCompile(` +\d+\\\.\d+s  `) // in a suite's table, once that is quoted
 	prompt       = regexp.MustCompile(`(?m)^\$ `)
 )
 
@@ -45,6 +46,14 @@ func checkPage(t *testing.T, page string) {
 	if !consoleBlock.Match(source) {
 		return
 	}
+	python := os.Getenv("RAVEL_SERVICES_PYTHON")
+	path := os.Getenv("PATH")
+	if filepath.Base(page) == "pytest.md" {
+		if python == "" {
+			t.Skip("needs Python with pytest, FastAPI and other packages; see make test-python")
+		}
+		path = filepath.Dir(python) + string(filepath.ListSeparator) + path
+	}
 	folder := t.TempDir()
 	for _, name := range []string{"programs", "docs"} {
 		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join("..", name))); err != nil {
@@ -56,7 +65,7 @@ func checkPage(t *testing.T, page string) {
 		for i, part := range parts[1:] {
 			command, shown, _ := strings.Cut(part, "\n")
 			t.Run(fmt.Sprintf("%.60s", command), func(t *testing.T) {
-				parts[i+1] = checkCommand(t, folder, command, shown)
+				parts[i+1] = checkCommand(t, folder, path, command, shown)
 			})
 		}
 		return "```console\n" + strings.Join(parts, "$ ") + "```"
@@ -67,12 +76,12 @@ func checkPage(t *testing.T, page string) {
 }
 
 // checkCommand returns the command and the output that the page should show.
-func checkCommand(t *testing.T, folder, command, shown string) string {
+func checkCommand(t *testing.T, folder, path, command, shown string) string {
 	if strings.Contains(command, ".py") || strings.Contains(shown, ".py") {
 		testenv.Need(t, "python3")
 	}
 	shell := exec.Command(testenv.Need(t, "sh"), "-c", command)
-	shell.Dir = folder
+	shell.Dir, shell.Env = folder, append(os.Environ(), "PATH="+path)
 	var stderr bytes.Buffer
 	shell.Stderr = &stderr
 	output, err := shell.Output()
@@ -105,7 +114,7 @@ func shows(shown, output string) bool {
 		if strings.TrimSpace(line) == "..." {
 			pattern += `(?:.*\n)*`
 		} else {
-			pattern += regexp.QuoteMeta(line)
+			pattern += seconds.ReplaceAllLiteralString(regexp.QuoteMeta(line), ` +[\d.]+s  `)
 		}
 	}
 	return regexp.MustCompile(pattern + `\z`).MatchString(output)

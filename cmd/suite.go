@@ -148,6 +148,9 @@ func (a *app) checkSuite(s *search, o *output, tests []suiteTest) error {
 	}
 	for i := range tests {
 		t := &tests[i]
+		if p, ok := t.program.(model.Preparer); ok && a.signals.context().Err() == nil {
+			t.err = p.Prepare(model.Settings{Params: t.params, Context: a.withStatus(a.signals.context())})
+		}
 		if start := time.Now(); t.err == nil && a.signals.context().Err() == nil {
 			t.report, t.err = perform(a, s, t.target, explore.Check)
 			t.took = time.Since(start)

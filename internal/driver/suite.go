@@ -35,6 +35,13 @@ type Spares struct {
 	idle  []*process
 }
 
+// Has reports whether a process is at hand for a test of the file.
+func (s *Spares) Has(file string) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.file == file && len(s.idle) > 0
+}
+
 // take returns a process that has run a test of the file, or nil. It ends those of any other file.
 func (s *Spares) take(file string) *process {
 	if s == nil {

@@ -29,6 +29,12 @@ type Test struct {
 	Program Program
 }
 
+// A Preparer is a test whose start may be slow, and should not count towards its time.
+type Preparer interface {
+	// Prepare makes the next Open quick. An error is the one that Open would return.
+	Prepare(Settings) error
+}
+
 // A SelfConfigured program may have [OwnOptions], so it is opened before a search settles on its own.
 type SelfConfigured interface{ HasOwnOptions() bool }
 

@@ -36,6 +36,18 @@ func (t suiteTest) Open(settings model.Settings) (model.Model, error) {
 	return t.program.openTest(settings, testOptions{File: t.file, Name: t.name}, t.spares)
 }
 
+// Prepare leaves a process in which pytest and the test's packages are imported.
+func (t suiteTest) Prepare(settings model.Settings) error {
+	if t.spares.Has(t.file) {
+		return nil
+	}
+	opened, err := t.Open(settings)
+	if err == nil {
+		opened.Close()
+	}
+	return err
+}
+
 func (suiteTest) HasOwnOptions() bool { return true }
 
 // HasOwnOptions is called by package explore. It reports whether the program is a test.

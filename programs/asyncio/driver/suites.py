@@ -8,7 +8,7 @@ import sys
 import types
 from typing import Any, NoReturn
 
-from . import cases, entry, frames, imports, patches, runs, wire
+from . import cases, entry, frames, imports, patches, runs, sources, wire
 from .runs import Run, Settings
 
 # What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
@@ -63,13 +63,22 @@ def _is_wrapper(coroutine: Any) -> bool:
     return coroutine.__name__ in _WRAPPERS and not frames.is_own(coroutine.cr_frame)
 
 
+def _definition(function: object) -> str:
+    """Returns the place of one of the user's functions or async generators, or else nothing."""
+    code = getattr(function, "ag_code", None) or getattr(function, "__code__", None)
+    file = code and sources.shown.get(code.co_filename)
+    return f"{file}:{code.co_firstlineno}" if code and file else ""
+
+
 def _adopt(coroutine: Any) -> Any:
     """A test and its fixtures are no children of whichever task took the last step before them."""
     run = runs.current
     run.actor = run.tree.top
+    run.actor.site = ""
     if type(coroutine) is types.CoroutineType and _is_wrapper(coroutine):
         inner = frames.variables(coroutine.cr_frame)
-        fixture = inner.get("gen_obj") or inner.get("fixture_function")
+        fixture = inner.get("gen_obj") or inner.get("fixture_function") or inner.get("func")
+        run.actor.site = _definition(fixture)
         coroutine.__name__ = _WRAPPERS[coroutine.__name__].format(getattr(fixture, "__name__", ""))
     return coroutine
 
@@ -78,9 +87,13 @@ class _FirstRun(entry.Probe):
     def __init__(self) -> None:
         self.has_steps = self.reads_clock = False
 
+    def note(self, run: Run) -> None:
+        self.has_steps = self.has_steps or bool(run.threads)
+        self.reads_clock = self.reads_clock or run.has_read_clock
+
     def choose(self, run: Run) -> str:
         self.has_steps = True
-        self.reads_clock = self.reads_clock or run.has_read_clock
+        self.note(run)
         return super().choose(run)
 
 
@@ -100,7 +113,8 @@ class Test:
             self._run()
         except cases.Skipped as reason:
             self.skipped = str(reason)
-        self.first.has_steps = self.first.has_steps or bool(runs.current.threads)
+        finally:
+            self.first.note(runs.current)
 
     def traits(self) -> wire.Message:
         own: wire.Message = {**self.case.options, "clocked": self.first.reads_clock}
