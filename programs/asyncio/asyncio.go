@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -85,7 +86,7 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 	o.Include = p.Include
 	return driver.Config{
 		Language: "Python",
-		Command:  []string{python, "-B", "-c", bootstrap},
+		Command:  []string{python, "-B", "-c", bootstrap, cacheFolder()},
 		// Strings must hash alike in every process, and assert statements must count.
 		Env:      []string{"PYTHONHASHSEED=0", "PYTHONOPTIMIZE=", "PYTHONINSPECT=", "PYTHONUTF8=1"},
 		Preamble: sources(),
@@ -98,6 +99,15 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 		},
 		Path: p.Path, Entry: p.Entry, Patience: patience, Options: o,
 	}, nil
+}
+
+// cacheFolder returns where the bootstrap may keep the compiled driver, or "".
+func cacheFolder() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "ravel", "python")
 }
 
 // sources returns the driver's modules by name, for the bootstrap to import.

@@ -76,7 +76,7 @@ class States:
             run.tree.top.children,
             draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
         ]
-        for group in (
+        groups = (
             [actor.work for actor in run.tree.in_order()],
             run.loops,
             *map(_thread, run.threads or (run.main,)),
@@ -91,10 +91,11 @@ class States:
             logs.parts(),
             exits.handlers,
             identity.numbered,
-        ):
-            roots.append(len(group))
-            roots += group
-        return roots
+        )
+        for index, group in enumerate(groups):
+            if group:
+                roots += index, len(group), *group
+        return [len(groups), *roots]
 
 
 def _time(run: Run) -> str:

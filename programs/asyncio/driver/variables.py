@@ -43,6 +43,8 @@ class Shown:
 
     def changes_since(self, before: "Shown") -> list[dict[str, str]]:
         """Leaves out the arguments of a new call, which are no news."""
+        if self.values == before.values:
+            return []
         return [
             {"key": scope + name, "name": name, "value": value}
             for (scope, name), value in sorted(self.values.items() - before.values.items())
@@ -59,7 +61,7 @@ class Shown:
 
     def _add(self, scope: str, prefix: str, values: dict[str, Any]) -> None:
         for name, item in values.items():
-            if name in _UNNAMED or (kind := type(item)) in _UNSHOWN:
+            if (kind := type(item)) in _UNSHOWN or name in _UNNAMED:
                 continue
             if str(name).startswith(("__", "@")) or len(self.values) > _MAX_VARIABLES:
                 continue
