@@ -35,6 +35,7 @@ func caught(statement string) string {
 }
 
 func TestProgramsThatCannotBeExplored(t *testing.T) {
+	skipIfShort(t)
 	cases := []struct{ source, words string }{
 		{"\nasync def main(:", "app.py:2: SyntaxError"},
 		{"\nx = 1", "no entry"},
@@ -45,8 +46,9 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
 		{caught("import _thread; _thread.start_new_thread(print, ())"), "app.py:4: starts a thread through _thread"},
 		{caught("sys.stdin.readline()"), "app.py:4: reads standard input"},
+		{"\nassert 'seen' not in vars(sys)\nvars(sys)['seen'] = 1\nasync def main(): pass", "app.py:2: AssertionError; the file could be imported once"},
 		{"\nsys.exit(2)", "app.py:2: exits before it starts a task"},
-		{caught("kept = vars(sys); kept['runs'] = runs = kept.get('runs', 0) + 1; runs % 2 and await asyncio.sleep(0)"), "is not deterministic"},
+		{caught("kept = vars(sys); kept['runs'] = runs = kept.get('runs', 0) + 1; runs % 2 and await asyncio.sleep(0)"), "led to different steps (main "},
 	}
 	onBothEnds(t, func(t *testing.T, python string) {
 		for _, c := range cases {
@@ -104,6 +106,7 @@ func TestAnInterruptEndsAnImportThatHangs(t *testing.T) {
 }
 
 func TestStepsThatDoNotEnd(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for statement, words := range map[string]string{

@@ -14,6 +14,7 @@ import (
 )
 
 func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
+	skipIfShort(t)
 	source, err := os.ReadFile("testdata/hiding.py")
 	if err != nil {
 		t.Fatal(err)
@@ -35,6 +36,7 @@ func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
 }
 
 func TestLibraryIsUnderstood(t *testing.T) {
+	skipIfShort(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		s := search(t, asyncio.Program{Path: "testdata/library.py", Python: python}, explore.Options{})
 		testenv.Golden(t, "testdata/library.txt", []byte(strings.Join(outcomes(s), "\n")+"\n"))
@@ -45,6 +47,7 @@ func TestLibraryIsUnderstood(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
+	skipIfShort(t)
 	cases := []struct{ name, source, verdict, words string }{
 		{"polling hides no timer", `
 async def main():
@@ -194,6 +197,7 @@ async def main():
 }
 
 func TestReductionKeepsEveryOutcome(t *testing.T) {
+	skipIfShort(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		p := asyncio.Program{Path: "testdata/library.py", Python: python}
 		all, states := reachable(t, p, model.AllMoves)
@@ -236,4 +240,23 @@ func reachable(t *testing.T, p asyncio.Program, scope model.Scope) (map[model.Ou
 		}
 	}
 	return found, len(seen)
+}
+
+// Among hundreds of tasks, moves travel as edits, and most states are not read.
+func TestManyTasksAtATime(t *testing.T) {
+	t.Parallel()
+	p := app(t, testenv.Need(t, "python3"), `
+async def work(log, i):
+    async with asyncio.timeout(9):
+        await asyncio.sleep(i % 2)
+    log.append(i)
+async def main():
+    log = []
+    await asyncio.gather(*(work(log, i) for i in range(250)))
+    return len(set(log))`)
+	s := search(t, p, explore.Options{Seeds: 3})
+	if got := outcomes(s); !slices.Equal(got, []string{"returned 250"}) {
+		t.Errorf("got the outcomes %q", got)
+	}
+	wantWords(t, strings.Join(s.Apart, "; "), "more than 200 tasks")
 }

@@ -15,6 +15,7 @@ import (
 
 // Each of these files does something on stock Python that a simulation can easily miss.
 func TestVerdictsAgreeWithStockPython(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for _, c := range []verdictCase{
@@ -45,6 +46,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 }
 
 func TestOwnCodeIsAllThatIsNotInstalled(t *testing.T) {
+	skipIfShort(t)
 	p := asyncio.Program{Path: "testdata/stock/layout/tests/drive_counter.py", Python: testenv.Need(t, "python3")}
 	racing := verdictCase{verdict: "violated", words: words("counter.py:5", "counter.total = 1")}
 	t.Setenv("PYTHONPATH", "testdata/stock/layout/src")
@@ -96,6 +98,7 @@ func TestTheRealOutcomeIsAmongThoseFound(t *testing.T) {
 
 // The same kinds of difference as in testdata/stock, in other forms.
 func TestMoreOfStockPython(t *testing.T) {
+	servicesPython(t) // it needs no packages, but is too slow for make test
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for name, c := range map[string]verdictCase{
@@ -177,6 +180,17 @@ async def main(page=1):
     await asyncio.sleep(86400 * 400)
     assert datetime.date.today().year == 2021 and time.process_time() - start < 1
     assert known == {"page": 1}`},
+		"a metaclass sees only the bases that were written": {verdict: "proved", program: `
+known = []
+class Registry(type):
+    def __init__(cls, name, bases, members):
+        if bases: known.append(name)
+class Plugin(metaclass=Registry): pass
+class Mine(Plugin): pass
+async def main():
+    plugins = {Mine(), Mine()}
+    await asyncio.gather(asyncio.sleep(0), asyncio.sleep(0))
+    assert known == ["Mine"], known`, absent: words("kept apart")},
 		"a patch of another module lasts one run": {verdict: "proved", program: `
 assert asyncio.sleep.__name__ == "sleep"
 stock = asyncio.sleep

@@ -136,3 +136,11 @@ func (c verdictCase) run(t *testing.T, p asyncio.Program) {
 }
 
 func words(each ...string) []string { return each }
+
+// skipIfShort skips a test whose time goes to Python, where the race detector has nothing to see.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("is not short")
+	}
+}

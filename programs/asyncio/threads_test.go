@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs/asyncio"
 )
 
 func TestThreads(t *testing.T) {
+	skipIfShort(t)
 	const threads = "\nimport queue, threading, concurrent.futures as futures"
 	cases := map[string]verdictCase{
 		"locks in opposite orders, with no event loop": {verdict: "violated", words: words("deadlock", "waits for lock b, which thread take() #2 holds", "waits for thread one to end"), program: `
@@ -119,7 +119,7 @@ async def main():
     await asyncio.gather(note(1), note(2))
     return await asyncio.to_thread(work)`
 	t.Parallel()
-	python := testenv.Need(t, "python3")
+	python := servicesPython(t)
 	for _, body := range []string{
 		"return (first(), pause())[0]",
 		"for x in 0, first():\n        pause()\n    return x",

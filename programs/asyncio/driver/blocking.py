@@ -45,7 +45,9 @@ def block(condition: Callable[[], Any], timeout: float | None = None) -> bool:
     actor = run.actor = _blocking_actor(run)
     wait = thread.wait = actor.wait = Wait(sys._getframe(1), run.origin, actor, condition)
     timer = Timer(run, None, wait.expire, (), contextvars.Context())
-    if timeout is not None:
+    if timeout is not None and timeout <= 0:
+        wait.expire()
+    elif timeout is not None:
         timer.deadline = run.now + nanoseconds(timeout)
         if timer.deadline < NEVER:
             run.timers.add(timer)
@@ -108,10 +110,7 @@ def after_submitting(caller: FrameType) -> None:
 
 
 def sleep(seconds: float) -> None:
-    if seconds:
-        block(bool, seconds)
-    else:
-        block(_always)
+    block(bool, seconds)
 
 
 class Lock:
@@ -317,7 +316,7 @@ def _join(handle: Any, timeout: float | None = None) -> None:
     elif handle is runs.current.thread.handle:
         raise RuntimeError("cannot join current thread")
     elif _is_alive(handle):
-        block(lambda: not _is_alive(handle), None if timeout is None else max(timeout, 0))
+        block(lambda: not _is_alive(handle), timeout)
 
 
 def _is_alive(handle: Any) -> bool:

@@ -207,7 +207,16 @@ _NO_LOOP = ", and it never calls asyncio.run"
 def _execute(file: str, name: str) -> dict[str, Any]:
     module = sys.modules[name] = sys.modules["__main__"] = ModuleType(name)
     module.__file__ = file
-    sources.execute(module, file)
+    try:
+        sources.execute(module, file)
+    except Exception as error:
+        run = runs.current
+        if run.steps or run.over or run.on_entry or isinstance(run.director, Probe):
+            raise
+        wire.refuse(
+            f"{outcomes.explain(error, run.settings.path)}; the file could be imported once, "
+            "so an installed package may keep state from one run to the next (see --include)"
+        )
     return vars(module)
 
 

@@ -84,18 +84,27 @@ def _is_plain(base: Any) -> bool:
     return is_known and base.__hash__ is object.__hash__
 
 
-def _is_plain_installed(file: str, options: dict[str, Any]) -> bool:
-    """A package's own metaclass may give a meaning to each base."""
+def _is_plain_installed(file: str) -> bool:
     package = sources.within_packages(file).partition("/")[0]
-    is_ordinary = options.get("metaclass", type) in (type, abc.ABCMeta)
-    return bool(package) and is_ordinary and not package.startswith(_INSPECTING)
+    return bool(package) and not package.startswith(_INSPECTING)
 
 
 def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
     file = body.__code__.co_filename
-    if (file in sources.shown or _is_plain_installed(file, options)) and all(map(_is_plain, bases)):
+    if not ((file in sources.shown or _is_plain_installed(file)) and all(map(_is_plain, bases))):
+        return _build_class(body, name, *bases, **options)
+    if options.get("metaclass", type) in (type, abc.ABCMeta):
         bases = (*(base for base in bases if base is not object), _last_base(body.__code__))
-    return _build_class(body, name, *bases, **options)
+        return _build_class(body, name, *bases, **options)
+    # Another metaclass may give a meaning to each base, as in `if bases: register(cls)`.
+    cls = _build_class(body, name, *bases, **options)
+    if file in sources.shown and isinstance(cls, type) and _is_objects_own(cls.__hash__):
+        type.__setattr__(cls, "__hash__", _constant_hash)
+    return cls
+
+
+def _constant_hash(_: object) -> int:
+    return 0
 
 
 def hashes_by_address(value: object) -> bool:
@@ -114,7 +123,7 @@ def install() -> None:
     primitive = asyncio.Queue.__base__
     type.__setattr__(primitive, "__repr__", _repr)
     for shared in primitive, asyncio.TaskGroup:
-        type.__setattr__(shared, "__hash__", lambda _: 0)
+        type.__setattr__(shared, "__hash__", _constant_hash)
 
 
 def reset() -> None:
