@@ -17,7 +17,7 @@ func (s *Space) whyNotSymbolic() error {
 	case s.Mode.Live:
 		return errors.New("--live runs one schedule at a time")
 	case !hasSlots && s.Info.External:
-		return errors.New("it is no program on package sim")
+		return errors.New("only programs on package sim can be")
 	case !hasSlots || !s.VisitsStates():
 		return errors.New("it is not declared Isolated")
 	case s.Mode.FIFO:
