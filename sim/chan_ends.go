@@ -37,8 +37,8 @@ func (c channel) close(s *Scheduler) {
 
 // sending is the source of a send.
 type sending struct {
-	channel
-	value any
+	channel channel
+	value   any
 }
 
 func (c sending) ready(s *Scheduler) bool {

@@ -10,6 +10,7 @@ import (
 )
 
 // symbolic sets searches of huge graphs against the time in which SPIN enumerates 1.7 million states.
+// It also compares an ordinary check with counting the same graph.
 func (b *bench) symbolic() {
 	must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), b.once("python3 peers/promela.py fib2-mixed 8").output, 0o644))
 	b.once("spin -a m.pml")
@@ -32,4 +33,7 @@ func (b *bench) symbolic() {
 		atLeast(c.command+": times SPIN", spin.seconds/ravel.seconds, 1,
 			"%.2f s, %.0f MB for %.1e states, against %.1f s", ravel.seconds, ravel.megabytes(), ravel.counts().States, spin.seconds)
 	}
+	both := b.medians("ravel check two-phase:n=7 --no-reduce --json", "ravel explore two-phase:n=7 --exhaustive --json")
+	atMost("check two-phase:n=7: times explore --exhaustive", both[0].seconds/both[1].seconds, 1.5,
+		"%.2f s against %.2f s", both[0].seconds, both[1].seconds)
 }

@@ -75,7 +75,6 @@ func (f *Forest) Index(s Set) *Index {
 	return x
 }
 
-
 // ask starts a question that concerns the conditions and the levels from lowest up to highest.
 // It returns the highest level of all, and a function that ends the question.
 func (x *Index) ask(conditions []Condition, lowest, highest int) (top int, end func()) {

@@ -1,6 +1,5 @@
 package model
 
-
 // A Footprinter is a machine whose state is made of slots, one for each task and variable,
 // and that can say which of them a step has used. Slots have the same numbers on all machines
 // of one model. A step's effect depends only on what its footprint reads, and on its picks.

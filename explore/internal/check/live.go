@@ -20,6 +20,7 @@ import (
 const (
 	liveSteps       = 50_000 // and one more for every liveEdgeShare edges of the graph
 	liveEdgeShare   = 20
+	liveGuards      = 8    // a live step also runs every guard, and so many count as one more step
 	liveVisits      = 4    // times that each edge is taken, if the budget allows
 	liveRounds      = 8    // each loop is left after 1, 2 and so on up to this many rounds
 	liveManyRounds  = 1000 // and once after as many as its share of the budget allows, up to this
@@ -79,6 +80,9 @@ type liveWalker struct {
 
 func (c *checker) walkLive(machine model.Machine, t *table.Table) (LiveRuns, error) {
 	total := liveSteps + len(t.Edges)/liveEdgeShare
+	if memoised, ok := c.space.Runner().Run.Machine.(model.Footprinter); ok {
+		total /= 1 + memoised.Rules()/liveGuards
+	}
 	w := &liveWalker{
 		space: c.space, machine: machine, table: t, paths: t.ShortestPaths(),
 		visits: make([]uint8, len(t.Edges)), confirmed: make([]bool, len(t.Steps)),

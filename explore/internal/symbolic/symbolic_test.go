@@ -141,7 +141,7 @@ func TestRandomProgramsAgreeWithEnumeration(t *testing.T) {
 		tryRandomPrograms(t, 0, 5)
 		return
 	}
-	seen := tryRandomPrograms(t, 0, 120)
+	seen := tryRandomPrograms(t, 0, 80)
 	for _, kind := range []string{"proved", "failed", "deadlock", "invariant", "unreachable", "stuck"} {
 		if seen[kind] == 0 {
 			t.Errorf("no program was %s: %v", kind, seen)
@@ -151,7 +151,7 @@ func TestRandomProgramsAgreeWithEnumeration(t *testing.T) {
 
 func TestManyRandomPrograms(t *testing.T) {
 	testenv.Slow(t)
-	if seen := tryRandomPrograms(t, 120, 1000); seen[""] > 200 {
+	if seen := tryRandomPrograms(t, 80, 1000); seen[""] > 100 {
 		t.Errorf("too many programs were too large: %v", seen)
 	}
 }

@@ -68,5 +68,5 @@ func (m *memo) isSentinel(use errorUse) bool {
 		return false // the actor is not repeatable, which the search reports when it next runs it
 	}
 	defer th.unwind()
-	return use.index < len(th.errors) && th.errors[use.index].Err == use.err
+	return use.index < len(th.errors) && th.errors[use.index].Err == use.err //nolint:errorlint // it is the address that counts
 }

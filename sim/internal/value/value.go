@@ -35,6 +35,12 @@ func Of(x any) (*Value, error) {
 
 // Of is the function [Of], with a hash that also tells identities apart. It returns the errors within x.
 func (ids *Identities) Of(x any) (*Value, []HeldError, error) {
+	switch x { // every guard and property returns one of these, in every state
+	case true:
+		return trueValue, nil, nil
+	case false:
+		return falseValue, nil, nil
+	}
 	h := hasher{ids: ids}
 	v := &Value{Hash: h.root(x), data: x, mutable: h.mutable}
 	if h.err != nil {
@@ -43,6 +49,11 @@ func (ids *Identities) Of(x any) (*Value, []HeldError, error) {
 	v.data = v.Get()
 	return v, h.held, nil
 }
+
+var (
+	trueValue  = &Value{Hash: new(hasher).root(true), data: true}
+	falseValue = &Value{Hash: new(hasher).root(false), data: false}
+)
 
 // Peek returns the value without copying it. The caller must not change it.
 func (v *Value) Peek() any { return v.data }
