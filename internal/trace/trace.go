@@ -104,6 +104,7 @@ type Plan struct {
 	Policy   Policy
 	Seed     uint64
 	Length   int // for Priority: the estimated number of steps in a run
+	Horizon  int // for Priority: the step from which it is Uniform, as a task may be starving another
 	MaxSteps int
 
 	Ahead int    // how many of the next seeds will be asked for next

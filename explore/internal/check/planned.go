@@ -2,8 +2,10 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -49,6 +51,9 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 	if found != nil {
 		r.Limit, r.States = "", max(r.States, len(found.Choices)+1) // a sample counts no states
 		return c.shrinkPlanned(found)
+	}
+	if slices.ContainsFunc(r.Scope.Assumes, func(s string) bool { return strings.Contains(s, "--timers exact") }) {
+		c.sampleEarlyTimers()
 	}
 	if r.Options.KeepGraph && c.space.Session().StoppedBy() == "" {
 		var levels *search.Levels
@@ -98,6 +103,33 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 			return reduced.Found, anyCut, nil
 		}
 	}
+}
+
+// sampleEarlyTimers adds a hint if a program that is clean under exact timers goes wrong
+// once a timer fires early, as one may on a busy machine.
+func (c *checker) sampleEarlyTimers() {
+	const seeds, steps = 200, 1000
+	mode := c.space.Mode
+	mode.AnyTimers = true
+	_ = c.space.Session().With(mode, func(space *search.Space) error { // the verdict does not depend on it
+		space.Judge, space.Limits.MaxSteps = lenientJudge{c.judge}, min(space.Limits.MaxSteps, steps)
+		sample, err := space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: seeds}})
+		if err == nil && sample.Found != nil {
+			broke := sample.Found.Violation
+			c.result.Scope.Hints = append(c.result.Scope.Hints, "with --timers any it is violated ("+broke.Kind+": "+broke.Message+")")
+		}
+		return err
+	})
+}
+
+// A lenientJudge passes a test that fails by its own word, as one does that finds its time is up.
+type lenientJudge struct{ *judge }
+
+func (j lenientJudge) State(holds uint64, end *model.Outcome) search.Violation {
+	if broke := j.judge.State(holds, end); broke.Kind != Failed || strings.HasPrefix(broke.Message, "panic: ") {
+		return broke
+	}
+	return search.Violation{}
 }
 
 // pictureLevels finds the full graph, or as much of it as pictures have a use for.

@@ -37,7 +37,7 @@ func (u *uniform) plan() (trace.Plan, bool) {
 }
 
 func (p *pct) plan() (trace.Plan, bool) {
-	return trace.Plan{Policy: trace.Priority, Seed: p.seed, Length: p.lengths.Priority}, true
+	return trace.Plan{Policy: trace.Priority, Seed: p.seed, Length: p.lengths.Priority, Horizon: p.lengths.Most}, true
 }
 
 func (r *Replayer) plan() (trace.Plan, bool) {

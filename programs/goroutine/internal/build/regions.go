@@ -53,7 +53,7 @@ func regionsOf(path string, packages map[string]bool) (regions []wire.Region, er
 		for _, s := range symbols {
 			if s.size > 0 && at <= s.address && s.address < end {
 				add(at, s.address, false)
-				if at = s.address + s.size; packages[packageOf(s.name)] {
+				if at = s.address + s.size; packages[packageOf(s.name)] || settable(s.name) {
 					add(s.address, at, true)
 				}
 			}
@@ -62,6 +62,16 @@ func regionsOf(path string, packages map[string]bool) (regions []wire.Region, er
 	}
 	slices.SortFunc(regions, func(a, b wire.Region) int { return cmp.Compare(a.From, b.From) })
 	return regions, nil
+}
+
+// settable reports whether a variable of the standard library holds something that
+// programs register or configure. The others are caches, which may stay as they are.
+func settable(symbol string) bool {
+	return slices.Contains([]string{"expvar", "flag", "log", "log/slog", "database/sql", "math/rand"}, packageOf(symbol)) ||
+		slices.Contains([]string{
+			"os.Args", "os.Stdin", "os.Stdout", "os.Stderr", "time.Local", "crypto/rand.Reader",
+			"net/http.defaultServeMux", "net/http.DefaultServeMux", "net/http.DefaultClient", "net/http.DefaultTransport",
+		}, symbol)
 }
 
 func packageOf(symbol string) string {

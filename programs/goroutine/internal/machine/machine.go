@@ -13,12 +13,11 @@ import (
 // it has the program run again, with the choices so far as the prefix.
 type machine struct {
 	runner
-	planned bool // Reset is to keep the run
-	step    int32
-	state   model.State
-	starts  []int32      // by move, the first of its options; then their number
-	picks   []model.Pick // that the run makes in the step being taken
-	asked   int
+	step   int32
+	state  model.State
+	starts []int32      // by move, the first of its options; then their number
+	picks  []model.Pick // that the run makes in the step being taken
+	asked  int
 }
 
 // unplannedSteps is how far a run goes beyond the choices that are known.
@@ -27,7 +26,6 @@ const unplannedSteps = 1000
 // Plan implements [model.Planner].
 func (m *machine) Plan(plan *trace.Plan) (*trace.Run, model.Outcome, error) {
 	err := m.play(plan)
-	m.planned = err == nil
 	return &m.run.Run.Run, m.outcome, err
 }
 
@@ -36,12 +34,11 @@ func (m *machine) Cost() int { return m.cost }
 
 // Reset implements [model.Machine].
 func (m *machine) Reset() error {
-	if !m.planned {
+	if m.narrator == nil { // any run will do for a start
 		if err := m.play(&trace.Plan{}); err != nil {
 			return err
 		}
 	}
-	m.planned = false
 	m.moveTo(0)
 	return nil
 }

@@ -5,10 +5,12 @@ package machine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/programs/goroutine/internal/narrate"
@@ -131,7 +133,7 @@ func (m *Model) Observed() (assumes, caveats []string) {
 	if m.notes[wire.SetTimer] != nil && m.config.AnyTimers {
 		assumes = append(assumes, "any timer may fire at any step (--timers any)")
 	} else if m.notes[wire.SetTimer] != nil {
-		assumes = append(assumes, "time passes only while no goroutine can move (--timers exact)")
+		assumes = append(assumes, fmt.Sprintf("a wait of over %v ends only once no goroutine can move (--timers exact)", time.Duration(wire.Instant)))
 	}
 	empty := func(s string) bool { return s == "" }
 	return slices.DeleteFunc(assumes, empty), slices.DeleteFunc(caveats, empty)

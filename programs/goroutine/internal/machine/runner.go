@@ -19,7 +19,7 @@ type runner struct {
 	process *process.Process
 
 	run      process.Run
-	narrator *narrate.Narrator
+	narrator *narrate.Narrator // nil while there is no run
 	outcome  model.Outcome
 	ended    bool // the run has no next step, whatever its last options
 	cost     int
@@ -49,7 +49,9 @@ func (r *runner) play(plan *trace.Plan) error {
 	}
 	switch run := &r.run; {
 	case run.End == wire.Refused:
-		return fmt.Errorf("%s %s", m.info.Name, r.narrator.Refusal())
+		refusal := r.narrator.Refusal()
+		r.narrator = nil
+		return fmt.Errorf("%s %s", m.info.Name, refusal)
 	case run.End == wire.Returned && run.Message.From != run.Message.To && len(plan.Prefix) == 0:
 		return fmt.Errorf("%s: %w", m.info.Name, model.ErrSkipped)
 	case run.End == wire.Cut && plan.MaxSteps > 100:
@@ -83,7 +85,7 @@ func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
 		err = r.process.Run(plan, &r.run)
 	}
 	if err != nil {
-		r.run.Spent = true
+		r.run.Spent, r.narrator = true, nil
 		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)

@@ -82,6 +82,7 @@ func phraseOf(op hook.Op) phrase {
 		hook.StopTimer: {does: "stops @", noun: "a timer"}, hook.ResetTimer: {does: "resets @ to ~", noun: "a timer"},
 
 		hook.Exit: {does: "exits"}, hook.Print: {does: "prints"}, hook.Log: {does: "logs"},
+		hook.TestLog: {does: "logs"}, hook.TestEnd: {does: "finishes the test"},
 		hook.ReadFile: {does: "reads from the file system"}, hook.WriteFile: {does: "writes to the file system"},
 		hook.BubbleRun:  {does: "sees its synctest bubble end", waits: "waits for its synctest bubble to end"},
 		hook.BubbleWait: {does: "finds the others at rest", waits: "waits for the others to come to rest"},

@@ -280,6 +280,8 @@ func testingEdits() map[string]edit {
 			before("go tRunner(t, f)", "if t.ravelStart(f) { return true }"),
 			before("go tRunner(t2, f)", "ravelSay(hook.Label, t.name)"),
 			replace("s = n.callSite(3) + s", "s = n.callSite(3) + s; c.ravelLogged(s)"),
+			enter("common.log", on("TestLog", "c")),
+			before("t.report() //", on("TestEnd", "&t.common")),
 			enter("common.Fail", "c.ravelFail()"),
 			before("didPanic := false", "ravelPanicked(err)"),
 			enter("common.checkRaces", "if true { return 0 }"),

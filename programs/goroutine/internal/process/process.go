@@ -132,7 +132,7 @@ func (p *Process) Run(plan *trace.Plan, run *Run) error {
 
 func (p *Process) isComing(plan *trace.Plan) bool {
 	c := &p.coming
-	return len(plan.Prefix)+len(c.Prefix) == 0 && plan.Policy == c.Policy && plan.Seed == c.Seed && plan.Length == c.Length && plan.MaxSteps == c.MaxSteps
+	return len(plan.Prefix)+len(c.Prefix) == 0 && plan.Policy == c.Policy && plan.Seed == c.Seed && plan.Length == c.Length && plan.Horizon == c.Horizon && plan.MaxSteps == c.MaxSteps
 }
 
 func (p *Process) receive(run *Run) error {

@@ -80,6 +80,7 @@ func (r *Request) Code(c *Codec) {
 	value(c, &r.Policy)
 	value(c, &r.Seed)
 	value(c, &r.Length)
+	value(c, &r.Horizon)
 	value(c, &r.MaxSteps)
 	length(c, &r.Prefix)
 	for i := range r.Prefix {

@@ -88,6 +88,9 @@ const (
 const (
 	// Grace is how much virtual time goroutines have after their test has returned, in nanoseconds.
 	Grace = 10 * 60 * 1e9
+	// Instant is the longest wait that may end at any step, in nanoseconds. Waking a
+	// goroutine takes about as long, so on a real machine such a wait orders nothing.
+	Instant = 50_000
 	// Lookahead is how many steps are taken beyond the limit to see whether a run is stuck.
 	Lookahead = 200_000
 	// Cores is what GOMAXPROCS and NumCPU return, so that a schedule replays on any machine.

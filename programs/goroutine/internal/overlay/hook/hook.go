@@ -67,6 +67,9 @@ const (
 	WriteFile //
 	Log       // p: the lock of a logger that does not write to a file
 
+	TestLog // p: the test, as for the next; logging after a test has ended is a panic
+	TestEnd //
+
 	BubbleRun  // p: the function given to synctest
 	BubbleWait //
 )

@@ -49,8 +49,10 @@ func (k channelCase) readyAlone() bool {
 	if k.send {
 		return closed || length < capacity
 	}
-	return closed || length > 0 || proc.AnyTimers && k.channel.timer != nil && k.channel.timer.armed
+	return closed || length > 0 || k.channel.mayFire()
 }
+
+func (o *object) mayFire() bool { return o.timer != nil && o.timer.armed && o.timer.eager }
 
 // listWaiters tells each channel who waits on it.
 func (r *run) listWaiters() {
@@ -101,7 +103,7 @@ func (r *run) addChannelOptions(t *task, except int32) {
 // addCaseOptions reports whether the case is certain to be ready.
 func (r *run) addCaseOptions(w waiter, k channelCase) (certain bool) {
 	t, others, alone := w.task, r.waiting(k.channel, !k.send), k.readyAlone()
-	_, capacity, closed := channelState(k.p)
+	length, capacity, closed := channelState(k.p)
 	if closed || capacity > 0 && !alone {
 		others = nil
 	}
@@ -130,7 +132,7 @@ func (r *run) addCaseOptions(w waiter, k channelCase) (certain bool) {
 	if alone && !served {
 		r.options = append(r.options, option{task: t, kase: w.kase})
 	}
-	return certain || alone
+	return certain || alone && (length > 0 || !k.channel.mayFire())
 }
 
 // wokenBy returns the settled tasks that a task's call would wake by closing a channel.
@@ -201,9 +203,8 @@ func (r *run) addChannelWants(c *call, own bool) {
 // applyCase records which earlier step has made a case ready.
 func (r *run) applyCase(k channelCase, quietly bool) {
 	c := k.channel
-	if proc.AnyTimers && !k.send && c.timer != nil && c.timer.armed {
+	if !k.send && c.mayFire() {
 		if length, _, _ := channelState(k.p); length == 0 {
-			r.clock.now = max(r.clock.now, c.timer.when)
 			r.fire(c.timer)
 		}
 	}

@@ -51,7 +51,7 @@ func (r *run) choose() int {
 		switch {
 		case r.policy == trace.Steady:
 			chosen = r.chooseSteadily()
-		case r.policy == trace.Priority && int(r.step) < 2*r.plan.Length: // after that, a task may be starving another
+		case r.policy == trace.Priority && int(r.step) < r.plan.Horizon:
 			chosen = r.chooseByPriority()
 		default:
 			chosen = r.chooseUniformly()

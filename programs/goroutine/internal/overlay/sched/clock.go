@@ -32,6 +32,7 @@ type timer struct {
 	p, target        unsafe.Pointer // the target is its channel or function
 	channel          *object        // nil if it starts a function
 	when, period     int64
+	eager            bool // it may fire at any step
 	armed            bool
 	armedAt, firedAt int32
 	early            bool
@@ -51,6 +52,21 @@ func (r *run) deadline(t *task, duration int64) int64 {
 		duration = (duration + microsecond - 1) / microsecond * microsecond
 	}
 	return r.clock.now + max(duration, 0)
+}
+
+// eager reports whether a wait may end at any step, and not only when the clock comes to its deadline.
+func (t *task) eager(duration int64) bool {
+	return proc.AnyTimers || t.bubble == nil && duration <= wire.Instant
+}
+
+// reach makes the clock show that a deadline has passed. A wait that is too short to
+// order anything must not move the deadlines of others, so it shows only in readings.
+func (r *run) reach(deadline int64) {
+	if proc.AnyTimers {
+		r.clock.now = max(r.clock.now, deadline)
+	} else {
+		r.clock.readings += max(deadline-r.clock.now, 0)
+	}
 }
 
 func (r *run) shown(at int64, b *bubble) int64 {
@@ -92,14 +108,14 @@ func (r *run) addTimer(m *timer) {
 
 func (r *run) arm(m *timer, t *task, c *call) {
 	m.when, m.period, m.armedAt, m.bubble = r.deadline(t, int64(c.n)), r.deadline(t, int64(c.m))-r.clock.now, r.step, t.bubble
-	if m.owner = t; m.channel == nil {
+	if m.owner, m.eager = t, t.eager(int64(c.n)); m.channel == nil {
 		t.children++
 		m.child = t.children
 	}
 	if m.armed = m.when != never; m.armed && !slices.Contains(r.timers, m) {
 		r.timers = append(r.timers, m)
 	}
-	if m.armed && (m.when <= r.clock.now || proc.AnyTimers && m.channel == nil) {
+	if m.armed && (m.when <= r.clock.now || m.eager && m.channel == nil) {
 		r.fire(m)
 	}
 }
@@ -133,11 +149,13 @@ func (r *run) setTimer(t *task, quietly bool) {
 // fire sends on a timer's channel, or makes a task of its function.
 func (r *run) fire(m *timer) {
 	proc.tainted = proc.tainted || m.early
-	m.firedAt = r.step
+	if m.firedAt, m.eager = r.step, proc.AnyTimers; m.channel != nil { // only a ticker's first tick is eager, or it would never let a run end
+		r.reach(m.when)
+	}
 	if m.armed = m.period > 0; m.channel != nil {
-		sendTime(m.p, r.shown(m.when, m.bubble))
+		apart(1<<10, func() { sendTime(m.p, r.shown(min(m.when, r.clock.now), m.bubble)) })
 		if m.armed {
-			m.when += m.period * (1 + (r.clock.now-m.when)/m.period)
+			m.when += m.period * (1 + max(r.clock.now-m.when, 0)/m.period)
 		}
 		return
 	}
@@ -153,7 +171,7 @@ func (r *run) fire(m *timer) {
 func (r *run) eachDeadline(visit func(when int64, since int32, sleeps bool)) {
 	polled := r.clock.keptWaiting != nil
 	for _, t := range r.live {
-		if polled = polled || t.spin != nil; t.call.op == hook.Sleep && t.call.n != never {
+		if polled = polled || t.spin != nil; t.call.op == hook.Sleep && t.call.n != never && !t.eager(int64(t.call.m)) {
 			visit(int64(t.call.n), t.last, true)
 		}
 	}

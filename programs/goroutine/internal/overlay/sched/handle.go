@@ -29,6 +29,9 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if op == hook.Print && (proc.Test || m != 1) {
 		return 1
 	}
+	if t.skips(&c) {
+		return 0
+	}
 	if c.site = proc.sites.at(op, frame); c.site.class == ignored {
 		return 0
 	}
@@ -42,6 +45,18 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	r.arrive(t, c)
 	switchTo(proc.controller)
 	return t.answer
+}
+
+// skips reports whether a call needs no step, wherever it comes from.
+func (t *task) skips(c *call) bool {
+	const firstPage = 4096
+	switch {
+	case c.op == hook.TestLog:
+		return t.runsTest
+	case c.op == hook.TestEnd:
+		return t.children == 0
+	}
+	return c.op >= hook.Lock && c.op <= hook.MapWrite && uintptr(c.p) < firstPage // Go's own code is about to panic
 }
 
 // complete fills in a call from its arguments.
@@ -84,7 +99,7 @@ func (r *run) resolve(c *call) {
 
 // passesQuietly does an operation within the current step, if it need not wait.
 func (r *run) passesQuietly(t *task, c *call) bool {
-	if c.cases != nil && (len(c.cases) > 1 || !c.cases[0].readyAlone()) || c.cases == nil && !r.ready(c) {
+	if c.cases != nil && (len(c.cases) > 1 || !c.cases[0].readyAlone()) || c.cases == nil && !r.ready(t, c) {
 		return false
 	}
 	if c.site.foreign {

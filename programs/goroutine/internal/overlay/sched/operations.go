@@ -27,7 +27,7 @@ func (c *call) holds() bool {
 }
 
 // ready reports whether a call that is no channel operation can go ahead.
-func (r *run) ready(c *call) bool {
+func (r *run) ready(t *task, c *call) bool {
 	switch o := c.object; c.op {
 	case hook.Lock, hook.Once:
 		return !o.locked()
@@ -40,7 +40,7 @@ func (r *run) ready(c *call) bool {
 	case hook.GroupWait:
 		return o.counter() == 0
 	case hook.Sleep:
-		return int64(c.n) <= r.clock.now || proc.AnyTimers && c.n != never
+		return int64(c.n) <= r.clock.now || t.eager(int64(c.m)) && c.n != never
 	case hook.BubbleRun:
 		return (*bubble)(c.q).live == 0
 	case hook.BubbleWait:
@@ -106,7 +106,7 @@ func ruleOf(op hook.Op) rule {
 		return rule{0, trace.Write, tries}
 	case hook.GroupAdd:
 		return rule{writes, trace.Count, reads}
-	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile:
+	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile, hook.TestLog:
 		return rule{reads, trace.Read, writes}
 	}
 	return rule{writes, trace.Write, reads | writes}
@@ -183,8 +183,9 @@ func (r *run) apply(t *task, kase int32) {
 		r.print(*(*[]byte)(c.p))
 		t.answer = 1
 	case hook.Sleep:
-		r.clock.now = max(r.clock.now, int64(c.n))
+		r.reach(int64(c.n))
 	case hook.Fire:
+		r.reach(int64(c.n))
 		c.object.timer.task = nil
 		t.g = newGoroutine(*(*func())(unsafe.Pointer(&c.q)), c.p)
 	case hook.CondWake:

@@ -66,7 +66,7 @@ func (r *run) addOptions(t *task) {
 		r.clock.keptWaiting = t
 	case t.call.cases != nil:
 		r.addChannelOptions(t, except)
-	case r.ready(&t.call):
+	case r.ready(t, &t.call):
 		r.options = append(r.options, option{task: t})
 	}
 }

@@ -72,7 +72,7 @@ func (r *run) play(plan *trace.Plan) {
 	r.clock, r.Output = proc.early.clock, r.text(proc.early.output)
 	r.clock.epoch++
 	r.root = r.newTask(nil, 1)
-	r.root.g = newGoroutine(proc.entry, nil)
+	r.root.g, r.root.runsTest = newGoroutine(proc.entry, nil), true
 	r.arrive(r.root, call{op: hook.Start, site: proc.sites.unknown()})
 	for i, t := range proc.early.tasks {
 		r.adopt(t, int32(i+2))

@@ -12,6 +12,14 @@ package sched
 
 import "unsafe"
 
+// apart calls code that is built with the race detector, and uses up to some bytes of
+// stack. The detector must not mix up its use of that stack with a task's.
+func apart(bytes uintptr, call func()) {
+	forgetStack(bytes)
+	call()
+	forgetStack(bytes)
+}
+
 // What the overlay adds to package runtime. The comments are in _added/runtime.
 
 //go:linkname newGoroutine runtime.ravelNewTask
@@ -55,6 +63,9 @@ func raceAccess(g, p unsafe.Pointer, size, pc uintptr, write bool)
 
 //go:linkname raceForget runtime.ravelForget
 func raceForget(p unsafe.Pointer, size uintptr)
+
+//go:linkname forgetStack runtime.ravelForgetStack
+func forgetStack(bytes uintptr)
 
 //go:linkname raceCount runtime.ravelRaces
 func raceCount() int

@@ -68,7 +68,13 @@ func (r *run) noteLap(o option) {
 	switch t.call.op {
 	case hook.Lock, hook.Unlock, hook.TryLock, hook.ReadLock, hook.ReadUnlock, hook.TryReadLock,
 		hook.WriteAsk, hook.WriteLock, hook.WriteUnlock, hook.TryWriteLock:
-	case hook.Start, hook.Sleep, hook.CondWake, hook.BubbleRun, hook.BubbleWait:
+	case hook.Sleep:
+		if !t.eager(int64(t.call.m)) {
+			t.progress()
+			return
+		}
+		t.polls++
+	case hook.Start, hook.CondWake, hook.BubbleRun, hook.BubbleWait:
 		t.progress()
 		return
 	default:

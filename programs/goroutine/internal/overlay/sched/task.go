@@ -21,9 +21,10 @@ type task struct {
 	bubble           *bubble
 	self             object // stands for the task in footprints
 
-	started bool
-	daemon  bool
-	early   bool // it was started while booting
+	started  bool
+	daemon   bool
+	runsTest bool
+	early    bool // it was started while booting
 
 	call   call
 	answer uint64
@@ -123,6 +124,7 @@ func (r *run) spawn(parent *task, g, function unsafe.Pointer, at *site) *task {
 	t := r.newTask(parent, parent.children)
 	t.g = g
 	r.name(t, proc.sites.ofFunction(function), at)
+	t.runsTest = parent.label != ""
 	r.Tasks[t.id].Label, parent.label = r.text(parent.label), ""
 	r.arrive(t, call{op: hook.Start, site: t.function})
 	return t

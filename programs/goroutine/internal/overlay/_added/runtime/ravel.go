@@ -397,6 +397,15 @@ func ravelForget(p unsafe.Pointer, size uintptr) {
 	}
 }
 
+// ravelForgetStack does that for some bytes of the stack below its caller.
+//
+//go:linkname ravelForgetStack
+func ravelForgetStack(bytes uintptr) {
+	top := sys.GetCallerSP()
+	bottom := max(top-bytes, getg().stack.lo)
+	ravelForget(unsafe.Pointer(bottom), top-bottom)
+}
+
 //go:linkname ravelFrames
 func ravelFrames(pc uintptr, visit func(function, file string, line int)) {
 	if f := findfunc(pc); f.valid() {

@@ -71,7 +71,7 @@ func (t *T) ravelStart(f func(*T)) bool {
 
 //go:norace
 func (t *T) ravelEnd() {
-	if t.skipped {
+	if t.parent.done = true; t.skipped {
 		ravelSay(hook.Result, "skipped")
 	} else if !ravelFound {
 		ravelSay(hook.Refuse, "has no such subtest")

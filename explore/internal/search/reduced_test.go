@@ -1,0 +1,198 @@
+package search_test
+
+import (
+	"encoding/json"
+	"errors"
+	"flag"
+	"maps"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/programs/goroutine"
+)
+
+var (
+	scripts     = flag.Int("scripts", 60, "how many random goroutine programs to try")
+	firstScript = flag.Int("first-script", 0, "the seed of the first")
+)
+
+// A script is a program for testdata/interpreter.
+type script struct {
+	Buffers    [2]int
+	Goroutines [][]op
+}
+
+type op struct {
+	Kind string
+	A, B int
+	Body []op `json:",omitempty"`
+}
+
+// Each script draws on two themes, so that its operations meet each other.
+var themes = []string{
+	"send receive select", "send receive select poll len", "select poll close", "send receive select poll sleep", "receive select shut",
+	"lock trylock", "rlock wlock rlock tryrlock trywlock", "wait signal broadcast", "once map draw", "go join load",
+	"load store swap cas", "spin store load", "cancel err select", "sleep stop load select",
+}
+
+func scriptOf(seed int) script {
+	return rapid.Custom(func(t *rapid.T) (s script) {
+		below := func(n int) int { return int(rapid.Uint64().Draw(t, "")*0x9e3779b97f4a7c15>>33+uint64(seed)) % n } // rapid favours small values
+		kinds := strings.Fields(themes[seed%len(themes)] + " " + themes[below(len(themes))])
+		var draw func(depth int) op
+		draw = func(depth int) op {
+			o := op{Kind: kinds[below(len(kinds))], A: below(32), B: below(4)}
+			if (strings.HasSuffix(o.Kind, "lock") || o.Kind == "once") && depth == 0 && below(2) == 0 {
+				o.Body = []op{draw(1)}
+			}
+			return o
+		}
+		s.Buffers, s.Goroutines = [2]int{below(2), below(3)}, make([][]op, 2+below(3))
+		for i := range s.Goroutines {
+			for range 1 + below(6-len(s.Goroutines)) {
+				s.Goroutines[i] = append(s.Goroutines[i], draw(0))
+			}
+		}
+		return s
+	}).Example(seed)
+}
+
+type outcomes map[model.Outcome]bool
+
+func outcomesOf(t *table.Table) outcomes {
+	set := outcomes{}
+	for _, o := range t.Outcomes {
+		set[o] = true
+	}
+	return set
+}
+
+// A trial is what the searches of one script found.
+type trial struct {
+	graph, reduced, sampled, enumerated outcomes
+	schedules, runs                     uint64
+}
+
+func try(space *search.Space) (r trial, err error) {
+	levels, err := space.NewLevels(400)
+	if err == nil {
+		err = levels.Run()
+	}
+	if err != nil {
+		return r, err
+	}
+	if levels.Limit == "" {
+		graph := levels.Graph.Table()
+		r.graph, r.schedules = outcomesOf(graph), graph.Figures().Schedules.Uint64()
+	}
+	reduced := space.NewReduced()
+	r.reduced = outcomes{}
+	reduced.Visit = func(o model.Outcome) { r.reduced[o] = true }
+	if err = reduced.Advance(20_000); err != nil || !reduced.Over() || reduced.Strayed {
+		return trial{}, errors.Join(err, errors.New("the reduced search did not end cleanly"))
+	}
+	r.runs = reduced.Runs
+	// Neither of these depends on which steps are taken to commute.
+	sample, err := space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: 150}, KeepGraph: true})
+	if err != nil {
+		return r, err
+	}
+	if r.sampled = outcomesOf(sample.Graph.Table()); r.graph == nil || r.schedules > 300 {
+		return r, nil
+	}
+	tree, err := space.NewTree()
+	if err == nil {
+		err = tree.Run()
+	}
+	if err == nil && tree.Schedules() != r.schedules {
+		err = errors.New("the graph and plain enumeration count different numbers of schedules")
+	}
+	r.enumerated = outcomesOf(tree.Table())
+	return r, err
+}
+
+func (set outcomes) fails() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(set)), func(o model.Outcome) bool { return o.Kind == model.Failed })
+}
+
+func TestGoReductionKeepsEveryOutcome(t *testing.T) {
+	testenv.Go(t)
+	built, err := goroutine.Program{Package: "testdata/interpreter"}.Tests(model.Settings{})
+	if !errors.Is(err, model.ErrNoSuite) {
+		t.Fatal(err)
+	}
+	native := filepath.Join(t.TempDir(), "native")
+	if output, err := exec.Command("go", "build", "-o", native, "./testdata/interpreter").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	var shorter, enumerated, nativeRuns int
+	for seed := *firstScript; seed < *firstScript+*scripts; seed++ {
+		text, _ := json.Marshal(scriptOf(seed))
+		t.Setenv("SCRIPT", string(text))
+		var r trial
+		config := search.Config{Program: built[0].Program, Limits: search.Limits{Workers: 1, MaxSteps: 1000, MaxStates: 1e6, MaxMemory: 4 << 30}}
+		if err := search.Run(t.Context(), config, func(s *search.Session) error {
+			return s.With(search.Mode{}, func(space *search.Space) (err error) { r, err = try(space); return err })
+		}); err != nil {
+			t.Errorf("script %d: %v\n%s", seed, err, text)
+			continue
+		}
+		if r.reduced.fails() {
+			continue // a check would end here, and a failure hides what else could have happened
+		}
+		seen := map[string]outcomes{"the graph": r.graph, "a sample": r.sampled, "enumeration": r.enumerated}
+		if !timed(string(text)) {
+			seen["a native run"] = runNatively(t, native)
+			nativeRuns += len(seen["a native run"])
+		}
+		for source, set := range seen {
+			for o := range set {
+				if !r.reduced[o] {
+					t.Errorf("script %d: %s has the outcome %v, and the reduced search has not\n%s", seed, source, o, text)
+					break
+				}
+			}
+		}
+		if r.graph != nil && len(r.graph) != len(r.reduced) {
+			t.Errorf("script %d: the graph has %d outcomes, and the reduced search %d\n%s", seed, len(r.graph), len(r.reduced), text)
+		}
+		if r.runs < r.schedules {
+			shorter++
+		}
+		if r.enumerated != nil {
+			enumerated++
+		}
+	}
+	t.Logf("of %d scripts, %d were reduced and %d enumerated; native runs had %d outcomes", *scripts, shorter, enumerated, nativeRuns)
+	if *scripts >= 60 && (shorter < *scripts/2 || enumerated < *scripts/10 || nativeRuns < *scripts/4) {
+		t.Error("too few scripts put the shortcuts to the test")
+	}
+}
+
+// timed reports whether a script depends on time, which passes differently in a native run.
+func timed(text string) bool {
+	return strings.Contains(text, "sleep") || strings.Contains(text, "stop") || strings.Contains(text, "spin")
+}
+
+func runNatively(t *testing.T, program string) outcomes {
+	command := exec.Command(program)
+	command.Env = append(command.Environ(), "NATIVE=1")
+	output, err := command.Output()
+	if err != nil {
+		t.Errorf("a native run fails, and no schedule does: %v", err)
+	}
+	set := outcomes{}
+	for line := range strings.Lines(string(output)) {
+		set[model.Outcome{Kind: model.Returned, Value: strings.TrimSuffix(line, "\n")}] = true
+	}
+	return set
+}
