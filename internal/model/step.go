@@ -56,6 +56,8 @@ type Step struct {
 	// Traceback is set on the step that ends a failed run, if the language has
 	// tracebacks: the user's own lines, outermost first, ready to print.
 	Traceback []string `json:"traceback,omitempty"`
+	// Excuse is set on the step that ends a failed run, if a flag would allow that failure: the flag, ready to paste.
+	Excuse string `json:"-"`
 	// Apart names something in the next state that was not understood, such as "a
 	// weakref.ReferenceType". That state is merged with no other.
 	Apart string `json:"apart,omitempty"`

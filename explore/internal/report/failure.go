@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -26,6 +28,7 @@ func (w *writer) violated() {
 	trace(w.r.Events).writeTraceback(&w.out)
 	trace(w.r.Events).writeWaits(&w.out, w.width)
 	w.explanations()
+	w.excuse()
 	w.bullets("Other failures that the search met:", w.others())
 }
 
@@ -50,9 +53,11 @@ func (w *writer) introduction() string {
 		return fmt.Sprintf("The shortest schedule that shows it has %s:", steps)
 	case w.r.Unshrunk == 0:
 		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
+	case w.r.Unshrunk == len(schedule.Choices):
+		return fmt.Sprintf("This schedule, of %s, shows it. A limit ended the search for a shorter one:", steps)
 	}
-	return fmt.Sprintf("This schedule was shrunk from %s to %d. A limit ended the search for a shorter one:",
-		text.Count(w.r.Unshrunk, "step"), len(schedule.Choices))
+	return fmt.Sprintf("This schedule was shrunk from %s to %s. A limit ended the search for a shorter one:",
+		text.Count(w.r.Unshrunk, "step"), humanize.Comma(int64(len(schedule.Choices))))
 }
 
 func (w *writer) explanations() {
@@ -80,6 +85,14 @@ func (w *writer) explanations() {
 			check.FIFONone:    "That order reaches no failure, but the program then depends on it.",
 			check.FIFOUnknown: "Whether that order can reach a failure is not known: its search was not complete.",
 		}[w.r.UnderFIFO])
+	}
+}
+
+// excuse says how to allow the failure, unless some run is known to do without it.
+func (w *writer) excuse() {
+	events, o := w.r.Events, w.r.Odds
+	if len(events) > 0 && events[len(events)-1].Excuse != "" && (o == nil || !o.Exact && o.Hits == o.Seeds || o.Probability == 1) {
+		w.out.WriteString("\nIf that is as it should be, add:\n  " + text.Plain(events[len(events)-1].Excuse) + "\n")
 	}
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ravel/ravel/internal/model"
@@ -48,17 +49,66 @@ func (s trace) write(b *strings.Builder, l layout) {
 	}
 	g := newLanes(steps, l.width)
 	g.writeHeading(b)
-	for i, loop := 0, l.loop; i < len(steps); i++ {
-		if skipped := len(steps) - l.most; l.most > 0 && skipped > 0 && i == l.most/4 {
-			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(skipped, "step"))
+	loop := len(steps) - l.loop
+	lines := unfolded(steps)
+	if l.most > 0 && len(steps) > screenful {
+		lines = append(fold(steps[:loop]), lines[loop:]...)
+	}
+	for i := 0; i < len(lines); i++ {
+		if skipped := len(lines) - l.most; l.most > 0 && skipped > 0 && i == l.most/4 {
+			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(lines[i+skipped].first-lines[i].first, "step"))
 			i += skipped
 		}
-		if from := len(steps) - loop; i >= from {
-			fmt.Fprintf(b, "      ══ repeats for ever from step %d ══\n", from+1)
-			loop = 0
+		if l.loop > 0 && lines[i].first >= loop {
+			fmt.Fprintf(b, "      ══ repeats for ever from step %d ══\n", loop+1)
+			l.loop = 0
 		}
-		g.writeStep(b, steps[i])
+		if line := lines[i]; line.rounds > 0 {
+			fmt.Fprintf(b, "   …  the last %s again, %s\n", text.Count(line.period, "step"), text.Count(line.rounds, "time"))
+		} else {
+			g.writeStep(b, steps[line.first])
+		}
 	}
+}
+
+// A line stands for one step, or for rounds that repeat the steps before them.
+type line struct {
+	first          int // the index of its step
+	period, rounds int
+}
+
+func unfolded(steps []model.Event) []line {
+	lines := make([]line, len(steps))
+	for i := range lines {
+		lines[i].first = i
+	}
+	return lines
+}
+
+// fold shows only the first round of a loop whose rounds all read the same.
+func fold(steps []model.Event) (lines []line) {
+	const longestPeriod, fewestRounds = 24, 3
+	same := func(a, b *model.Event) bool {
+		return a.Actor == b.Actor && a.Text == b.Text && a.Where == b.Where && slices.Equal(a.Vars, b.Vars)
+	}
+	for i, shown := 0, 0; i < len(steps); {
+		next := line{first: i}
+		for period := 1; period <= min(shown, longestPeriod); period++ {
+			end := i
+			for end < len(steps) && same(&steps[end], &steps[end-period]) {
+				end++
+			}
+			if rounds := (end - i) / period; rounds >= fewestRounds && rounds*period > next.rounds*next.period {
+				next.period, next.rounds = period, rounds
+			}
+		}
+		if lines = append(lines, next); next.rounds > 0 {
+			i, shown = i+next.rounds*next.period, 0
+		} else {
+			i, shown = i+1, shown+1
+		}
+	}
+	return lines
 }
 
 func changes(step model.Step) []string {
@@ -85,8 +135,20 @@ func (s trace) writeWaits(b *strings.Builder, width int) {
 	if len(tasks) > 0 {
 		b.WriteString("\nWho waits for what:\n")
 	}
+	// Among many, those that wait alike share a line, so that they do not hide the one that matters.
+	type wait struct{ detail, where string }
+	alike := map[wait]int{}
+	if len(tasks) > most {
+		tasks = slices.DeleteFunc(tasks, func(t model.Task) bool {
+			alike[wait{t.Detail, t.Where}]++
+			return alike[wait{t.Detail, t.Where}] > 1
+		})
+	}
 	for _, task := range tasks[:min(len(tasks), most)] {
 		line := task.Name + " " + task.Detail
+		if others := alike[wait{task.Detail, task.Where}] - 1; others > 0 {
+			line = fmt.Sprintf("%s, like %s, %s", task.Name, text.Count(others, "other"), task.Detail)
+		}
 		if task.Daemon {
 			line += ", as a daemon may"
 		}
@@ -96,7 +158,11 @@ func (s trace) writeWaits(b *strings.Builder, width int) {
 		fmt.Fprintf(b, "  %s\n", strings.Join(text.Wrap(text.Plain(line), width-4), "\n    "))
 	}
 	if len(tasks) > most {
-		fmt.Fprintf(b, "  and %d more\n", len(tasks)-most)
+		more := 0
+		for _, t := range tasks[most:] {
+			more += alike[wait{t.Detail, t.Where}]
+		}
+		fmt.Fprintf(b, "  and %d more\n", more)
 	}
 }
 

@@ -215,7 +215,7 @@ func (n *Narrator) Step(step int32) model.Step {
 		}
 	}
 	if int(step) == len(n.run.Steps)-1 {
-		s.Traceback, s.Hints = n.traceback(), n.hints()
+		s.Traceback, s.Excuse = n.traceback(), n.excuse()
 	}
 	return s
 }
@@ -238,6 +238,11 @@ func (n *Narrator) action(step int32) model.Step {
 	case o.Partner != 0:
 		s.Text += " what " + n.name(o.Partner) + " sends"
 	}
+	if woken := n.woken(step, o); len(woken) == 1 {
+		s.Text += ", wakes " + n.name(woken[0])
+	} else if len(woken) > 1 {
+		s.Text += ", wakes " + text.Count(len(woken), "goroutine")
+	}
 	for _, p := range trace.In(n.run.Picks, taken.Picks) {
 		if p.Fault && p.Value == 1 {
 			s.Text += ", starts a loop over a map elsewhere"
@@ -247,6 +252,19 @@ func (n *Narrator) action(step int32) model.Step {
 		}
 	}
 	return s
+}
+
+// woken returns the tasks that a step moves on by closing their channel, and which take no step of their own for that.
+func (n *Narrator) woken(step int32, o trace.Option) (tasks []int32) {
+	if op := n.call(o.Task).Op; op != hook.Close && op != hook.Cancel {
+		return nil
+	}
+	for _, w := range n.run.Waits {
+		if w.Until == step && w.Task != o.Task && n.run.Calls[n.waiting[w.Task]].Cases > 0 {
+			tasks = append(tasks, w.Task)
+		}
+	}
+	return tasks
 }
 
 const longestOutput = 60
