@@ -113,3 +113,15 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+// Newer versions of gather and shield add callbacks for asyncio's own records, which are no steps.
+func TestCountsDoNotDependOnTheVersion(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		s := search(t, app(t, python, `
+async def main():
+    await asyncio.gather(asyncio.shield(asyncio.sleep(0)), asyncio.sleep(0))`), explore.Options{})
+		if s.States != 28 || s.Transitions != 39 {
+			t.Errorf("got %d states and %d transitions, want 28 and 39 as on Python 3.11", s.States, s.Transitions)
+		}
+	})
+}

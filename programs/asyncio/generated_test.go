@@ -83,11 +83,12 @@ func generatedFile(timed bool) *rapid.Generator[string] {
 			var tasks strings.Builder
 			for me := 1; me <= 2; me++ {
 				wait := pick(waits)
-				if timed && me == 1+number%2 {
+				switch {
+				case timed && me == 1+number%2:
 					wait = pick(timedWaits)
-				} else if timed {
+				case timed:
 					wait = pick(append(waits[:1:1], timedWaits[:2]...))
-				} else if number == 0 && me == 1 {
+				case number == 0 && me == 1:
 					wait = pick(threadWaits)
 				}
 				body := []string{"nonlocal total", "seen = 0", pick(actions), wait, pick(actions), pick(actions)}
