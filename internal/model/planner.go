@@ -26,8 +26,9 @@ type Planner interface {
 // An Observer is a model that can tell what its runs so far have relied on, so that a
 // search need not put their steps into words.
 type Observer interface {
-	// Observed returns what a proof would assume, and why there can be none.
-	Observed() (assumes, caveats []string)
+	// Observed returns what a proof would assume, and why there can be none. Runs that
+	// reached a limit on steps are among the reasons only if the search was cut short.
+	Observed(cut bool) (assumes, caveats []string)
 }
 
 // ClockPlace is the actor of a [Planner]'s clock.

@@ -107,6 +107,8 @@ type Plan struct {
 	Horizon  int // for Priority: the step from which it is Uniform, as a task may be starving another
 	MaxSteps int
 
+	StallsAt int // a line at which the first task is known to get stuck, so that little need be done to see it again
+
 	Ahead int    // how many of the next seeds will be asked for next
 	From  uint64 // if not 0, the state in which the last choice of the prefix was seen before
 }

@@ -65,7 +65,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 }
 
 func (c *checker) noteObserved() {
-	assumes, caveats := c.space.Observed()
+	assumes, caveats := c.space.Observed(c.result.Limit != "")
 	c.result.Scope.Assumes, c.result.Caveats = slices.Concat(assumes, c.result.Info.Assumes), caveats
 	c.result.Scope.Deadlocks = true
 }
@@ -80,6 +80,9 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 				return nil, false, err
 			} else if sample.Found != nil {
 				return sample.Found, false, nil
+			}
+			if next == 0 && !pct && sample.Cut > 0 && c.allowLongRuns() {
+				return c.runStages(reduced)
 			}
 			cut += sample.Cut
 			// A loop that can go on for as long as others let it would be unrolled one round at a time.
@@ -103,6 +106,23 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 			return reduced.Found, anyCut, nil
 		}
 	}
+}
+
+// allowLongRuns raises the default limit on steps, if a run ends within a larger one. Loops
+// of many thousands of rounds are ordinary in tests.
+func (c *checker) allowLongRuns() bool {
+	const defaultSteps, longSteps = 10_000, 300_000
+	if c.space.Limits.MaxSteps != defaultSteps {
+		return false
+	}
+	choose := search.Uniform()
+	choose.Seed(0)
+	end, err := c.space.Runner().Play(choose, longSteps)
+	if err != nil || end.Outcome.Kind == model.Limit || 2*end.Steps <= defaultSteps {
+		return false
+	}
+	c.space.Limits.MaxSteps, c.result.Limits.MaxSteps = 2*end.Steps, 2*end.Steps
+	return true
 }
 
 // sampleEarlyTimers adds a hint if a program that is clean under exact timers goes wrong

@@ -12,9 +12,9 @@ func (s *Space) Plans() bool {
 }
 
 // Observed returns what the runs so far have relied on, if the model can tell.
-func (s *Space) Observed() (assumes, caveats []string) {
+func (s *Space) Observed(cut bool) (assumes, caveats []string) {
 	if o, ok := s.model.(model.Observer); ok {
-		return o.Observed()
+		return o.Observed(cut)
 	}
 	return nil, nil
 }

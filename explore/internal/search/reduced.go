@@ -37,6 +37,9 @@ type reducedRun struct {
 // number of workers, so the result is too.
 const mostBranches = 256
 
+// mostPlannedSteps bounds the memory for the plans of one round.
+const mostPlannedSteps = 500_000
+
 // NewReduced returns a search that has yet to start.
 func (s *Space) NewReduced() *Reduced {
 	r := &Reduced{MaxSteps: s.Limits.MaxSteps, space: s, search: dpor.New()}
@@ -54,7 +57,7 @@ func (r *Reduced) Over() bool { return r.search.Done() || r.Found != nil || r.Li
 // Advance makes up to some number of runs more.
 func (r *Reduced) Advance(runs int) error {
 	for runs > 0 && !r.Over() {
-		r.branches, r.plans, r.results = r.search.Next(min(runs, mostBranches, 1+int(r.Runs)/16)), r.plans[:0], r.results[:0]
+		r.branches, r.plans, r.results = r.search.Next(min(runs, mostBranches, 1+int(r.Runs)/16, 1+mostPlannedSteps/r.MaxSteps)), r.plans[:0], r.results[:0]
 		for _, b := range r.branches {
 			r.plans = append(r.plans, b.Plan(r.MaxSteps))
 		}

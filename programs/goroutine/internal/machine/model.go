@@ -24,7 +24,8 @@ type Model struct {
 	config process.Config
 	// fresh is set if each run gets a new process: to confirm a failure, or since a
 	// process that was used again has not behaved as a new one.
-	fresh atomic.Bool
+	fresh    atomic.Bool
+	stallsAt atomic.Int32 // see [trace.Plan]
 
 	// These are guarded by the mutex.
 	compared  bool                    // a first and a second run were
@@ -118,10 +119,10 @@ func (m *Model) keep(kept **string, where string) {
 }
 
 // Observed implements [model.Observer].
-func (m *Model) Observed() (assumes, caveats []string) {
+func (m *Model) Observed(cut bool) (assumes, caveats []string) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.busy != nil {
+	if m.busy != nil && cut {
 		caveats = append(caveats, "runs that reach the limit on steps, as in the loop at "+*m.busy)
 	}
 	for kind, where := range m.notes {

@@ -29,6 +29,7 @@ type runner struct {
 const (
 	runCost     = 40
 	raceCost    = 1000
+	stallCost   = 2000
 	processCost = 10_000
 )
 
@@ -54,7 +55,7 @@ func (r *runner) play(plan *trace.Plan) error {
 		return fmt.Errorf("%s %s", m.info.Name, refusal)
 	case run.End == wire.Returned && run.Message.From != run.Message.To && len(plan.Prefix) == 0:
 		return fmt.Errorf("%s: %w", m.info.Name, model.ErrSkipped)
-	case run.End == wire.Cut && plan.MaxSteps > 100:
+	case run.End == wire.Cut && len(run.Steps) > 100:
 		m.keep(&m.busy, r.narrator.Busy())
 	case (run.End == wire.Stalled || run.End == wire.Lingered) && len(run.Steps) <= plan.MaxSteps:
 		return r.confirmStall(*plan)
@@ -67,9 +68,8 @@ func (r *runner) play(plan *trace.Plan) error {
 
 // once runs a plan, and reports whether the process had been used before.
 func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
-	if fresh {
-		alone := *plan
-		alone.Ahead, plan = 0, &alone
+	if plan.StallsAt = int(r.model.stallsAt.Load()); fresh {
+		plan.Ahead = 0
 	}
 	for err = process.ErrSpent; errors.Is(err, process.ErrSpent); {
 		if r.process != nil && (r.run.Spent || fresh && r.process.Used) {
@@ -89,8 +89,10 @@ func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
 		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)
-	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Cut && r.run.End != wire.Asleep, runCost+int(r.run.Work)
-	if r.run.End == wire.Raced {
+	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+int(r.run.Work)
+	if r.run.End == wire.Stalled {
+		r.cost = runCost + stallCost // its steps depend on what was known
+	} else if r.run.End == wire.Raced {
 		r.cost += raceCost
 	}
 	if r.run.Spent || r.model.fresh.Load() {
@@ -112,9 +114,9 @@ func (r *runner) result() result { return result{r.run.Steps[len(r.run.Steps)-1]
 func (r *runner) verify(plan *trace.Plan, reused bool) error {
 	m, first := r.model, r.result()
 	strayed := plan.From != 0 && (len(r.run.Steps) < len(plan.Prefix) || r.run.Steps[len(plan.Prefix)-1].State != plan.From)
-	failed := r.run.End != wire.Returned && r.ended
+	failed := r.run.End >= wire.Failed && r.run.End <= wire.Leaked && r.run.End != wire.Stalled
 	m.mutex.Lock()
-	compare := !m.compared && !reused && !r.run.Spent && r.ended
+	compare := !m.compared && !r.run.Spent && r.run.End == wire.Returned
 	confirm := reused && failed && !m.confirmed[r.outcome] && len(m.confirmed) < mostConfirmed
 	if m.compared = m.compared || compare; confirm {
 		m.confirmed[r.outcome] = true
@@ -139,6 +141,8 @@ func (r *runner) confirmStall(plan trace.Plan) error {
 	cost := r.cost
 	plan.MaxSteps, plan.Ahead = len(r.run.Steps)-1, 0
 	_, err := r.once(&plan, r.model.fresh.Load())
-	r.ended, r.cost = true, cost+r.cost
+	if r.ended, r.cost = true, cost+r.cost; r.run.End == wire.Stalled {
+		r.model.stallsAt.Store(r.run.Line)
+	}
 	return err
 }

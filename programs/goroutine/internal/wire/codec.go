@@ -82,6 +82,7 @@ func (r *Request) Code(c *Codec) {
 	value(c, &r.Length)
 	value(c, &r.Horizon)
 	value(c, &r.MaxSteps)
+	value(c, &r.StallsAt)
 	length(c, &r.Prefix)
 	for i := range r.Prefix {
 		codeChoice(c, &r.Prefix[i])

@@ -59,7 +59,7 @@ type Ending struct {
 	Message trace.Span
 	Output  trace.Span // what a main package printed before its main function started
 	Work    int32      // steps taken, with those that are not listed
-	Task    int32      // the one that failed, or that a cut run was busy with
+	Line    int32      // at which the first task is stalled
 	Status  int32      // of a main package
 	End     End
 	Exited  bool // by os.Exit, or by returning from main
@@ -91,8 +91,8 @@ const (
 	// Instant is the longest wait that may end at any step, in nanoseconds. Waking a
 	// goroutine takes about as long, so on a real machine such a wait orders nothing.
 	Instant = 50_000
-	// Lookahead is how many steps are taken beyond the limit to see whether a run is stuck.
-	Lookahead = 200_000
+	// Lookahead is the most steps that are taken to see whether a run is stuck.
+	Lookahead = 100_000
 	// Cores is what GOMAXPROCS and NumCPU return, so that a schedule replays on any machine.
 	Cores = 2
 )

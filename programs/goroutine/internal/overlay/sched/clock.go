@@ -19,6 +19,7 @@ type clock struct {
 	readings int64
 
 	keptWaiting *task // see keepsClockWaiting
+	hurried     bool  // time was made to pass for a task that may have been about to finish
 }
 
 const (
@@ -205,7 +206,7 @@ func (r *run) clockMayMove() bool {
 	case r.clock.keptWaiting != nil:
 		return true
 	case r.stall.returned:
-		return next-r.stall.returnedAt <= wire.Grace
+		return next-r.stall.since <= wire.Grace
 	default:
 		return next != never
 	}
@@ -213,7 +214,8 @@ func (r *run) clockMayMove() bool {
 
 // How a task that polls without end lets time pass.
 const (
-	firstPolls = 500
+	firstPolls = 200
+	firstSteps = 1500 // if they are no polls
 	laterPolls = 50
 	pollTime   = 5_000_000 // what those polls take, in nanoseconds
 )
@@ -221,7 +223,15 @@ const (
 // keepsClockWaiting reports whether a task has polled for so long that time must pass
 // before it goes on. Otherwise a busy loop would hide all that follows a timer.
 func (r *run) keepsClockWaiting(t *task) bool {
-	return t.polls >= firstPolls && !proc.AnyTimers && (t.readings > 0 || len(r.timers) > 0 || r.nextDeadline() != never)
+	return (t.polls >= firstPolls || t.busy >= firstSteps) && !proc.AnyTimers && (t.readings > 0 && t.polls >= firstPolls || len(r.timers) > 0 || r.nextDeadline() != never)
+}
+
+// headStart returns what is left of a count when the clock moves. A task that has kept it waiting once soon does again.
+func headStart(count, limit int) int {
+	if count < limit-laterPolls {
+		return 0
+	}
+	return limit - laterPolls
 }
 
 func (r *run) moveClock() {
@@ -240,10 +250,11 @@ func (r *run) moveClock() {
 		if next = min(next, timeout); sleep <= timeout && sleep != never {
 			next = sleep
 		}
+		r.clock.hurried = r.clock.hurried || busy.polls < firstPolls
 		r.note(wire.KeptClockWaiting, busy.call.site)
 	}
 	r.clock.now = max(r.clock.now, next)
-	if r.root != nil && r.root.call.op != hook.Sleep || r.stall.returned {
+	if r.clock.keptWaiting == nil && (r.root != nil && r.root.call.op != hook.Sleep || r.stall.returned) {
 		r.stall.moves++
 	}
 	for _, m := range r.timers {
@@ -255,11 +266,7 @@ func (r *run) moveClock() {
 		}
 	}
 	for _, t := range r.live {
-		if t.readings = 0; t.polls >= firstPolls {
-			t.polls = firstPolls - laterPolls
-		} else {
-			t.polls = 0
-		}
+		t.readings, t.polls, t.busy = 0, headStart(t.polls, firstPolls), headStart(t.busy, firstSteps)
 		// In real time, a task that a timer wakes races with whatever else is due then.
 		if slices.ContainsFunc(t.call.cases, channelCase.readyAlone) {
 			t.epoch = r.clock.epoch

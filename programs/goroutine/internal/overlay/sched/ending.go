@@ -3,16 +3,17 @@ package sched
 import (
 	"slices"
 
+	"github.com/ravel/ravel/programs/goroutine/internal/overlay/hook"
 	"github.com/ravel/ravel/programs/goroutine/internal/wire"
 )
 
 // A stall is a stretch at the end of a run in which the test does not move, though
 // other tasks do. If it never ends, the run is cut back to near its start, and fails.
 type stall struct {
-	returned   bool // the test has
-	returnedAt int64
-	steps      int // since then
-	moves      int // of the clock
+	returned bool  // the test has
+	since    int64 // the time of its last step
+	steps    int   // since then
+	moves    int   // of the clock
 
 	marked bool
 	at     mark
@@ -21,10 +22,13 @@ type stall struct {
 	limit  mark
 }
 
-// How long a stall lasts before it is marked: what a report shows of it.
 const (
+	// How long a stall lasts before it is marked.
 	stallMoves = 3
 	stallSteps = 40
+	// How many steps it must last after that, at least, and if the test has returned.
+	shortLookahead = 1000
+	leakLookahead  = 10_000
 )
 
 // A mark is the length of a run's record at the end of a step.
@@ -78,32 +82,74 @@ func (r *run) leaks() bool {
 // atLimit keeps track of stalls, and ends a run that has gone on for long enough.
 func (r *run) atLimit() bool {
 	s := &r.stall
-	if s.returned {
-		s.steps++
-	}
-	// A mark is where the tasks are at rest, if they ever are.
-	resting := r.options[0].task == nil
-	if !s.marked && !proc.booting && (resting && s.moves >= stallMoves || s.steps > stallSteps) {
+	if s.steps++; !s.marked && !proc.booting && r.stalls() {
 		s.marked, s.at = true, r.mark()
 	}
 	if !s.beyond && (int(r.step) >= r.plan.MaxSteps || len(r.Options) > mostOptions) {
 		s.beyond, s.limit = true, r.mark()
-		r.Task = r.Steps[r.step].Task
 		r.chooser.improvise()
 	}
+	const often = 64
+	lasted := int(r.step) - s.at.steps
 	switch {
-	case !s.beyond:
-	case !s.marked || s.at.steps > s.limit.steps || len(r.Options) > 2*mostOptions || s.returned && !r.leaks():
+	case s.beyond && (!s.marked || s.at.steps > s.limit.steps || len(r.Options) > 2*mostOptions || s.returned && !r.leaks()):
 		r.end(wire.Cut)
-	case int(r.step) < s.limit.steps+wire.Lookahead:
+	case !s.marked || lasted < shortLookahead || lasted%often != 0:
 	case s.returned:
-		r.end(wire.Lingered)
-	case s.moves > wire.Lookahead/200 && !r.awaitsOldTimer(int32(s.limit.steps)):
+		if lasted >= leakLookahead && r.leaks() {
+			r.end(wire.Lingered)
+		}
+	case r.hopeless() || r.timedOut(lasted):
 		r.end(wire.Stalled)
-	default:
+		r.Line = int32(r.root.call.site.user.line)
+	case s.beyond && lasted >= wire.Lookahead:
 		r.end(wire.Cut)
 	}
 	return r.over
+}
+
+// stalls reports whether a stall has lasted for as long as a report shows of it. That
+// is to where the tasks are at rest, if they ever are.
+func (r *run) stalls() bool {
+	s := &r.stall
+	resting := r.options[0].task == nil
+	return resting && s.moves >= stallMoves || s.steps > stallSteps && (s.returned || s.steps%stallSteps == 1 && r.hopeless())
+}
+
+// timedOut reports whether the first task has waited, with no deadline to hope for, while
+// the clock went on for as long as go test would let it, or for very many steps.
+func (r *run) timedOut(steps int) bool {
+	s := &r.stall
+	const stepsPerMove = 200 // with more, the others are working, and not only ticking
+	long := r.clock.now-s.since >= wire.Grace && !slices.ContainsFunc(r.live, func(t *task) bool { return t.bubble != nil })
+	known := r.plan.StallsAt != 0 && r.plan.StallsAt == r.root.call.site.user.line
+	return (long || known || steps >= wire.Lookahead) && s.moves*stepsPerMove > steps && !r.awaitsOldTimer(int32(s.at.steps))
+}
+
+// hopeless reports whether a task that must end waits on no channel at all, or in a cycle of locks.
+func (r *run) hopeless() bool {
+	return slices.ContainsFunc(r.live, func(t *task) bool {
+		if c := &t.call; c.cases != nil && !c.polls && !slices.ContainsFunc(c.cases, func(k channelCase) bool { return k.channel != nil }) {
+			return t == r.root || proc.Test && !t.daemon
+		}
+		other := r.blocker(t)
+		for i := 0; other != nil && other != t && i < len(r.live); i++ {
+			other = r.blocker(other)
+		}
+		return other == t
+	})
+}
+
+// blocker returns a task that keeps another from a lock, or nil.
+func (r *run) blocker(t *task) *task {
+	switch c := &t.call; {
+	case c.op != hook.Lock && c.op != hook.Once && (c.op < hook.ReadLock || c.op > hook.WriteLock), r.ready(t, c):
+		return nil
+	case c.object.asker != nil && c.op != hook.WriteLock:
+		return c.object.asker
+	default:
+		return c.object.holder
+	}
 }
 
 // cutBack drops the steps that were only taken to see whether a stall ends.
@@ -114,5 +160,7 @@ func (r *run) cutBack() {
 	case s.beyond && r.End != wire.Refused:
 		r.End = wire.Cut
 		r.truncate(s.limit)
+	case r.End == wire.Failed && r.clock.hurried:
+		r.End = wire.Cut // the test may only have found that work was unfinished, which a real run would have had time for
 	}
 }

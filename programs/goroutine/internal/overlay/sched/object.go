@@ -25,7 +25,7 @@ type object struct {
 	writes   uint64
 	holder   *task
 	progress uint64 // the holder's, when it took the lock
-	asked    bool   // a writer waits for the readers to leave
+	asker    *task  // the writer that waits for the readers to leave
 
 	timer   *timer
 	waiters *[mostWaiters]uint64 // see showWaitGroup

@@ -14,7 +14,7 @@ import (
 func (o *object) locked() bool    { return *(*int32)(o.p)&1 != 0 }
 func (o *object) readers() int32  { return *(*int32)(o.p) } // negative while a writer holds the lock
 func (o *object) counter() int32  { return int32(*(*uint64)(o.p) >> 32) }
-func (o *object) hasWriter() bool { return o.asked || o.readers() < 0 }
+func (o *object) hasWriter() bool { return o.asker != nil || o.readers() < 0 }
 
 func (o *object) notified(ticket uint32) bool { return int32(ticket-*(*uint32)(o.p)) < 0 }
 
@@ -57,7 +57,7 @@ func (c *call) changesNothing() bool {
 	case hook.TryReadLock:
 		return o.hasWriter()
 	case hook.TryWriteLock:
-		return o.asked || o.readers() != 0
+		return o.asker != nil || o.readers() != 0
 	case hook.Once:
 		return *(*uint32)(c.q) != 0
 	case hook.Swap:
@@ -236,13 +236,18 @@ func (r *run) keepTrack(t *task, quietly bool) {
 		fallthrough
 	case hook.Lock, hook.ReadLock, hook.WriteLock:
 		o.holder, o.progress, locks = t, t.progressed, 1
-		o.asked = o.asked && c.op != hook.WriteLock
+		if c.op == hook.WriteLock {
+			o.asker = nil
+		}
 	case hook.Unlock, hook.ReadUnlock, hook.WriteUnlock:
 		if locks = -1; c.op != hook.ReadUnlock && (o.holder != t || o.progress != t.progressed) {
 			o.changes++
 		}
+		if o.holder == t {
+			o.holder = nil
+		}
 	case hook.WriteAsk:
-		o.asked = true
+		o.asker = t
 	case hook.CondJoin:
 		t.cond, t.ticket = o, *(*uint32)(unsafe.Add(o.p, -4)) // the count of tickets given out comes before
 	case hook.Signal, hook.Broadcast:

@@ -128,7 +128,7 @@ func (r *run) end(how wire.End) {
 func (r *run) fail(how wire.End, t *task, message string) {
 	if !r.over {
 		r.end(how)
-		r.Message, r.Task, r.Traceback = r.text(message), t.id, proc.sites.traceback(t.g)
+		r.Message, r.Traceback = r.text(message), proc.sites.traceback(t.g)
 	}
 }
 
@@ -257,9 +257,9 @@ func (r *run) prepare(w waiter) {
 	r.Waits[t.wait].Until = r.step
 	t.last, t.self.touched, t.since, t.ranges = r.step, r.step, 0, 0
 	t.steps++
+	t.busy++
 	if t == r.root {
-		r.stall.moves = 0
-		r.stall.marked = r.stall.marked && r.stall.returned
+		r.stall = stall{since: r.clock.now, beyond: r.stall.beyond, limit: r.stall.limit}
 	}
 	r.apply(t, w.kase)
 }

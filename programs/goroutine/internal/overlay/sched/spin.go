@@ -19,7 +19,8 @@ type loop struct {
 	stack      uint64 // a hash, as it came to its call
 	progressed uint64 // how often
 	locks      int    // that it holds
-	polls      int    // steps that changed nothing, since the clock moved
+	busy       int    // steps since the clock moved
+	polls      int    // those of them that changed nothing
 	readings   int    // of the clock, since it moved
 }
 

@@ -112,7 +112,7 @@ func (r *run) adopt(t *task, number int32) {
 	}
 	r.resolve(&c)
 	if c.op == hook.WriteLock {
-		c.object.asked = true
+		c.object.asker = t
 	}
 	r.arrive(t, c)
 	t.epoch--
@@ -140,7 +140,7 @@ func (r *run) remove(t *task) {
 		b.live, b.ends = b.live-1, append(b.ends, r.step)
 	}
 	if t == r.root && proc.Test {
-		r.stall = stall{returned: true, returnedAt: r.clock.now, beyond: r.stall.beyond, limit: r.stall.limit}
+		r.stall.returned = true
 	}
 }
 
