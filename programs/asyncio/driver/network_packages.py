@@ -74,10 +74,26 @@ def _adapt_compression(module: Any) -> None:
         module.set_zlib_backend(_ZLIB)
 
 
+def _adapt_httpx(module: Any) -> None:
+    """Each client reads all root certificates, which takes longer than a whole run."""
+    stock = module.create_ssl_context
+    usual = functools.cache(stock)
+
+    def create(verify: Any = True, cert: Any = None, **options: Any) -> Any:
+        return (usual if verify is True and cert is None else stock)(verify=verify, cert=cert, **options)
+
+    module.create_ssl_context = create
+
+
 def install() -> None:
     for name in _REPLACED:
         imports.after_import(name, _replace)
     imports.after_import("frozenlist", _adapt_frozenlist)
     imports.after_import("aiohttp.compression_utils", _adapt_compression)
+    # Its first call registers an exit handler, which would make the first run differ.
+    imports.after_import("certifi.core", lambda module: module.where())
+    imports.after_import("httpx._transports.default", _adapt_httpx)
+    # Clients hold one even for plain HTTP. Its certificates matter only to TLS, which is refused.
+    libraries.DECLARATIONS["ssl.SSLContext"] = "protocol", "verify_mode", "check_hostname"
     libraries.DECLARATIONS["yarl.URL"] = "_scheme", "_netloc", "_path", "_query", "_fragment"
     libraries.DECLARATIONS[f"{__name__}._ZlibStream"] = ("_calls",)
