@@ -1,4 +1,4 @@
-"""The client does not wait until the server listens."""
+"""The client does not wait until the server listens. The port must be given."""
 
 import asyncio
 
@@ -9,12 +9,12 @@ async def serve(port, listening):
     await server.serve_forever()
 
 
-async def main(fixed=False):
+async def main(port=0, fixed=False):
     listening = asyncio.Event()
-    server = asyncio.create_task(serve(8642, listening))
+    server = asyncio.create_task(serve(port, listening))
     if fixed:
         await listening.wait()
-    reader, writer = await asyncio.open_connection("127.0.0.1", 8642)
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
     await reader.read()
     writer.close()
     server.cancel()

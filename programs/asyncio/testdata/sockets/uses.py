@@ -1,4 +1,4 @@
-"""Each function uses sockets in one way. RAVEL_CASE in a test is replaced by the name of one."""
+"""Each function uses sockets in one way. The parameter of main names one."""
 
 import asyncio
 import contextlib
@@ -232,6 +232,35 @@ async def blocking_timeout():
         one.recv(1)
     except TimeoutError as error:
         return str(error)
+
+
+async def chat():
+    writers, joined = set(), asyncio.Event()
+
+    async def member(reader, writer):
+        writers.add(writer)
+        joined.set()
+        async for line in reader:
+            for other in writers:
+                other.write(line)
+        writers.discard(writer)
+        writer.close()
+
+    async with await asyncio.start_server(member, "127.0.0.1", 0) as server:
+        reader, writer = await asyncio.open_connection(*address_of(server))
+        await joined.wait()
+        _, speaker = await asyncio.open_connection(*address_of(server))
+        speaker.write(b"hi\n")
+        line = await reader.readline()
+        speaker.close()
+        writer.close()
+    return line
+
+
+async def handler_left_waiting():
+    server = await asyncio.start_server(echo, "127.0.0.1", 0)
+    global connection
+    connection = await asyncio.open_connection(*address_of(server))
 
 
 async def main(case="protocols"):
