@@ -56,17 +56,19 @@ func unusedListener(t *testing.T) (port int) {
 
 func needLinux(t *testing.T) {
 	t.Helper()
+	skipIfShort(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux, whose sockets those in memory are compared with")
 	}
 }
 
 func TestSocketBugsAreFoundAndRepairsProved(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for name, want := range map[string][]string{
 		"framing":           {`delivers b'one\ntwo\n' (2 writes joined) from main to the server`},
-		"short_read":        {"AssertionError: 1400", "1,400 bytes (part of a write)", "That order cannot"},
+		"short_read":        {"AssertionError: 1400", "1,400 bytes (part of a write)", "That order reaches no failure"},
 		"no_eof":            {"main awaits reader.read() for bytes from the server", "handle() awaits reader.read() for bytes from main"},
 		"both_write":        {"deadlock", "awaits writer.drain() until socket A reads"},
 		"shared_connection": {`AssertionError: b'slow\n'`},
@@ -75,7 +77,7 @@ func TestSocketBugsAreFoundAndRepairsProved(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			isLarge := name == "counter" || name == "both_write"
-			if testing.Short() && name != "framing" || isLarge && os.Getenv("RAVEL_SERVICES_PYTHON") == "" {
+			if isLarge && os.Getenv("RAVEL_SERVICES_PYTHON") == "" {
 				t.Skip("slow; see make test-python")
 			}
 			t.Parallel()
@@ -86,9 +88,16 @@ func TestSocketBugsAreFoundAndRepairsProved(t *testing.T) {
 			}
 			verdictCase{options: o, verdict: "violated", words: want}.run(t, p)
 			o.Params["fixed"] = "true"
-			verdictCase{options: o, verdict: "proved", words: words("a write of up to 1,400 bytes arrives whole"), absent: words("kept apart")}.run(t, p)
+			verdictCase{options: o, verdict: "proved", words: words("connections do not break by themselves"), absent: words("kept apart")}.run(t, p)
 		})
 	}
+}
+
+func TestAnEchoOverLoopbackIsProved(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		c := verdictCase{verdict: "proved", words: words("a write of up to 1,400 bytes arrives whole"), absent: words("kept apart")}
+		c.run(t, asyncio.Program{Path: "testdata/services/loopback_echo.py", Python: python})
+	})
 }
 
 func TestSocketsGiveWhatRealOnesGive(t *testing.T) {
@@ -101,8 +110,7 @@ func TestSocketsGiveWhatRealOnesGive(t *testing.T) {
 	if len(cases) == 0 {
 		t.Fatal("found no cases")
 	}
-	isFull := os.Getenv("RAVEL_SERVICES_PYTHON") != ""
-	if !isFull {
+	if os.Getenv("RAVEL_SERVICES_PYTHON") == "" {
 		cases = cases[:3] // the rest are left to make test-python
 	}
 	onBothEnds(t, func(t *testing.T, python string) {
@@ -168,6 +176,7 @@ async def main():
 }
 
 func TestWhatSocketsInMemoryRefuse(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	python, port := testenv.Need(t, "python3"), unusedListener(t)
 	const server = "s = await asyncio.start_server(print, '127.0.0.1', 0); "

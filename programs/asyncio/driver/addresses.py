@@ -101,6 +101,12 @@ def _gethostbyname(host: str) -> str:
     return _numeric(host, socket.AF_INET)[1]
 
 
+def _getfqdn(name: str = "") -> str:
+    """http.server asks for the name of its own address."""
+    if name and not frames.importing():
+        _numeric(name, 0)
+    return "localhost"
+
+
 def install() -> None:
-    vars(socket).update(getaddrinfo=getaddrinfo, gethostbyname=_gethostbyname)
-    vars(socket).update(getfqdn=lambda name="": "localhost")  # which http.server asks of itself
+    vars(socket).update(getaddrinfo=getaddrinfo, gethostbyname=_gethostbyname, getfqdn=_getfqdn)

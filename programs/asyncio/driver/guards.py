@@ -51,6 +51,8 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         return
     if event == "open" and (not args[2] & _WRITING or args[0] == os.devnull):
         return
+    if event == "os.remove" and args[1] in (None, -1) and not os.path.lexists(args[0]):
+        return  # which changes nothing, as when a Unix server clears its path
     if frames.importing():
         return
     run = runs.current

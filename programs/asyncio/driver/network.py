@@ -213,7 +213,8 @@ class Endpoint:
         elif sum(map(len, self.inbox)) + size > SMALL_BUFFER:
             run = runs.current
             run.assume(assumptions.BUFFERS)
-            is_large = self.family != UNIX and (run.settings.fifo or run.over or not run.pick(2))
+            is_choice = run.steps and not (run.settings.fifo or run.over)
+            is_large = self.family != UNIX and not (is_choice and run.pick(2))
             self.capacity = LARGE_BUFFER if is_large else SMALL_BUFFER
 
     def send(self, data: memoryview) -> int:

@@ -80,9 +80,16 @@ def _adapt_httpx(module: Any) -> None:
     usual = functools.cache(stock)
 
     def create(verify: Any = True, cert: Any = None, **options: Any) -> Any:
-        return (usual if verify is True and cert is None else stock)(verify=verify, cert=cert, **options)
+        return (usual if verify is True and cert is None else stock)(
+            verify=verify, cert=cert, **options
+        )
 
     module.create_ssl_context = create
+
+
+def _adapt_certifi(module: Any) -> None:
+    """The first call registers an exit handler, which would make the first run differ."""
+    module.where()
 
 
 def install() -> None:
@@ -90,8 +97,7 @@ def install() -> None:
         imports.after_import(name, _replace)
     imports.after_import("frozenlist", _adapt_frozenlist)
     imports.after_import("aiohttp.compression_utils", _adapt_compression)
-    # Its first call registers an exit handler, which would make the first run differ.
-    imports.after_import("certifi.core", lambda module: module.where())
+    imports.after_import("certifi.core", _adapt_certifi)
     imports.after_import("httpx._transports.default", _adapt_httpx)
     # Clients hold one even for plain HTTP. Its certificates matter only to TLS, which is refused.
     libraries.DECLARATIONS["ssl.SSLContext"] = "protocol", "verify_mode", "check_hostname"

@@ -20,4 +20,4 @@ async def main(fixed=False):
         async with connect(url, proxy=None, ping_interval=None) as socket:
             await socket.send("hi")
             await (socket.recv() if fixed else await socket.ping())
-            assert stored == ["hi"], stored
+            assert stored == ["hi"], str(stored)

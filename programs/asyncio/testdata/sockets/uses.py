@@ -249,9 +249,10 @@ async def chat():
     async with await asyncio.start_server(member, "127.0.0.1", 0) as server:
         reader, writer = await asyncio.open_connection(*address_of(server))
         await joined.wait()
-        _, speaker = await asyncio.open_connection(*address_of(server))
+        echoed, speaker = await asyncio.open_connection(*address_of(server))
         speaker.write(b"hi\n")
         line = await reader.readline()
+        await echoed.readline()  # or its close would be a reset
         speaker.close()
         writer.close()
     return line
