@@ -37,7 +37,7 @@ type Options struct {
 	NoGraph  bool // the caller wants only figures, so a search may save the memory
 	NoReduce bool // Check does without partial-order reduction
 	Live     bool // run the program's code for every step, even if it is isolated
-	// Symbolic makes Check search as [Count] does. Its report then has no Graph, and counts no States.
+	// Symbolic makes Check search as [Count] does. Its report then has no Graph, and 0 States if they are too many for an int.
 	Symbolic bool
 
 	// Progress is called about ten times a second, from one goroutine.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
+	"math/big"
 	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
@@ -37,6 +39,9 @@ func (c *checker) checkSymbolically() error {
 	steps := &table.Table{Setup: near.Table.Setup, Steps: found.Steps, Outcomes: found.Size.Outcomes}
 	r.Symbolic, r.Limit, r.Caveats = &found.Size, found.Size.Limit, steps.Caveats()
 	r.noteScope(steps)
+	if states := found.Size.States; states.Cmp(big.NewInt(math.MaxInt)) <= 0 {
+		r.States = int(states.Int64())
+	}
 	switch {
 	case found.Broken:
 		err = c.adopt(found)

@@ -62,7 +62,7 @@ func (w *writer) searched() string {
 	size := text.Count(w.r.States, "state") + " and " + text.Count(w.r.Transitions, "transition")
 	switch whole := w.r.Symbolic; {
 	case whole != nil && whole.Transitions == nil:
-		return "it had found " + words.BigCount(whole.States, "state") + ", but judged only the nearest"
+		return "it had judged only the states nearest to the start"
 	case whole != nil:
 		return "it covered " + words.BigCount(whole.States, "state") + " and " + words.BigCount(whole.Transitions, "transition") + " symbolically"
 	case w.r.Schedules > 0:

@@ -17,6 +17,13 @@ func isolated(setup func(*sim.Scheduler)) sim.Program {
 	return sim.Program{Name: "test", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) { setup(s) }}
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("takes seconds under the race detector; run without -short")
+	}
+}
+
 // builtIn reads "fib2 n=4".
 func builtIn(words string) (sim.Program, explore.Options) {
 	fields, o := strings.Fields(words), explore.Options{Params: map[string]string{}, Workers: 1}
@@ -70,9 +77,7 @@ func TestKnownSizes(t *testing.T) {
 
 // A bad order of levels would need millions of nodes.
 func TestFib2At12(t *testing.T) {
-	if testing.Short() {
-		t.Skip("short: it takes seconds under the race detector")
-	}
+	skipIfShort(t)
 	p, o := builtIn("fib2 n=12")
 	o.MaxStates = 200_000
 	states := must(explore.Count(t.Context(), p, o))(t).States.String()
@@ -117,6 +122,7 @@ func agrees(t *testing.T, p sim.Program, o explore.Options, check bool) string {
 }
 
 func TestBuiltInsAgreeWithEnumeration(t *testing.T) {
+	skipIfShort(t)
 	for program, want := range map[string]string{
 		"fib1 n=4": "proved", "fib2 n=4": "proved", "fib2-mixed": "proved", "two-phase": "proved",
 		"lost-update": "invariant", "philosophers n=4": "deadlock", "read-reentry": "deadlock", "send-after-close": "failed",
@@ -138,7 +144,7 @@ func TestBuiltInsAgreeWithEnumeration(t *testing.T) {
 
 func TestRandomProgramsAgreeWithEnumeration(t *testing.T) {
 	if testing.Short() {
-		tryRandomPrograms(t, 0, 5)
+		tryRandomPrograms(t, 0, 2)
 		return
 	}
 	seen := tryRandomPrograms(t, 0, 80)
@@ -169,6 +175,7 @@ func tryRandomPrograms(t *testing.T, first, end int) map[string]int {
 }
 
 func TestLargeChecks(t *testing.T) {
+	skipIfShort(t)
 	for program, want := range map[string]string{
 		"philosophers n=20": "violated", "philosophers n=20 fixed=true": "proved", "two-phase n=15": "proved",
 	} {
