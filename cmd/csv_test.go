@@ -10,7 +10,7 @@ import (
 
 func TestCSVCellsStayText(t *testing.T) {
 	for given, want := range map[string]string{
-		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", " =a": "' =a", "＝a": "'＝a",
+		"=1+1": "'=1+1", "+a": "'+a", "-a": "'-a", "@a": "'@a", "\u00a0=a": "'\u00a0=a", "＝a": "'＝a",
 		"\t=a": `\t=a`, "\r=a": `\r=a`, "a\x1b[2J": `a\x1b[2J`, `a,"b"=c`: `a,"b"=c`,
 	} {
 		var out strings.Builder

@@ -93,6 +93,11 @@ func (s *diagram) endPhrases(state uint32, end table.End) []string {
 	return phrases
 }
 
+// wrapFirst breaks the first phrase, which is an outcome, into about three lines if it is long.
+func wrapFirst(phrases []string, width int) []string {
+	return append(text.Wrap(text.ClipMiddle(phrases[0], 3*width), width), phrases[1:]...)
+}
+
 const (
 	doomedWords = "only bad ends remain"
 	loopWords   = "the failing run loops here for ever"

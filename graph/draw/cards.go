@@ -108,7 +108,7 @@ func (f footer) draw(at svg.Point) svg.Markup {
 func (c *cards) footers(state uint32) (footers []footer) {
 	ends := c.Ends(state)
 	for _, end := range ends[:min(len(ends), maxBadges)] {
-		for i, phrase := range c.endPhrases(state, end) {
+		for i, phrase := range wrapFirst(c.endPhrases(state, end), maxOutcome) {
 			footers = append(footers, footer{text.ClipMiddle(phrase, maxOutcome), c.ends.Of(end.Result), i == 0})
 		}
 	}
@@ -167,10 +167,13 @@ func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
 		m.Add("%v", taskSymbol(tasks.centre(top, i), status[place], c.colours.Of(place)))
 	}
 	m.Add("%v", c.vars.draw(contents, top.Plus(0, tasks.size.Y), c.grid(c.vars.cells())))
-	bottom := box.Plus(0, box.Height/2-padding+1)
-	for _, f := range slices.Backward(c.footers(state)) {
-		m.Add("%v", f.draw(bottom.Plus(0, -f.box().Height/2)))
-		bottom.Y -= f.box().Height
+	footers, at := c.footers(state), box.Plus(0, box.Height/2-padding+1)
+	for _, f := range footers {
+		at.Y -= f.box().Height
+	}
+	for _, f := range footers {
+		m.Add("%v", f.draw(at.Plus(0, f.box().Height/2)))
+		at.Y += f.box().Height
 	}
 	if n := c.untaken[state]; n > 0 {
 		corner := box.Plus(box.Width/2-1, box.Height/2-3)

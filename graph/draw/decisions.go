@@ -101,10 +101,10 @@ func (s *diagram) nodeText(state uint32) []slideText {
 		}
 	}
 	for _, r := range node.Ahead[:min(len(node.Ahead), most)] {
-		phrases := words.Result(r)
-		lines = append(lines, slideText{words: text.ClipMiddle(phrases[0], maxTitle), colour: "#fff", size: slideSize, bold: true, fill: s.ends.Of(r)})
-		if len(phrases) > 1 {
-			remark(phrases[1], s.ends.Of(r))
+		phrases := wrapFirst(words.Result(r), slideWrap)
+		lines = append(lines, slideText{words: phrases[0], colour: "#fff", size: slideSize, bold: true, fill: s.ends.Of(r)})
+		for _, phrase := range phrases[1:] {
+			remark(phrase, s.ends.Of(r))
 		}
 	}
 	if len(node.Ahead) > most {

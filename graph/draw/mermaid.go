@@ -51,7 +51,11 @@ func Mermaid(w io.Writer, graphs ...*graph.Graph) error {
 
 // writeMermaid needs the number of edges before its own, as styles name edges by number.
 func (s *diagram) writeMermaid(out *bytes.Buffer, id string, before int) {
-	fmt.Fprintf(out, "subgraph %s[%s]\n  direction TB\n", id, quoteMermaid(strings.Join(s.heading(), " · ")))
+	heading := s.heading()
+	if s.Mark != nil && s.Whole().Mark.LastChance > 0 {
+		heading = heading[:len(heading)-1] // Mermaid keeps a title on one line, and shrinks the chart to fit it
+	}
+	fmt.Fprintf(out, "subgraph %s[%s]\n  direction TB\n", id, quoteMermaid(strings.Join(heading, " · ")))
 	caption := s.captions()
 	for state := range uint32(len(s.States)) {
 		fmt.Fprintf(out, "  %ss%d(%s)\n", id, state, quoteMermaid(caption(state)...))

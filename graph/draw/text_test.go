@@ -56,7 +56,7 @@ func TestNamesStayTextInSVG(t *testing.T) {
 
 func TestLongMessagesKeepTheirEnd(t *testing.T) {
 	p := drawSVG(t, named(chain(2), strings.Repeat("任务 ", 50)+"is 10", 0))
-	if !slices.ContainsFunc(p.text, regexp.MustCompile(`^failed: 任务.*….* is 10$`).MatchString) {
+	if !regexp.MustCompile(`failed: 任务[任务\s]*…[任务\s]* is\s+10`).MatchString(strings.Join(p.text, " ")) {
 		t.Errorf("the outcome lost its end: %q", p.text)
 	}
 }

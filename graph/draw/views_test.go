@@ -87,7 +87,7 @@ func TestIncompleteOutcomesSayWhatIsNotKnown(t *testing.T) {
 
 func TestViewsSayNothingFalse(t *testing.T) {
 	one := func(name, view string) []*graph.Graph { return []*graph.Graph{checked(t, name, view)} }
-	wantInEveryFormat(t, one("lost-update", "tasks"), "4. bob sets counter = 1", "!. bob sets counter = 2", "step 2 was the last chance")
+	wantInEveryFormat(t, one("lost-update", "tasks"), "4. bob sets counter = 1", "!. bob sets counter = 2")
 	wantInEveryFormat(t, one("lost-update", "vars:counter"), "3. alice sets counter = 1", "in 1 of its 7 states", "or 1 other step")
 	wantInEveryFormat(t, one("livelock", "tasks"), loopWords)
 	wantInEveryFormat(t, one("livelock", "outcomes"), loopWords, "decided, if it ends")
@@ -107,7 +107,7 @@ func TestOnlyBadEndsRemainInTintedStates(t *testing.T) {
 		}
 	}
 	// After both have read: that state, one for each first write, and the end. The legend has one more step.
-	if tinted != 4 || p.count[".deciding"] != 2+1 || !slices.Contains(p.text, `breaks "the counter is 2"`) {
+	if tinted != 4 || !p.shows("step 2 was the last chance") || p.count[".deciding"] != 2+1 || !slices.Contains(p.text, `breaks "the counter is 2"`) {
 		t.Errorf("%d states are tinted, and %d steps stand out", tinted, p.count[".deciding"])
 	}
 	// The one run of this sample deadlocks, but until its last steps another choice might not have.

@@ -23,6 +23,9 @@ const (
 	maxDriverSteps = 4_000
 )
 
+// trialSteps is after how many distinct edges Lines stops if it has learned nothing.
+const trialSteps = 100
+
 // Properties sets the Properties of a full graph of the program. If its search did not
 // judge them, it sets Holds for the ends and then for the other states.
 func Properties(ctx context.Context, p model.Program, params map[string]string, t *table.Table) error {
@@ -60,6 +63,7 @@ func Lines(ctx context.Context, p model.Program, params map[string]string, t *ta
 	if slices.ContainsFunc(t.Steps, func(step model.Step) bool { return step.Where != "" }) {
 		w.left = maxDriverSteps
 	}
+	gained := false
 	details, distinct := &table.Details{Steps: map[uint32]*model.Step{}}, map[uint32][]*model.Step{}
 	w.visit = func(edge, _ uint32) {
 		if edge == noEdge {
@@ -76,6 +80,11 @@ func Lines(ctx context.Context, p model.Program, params map[string]string, t *ta
 			distinct[t.Edges[edge].Step] = append(known, step)
 		}
 		details.Steps[edge] = step
+		// The search of some programs has all the details already.
+		basic := &t.Steps[t.Edges[edge].Step]
+		if gained = gained || step.Where != basic.Where || len(step.Vars) != len(basic.Vars); !gained && len(details.Steps) >= trialSteps {
+			w.left = 0
+		}
 	}
 	err := w.walk(p, model.Settings{Params: params, Lines: true}, func(model.Info) bool { return true }, func() {
 		if t.Mark != nil {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -15,7 +16,8 @@ const maxSourceSize = 4 << 20
 // A sourceFinder is a machine whose steps name files by less than a path from the current folder.
 type sourceFinder interface{ SourcePath(name string) string }
 
-// readSources returns the text of each line at which a step ends, if its file can be read.
+// readSources returns the text of each line at which a step ends, if its file can be read
+// and the line is more than closing brackets.
 func readSources(t *table.Table, machine model.Machine) map[string]string {
 	files, source := map[string][]string{}, map[string]string{}
 	add := func(step *model.Step) {
@@ -32,7 +34,7 @@ func readSources(t *table.Table, machine model.Machine) map[string]string {
 			lines = readLines(path)
 			files[path] = lines
 		}
-		if n, err := strconv.Atoi(step.Where[colon+1:]); err == nil && 1 <= n && n <= len(lines) {
+		if n, err := strconv.Atoi(step.Where[colon+1:]); err == nil && 1 <= n && n <= len(lines) && strings.ContainsFunc(lines[n-1], unicode.IsLetter) {
 			source[step.Where] = strings.TrimSpace(lines[n-1])
 		}
 	}

@@ -103,15 +103,15 @@ func (p tab) clickAt(at point, count int) { p.Helper(); p.window.clicks(at, coun
 // click clicks the first element that matches and, if a label is given, shows just that.
 func (p tab) click(selector string, label ...string) {
 	p.Helper()
-	at := eval[*point](p, `const label = %q, e = [...document.querySelectorAll(%q)].find((e) => e.checkVisibility() && (!label || e.innerText === label));
-		if (!e) return null;
+	at := eval[[]point](p, `const label = %q, e = [...document.querySelectorAll(%q)].find((e) => e.checkVisibility() && (!label || e.innerText === label));
+		if (!e) return [];
 		e.scrollIntoView({ block: "nearest", inline: "center" });
 		const box = e.getBoundingClientRect();
-		return { x: box.x + box.width / 2, y: box.y + box.height / 2 }`, strings.Join(label, ""), selector)
-	if at == nil {
+		return [{ x: box.x + box.width / 2, y: box.y + box.height / 2 }]`, strings.Join(label, ""), selector)
+	if len(at) == 0 {
 		p.Fatalf("there is no %s %s to click", selector, label)
 	}
-	p.clickAt(*at, 1)
+	p.clickAt(at[0], 1)
 }
 
 // drawn returns the texts that the picture draws when it is painted afresh, joined by " | ".

@@ -126,14 +126,14 @@ func program(name string) sim.Program {
 }
 
 // checked returns the graph of a check, with the details that the command line adds for a page.
-func checked(t testing.TB, p explore.Program, params map[string]string) *graph.Graph {
+func checked(t testing.TB, p explore.Program) *graph.Graph {
 	t.Helper()
-	report, err := explore.Check(t.Context(), p, explore.Options{Params: params})
+	report, err := explore.Check(t.Context(), p, explore.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	full := table.Of(report.Graph)
-	if err := errors.Join(annotate.Properties(t.Context(), p, params, full), annotate.Lines(t.Context(), p, params, full, true)); err != nil {
+	if err := errors.Join(annotate.Properties(t.Context(), p, nil, full), annotate.Lines(t.Context(), p, nil, full, true)); err != nil {
 		t.Fatal(err)
 	}
 	return report.Graph

@@ -28,7 +28,7 @@ func (p tab) wantDrawn(texts ...string) {
 // Every view must show the steps that the failing run really takes, and all of them.
 func testFailingRunInViews(t *testing.T, open opener) {
 	for _, name := range []string{"lost-update", "livelock"} {
-		p := open(checked(t, program(name), nil))
+		p := open(checked(t, program(name)))
 		title, steps := p.texts("#schedule-title")[0], strings.Join(p.texts(".turn"), " | ")
 		for _, kind := range []string{"Outcomes", "Tasks", "Full"} {
 			p.click("#kinds button", kind)
@@ -43,7 +43,7 @@ func testFailingRunInViews(t *testing.T, open opener) {
 			}
 		}
 	}
-	p := open(checked(t, program("lost-update"), nil).TasksView())
+	p := open(checked(t, program("lost-update")).TasksView())
 	labels := eval[[]string](p, `return picture.walk.edges.flatMap((edge) => picture.edges.labelLines(edge, picture.walk.realSteps.get(edge))).map((line) => line.text)`)
 	if want := []string{"alice", "sets counter = 1, returns", "bob", "sets counter = 1, returns"}; !slices.Equal(labels, want) {
 		t.Errorf("the run's edges are labelled %q, want %q", labels, want)
@@ -55,7 +55,7 @@ func testFailingRunInViews(t *testing.T, open opener) {
 }
 
 func testDeadlock(t *testing.T, open opener) {
-	p := open(checked(t, program("philosophers"), nil))
+	p := open(checked(t, program("philosophers")))
 	p.press("1")
 	p.wantDrawn("plato waits for lock fork2", "kant waits for lock fork3", "hume waits for lock fork1")
 	if p.pixels(palette.Doomed) == 0 {
@@ -98,7 +98,7 @@ func testOverlay(t *testing.T, open opener) {
 }
 
 func testOutcomesView(t *testing.T, open opener) {
-	p := open(checked(t, program("lost-update"), nil))
+	p := open(checked(t, program("lost-update")))
 	p.want(".outcome", `returned 1, breaks "the counter is 2" 50% | returned 2 50%`)
 	if colors := eval[[]string](p, `return picture.walk.graph.view.outcomes.map((o) => o.color)`); !slices.Equal(colors, []string{"#b91c1c", "#166534"}) {
 		t.Errorf("the ends have the colours %q, want red and green", colors)
@@ -118,7 +118,7 @@ func testOutcomesView(t *testing.T, open opener) {
 }
 
 func testVarsView(t *testing.T, open opener) {
-	g, err := checked(t, program("lost-update"), nil).View("vars:counter")
+	g, err := checked(t, program("lost-update")).View("vars:counter")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +129,7 @@ func testVarsView(t *testing.T, open opener) {
 }
 
 func testDetails(t *testing.T, open opener) {
-	g := checked(t, program("lost-update"), nil)
+	g := checked(t, program("lost-update"))
 	p := open(g)
 	p.wantPart(".last", "counter.Set(seen + 1)")
 	if table.Of(g).Mark.LastChance != 2 {
@@ -137,11 +137,11 @@ func testDetails(t *testing.T, open opener) {
 	}
 	p.click("#chance")
 	p.wantPart("#schedule-title", "step 2 of 4")
-	p.want(".banner.chance", "step 2 was the last chance to avoid it; instead, bob sets counter = 1, returns")
+	p.want(".banner.chance", "step 2 was the last chance to avoid it; this could have ended well: bob sets counter = 1, returns")
 	p.want(".tick.chance", "2 last chance")
 
 	testenv.Need(t, "python3")
-	p = open(checked(t, asyncio.Program{Path: "testdata/locals.py"}, nil))
+	p = open(checked(t, asyncio.Program{Path: "testdata/locals.py"}))
 	p.press(home + down + down + down)
 	p.wantPart(".last", "[seen = 0] locals.py:9 await asyncio.sleep(0)")
 	p.wantPart("#contents", "add(1): seen = 0")
@@ -182,7 +182,7 @@ func testFocusAndHelp(t *testing.T, open opener) {
 }
 
 func testPhone(t *testing.T, open opener) {
-	p := open(checked(t, program("lost-update"), nil))
+	p := open(checked(t, program("lost-update")))
 	p.window.resize(380, 700)
 	p.until(`window.innerWidth < 760 && picture.camera.size.x === picture.canvas.clientWidth`)
 	p.press(home)

@@ -149,7 +149,8 @@ export class Painter {
 
   /** Names the outcome under each end, where there is room. @param {Context} ctx @param {number} state */
   labelEnd(ctx, state) {
-    const lines = this.graph.lines(state);
+    const isOutcomes = this.graph.view.kind === "outcomes";
+    const lines = this.graph.lines(state).filter((line) => !(isOutcomes && line.remark));
     const { scale } = this.camera;
     if (!lines.length || this.shape.detail === "card" || scale.x < 64 || scale.y < 40) return;
     // An end that needs a remark is named only if there is room for that too.
@@ -158,9 +159,12 @@ export class Painter {
     ctx.font = `bold 11px ${FONT}`;
     ctx.textAlign = "center";
     ctx.textBaseline = "top";
+    // The start's edges would run through lines below it.
+    const top =
+      isOutcomes && state === 0 ? y - this.shape.height / 2 - 7 - 13 * lines.length : y + this.shape.height / 2 + 7;
     for (const [i, line] of lines.entries()) {
       ctx.fillStyle = color(line.color ?? "text");
-      ctx.fillText(clip(ctx, line.text, scale.x - 2), x, y + this.shape.height / 2 + 7 + 13 * i);
+      ctx.fillText(clip(ctx, line.text, scale.x - 2), x, top + 13 * i);
     }
   }
 

@@ -22,8 +22,6 @@ const MAX_SYMBOLS = 48;
 const CARD_ZOOM = 0.66;
 /** The room between cards, for edges and their labels. */
 const GAP = { x: 34, y: 58 };
-/** The same in the outcomes view, whose labels list several steps. */
-const WIDE_GAP = { x: 190, y: 150 };
 
 /** @typedef {Line & {task?: Task}} Row A line of a card. */
 
@@ -33,6 +31,12 @@ const fontOf = ({ color, remark }) => `${color && !remark ? "bold " : ""}12px ${
 const indentOf = ({ task }) => (task ? 15 : 2);
 /** It only measures text. */
 const ruler = /** @type {Context} */ (document.createElement("canvas").getContext("2d"));
+
+/** Returns the room between the cards of the outcomes view, whose labels list several steps. @param {Graph} graph */
+function wideGap({ view }) {
+  const listed = Math.max(0, ...(view.merged ?? []).map(({ steps }) => Math.min(steps.length, 4)));
+  return { x: 190, y: 44 + 20 * listed };
+}
 
 export class StatePainter {
   /** @param {Graph} graph */
@@ -55,7 +59,8 @@ export class StatePainter {
     const last = (values) => values.reduce((a, b) => Math.max(a, b));
     const extent = { x: last(graph.view.x), y: last(graph.view.y) };
     // The edges of a wide graph need more height, or they would be nearly horizontal.
-    const gap = graph.view.kind === "outcomes" ? WIDE_GAP : { x: GAP.x, y: GAP.y + Math.min(extent.x * 2, GAP.y) };
+    const gap =
+      graph.view.kind === "outcomes" ? wideGap(graph) : { x: GAP.x, y: GAP.y + Math.min(extent.x * 2, GAP.y) };
     /** @type {Grid} */
     this.grid = { extent, cell: { x: this.width + gap.x, y: this.height + gap.y } };
   }
@@ -110,7 +115,12 @@ export class StatePainter {
     const doomed = this.graph.doomed[state] > 0;
     const open = untaken[state] + omitted[state] > 0;
     if (shape.detail === "dot") {
-      ctx.fillStyle = color(accent ?? (open ? "open" : doomed ? "deciding" : "muted"));
+      if (doomed) {
+        outline(ctx, shape, at, Math.max(2, shape.width * 0.6));
+        ctx.fillStyle = color("doomed");
+        ctx.fill();
+      }
+      ctx.fillStyle = color(accent ?? (open ? "open" : "muted"));
       const size = end ? Math.max(shape.width, 6) : shape.width;
       if (size < 3) return ctx.fillRect(at.x - size / 2, at.y - size / 2, size, size);
       outline(ctx, { ...shape, width: size, height: size }, at, 0);
