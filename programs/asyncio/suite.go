@@ -88,7 +88,7 @@ func (p Program) openTest(settings model.Settings, test testOptions, spares *dri
 	if err != nil {
 		return nil, err
 	}
-	if test.Scratch, err = os.MkdirTemp("", "ravel-"); err != nil {
+	if test.Scratch, err = os.MkdirTemp("", "ravel-test-"); err != nil {
 		return nil, err
 	}
 	config.Spares, config.File = spares, test.File

@@ -2,6 +2,7 @@ package asyncio_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -105,16 +106,27 @@ func wantTestCases(t *testing.T, python string) {
 	wantWords(t, verdictOf(t, single), "violated: ", "\nfailed: AssertionError: 1 != 2\n")
 }
 
-func TestUnittestWithoutPytest(t *testing.T) {
-	t.Parallel()
-	// With -S, no installed package can be imported.
-	script := "#!/bin/sh\nexec " + testenv.Need(t, "python3") + ` -S "$@"` + "\n"
+// withoutPackages returns a Python that can import no installed package, and a file that
+// gets a line each time that it starts.
+func withoutPackages(t *testing.T, python string) (command, starts string) {
+	t.Helper()
 	testenv.Need(t, "sh")
-	python := save(t, filepath.Join(t.TempDir(), "python"), script)
-	if err := os.Chmod(python, 0o755); err != nil {
+	starts = filepath.Join(t.TempDir(), "starts")
+	command = save(t, starts+".sh", fmt.Sprintf("#!/bin/sh\necho >>%q\nexec %q -S \"$@\"\n", starts, python))
+	if err := os.Chmod(command, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	wantTestCases(t, python)
+	return command, starts
+}
+
+func TestUnittestWithoutPytest(t *testing.T) {
+	onBothEnds(t, func(t *testing.T, python string) {
+		command, starts := withoutPackages(t, python)
+		wantTestCases(t, command)
+		if lines, _ := os.ReadFile(starts); len(lines) != 3 {
+			t.Errorf("Python was started %d times; want once to list a suite, once for all its tests, and once for a single test", len(lines))
+		}
+	})
 }
 
 func TestServicesUnittestUnderPytest(t *testing.T) {
@@ -165,6 +177,7 @@ func TestServicesPatches(t *testing.T) {
 		"test_only_the_environment_holds_the_state": {onlyOutOfOrder},
 		"test_async_mock":                           {"proved"},
 		"test_caplog":                               {onlyOutOfOrder},
+		"test_logs_that_nobody_reads":               {"proved", " 11 states"},
 		"test_capsys":                               {"proved"},
 		"test_tmp_path":                             {"inconclusive", "writes a file"},
 	})
@@ -230,22 +243,16 @@ func TestServicesOwnOptionsReachEveryCommand(t *testing.T) {
 	}
 }
 
-func TestTestsOfOneFileShareAProcess(t *testing.T) {
+func TestATestThatImportsOnlyOnceIsRefused(t *testing.T) {
 	t.Parallel()
-	folder := t.TempDir()
-	starts := filepath.Join(folder, "starts")
-	testenv.Need(t, "sh")
-	python := save(t, filepath.Join(folder, "python"), "#!/bin/sh\necho >>"+starts+"\nexec "+testenv.Need(t, "python3")+` -S "$@"`+"\n")
-	if err := os.Chmod(python, 0o755); err != nil {
-		t.Fatal(err)
-	}
-	tests := listTests(t, asyncio.Program{Path: suites + "plain", Python: python})
-	for _, test := range tests {
-		verdictOf(t, test.Program)
-	}
-	if lines, _ := os.ReadFile(starts); len(lines) != 2 {
-		t.Errorf("Python was started %d times for %d tests, want once to list them and once to run them", len(lines), len(tests))
-	}
+	file := save(t, filepath.Join(t.TempDir(), "test_once.py"), `import mimetypes, unittest
+assert ".once" not in mimetypes.suffix_map
+mimetypes.suffix_map.update({".once": ""})
+class T(unittest.IsolatedAsyncioTestCase):
+    async def test_it(self): pass
+`)
+	p := asyncio.Program{Path: file + "::T::test_it", Python: testenv.Need(t, "python3")}
+	wantWords(t, verdictOf(t, p), "refused: ", "test_once.py:2", "may keep state")
 }
 
 func TestWhichFilesAreSuites(t *testing.T) {

@@ -32,7 +32,6 @@ _ARGUMENTS = "--assert=plain", "--capture=no", "--color=no", f"--log-file={os.de
 _NOT_CONFIGURED = "faulthandler unraisableexception threadexception"
 _NOT_RUN = """lfplugin nfplugin stepwiseplugin timeout randomly random_order rerunfailures flaky
     hypothesispytest"""
-_LOGGING = "logging-plugin"
 _MARKER = "ravel(order, timers): the options with which ravel searches this test"
 
 
@@ -110,7 +109,6 @@ class Sessions:
         self.path = sys.path.copy()
         self.own = self._remove_own_plugins()
         self.session = start(config)
-        self.logging = config.pluginmanager.get_plugin(_LOGGING)
         self.snapshot = Snapshot([config, self.session], _is_pytests)
         # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
         self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})
@@ -163,8 +161,3 @@ class Sessions:
         methods = getattr(self.config.hook, hook).get_hookimpls()
         if own := [method for method in methods if _is_own(method.plugin)]:
             self.config.pluginmanager._hookexec(hook, own, arguments, False)
-
-    def stop_logging(self) -> None:
-        """The records that pytest keeps would keep states apart that differ only in their order."""
-        if self.logging is not None:
-            self.config.pluginmanager.unregister(self.logging)

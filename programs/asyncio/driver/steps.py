@@ -30,7 +30,9 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
         phrases.append(f"prints {show.value(printed.removesuffix(chr(10)))}")
     for actor, work in run.born:
         tasks[actor.place] = {**_task(actor, work), "born": True}
-        if work is not run.main:
+        # The task of a test does not start the one of its fixture's teardown, but only precedes it.
+        is_next_entry = run.entry is actor and run.work is not None and "." not in actor.place
+        if work is not run.main and not is_next_entry:
             phrases.append("starts " + actor.name)
     for actor in (*run.woken, *_changed_waits(run)) if run.threads else run.woken:
         if actor.place not in tasks and actor is not run.mover and actor.work is not None:

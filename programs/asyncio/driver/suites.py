@@ -1,5 +1,6 @@
 """Runs one test as a program, and lists the tests of a suite."""
 
+import collections
 import contextlib
 import functools
 import importlib.util
@@ -8,7 +9,7 @@ import sys
 import types
 from typing import Any, NoReturn
 
-from . import cases, entry, frames, imports, patches, runs, sources, wire
+from . import cases, entry, frames, imports, outcomes, patches, runs, sources, wire
 from .runs import Run, Settings
 
 # What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
@@ -17,6 +18,8 @@ _WRAPPERS = {
     "async_finalizer": "teardown of {}",
     "_call_in_runner_task": "pytest",
 }
+
+_imports: collections.Counter[str] = collections.Counter()  # of each own file, in this process
 
 
 class _Words(str):
@@ -37,6 +40,7 @@ def _stop_clock_of_unittest(module: Any) -> None:
 def _framework() -> cases.Framework:
     sys.path.append(os.getcwd())
     patches.watch()
+    sources.before_executing.append(lambda path: _imports.update([path]))
     imports.after_import("unittest.case", _stop_clock_of_unittest)
     name = "with_pytest" if importlib.util.find_spec("pytest") else "with_unittest"
     framework: cases.Framework = importlib.import_module(f".{name}", __package__).Framework()
@@ -81,6 +85,12 @@ def _adopt(coroutine: Any) -> Any:
         run.actor.site = _definition(fixture)
         coroutine.__name__ = _WRAPPERS[coroutine.__name__].format(getattr(fixture, "__name__", ""))
     return coroutine
+
+
+def _worked_once(error: Exception) -> bool:
+    """Tells whether an error comes from the import of a file that was imported before."""
+    codes = (entry.tb_frame.f_code for entry in frames.traceback_entries(error.__traceback__))
+    return any(code.co_name == "<module>" and _imports[code.co_filename] > 1 for code in codes)
 
 
 class _FirstRun(entry.Probe):
@@ -135,6 +145,16 @@ class Test:
         patches.undo()
         run.on_entry = _adopt
         run.pinned.append(patches.Patches())
-        self.framework.run(self.case)
-        if run.failure is not None:
-            raise run.failure
+        try:
+            self.framework.run(self.case)
+            if run.failure is not None:
+                raise run.failure
+        except cases.Skipped:
+            raise
+        except Exception as error:
+            if run.steps or run.over or (run.director is self.first and not _worked_once(error)):
+                raise
+            wire.refuse(
+                f"{outcomes.explain(error, run.settings.path)}; this worked at first, so an "
+                "installed package may keep state from one run to the next (see --include)"
+            )

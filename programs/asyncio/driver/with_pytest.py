@@ -11,6 +11,10 @@ from . import cases, imports, kinds, pytest_session, runs
 from .pytest_session import _pytest, around, first, pytest
 
 _OPTIONS = {"order": ("any", "fifo"), "timers": ("exact", "any")}
+# These are left out of states. They lead to all of pytest, and _Held has what a test can change.
+_OF_PYTEST = [pytest.Config, pytest.Item, pytest.Collector, pytest.FixtureRequest]
+_OF_PYTEST += _pytest.fixtures.FixtureDef, pytest.TestReport, pytest.TempPathFactory
+_OF_PYTEST += pytest.PytestPluginManager, getattr(pytest, "Subtests", None)
 
 
 def _name(node: Any) -> str:
@@ -166,11 +170,15 @@ class Framework:
     def __init__(self) -> None:
         self.runner = _Runner()
         kinds.BY_BASE[_Held] = _Held.parts
-        for cls in pytest.Config, pytest.Item, pytest.Collector, pytest.FixtureRequest:
-            kinds.BY_BASE[cls] = lambda _: ("of pytest",)
-        for cls in _pytest.fixtures.FixtureDef, pytest.TestReport, pytest.TempPathFactory:
+        for cls in _OF_PYTEST:
             kinds.BY_BASE[cls] = lambda _: ("of pytest",)
         kinds.BY_BASE[_pytest.capture.CaptureIO] = lambda stream: (stream.getvalue(),)
+        kinds.BY_BASE[_pytest.logging.LogCaptureHandler] = self._logged
+
+    def _logged(self, handler: Any) -> tuple[Any, ...]:
+        """Records that no test can read must not keep states apart."""
+        is_read = any(fixture.argname == "caplog" for fixture, _ in self.runner.held.fixtures)
+        return (handler.level, handler.filters, handler.records) if is_read else ()
 
     @functools.cached_property
     def sessions(self) -> pytest_session.Sessions:
@@ -214,8 +222,6 @@ class Framework:
         return item
 
     def _run_item(self, item: Any) -> None:
-        if "caplog" not in item.fixturenames:
-            self.sessions.stop_logging()
         item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"  # which is slow
         if hasattr(item, "addError"):
             item.addError = item.addFailure = functools.partial(_add_error, item.addError)

@@ -53,6 +53,10 @@ async def test_caplog(caplog):
     assert caplog.messages == ["0", "1"]
 
 
+async def test_logs_that_nobody_reads():
+    await twice(logging.getLogger("shop").warning)
+
+
 async def test_capsys(capsys):
     await twice(print)
     assert sorted(capsys.readouterr().out.split()) == ["0", "1"]
