@@ -218,7 +218,7 @@ func TestServicesOnSockets(t *testing.T) {
 	for name, c := range map[string]verdictCase{
 		"aiohttp's server and client": {program: "aiohttp_site", verdict: "proved", absent: merged},
 		"aiohttp's test client":       {program: "aiohttp_counter", options: params("clients", "1"), verdict: "proved", absent: merged},
-		"aiohttp's race":              {program: "aiohttp_counter", verdict: "violated", words: words("AssertionError: [1, 1]", "(POST /add HTTP/1.1…)")},
+		"aiohttp's race":              {program: "aiohttp_counter", options: explore.Options{FIFO: true}, verdict: "violated", words: words("AssertionError: [1, 1]", "(POST /add HTTP/1.1…)")},
 		"aiohttp's WebSockets":        {program: "aiohttp_websocket", verdict: "proved", absent: merged},
 		"websockets":                  {program: "websockets_store", verdict: "violated", words: words("AssertionError: []")},
 		"websockets, repaired":        {program: "websockets_store", options: params("fixed", "true"), verdict: "proved", absent: merged},
