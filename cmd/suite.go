@@ -60,12 +60,14 @@ func (t *suiteTest) remark() string {
 	switch r := t.report; {
 	case t.err != nil:
 		line, _, _ := strings.Cut(t.err.Error(), "\n")
-		return strings.TrimPrefix(line, t.name+": ")
+		return strings.TrimPrefix(strings.TrimPrefix(line, t.name+": "), t.name+" ")
 	case r == nil:
 	case r.ReliesOnFIFO():
 		return "relies on first-in-first-out order"
 	case r.Failure != nil:
 		return r.Failure.Kind
+	case r.ReliesOnTiming():
+		return "relies on timing: violated with --timers any"
 	case r.Limit != "":
 		return "stopped by " + r.Limit
 	}

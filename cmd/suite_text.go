@@ -21,7 +21,7 @@ func (c *console) printTest(t *suiteTest) {
 	}
 	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.verdict(), size, took, text.Plain(t.title()))
 	if remark := t.remark(); remark != "" {
-		row += "  (" + text.Clip(strings.TrimPrefix(remark, t.title()+" "), 300) + ")"
+		row += "  (" + text.Clip(remark, 300) + ")"
 	}
 	fmt.Fprintln(c, row)
 }

@@ -98,6 +98,8 @@ func (n *Narrator) functionOf(t *wire.Task) string {
 	name := FunctionName(at.Function)
 	if n.own(at) {
 		name = localName(at.Function)
+	} else if strings.HasPrefix(at.Function, deadlineFunction) {
+		name = "deadline"
 	}
 	if closureEnd.MatchString(name) && origin.Direct && (!n.own(at) || strings.Contains(name, "gowrap")) {
 		name = cmp.Or(show(n.sources.file(origin.File).started[origin.Line]), name)
@@ -226,6 +228,9 @@ func (n *Narrator) action(step int32) model.Step {
 	s := model.Step{Kind: model.TaskActor, Name: n.name(taken.Task), Choice: model.Choice{Actor: n.Place(taken.Task)}}
 	if taken.Task == 0 {
 		s.Kind, s.Text = model.ClockActor, "moves on by "+time.Duration(taken.Now-before.Now).String()
+		if at := slices.IndexFunc(n.run.Notes, func(e wire.Note) bool { return e.Step == step && e.Kind == wire.KeptClockWaiting }); at >= 0 {
+			s.Text += " during a busy loop" + place(Where(&n.run.Sites[n.run.Notes[at].Site]))
+		}
 		return s
 	}
 	o, c, effect := trace.In(n.run.Options, before.Options)[taken.Taken], n.call(taken.Task), n.run.Effects[step]

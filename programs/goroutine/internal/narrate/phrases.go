@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -133,6 +134,9 @@ func (n *Narrator) waits(c call) string {
 			cases = append(cases, "to receive from "+n.channel(c, c.Cases-1-kase+c.Sends))
 		}
 	}
+	if !c.at.Direct { // a library's channels have no names, and would all read the same
+		cases = slices.Compact(cases)
+	}
 	return n.within(c, "waits "+strings.Join(cases, " or "))
 }
 
@@ -163,7 +167,7 @@ func (n *Narrator) fill(c call, words, noun string) string {
 	if at.Direct || at.Callee == "context.(*cancelCtx).Err" {
 		name = object(n.sources.file(at.File).call(at.Line, called), method)
 	}
-	if name != "" && c.Op >= hook.Lock && c.Op <= hook.TryLock && at.Callee == "sync.(*Cond).Wait" {
+	if name != "" && c.Op >= hook.Lock && c.Op <= hook.TryWriteLock && at.Callee == "sync.(*Cond).Wait" {
 		name += ".L"
 	}
 	words = strings.NewReplacer("@", cmp.Or(name, noun), "#", fmt.Sprint(c.Amount), "~", time.Duration(c.Amount).String()).Replace(words)
@@ -176,8 +180,11 @@ func (n *Narrator) fill(c call, words, noun string) string {
 // within adds the library function in which an operation happens.
 func (n *Narrator) within(c call, words string) string {
 	at := &c.at
-	if at.Direct || at.Callee == "" || strings.HasPrefix(at.Callee, "testing.") || c.Op == hook.Start {
+	switch {
+	case at.Direct, at.Callee == "", c.Op == hook.Start, strings.HasPrefix(at.Callee, "testing."), strings.HasPrefix(at.Callee, deadlineFunction):
 		return words
+	case strings.HasPrefix(at.Callee, "runtime."):
+		return words + " in a deferred call"
 	}
 	called := closureEnd.ReplaceAllString(FunctionName(at.Callee), "")
 	if found := n.sources.file(at.File).call(at.Line, lastName(called)); found != nil {
@@ -185,6 +192,9 @@ func (n *Narrator) within(c call, words string) string {
 	}
 	return words + " in " + called
 }
+
+// deadlineFunction starts the name of the function that cancels a context when its time is up.
+const deadlineFunction = "context.WithDeadlineCause.func"
 
 func lastName(function string) string { return function[strings.LastIndexByte(function, '.')+1:] }
 

@@ -2,6 +2,7 @@ package primitives
 
 import (
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -103,3 +104,25 @@ func openGate(wake func(*sync.Cond)) {
 
 func TestBuggyCond(t *testing.T) { openGate((*sync.Cond).Signal) }
 func TestFixedCond(t *testing.T) { openGate((*sync.Cond).Broadcast) }
+
+func lockWhileClearing(use func(current *atomic.Pointer[sync.Mutex])) {
+	var current atomic.Pointer[sync.Mutex]
+	current.Store(new(sync.Mutex))
+	together(func() { current.Store(nil) }, func() { use(&current) })
+}
+
+func TestBuggyNilMutex(t *testing.T) {
+	lockWhileClearing(func(current *atomic.Pointer[sync.Mutex]) {
+		if current.Load() != nil {
+			current.Load().Lock()
+		}
+	})
+}
+
+func TestFixedNilMutex(t *testing.T) {
+	lockWhileClearing(func(current *atomic.Pointer[sync.Mutex]) {
+		if mu := current.Load(); mu != nil {
+			mu.Lock()
+		}
+	})
+}
