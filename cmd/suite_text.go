@@ -14,8 +14,9 @@ import (
 func (c *console) printTest(t *suiteTest) {
 	size, took := "", ""
 	if r := t.report; r != nil {
-		size, took = text.Count(r.States, "state"), fmt.Sprintf("%.2fs", t.took.Seconds())
-		if r.States == 0 && r.Seeds > 0 {
+		if took = fmt.Sprintf("%.2fs", t.took.Seconds()); r.States > 0 {
+			size = text.Count(r.States, "state")
+		} else if r.Seeds > 0 {
 			size = text.Count(r.Seeds, "seed")
 		}
 	}
