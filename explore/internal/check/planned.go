@@ -73,7 +73,7 @@ func (c *checker) noteObserved() {
 // runStages returns the first counterexample, and whether any run was cut.
 func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, anyCut bool, _ error) {
 	var next, cut, firstCutAt uint64
-	for seeds := uint64(firstSeeds); ; seeds *= 2 {
+	for seeds := c.affordable(firstSeeds); ; seeds *= 2 {
 		for _, pct := range []bool{false, true} {
 			sample, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{First: next, Count: min(seeds, mostSeeds)}, PCT: pct})
 			if err != nil {
@@ -92,8 +92,8 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 			}
 		}
 		next += min(seeds, mostSeeds)
-		for runs := min(seeds*runsPerSeed, mostStageRun); runs > 0 && !reduced.Over() && cut+reduced.Cut < mostCutRuns; runs -= firstSeeds * runsPerSeed {
-			if err := reduced.Advance(firstSeeds * runsPerSeed); err != nil {
+		for runs := min(seeds*runsPerSeed, mostStageRun); runs > 0 && !reduced.Over() && cut+reduced.Cut < mostCutRuns; runs -= min(runs, mostCutRuns) {
+			if err := reduced.Advance(int(min(runs, mostCutRuns))); err != nil {
 				return nil, false, err
 			}
 		}
@@ -101,11 +101,21 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 			firstCutAt = reduced.Runs
 		}
 		enough := cut >= mostCutRuns || seeds >= mostSeeds && (reduced.Cut >= mostCutRuns-cut || reduced.Runs-firstCutAt > runsAfterCut)
-		if reduced.Found != nil || reduced.Over() && !anyCut || reduced.Limit != "" || c.space.Session().StoppedBy() != "" ||
+		_, caveats := c.space.Observed(false) // with one there is no proof either, and seeds may still find something
+		if reduced.Found != nil || reduced.Over() && !anyCut && len(caveats) == 0 || reduced.Limit != "" || c.space.Session().StoppedBy() != "" ||
 			enough || reduced.Over() && seeds >= mostSeeds {
 			return reduced.Found, anyCut, nil
 		}
 	}
+}
+
+// affordable returns a number of runs, or fewer if one run is costly.
+func (c *checker) affordable(runs uint64) uint64 {
+	const cheap = 1500
+	choose := search.Uniform()
+	choose.Seed(0)
+	end, _ := c.space.Runner().Play(choose, c.space.Limits.MaxSteps) // the search meets any error again
+	return max(runs/uint64(1+end.Cost/cheap), 2)
 }
 
 // allowLongRuns raises the default limit on steps, if a run ends within a larger one. Loops
@@ -128,8 +138,8 @@ func (c *checker) allowLongRuns() bool {
 // sampleEarlyTimers adds a hint if a program that is clean under exact timers goes wrong
 // once a timer fires early, as one may on a busy machine.
 func (c *checker) sampleEarlyTimers() {
-	const seeds, steps = 200, 1000
-	mode := c.space.Mode
+	const steps = 1000
+	mode, seeds := c.space.Mode, c.affordable(100)
 	mode.AnyTimers = true
 	_ = c.space.Session().With(mode, func(space *search.Space) error { // the verdict does not depend on it
 		space.Judge, space.Limits.MaxSteps = lenientJudge{c.judge}, min(space.Limits.MaxSteps, steps)

@@ -52,8 +52,11 @@ func (s *Space) newPCT() (func() Seeded, error) {
 
 func (s *Space) measureRuns() error {
 	r, lengths := s.Runner(), runLengths{Uniform: 1, Most: s.Limits.MaxSteps / 2}
-	uniform := Uniform()
-	for seed := range uint64(uniformPilots) {
+	uniform, pilots := Uniform(), uniformPilots
+	if s.Plans() {
+		pilots = 2 // each may cost a process
+	}
+	for seed := range uint64(pilots) {
 		uniform.Seed(seed)
 		end, err := r.Play(uniform, s.Limits.MaxSteps)
 		if err != nil {

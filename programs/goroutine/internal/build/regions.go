@@ -69,7 +69,7 @@ func regionsOf(path string, packages map[string]bool) (regions []wire.Region, er
 func settable(symbol string) bool {
 	return slices.Contains([]string{"expvar", "flag", "log", "log/slog", "database/sql", "math/rand"}, packageOf(symbol)) ||
 		slices.Contains([]string{
-			"os.Args", "os.Stdin", "os.Stdout", "os.Stderr", "time.Local", "crypto/rand.Reader",
+			"syscall.env", "syscall.envs", "syscall.copyenv", "os.Args", "os.Stdin", "os.Stdout", "os.Stderr", "time.Local", "crypto/rand.Reader",
 			"net/http.defaultServeMux", "net/http.DefaultServeMux", "net/http.DefaultClient", "net/http.DefaultTransport",
 		}, symbol)
 }

@@ -25,8 +25,9 @@ type runner struct {
 	cost     int
 }
 
-// What more than steps a run can cost, in the time of a step.
+// What the parts of a run cost. Searches set their budgets in steps of programs that run within ravel.
 const (
+	stepCost    = 3
 	runCost     = 40
 	raceCost    = 1000
 	stallCost   = 2000
@@ -89,7 +90,7 @@ func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
 		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)
-	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+int(r.run.Work)
+	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+stepCost*int(r.run.Work)
 	if r.run.End == wire.Stalled {
 		r.cost = runCost + stallCost // its steps depend on what was known
 	} else if r.run.End == wire.Raced {

@@ -53,12 +53,15 @@ func runtimeEdits() map[string]edit {
 			rewrite(`malg\(stackMin\)`, "malg(ravelStack)"),
 			rewrite(`const forcePreemptNS = .*`, "const forcePreemptNS, ravelStack = 2000 * 1000 * 1000, 64 << 10"),
 		),
-		// Leak detectors that read all stacks must not see the main goroutine, which only waits.
-		"runtime/traceback.go": enter("isSystemGoroutine", "if gp.goid == 1 && !fixed { return true }"),
-		"runtime/mgc.go":       inRuntime(enter("gcStart", leave), enter("GC", plain("Collect")+"; "+leave)),
-		"runtime/mgcmark.go":   enter("gcAssistAlloc", leave),
-		"runtime/mfinal.go":    inRuntime(enter("SetFinalizer", "if "+plain("Finalizer")+" != 0 { return }")),
-		"runtime/mcleanup.go":  inRuntime(enter("AddCleanup", "if "+plain("Finalizer")+" != 0 { return Cleanup{} }")),
+		// Leak detectors that read all stacks must see neither the scheduler nor the main goroutine, which only waits.
+		"runtime/traceback.go": all(
+			enter("isSystemGoroutine", "if gp.goid == 1 && !fixed { return true }"),
+			enter("showfuncinfo", `if stringslite.HasPrefix(sf.name(), "ravel/") { return false }`),
+		),
+		"runtime/mgc.go":      inRuntime(enter("gcStart", leave), enter("GC", plain("Collect")+"; "+leave)),
+		"runtime/mgcmark.go":  enter("gcAssistAlloc", leave),
+		"runtime/mfinal.go":   inRuntime(enter("SetFinalizer", "if "+plain("Finalizer")+" != 0 { return }")),
+		"runtime/mcleanup.go": inRuntime(enter("AddCleanup", "if "+plain("Finalizer")+" != 0 { return Cleanup{} }")),
 		"runtime/panic.go": inRuntime(
 			before("fatalpanic(&p)", "ravelPanic(&p)"),
 			enter("fatal", "if ravelControls() { ravelFatal(s) }"),
@@ -197,7 +200,8 @@ func wrapAtomics(source string) (string, error) {
 		} else if compared != "" {
 			value = "uint64(" + compared + ")"
 		}
-		fmt.Fprintf(&wrappers, "func %s%s { _ = *addr; hook.Call(hook.%s, raw.Pointer(addr), nil, %s, uint64(raw.Sizeof(*addr))); %sraw%s(%s) }\n",
+		fmt.Fprintf(&wrappers, "func %s%s { _ = *addr; "+
+			"if pc := hook.Call(hook.%s, raw.Pointer(addr), nil, %s, uint64(raw.Sizeof(*addr))); pc != 0 { hook.Enter(pc); defer hook.Leave() }; %sraw%s(%s) }\n",
 			name, signature, op, value, result, name, arguments)
 	}
 	return all(rewrite(atomicFunction.String(), "func raw$1$4"), extend(wrappers.String()))(source)
@@ -240,10 +244,18 @@ func randomEdits(release string) map[string]edit {
 // outsideEdits are for what a program does outside its own memory.
 func outsideEdits() map[string]edit {
 	read, write := plain("ReadFile"), plain("WriteFile")
-	logs := func(writer, lock string) edit {
+	// A logger's lock would hide data races. It is left out for a file, which has a lock of its own, and is a step otherwise.
+	logs := func(writer, lock, bytes string) edit {
 		return all(
-			before(lock+".Lock()\n\tdefer "+lock+".Unlock()\n\t_, err := "+writer+".Write(", "if ravelOrders(&"+writer+") { "+on("Log", "&"+lock)+" }"),
-			extend("//go:norace\nfunc ravelOrders(w *io.Writer) bool { _, file := (*w).(interface{ Fd() uintptr }); return !file && *w != io.Discard }"),
+			before(lock+".Lock()\n\tdefer "+lock+".Unlock()\n\t_, err := "+writer+".Write(",
+				"if w := ravelUnordered(&"+writer+"); w != nil { _, err := w.Write("+bytes+"); return err }; "+on("Log", "&"+lock)),
+			extend(`//go:norace
+func ravelUnordered(w *io.Writer) io.Writer {
+	if _, file := (*w).(interface{ Fd() uintptr }); file || *w == io.Discard {
+		return *w
+	}
+	return nil
+}`),
 		)
 	}
 	return map[string]edit{
@@ -260,14 +272,13 @@ func outsideEdits() map[string]edit {
 		"os/path.go":          enter("RemoveAll", write),
 		"os/stat.go":          enterEach("Stat Lstat", read),
 		"os/dir.go":           enter("ReadDir", read),
-		"os/env.go":           enterEach("Setenv Unsetenv Clearenv", plain("Taint")),
 		"os/proc.go":          enter("Exit", "hook.Call(hook.Exit, nil, nil, uint64(code), 0)"),
 		"os/exec.go":          all(enter("StartProcess", refuse("starts a subprocess")), enter("Process.Signal", refuse("sends a signal"))),
 		"os/signal/signal.go": enter("Notify", refuse("waits for signals")),
 		"net/sock_posix.go":   enter("socket", refuse("opens a socket")),
 		"net/lookup.go":       enterEach("Resolver.lookupIPAddr Resolver.LookupHost", refuse("uses the network")),
-		"log/log.go":          logs("l.out", "l.outMu"),
-		"log/slog/handler.go": logs("h.w", "h.mu"),
+		"log/log.go":          logs("l.out", "l.outMu", "*buf"),
+		"log/slog/handler.go": logs("h.w", "h.mu", "*state.buf"),
 	}
 }
 
@@ -279,8 +290,12 @@ func testingEdits() map[string]edit {
 			replace("if !ok || shouldFailFast() {\n\t\treturn true", "if !ok || ravelSkips(testName) {\n\t\treturn true"),
 			before("go tRunner(t, f)", "if t.ravelStart(f) { return true }"),
 			before("go tRunner(t2, f)", "ravelSay(hook.Label, t.name)"),
-			replace("s = n.callSite(3) + s", "s = n.callSite(3) + s; c.ravelLogged(s)"),
-			enter("common.log", on("TestLog", "c")),
+			// What tests share here would order their goroutines, and so hide data races.
+			enter("common.log", "if c.level > 0 { c.ravelLogs(s); return }"),
+			enter("common.Helper", "if c.level > 0 { ravelHelper(); return }"),
+			enter("common.Failed", "if c.level > 0 { return false }"),
+			enterEach("testState.waitParallel testState.release", "if true { return }"),
+			rewrite(`(?m)^\t+(running\.(Store|Delete)|parallelSt(art|op)\.Add)\(.*$`, ""),
 			before("t.report() //", on("TestEnd", "&t.common")),
 			enter("common.Fail", "c.ravelFail()"),
 			before("didPanic := false", "ravelPanicked(err)"),

@@ -11,6 +11,16 @@ import "unsafe"
 //go:linkname Call runtime.ravelCall
 func Call(op Op, p, q unsafe.Pointer, n, m uint64) uint64
 
+// Enter adds a call to the stack that the race detector keeps, and Leave takes it off.
+//
+//go:linkname Enter runtime.ravelEnter
+func Enter(pc uint64)
+
+// Leave undoes [Enter].
+//
+//go:linkname Leave runtime.ravelExit
+func Leave()
+
 // An Op is a kind of operation. Its comment says what the arguments of [Call] are.
 type Op uint8
 
@@ -48,7 +58,7 @@ const (
 	GroupWait // p: the WaitGroup's state
 	Once      // p: the Once's mutex; q: its flag
 
-	Load           // p: the atomic variable, as for the next four
+	Load           // p: the atomic variable, and the answer is the user's program counter; as for the next four
 	Store          //
 	Update         // Add, And, Or, or a swap on an atomic.Value
 	Swap           // n: the new value; m: its width

@@ -27,6 +27,9 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 		return r.within(t, &c, frame)
 	}
 	if op == hook.Print && (proc.Test || m != 1) {
+		if m == 2 {
+			t.complaint = append(t.complaint[:0], *(*[]byte)(p)...)
+		}
 		return 1
 	}
 	if t.skips(&c) {
@@ -164,7 +167,7 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.Random:
 		return r.drawWide(t, c)
 	case hook.PoolGet, hook.PoolPut:
-		r.usePool(c)
+		r.usePool(t, c)
 	case hook.Cores:
 		return r.useCores(c)
 	case hook.Taint:
@@ -200,9 +203,9 @@ func (r *run) serve(t *task, c *call) {
 	switchTo(proc.controller)
 }
 
-// usePool gives back the item that was put last. The standard library's own pools
+// usePool gives back the item that was put last, or as a fault none. The standard library's own pools
 // stay empty, as an item that passed between tasks would hide their data races.
-func (r *run) usePool(c *call) {
+func (r *run) usePool(t *task, c *call) {
 	if c.site.class != visible || proc.booting {
 		return
 	}
@@ -212,8 +215,9 @@ func (r *run) usePool(c *call) {
 	if items := r.pools[c.p]; c.op == hook.PoolPut {
 		r.pools[c.p] = append(items, *(*any)(c.q))
 	} else if len(items) > 0 {
-		*(*any)(c.q), r.pools[c.p] = items[len(items)-1], items[:len(items)-1]
-		r.note(wire.UsedPool, c.site)
+		if r.note(wire.UsedPool, c.site); !r.faults(t) {
+			*(*any)(c.q), r.pools[c.p] = items[len(items)-1], items[:len(items)-1]
+		}
 	}
 }
 
@@ -248,7 +252,7 @@ func (r *run) useFinalizers(t *task, c *call) uint64 {
 const (
 	mostChoices = 16 // as model.MaxChoices
 	mostStarts  = 8  // places at which a loop over a map may start
-	mostRanges  = 4  // loops over maps in one step that may start elsewhere
+	mostOffers  = 4  // of a fault, in one step
 )
 
 func (r *run) draw(values uint64) uint64 {
@@ -271,13 +275,21 @@ func (r *run) drawWide(t *task, c *call) uint64 {
 	return trace.Mix(t.random, 0)
 }
 
+// faults reports whether the run takes its one fault here.
+func (r *run) faults(t *task) bool {
+	if r.faulted || t.offers == mostOffers {
+		return false
+	}
+	t.offers++
+	r.faulted = r.pick(trace.Pick{Of: 2, Fault: true}) == 1
+	return r.faulted
+}
+
 func (r *run) mapOrder(t *task, c *call) uint64 {
-	if c.n < 2 || c.site.class != visible || r.faulted || t.ranges == mostRanges {
+	if c.n < 2 || c.site.class != visible {
 		return 0
 	}
-	t.ranges++
-	r.note(wire.RangedOverMap, c.site)
-	if r.faulted = r.pick(trace.Pick{Of: 2, Fault: true}) == 1; !r.faulted {
+	if r.note(wire.RangedOverMap, c.site); !r.faults(t) {
 		return 0
 	}
 	return 1 + uint64(r.pick(trace.Pick{Of: int64(min(c.n, mostStarts) - 1)}))

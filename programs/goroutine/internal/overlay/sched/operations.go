@@ -182,6 +182,8 @@ func (r *run) apply(t *task, kase int32) {
 	case hook.Print:
 		r.print(*(*[]byte)(c.p))
 		t.answer = 1
+	case hook.Load, hook.Store, hook.Update, hook.Swap, hook.CompareAndSwap:
+		t.answer = uint64(c.site.pc)
 	case hook.Sleep:
 		r.reach(int64(c.n))
 	case hook.Fire:
@@ -300,6 +302,6 @@ func (r *run) exit(t *task) {
 	if r.Status == 0 && !proc.Test && !proc.booting {
 		r.end(wire.Returned)
 	}
-	r.fail(wire.Failed, t, "")
+	r.fail(wire.Failed, t, string(t.complaint))
 	r.Exited = true
 }

@@ -255,7 +255,7 @@ func (r *run) prepare(w waiter) {
 	r.fold(t.place + uint64(w.kase))
 	r.comesAfter(t.last)
 	r.Waits[t.wait].Until = r.step
-	t.last, t.self.touched, t.since, t.ranges = r.step, r.step, 0, 0
+	t.last, t.self.touched, t.since, t.offers = r.step, r.step, 0, 0
 	t.steps++
 	t.busy++
 	if t == r.root {

@@ -18,6 +18,7 @@ type task struct {
 	children         int32
 	function, origin *site
 	label            string // for its next child
+	complaint        []byte // what it last wrote to standard error
 	bubble           *bubble
 	self             object // stands for the task in footprints
 
@@ -33,7 +34,7 @@ type task struct {
 	steps  uint64
 	epoch  int32 // of the clock when it came to its call
 	since  int32 // its place in the queue under FIFO order, or 0 if it has no option
-	ranges int   // loops over maps in this step
+	offers int   // of a fault, in this step
 
 	cond     *object // that it has joined
 	ticket   uint32

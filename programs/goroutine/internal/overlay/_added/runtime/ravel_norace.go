@@ -6,3 +6,9 @@ import _ "unsafe"
 
 //go:linkname ravelRaces
 func ravelRaces() int { return -1 }
+
+//go:linkname ravelEnter
+func ravelEnter(uint64) {}
+
+//go:linkname ravelExit
+func ravelExit() {}

@@ -8,3 +8,9 @@ import _ "unsafe"
 //
 //go:linkname ravelRaces
 func ravelRaces() int { return RaceErrors() }
+
+//go:linkname ravelEnter
+func ravelEnter(pc uint64) { racefuncenter(uintptr(pc)) }
+
+//go:linkname ravelExit
+func ravelExit() { racefuncexit() }

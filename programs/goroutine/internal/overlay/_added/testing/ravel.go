@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"ravel/hook"
 	_ "ravel/sched"
+	"runtime"
 	"strings"
 	"unsafe"
 )
@@ -78,8 +80,59 @@ func (t *T) ravelEnd() {
 	}
 }
 
+// ravelHelpers are the functions that have called Helper, by one of their program counters.
+var ravelHelpers []ravelFunction
+
+type ravelFunction struct {
+	pc   uintptr
+	name string
+}
+
 //go:norace
-func (c *common) ravelLogged(message string) { c.ravelLog = message }
+func ravelHelper() {
+	var pc [1]uintptr
+	runtime.Callers(3, pc[:])
+	for _, known := range ravelHelpers {
+		if known.pc == pc[0] {
+			return
+		}
+	}
+	ravelHelpers = append(ravelHelpers, ravelFunction{pc[0], pcToName(pc[0])})
+}
+
+// ravelLogs keeps a message, in case the test fails next.
+//
+//go:norace
+func (c *common) ravelLogs(message string) {
+	hook.Call(hook.TestLog, unsafe.Pointer(c), nil, 0, 0)
+	running := c
+	for running != nil && running.done {
+		running = running.parent
+	}
+	if running == nil {
+		panic("Log in goroutine after " + c.name + " has completed: " + message)
+	}
+	c.ravelLog = ravelCallSite() + message
+}
+
+// ravelCallSite returns the innermost line that is not in a helper, or else the outermost one.
+//
+//go:norace
+func ravelCallSite() (site string) {
+	var pcs [maxStackLen]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(3, pcs[:])])
+	for more, helper := true, true; more && helper; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "testing.") || strings.HasPrefix(frame.Function, "runtime.") {
+			continue
+		}
+		site, helper = fmt.Sprintf("%s:%d: ", filepath.Base(frame.File), frame.Line), false
+		for _, known := range ravelHelpers {
+			helper = helper || known.name == frame.Function
+		}
+	}
+	return site
+}
 
 // ravelFail ends the run. A T that a test has made for itself, to see it fail, has no level.
 //
