@@ -148,6 +148,9 @@ func (p promises) addObject(name string, object types.Object) {
 		return
 	}
 	if fields, ok := named.Underlying().(*types.Struct); ok {
+		if types.Comparable(named) { // a new field that is a slice would break == and map keys
+			p.add("%s is comparable", name)
+		}
 		p.add("%s struct", name)
 		for field := range fields.Fields() {
 			if field.Exported() {

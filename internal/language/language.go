@@ -80,7 +80,8 @@ const testSeparator = "::"
 func (f *Flags) Find(name string) *Code {
 	path, test, _ := strings.Cut(name, testSeparator)
 	if isPython(name) {
-		return &Code{asyncio.Program{Path: name, Entry: f.Entry, Python: f.python, Include: f.include}, "a Python asyncio file", stem(path, test)}
+		program := asyncio.Program{Path: name, Entry: f.Entry, Python: f.python, Include: strings.Join(f.include, ",")}
+		return &Code{program, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
 		program := goroutine.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak}

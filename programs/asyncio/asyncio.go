@@ -37,9 +37,9 @@ type Program struct {
 	Entry  string // the async function to run; default: the file runs as a script, and then its main if it has run no loop
 	Python string // the interpreter; default: python3 on PATH
 
-	// Include names installed packages to treat as the user's own code: they are
-	// imported afresh in each run, are part of the state, and show in reports.
-	Include []string
+	// Include names installed packages, with commas between them, to treat as the user's own
+	// code: they are imported afresh in each run, are part of the state, and show in reports.
+	Include string
 }
 
 // patience is how long a step may run.
@@ -83,7 +83,7 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 		return driver.Config{}, fmt.Errorf("%s needs Python 3.11 to 3.15, and %s cannot be run: %w; name an interpreter with --python",
 			p.Path, name, errors.Unwrap(err))
 	}
-	o.Include = p.Include
+	o.Include = strings.Fields(strings.ReplaceAll(p.Include, ",", " "))
 	return driver.Config{
 		Language: "Python",
 		Command:  []string{python, "-B", "-c", bootstrap, cacheFolder()},

@@ -61,9 +61,9 @@ func TestOwnCodeIsAllThatIsNotInstalled(t *testing.T) {
 import counter
 async def main():
     await counter.add(1)`))
-	p.Include = []string{"Counter"}
+	p.Include = "Counter"
 	racing.run(t, p)
-	p.Include = []string{"absent"}
+	p.Include = "absent"
 	wantError(t, p, explore.Options{}, "--include absent", "no package")
 }
 
