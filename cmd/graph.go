@@ -24,6 +24,9 @@ func (a *app) addDetails(s *search, o *output, t target, g *graph.Graph) {
 	if g == nil || o.view != table.OutcomesView && !o.writes(".svg", ".html", ".dot", ".mmd") {
 		return
 	}
+	if table.Of(g).Limit == table.MaxMemory { // running the program again would pass the limit again
+		return
+	}
 	ctx := a.signals.context()
 	if s.timeout > 0 {
 		var cancel context.CancelFunc
