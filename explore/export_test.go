@@ -24,3 +24,28 @@ func Reduced(ctx context.Context, p Program, o Options) (*graph.Summary, error) 
 		return summary, err
 	})
 }
+
+// JudgedGraph returns the graph that a check would search if no violation stopped it, and no sample came first.
+func JudgedGraph(ctx context.Context, p Program, o Options, reduced bool) (*table.Table, error) {
+	return inSession(ctx, p, o, func(s *search.Session) (t *table.Table, err error) {
+		mode := o.mode()
+		mode.Check = true
+		err = s.With(mode, func(space *search.Space) error {
+			space.Judge = blindJudge{}
+			plan := space.FullPlan()
+			if reduced {
+				plan.Scope = model.ReducedMoves
+			}
+			b, err := space.Breadth(plan)
+			if err == nil {
+				t = b.Table
+			}
+			return err
+		})
+		return t, err
+	})
+}
+
+type blindJudge struct{ search.Judge }
+
+func (blindJudge) State(uint64, *model.Outcome) search.Violation { return search.Violation{} }

@@ -36,7 +36,10 @@ func (m Mutex) Lock(t *Task) { do(t, "lock "+m.String(), func() { m.lock(t) }) }
 
 func (m Mutex) lock(t *Task) {
 	for !m.take(t) {
-		m.waiters.waitForLock(t, "lock "+m.String(), m.state.ref)
+		// The waiters are a set, so tasks join and leave it in any order to the same effect.
+		t.s.engine.Eager(func() {
+			t.s.engine.Feeding(func() { m.waiters.waitForLock(t, "lock "+m.String(), m.state.ref) })
+		})
 	}
 }
 
@@ -63,6 +66,6 @@ func (m Mutex) unlock(in Scope) {
 		in.Scheduler().Failf("unlock of unlocked mutex %v", m)
 	}
 	m.state.Set(mutexState{})
-	m.waiters.wake(in.Scheduler(), everyone)
+	in.Scheduler().engine.Feeding(func() { m.waiters.wake(in.Scheduler(), everyone) })
 	noteIfTask(in, "unlocks %v", m)
 }

@@ -131,8 +131,8 @@ func (e Endpoint[M]) Send(t *sim.Task, to string, body M) {
 }
 
 // Recv waits for a message.
-func (e Endpoint[M]) Recv(t *sim.Task) Message[M] {
-	message, _ := e.inbox.Recv(t)
+func (e Endpoint[M]) Recv(t *sim.Task) (message Message[M]) {
+	kernel.EngineOf(t.Scheduler()).Eager(func() { message, _ = e.inbox.Recv(t) })
 	return message
 }
 

@@ -103,7 +103,7 @@ func (n Network[M]) deliver(s *sim.Scheduler, l link, delayed bool) {
 			s.Note("nobody listens at %s", l.to)
 			kernel.EngineOf(s).Hint(nobodyListens(l.to))
 		} else if !n.dropsOn(s, l) {
-			inbox.TrySend(s, Message[M]{l.from, queue[0]})
+			kernel.EngineOf(s).Feeding(func() { inbox.TrySend(s, Message[M]{l.from, queue[0]}) })
 		}
 	})
 }

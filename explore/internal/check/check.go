@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
-	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -160,38 +159,6 @@ func (c *checker) decideBySeeds() (*table.Table, error) {
 		return nil, nil
 	}
 	return sample.Graph.Table(), nil
-}
-
-func (c *checker) decideByBreadth() (*table.Table, error) {
-	r, full := c.result, c.space.FullPlan()
-	first := full
-	if !r.Options.NoReduce {
-		first.Scope = model.ReducedMoves
-	}
-	b, err := c.space.Breadth(first)
-	if err != nil {
-		return nil, err
-	}
-	c.conclude(b)
-	if !r.Reduced || r.Found == nil && r.Limit != table.MaxSteps {
-		return b.Table, nil
-	}
-	// Reduction serves only to prove. It lengthens the way to a failure, even past MaxSteps.
-	if r.Found == nil {
-		full.MaxStates = min(full.MaxStates, maxExtraStates)
-	}
-	whole, err := c.space.Breadth(full)
-	if err != nil {
-		return nil, err
-	}
-	if whole.First.Found() || whole.Table.Limit == "" {
-		c.conclude(whole)
-		return whole.Table, nil
-	}
-	if r.Found != nil && r.Found.Loop == 0 {
-		r.Found = c.shrink(r.Found, nil)
-	}
-	return b.Table, nil
 }
 
 // maxEdgesAfterStop is the largest graph whose cycles are still judged once the session is stopped.

@@ -20,7 +20,8 @@ func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	}
 	untaken := t.Untaken()
 	for _, s := range b.Reduced {
-		if !slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Caveat != "" }) {
+		// A search that was cut may have put off a move all the way round a cycle.
+		if t.Limit == "" && !slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Caveat != "" }) {
 			untaken[s] = 0
 		}
 	}
@@ -93,7 +94,9 @@ func (r *regions) canMove(state uint32, actor string) bool {
 // staysInside finds a run that stays inside for good.
 func (r *regions) staysInside(broke search.Violation) *search.Counterexample {
 	fair := r.fair()
-	return r.lasso(broke, r.keeps, func(s uint32) bool { return r.inside(s) && (r.table.States[s].End != 0 || fair[r.of[s]]) })
+	return r.lasso(broke, r.keeps, func(s uint32) bool {
+		return r.inside(s) && (r.table.States[s].End != 0 || fair[r.of[s]] && !r.isReduced(s))
+	})
 }
 
 // cannotEnd finds a run into a closed region.
@@ -119,19 +122,19 @@ func (r *regions) closed() []bool {
 func (r *regions) fair() []bool {
 	starved := map[uint32][]string{}
 	for s := range uint32(len(r.table.States)) {
-		if !slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return r.stays(s, e) }) {
-			continue
+		// A reduced state does not show all who can move. Each cycle has a state that does.
+		_, begun := starved[r.of[s]]
+		if !begun && !r.isReduced(s) && slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return r.stays(s, e) }) {
+			starved[r.of[s]] = slices.Collect(maps.Keys(r.actorsAt(s)))
 		}
-		actors, begun := starved[r.of[s]]
-		if !begun {
-			for _, e := range r.table.Out(s) {
-				actors = append(actors, r.actor(e))
-			}
+	}
+	for s := range uint32(len(r.table.States)) {
+		if actors := starved[r.of[s]]; len(actors) > 0 {
+			starved[r.of[s]] = slices.DeleteFunc(actors, func(actor string) bool {
+				return !r.canMove(s, actor) ||
+					slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return r.actor(e) == actor && r.stays(s, e) })
+			})
 		}
-		starved[r.of[s]] = slices.DeleteFunc(actors, func(actor string) bool {
-			return !r.canMove(s, actor) ||
-				slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return r.actor(e) == actor && r.stays(s, e) })
-		})
 	}
 	fair := make([]bool, r.count)
 	for region, actors := range starved {

@@ -16,6 +16,9 @@ type BreadthPlan struct {
 	CountOnly bool // keep no edges, if the figures can be had without
 	MaxStates int
 	MaxSteps  int
+
+	// Sample, if set, is taken further between levels. The search ends with no table if it finds a violation.
+	Sample *SideSample
 }
 
 // FullPlan returns the plan that tries every move, up to the space's limits.
@@ -47,6 +50,9 @@ type breadthSearch struct {
 	spinning map[uint64]bool // the states in which a held timer is known to lie on a cycle
 	sink     sink
 
+	reduction *reduction // nil unless the model learns what it may leave out
+	outdated  bool       // and has learned that it left out too much
+
 	level   frontier
 	depth   int
 	skip    int  // how many states of the level were done before the pool began
@@ -75,17 +81,29 @@ type sink interface {
 }
 
 // Breadth searches until it has the whole graph or hits a limit. It starts over if
-// it turns out to need edges that it has not kept, or to have held a timer that may
-// fire: that depends on cycles, which show only afterwards.
+// it turns out to need edges that it has not kept, to have left out moves that matter, or to
+// have held a timer that may fire: that depends on cycles, which show only afterwards.
 func (s *Space) Breadth(plan BreadthPlan) (*Breadth, error) {
-	spinning := map[uint64]bool{}
+	spinning, reduction := map[uint64]bool{}, s.newReduction(plan)
 	for {
-		b := &breadthSearch{space: s, plan: plan, spinning: spinning, room: plan.MaxStates}
-		switch err := b.run(); {
+		if reduction != nil {
+			reduction.reducer.BeginReduction(reduction.looping)
+		}
+		b := &breadthSearch{space: s, plan: plan, spinning: spinning, reduction: reduction, room: plan.MaxStates}
+		err := b.run()
+		if err == nil && plan.Sample.hasFound() {
+			return nil, nil
+		}
+		accepted := !b.outdated
+		if err == nil && accepted && !b.refused && b.limit == "" && !b.result.First.Found() {
+			accepted, err = reduction.accepts(&b.result)
+		}
+		switch {
 		case errors.Is(err, model.ErrIrreducible):
-			plan.Scope = model.AllMoves
+			plan.Scope, reduction = model.AllMoves, nil
 		case err != nil:
 			return nil, err
+		case !accepted:
 		case b.refused:
 			plan.CountOnly = false
 		case b.result.Table.Limit != "" || !addSpinning(b.result.Table, spinning):
@@ -103,6 +121,12 @@ func (b *breadthSearch) run() error {
 	}
 	pool := newOrderedPool(b.space.Limits.Workers, b.newExpander, b.merge)
 	for ; len(b.level.entries) > 0; b.depth++ {
+		if !b.closing && !b.result.First.Found() {
+			b.outdated = b.reduction.isOutdated(int(b.done))
+			if err := b.plan.Sample.keepUp(int(b.done)); err != nil || b.outdated || b.plan.Sample.hasFound() {
+				return err
+			}
+		}
 		first := b.done
 		b.sink.beginLevel(first, len(b.level.entries))
 		b.closing = b.closing || b.depth == b.plan.MaxSteps

@@ -14,12 +14,11 @@ import (
 // A stepRecord is what a step did. With the store's journal it gives the step's
 // description, which is put into words only on demand.
 type stepRecord struct {
-	actor  *actor       // nil for the clock
-	rule   *declaration // if the actor is a rule
-	timer  string       // the model's name for the clock's move
-	ticks  int64        // that passed
-	calls  []call
-	traits traits // of all ops executed since Expand last cleared this field
+	actor *actor       // nil for the clock
+	rule  *declaration // if the actor is a rule
+	timer string       // the model's name for the clock's move
+	ticks int64        // that passed
+	calls []call
 
 	orderedActions bool // it ran an action ahead of another only because that was scheduled later
 	orderedByTime  bool // a timer that was pending could not fire first, as timers are exact
@@ -32,7 +31,6 @@ type call struct {
 
 func (r *stepRecord) add(o *op, a answer) {
 	r.calls = append(r.calls, call{o, a})
-	r.traits |= o.traits
 }
 
 // Key implements [model.Machine].

@@ -88,15 +88,24 @@ func (m *machine) cancel(task int32) {
 	}
 }
 
-// kill ends a task and all below it, also those that its actions have spawned.
+// kill ends a task and all below it.
 func (m *machine) kill(top *Place) {
-	for below := []*Place{top}; len(below) > 0; below = below[1:] {
-		p := below[0]
-		if p.kind == taskPlace && !m.isDone(p) {
+	m.eachTaskFrom(top, func(p *Place) {
+		if !m.isDone(p) {
 			m.stopTimer(p.slot)
 			m.queue.remove(p)
 			m.store.set(p.slot, m.store.slots[p.slot].op, killed)
 			m.wakeWaiters(p.slot)
+		}
+	})
+}
+
+// eachTaskFrom visits a task and all below it, also those that its actions have spawned.
+func (m *machine) eachTaskFrom(top *Place, visit func(*Place)) {
+	for below := []*Place{top}; len(below) > 0; below = below[1:] {
+		p := below[0]
+		if p.kind == taskPlace {
+			visit(p)
 		}
 		for c := p.first[taskPlace].Load(); c != nil && m.store.at(c.slot).op != nil; c = c.next.Load() {
 			below = append(below, c)

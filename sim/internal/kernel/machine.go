@@ -42,6 +42,8 @@ type machine struct {
 
 	loaded []uint32       // the slot words of the snapshot that the store holds, while it is ranked
 	picks  model.Odometer // goes through the picks of the move that Expand is trying
+
+	reducer *reducer // made when it is first needed
 }
 
 // Reset implements [model.Machine].

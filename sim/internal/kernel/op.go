@@ -14,7 +14,7 @@ import (
 type op struct {
 	// What a memoised step reads comes first, to lie in one cache line.
 	kind       opKind
-	traits     traits
+	role       role
 	shield     bool   // a cancellation does not interrupt it
 	unordered  bool   // it starts an action of AfterUnordered
 	slot       int32  // the slot that can hold it, or that it reads
@@ -90,35 +90,6 @@ func (o *op) endsStep() bool { return o.kind >= opStart }
 
 func (o *op) endsActor() bool { return o.kind >= opReturn }
 
-// traits are what partial-order reduction must know of an op.
-type traits uint8
-
-const (
-	shared       traits = 1 << iota // other actors can see it, or change its answer
-	looping                         // it can close a cycle
-	observesTask                    // it sees or changes how far another task has come
-)
-
-func (o *op) findTraits() traits {
-	switch o.kind {
-	case opAllocate, opSpawn, opResult, opPick, opNote, opRemark, opStart, opYield, opReturn:
-		return 0
-	case opLoop:
-		return shared | looping
-	case opPoll, opCancel, opKill:
-		return shared | observesTask
-	case opAwait, opSuspend:
-		if o.target == nil {
-			return shared
-		}
-		if o.kind == opAwait && o.number == Forever && len(o.others()) == 0 {
-			return 0
-		}
-		return shared | observesTask
-	}
-	return shared
-}
-
 func (o *op) others() []*Place {
 	if o.extra == nil {
 		return nil
@@ -153,7 +124,7 @@ func (o *op) where() string {
 
 // seal computes the hashes of an op that follows the given history.
 func (o *op) seal(by *actor, history uint64) {
-	o.actor, o.traits = by, o.findTraits()
+	o.actor = by
 	o.label = o.findLabel()
 	o.hash = hash.Join(history, o.label)
 	switch o.kind {

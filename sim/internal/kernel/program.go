@@ -29,11 +29,14 @@ type program struct {
 	config     Config
 	settings   model.Settings
 	isolated   bool
-	reducible  bool
 	tree       *Place
 	info       model.Info
 	caveat     string // why no check of it proves anything, if that is so
 	identities value.Identities
+
+	reducible    bool
+	judgesCycles bool // it has a property about endless runs
+	reduction    reduction
 
 	memo  *memo // nil if the program runs live
 	start *op   // of the set-up, in the memo
@@ -46,7 +49,7 @@ type program struct {
 }
 
 func newProgram(c Config, s model.Settings) *program {
-	return &program{config: c, settings: s, isolated: c.Isolated, tree: newTree()}
+	return &program{config: c, settings: s, isolated: c.Isolated, tree: newTree(), reduction: reduction{points: map[*op]*point{}}}
 }
 
 // Open runs a program's set-up, and cross-checks one that will run memoised.
@@ -85,8 +88,8 @@ func (p *program) inspect() error {
 			"share state only through simulator objects and declare the program Isolated, so that each state is visited once")
 	}
 	p.info.Assumes = append(p.info.Assumes, live.declared.assumptions...)
-	p.reducible = !p.settings.FIFO &&
-		!slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
+	p.reducible = !p.settings.FIFO && len(live.tasks) > 0
+	p.judgesCycles = slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
 	if p.memo == nil {
 		return nil
 	}

@@ -115,7 +115,6 @@ func (m *machine) wakeWaiters(task int32) {
 func (m *machine) stepRule(rule *declaration, pick model.Picker) {
 	m.begin(rule.action.actor, pick)
 	m.last.rule = rule
-	m.last.traits |= looping
 	m.perform(rule.action)
 }
 

@@ -30,6 +30,7 @@ type thread struct {
 	checkpointBase uint64             // the history that a checkpoint keeps
 	lastChild      [placeKinds]*Place // its last child of each kind
 	shields        uint64             // how many reasons it has to put off a cancellation
+	role           role               // of the calls that it now makes
 
 	errors []value.HeldError // that it has passed on since the memo last answered it
 
@@ -87,7 +88,7 @@ func (th *thread) seal(o *op) {
 		}
 		o.extra.where = th.engine.noteSite(callSite())
 	}
-	o.shield = o.shield || th.shields > 0
+	o.shield, o.role = o.shield || th.shields > 0, th.role
 	o.seal(th.actor, th.history+th.shields)
 }
 

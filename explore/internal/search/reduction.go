@@ -1,0 +1,93 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// A reduction sees to the conditions of a [model.Reducer], over the searches of one call of Breadth.
+type reduction struct {
+	reducer   model.Reducer
+	anyTimers bool
+	looping   map[string]bool
+	nextTest  int // the number of states at which the assumptions are next tested
+}
+
+// firstTest is that number at first. It doubles each time, so all the
+// searches that are given up early cost about as much as the last one.
+const firstTest = 2000
+
+// newReduction returns nil unless the plan reduces, and the model needs such care.
+func (s *Space) newReduction(plan BreadthPlan) *reduction {
+	reducer, learns := s.machines.list[0].(model.Reducer)
+	if !learns || plan.Scope != model.ReducedMoves {
+		return nil
+	}
+	return &reduction{reducer: reducer, anyTimers: s.Mode.AnyTimers, looping: map[string]bool{}, nextTest: firstTest}
+}
+
+// isOutdated is called between levels, and reports whether the search must start over.
+func (r *reduction) isOutdated(states int) bool {
+	if r == nil || states < r.nextTest {
+		return false
+	}
+	r.nextTest = 2 * states
+	return !r.reducer.ReductionHolds()
+}
+
+// accepts reports whether a graph that met no limit stands for the full one. If not, the
+// search must start over, and after [model.ErrIrreducible] do without reduction.
+func (r *reduction) accepts(b *Breadth) (bool, error) {
+	if r == nil || len(b.Reduced) == 0 {
+		return true, nil
+	}
+	t := b.Table
+	if !r.anyTimers && loopsWithTimer(t) {
+		return false, model.ErrIrreducible
+	}
+	reduced := make([]bool, len(t.States))
+	for _, s := range b.Reduced {
+		reduced[s] = true
+	}
+	before, cyclic := len(r.looping), false
+	eachEdgeOnCycle(t, func(from uint32, e table.Edge) bool { return reduced[from] && reduced[e.To] }, func(_ uint32, e table.Edge) {
+		r.looping[t.Steps[e.Step].Actor], cyclic = true, true
+	})
+	if cyclic && len(r.looping) == before {
+		return false, model.ErrIrreducible
+	}
+	return !cyclic && r.reducer.ReductionHolds(), nil
+}
+
+// loopsWithTimer reports whether tasks can go round a cycle in which the clock stands still, and a timer is pending at some point.
+func loopsWithTimer(t *table.Table) bool {
+	ticks := func(e table.Edge) bool { return t.Steps[e.Step].Kind == model.ClockActor }
+	pending := func(s uint32) bool { return t.States[s].Held || slices.ContainsFunc(t.Out(s), ticks) }
+	hasTimers := slices.ContainsFunc(t.States, func(s table.State) bool { return s.Held }) ||
+		slices.ContainsFunc(t.Steps, func(s model.Step) bool { return s.Kind == model.ClockActor })
+	if !hasTimers {
+		return false
+	}
+	withTask, withTimer := map[uint32]bool{}, map[uint32]bool{}
+	found := false
+	eachEdgeOnCycle(t, func(_ uint32, e table.Edge) bool { return !ticks(e) }, func(component uint32, e table.Edge) {
+		withTask[component] = withTask[component] || t.Steps[e.Step].Kind == model.TaskActor
+		withTimer[component] = withTimer[component] || pending(e.To)
+		found = found || withTask[component] && withTimer[component]
+	})
+	return found
+}
+
+// eachEdgeOnCycle visits the edges that lie on cycles of kept edges, with the numbers of their strongly connected components.
+func eachEdgeOnCycle(t *table.Table, keep func(uint32, table.Edge) bool, visit func(component uint32, e table.Edge)) {
+	component, _ := t.Components(keep)
+	for s := range uint32(len(t.States)) {
+		for _, e := range t.Out(s) {
+			if component[s] == component[e.To] && keep(s, e) {
+				visit(component[s], e)
+			}
+		}
+	}
+}

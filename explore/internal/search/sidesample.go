@@ -1,0 +1,128 @@
+package search
+
+import (
+	"errors"
+
+	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// The extent of a side sample.
+const (
+	sideRunSteps      = 400 // the most of one run
+	openingSteps      = 30_000
+	openingStaleRuns  = 12 // the opening ends after so many runs in a row that meet no new state
+	sideStepsPerState = 4
+)
+
+// A SideSample runs seeds before a breadth-first search, and more as that grows, since the
+// search may never get as deep as a whole run. The first runs also show a [model.Reducer]
+// most of what the program does, which spares the search from starting over.
+type SideSample struct {
+	Found *Counterexample
+
+	space       *Space
+	strategies  []Seeded
+	runs, steps int
+}
+
+// OpenSideSample runs the first seeds. It returns nil unless the machines are reducers.
+func (s *Space) OpenSideSample() (*SideSample, error) {
+	runner := s.Runner()
+	reducer, learns := runner.Run.Machine.(model.Reducer)
+	if !learns {
+		return nil, nil
+	}
+	p := &SideSample{space: s}
+	limits := s.Limits
+	s.Limits.MaxSteps = min(limits.MaxSteps, sideRunSteps)
+	newPCT, err := s.newPCT()
+	if s.Limits = limits; err != nil {
+		return p, unlessSearchMeets(err)
+	}
+	p.strategies = []Seeded{Uniform(), newPCT(), new(uneven), new(uneven)}
+	seen, lastNews := map[uint64]bool{}, 0
+	runner.watch = func() {
+		if id := runner.Run.Machine.State().ID; !seen[id] {
+			seen[id], lastNews = true, p.runs
+		}
+		reducer.Observe()
+	}
+	return p, p.runWhile(runner, func() bool { return p.steps < openingSteps && p.runs-lastNews < openingStaleRuns })
+}
+
+// keepUp runs more seeds, in proportion to the states that the search has visited.
+func (p *SideSample) keepUp(states int) error {
+	if p == nil {
+		return nil
+	}
+	return p.runWhile(p.space.Runner(), func() bool { return p.steps < states*sideStepsPerState })
+}
+
+func (p *SideSample) runWhile(runner *Runner, more func() bool) error {
+	maxSteps := min(p.space.Limits.MaxSteps, sideRunSteps)
+	for ; len(p.strategies) > 0 && p.Found == nil && more() && !runner.Stopped(); p.runs++ {
+		choose, seed := p.strategies[p.runs%len(p.strategies)], uint64(p.runs)
+		choose.Seed(seed)
+		end, err := runner.Play(choose, maxSteps)
+		if p.steps += end.Steps + 1; err == nil && end.Broke.Found() {
+			choose.Seed(seed)
+			if p.Found, _, err = runner.Record(choose, maxSteps); !p.Found.Violation.Found() {
+				p.Found = nil // a limit has stopped it
+			}
+		}
+		if err != nil {
+			p.strategies = nil
+			return unlessSearchMeets(err)
+		}
+	}
+	return nil
+}
+
+func (p *SideSample) hasFound() bool { return p != nil && p.Found != nil }
+
+// unlessSearchMeets drops an error of the program, which the search will meet unless a violation comes first.
+func unlessSearchMeets(err error) error {
+	if errors.Is(err, model.ErrClock) {
+		return err
+	}
+	return nil
+}
+
+// uneven is a strategy under which some actors are far slower than others, and which ones
+// changes now and then. Under uniform choice a rule that is always enabled, such
+// as a crash, nearly always fires early. It also takes a fault as often as not.
+type uneven struct {
+	random  model.Random
+	salt    uint64
+	weights []int64
+}
+
+const (
+	unevenLevels = 4  // of speed, each 4 times the last
+	unevenPhase  = 40 // the mean number of steps between changes
+)
+
+func (u *uneven) Seed(seed uint64) {
+	u.random.Seed(seed)
+	u.salt = seed
+}
+
+func (u *uneven) Pick(question model.Pick) int64 { return u.random.Below(question.Of) }
+
+func (u *uneven) Move(run *model.Run) int {
+	if u.random.Below(unevenPhase) == 0 {
+		u.salt = hash.Join(u.salt, 1)
+	}
+	total := int64(0)
+	u.weights = u.weights[:0]
+	for move := range run.Open() {
+		weight := int64(1) << (hash.Join(u.salt, hash.String(run.Machine.Actor(move))) % unevenLevels * 2)
+		u.weights, total = append(u.weights, weight), total+weight
+	}
+	move := 0
+	for left := u.random.Below(total); left >= u.weights[move]; move++ {
+		left -= u.weights[move]
+	}
+	return move
+}

@@ -1,0 +1,314 @@
+package kernel
+
+import (
+	"maps"
+	"slices"
+	"sync"
+)
+
+// An actorID is the slot of a task or rule, or stands for a property or the clock.
+type actorID int32
+
+const (
+	nobody  actorID = 0
+	several actorID = -1
+	clockID actorID = -2
+)
+
+func ruleID(rule *declaration) actorID { return actorID(rule.action.actor.place.slot) }
+
+func propertyID(i int) actorID { return clockID - 1 - actorID(i) }
+
+// with returns who uses something, given one more who does.
+func (a actorID) with(b actorID) actorID {
+	switch {
+	case a == nobody || a == b:
+		return b
+	case b == nobody:
+		return a
+	}
+	return several
+}
+
+// A reduction is what all machines of a program have learned of its actors, and what the current search assumes.
+type reduction struct {
+	mutex  sync.Mutex
+	points map[*op]*point // the clock's has the key nil
+	order  []*point
+	users  []actorID // by access
+
+	// These do not change during a search, so its graph does not depend on which worker learns what first.
+	assumed assumptions
+	looping map[string]bool // the actors whose steps are not reduced if they can close a cycle
+}
+
+// A point is an op at which a task stands between steps, or all of a rule, a property or the clock.
+type point struct {
+	index    int
+	actor    actorID
+	stepped  bool
+	accesses []access // of the steps from here
+	earlier  []*point // from which a step leads here, or starts a task here
+}
+
+func (k *reduction) pointAt(at *op, actor actorID) *point {
+	p := k.points[at]
+	if p == nil {
+		p = &point{index: len(k.order), actor: actor}
+		k.points[at], k.order = p, append(k.order, p)
+	}
+	return p
+}
+
+func (k *reduction) learn(s *stepAccesses, actor actorID) {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	p := k.pointAt(s.from, actor)
+	p.stepped, p.accesses = true, append(p.accesses, s.made...)
+	slices.Sort(p.accesses)
+	p.accesses = slices.Compact(p.accesses)
+	for _, a := range s.made {
+		k.users = grown(k.users, int(a|(ways-1)))
+		k.users[a] = k.users[a].with(actor)
+	}
+	for _, o := range s.next {
+		next := k.pointAt(o, actorID(o.slot))
+		next.earlier = append(next.earlier, p)
+	}
+}
+
+func (r *reducer) learn(s *stepAccesses, actor actorID) {
+	key := s.hash()
+	if _, known := r.learned[key]; !known {
+		r.learned[key] = struct{}{}
+		r.program.reduction.learn(s, actor)
+	}
+}
+
+// learnStep learns the last step, and returns its accesses. The set-up, and an exact
+// clock, never move while a task can, so nothing is assumed of them.
+func (r *reducer) learnStep() *stepAccesses {
+	if by := r.last.actor; by == nil && !r.program.settings.AnyTimers || by != nil && by.kind == setupActor {
+		return r.newAccesses(nil)
+	}
+	s, actor := r.lastAccesses()
+	r.learn(s, actor)
+	return s
+}
+
+// learnQueries learns what the guards and properties read in the current state.
+func (r *reducer) learnQueries() {
+	if r.failure() != nil || r.err != nil {
+		return
+	}
+	for _, rule := range r.declared.rules {
+		r.learn(r.queryAccesses(rule), ruleID(rule))
+	}
+	for i, p := range r.declared.properties {
+		if r.observes(p) {
+			r.learn(r.queryAccesses(p), propertyID(i))
+		}
+	}
+}
+
+// assumptions are the futures that a search goes by. Only accesses to locations that
+// several actors use have a number, and appear in futures.
+type assumptions struct {
+	accesses []knownAccess
+	futures  map[*op]bitset
+	byActor  map[actorID]bitset // all of an actor's futures, as a guess for a point that is new
+	anything bitset
+}
+
+type knownAccess struct {
+	user   actorID
+	number int32
+}
+
+const unnumbered = -1
+
+// maxFutureBits bounds the memory of the futures. Beyond it, steps that share anything are not reduced.
+const maxFutureBits = 1 << 30
+
+func (a *assumptions) of(x access) knownAccess {
+	if int(x) >= len(a.accesses) {
+		return knownAccess{nobody, unnumbered}
+	}
+	return a.accesses[x]
+}
+
+func (a *assumptions) futureOf(m *member) bitset {
+	if future, known := a.futures[m.at]; known {
+		return future
+	}
+	if future, known := a.byActor[m.actor]; known {
+		return future
+	}
+	return a.anything
+}
+
+func (k *reduction) assume() {
+	a := assumptions{accesses: make([]knownAccess, len(k.users)), futures: map[*op]bitset{}, byActor: map[actorID]bitset{}}
+	numbered := int32(0)
+	for x, user := range k.users {
+		all := nobody
+		for _, other := range k.users[x-x%ways:][:ways] {
+			all = all.with(other)
+		}
+		a.accesses[x] = knownAccess{user, unnumbered}
+		// A task depends on being interrupted without making an access.
+		shared := all == several || x/ways%4 == interruptPart
+		if user != nobody && shared && int(numbered) < maxFutureBits/len(k.order) {
+			a.accesses[x].number = numbered
+			a.anything.add(numbered)
+			numbered++
+		}
+	}
+	futures := k.futures(&a)
+	for at, p := range k.points {
+		if p.stepped {
+			all := a.byActor[p.actor]
+			all.merge(futures[p.index])
+			a.futures[at], a.byActor[p.actor] = futures[p.index], all
+		}
+	}
+	k.assumed = a
+}
+
+// futures returns, for each point, the numbered accesses that were seen to follow it.
+func (k *reduction) futures(numbers *assumptions) []bitset {
+	futures := make([]bitset, len(k.order))
+	for i, p := range k.order {
+		for _, x := range p.accesses {
+			if number := numbers.of(x).number; number != unnumbered {
+				futures[i].add(number)
+			}
+		}
+	}
+	for changed := slices.Clone(k.order); len(changed) > 0; {
+		p := changed[len(changed)-1]
+		changed = changed[:len(changed)-1]
+		for _, earlier := range p.earlier {
+			if futures[earlier.index].merge(futures[p.index]) {
+				changed = append(changed, earlier)
+			}
+		}
+	}
+	return futures
+}
+
+// A reliance lists the accesses that a machine has taken to be absent, where it left out moves.
+type reliance struct {
+	absent   map[*op]bitset // from the future of each point
+	onlyUser []actorID      // by access: nobody else makes it
+	union    bitset
+}
+
+func (l *reliance) onUnshared(m *member) {
+	for _, a := range m.unshared {
+		l.onlyUser = grown(l.onlyUser, int(a))
+		l.onlyUser[a] = l.onlyUser[a].with(m.actor)
+	}
+}
+
+func (l *reliance) onSet(members []member, set []int32) {
+	l.union = l.union[:0]
+	for _, i := range set {
+		l.onUnshared(&members[i])
+		l.union.merge(members[i].conflicts)
+	}
+	if l.absent == nil {
+		l.absent = map[*op]bitset{}
+	}
+	for i := range members {
+		if len(set) > 0 && set[0] == int32(i) {
+			set = set[1:]
+		} else if absent := l.absent[members[i].at]; absent.merge(l.union) {
+			l.absent[members[i].at] = absent
+		}
+	}
+}
+
+func (l *reliance) holds(k *reduction, futures []bitset) bool {
+	for a, claimed := range l.onlyUser[:min(len(l.onlyUser), len(k.users))] {
+		if user := k.users[a]; claimed != nobody && user != nobody && (user != claimed || user == several) {
+			return false
+		}
+	}
+	for at, absent := range l.absent {
+		if p := k.points[at]; p != nil && futures[p.index].meets(absent) {
+			return false
+		}
+	}
+	return true
+}
+
+// Observe implements [model.Reducer].
+func (m *machine) Observe() {
+	if m.memo != nil && m.program.reducible {
+		m.reducing().learnStep()
+		m.reducer.learnQueries()
+	}
+}
+
+// BeginReduction implements [model.Reducer].
+func (m *machine) BeginReduction(looping map[string]bool) {
+	m.program.reduction.looping = maps.Clone(looping)
+	m.program.reduction.assume()
+	for _, r := range m.program.reducers() {
+		r.relied = reliance{}
+	}
+}
+
+// ReductionHolds implements [model.Reducer].
+func (m *machine) ReductionHolds() bool {
+	k := &m.program.reduction
+	futures := k.futures(&k.assumed)
+	return !slices.ContainsFunc(m.program.reducers(), func(r *reducer) bool { return !r.relied.holds(k, futures) })
+}
+
+func (p *program) reducers() (list []*reducer) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, m := range p.machines {
+		if m.reducer != nil {
+			list = append(list, m.reducer)
+		}
+	}
+	return list
+}
+
+// A bitset is a set of small numbers. Its last word is not 0.
+type bitset []uint64
+
+func (b *bitset) add(n int32) {
+	*b = grown(*b, int(n/64))
+	(*b)[n/64] |= 1 << (n % 64)
+}
+
+// merge adds the numbers of another set, and reports whether any was new.
+func (b *bitset) merge(other bitset) (changed bool) {
+	*b = grown(*b, len(other)-1)
+	for i, word := range other {
+		changed = changed || word&^(*b)[i] != 0
+		(*b)[i] |= word
+	}
+	return changed
+}
+
+func (b bitset) meets(other bitset) bool {
+	for i := range min(len(b), len(other)) {
+		if b[i]&other[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// grown returns a list that has the given index, with zeros in any new places.
+func grown[T any](list []T, index int) []T {
+	if index < len(list) {
+		return list
+	}
+	return append(list, make([]T, index+1-len(list))...)
+}
