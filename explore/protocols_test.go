@@ -21,6 +21,7 @@ type protocol struct {
 	crashes    bool // the last task is a node
 	rules      []instruction
 	properties []instruction
+	chooses    bool // the set-up chooses the first value of a Var
 	anyTimers  bool
 	workers    int
 	forVerdict bool // it has the properties that can be broken, and only daemons
@@ -75,11 +76,15 @@ func drawProtocol(t *rapid.T) protocol {
 	}
 	risk := func() sim.Risk { return sim.Risk{Budget: below(5) / 4} }
 	p.net = network.Config{MaxLatency: int64(below(4) / 3), Loss: risk(), Duplication: risk(), Partition: sim.Risk{Budget: below(10) / 9}}
+	if below(3) == 0 {
+		p.net.Asynchronous, p.net.MaxLatency = true, 0
+	}
+	p.chooses = below(8) == 0
 	for range max(below(5)-2, 0) {
-		p.rules = append(p.rules, instruction{op: []string{"copy", "toggle", "try put"}[below(3)], v: below(3), n: below(3)})
+		p.rules = append(p.rules, instruction{op: []string{"copy", "toggle", "try put", "send"}[below(4)], v: below(3), n: below(3)})
 	}
 	for range sometimesCount {
-		p.properties = append(p.properties, instruction{op: []string{"none", "none", "always", "eventually", "eventually"}[below(5)], v: below(3), n: below(9)})
+		p.properties = append(p.properties, instruction{op: []string{"none", "none", "always", "eventually", "leads to"}[below(5)], v: below(3), n: below(9)})
 	}
 	return p
 }
@@ -110,6 +115,9 @@ func (p protocol) program() sim.Program {
 		var results [3]sim.Var[int]
 		for i := range w.vars {
 			w.vars[i], results[i], w.ends[i] = sim.NewVar(s, fmt.Sprint("x", i), 0), sim.NewVar(s, "", -1), w.net.Listen(s, fmt.Sprint(i))
+		}
+		if p.chooses {
+			w.vars[0].Set(s.Choose(2))
 		}
 		var ids [3]sim.TaskID
 		for i, code := range p.tasks {
@@ -153,15 +161,29 @@ func (p protocol) declare(s *sim.Scheduler, w system) {
 			s.Always(name, func() bool { return !holds() })
 		case in.op == "eventually" && i == 0:
 			s.Eventually(name, func() bool { return x.Get()+y.Get() > 0 })
+		case in.op == "leads to" && i == 0:
+			s.LeadsTo(name, func() bool { return x.Get() == 0 }, func() bool { return y.Get() != in.n%2 })
 		}
 	}
 	for i, in := range p.rules {
 		x, y := w.vars[in.v], w.vars[(in.v+1)%3]
-		s.Rule(fmt.Sprint("rule ", i), func() bool { return x.Get() == in.n }, map[string]func(){
+		declare := []func(string, func() bool, func()){s.Rule, s.UnfairRule}[i]
+		declare(fmt.Sprint("rule ", i), func() bool { return x.Get() == in.n }, map[string]func(){
 			"copy":    func() { y.Set(x.Get()) },
 			"toggle":  func() { y.Set((y.Get() + 1) % 2) },
 			"try put": func() { w.channels[in.v%2].TrySend(s, in.n); x.Set((in.n + 1) % 3) },
+			"send":    func() { w.net.Send(s, "rule", fmt.Sprint(in.n), in.v); x.Set((in.n + 1) % 3) },
 		}[in.op])
+	}
+	if p.net.Asynchronous {
+		w.net.Handle(s, "handler", nil, func(t *sim.Task, m network.Message[int]) bool {
+			if w.vars[0].Get() == 1 {
+				return false
+			}
+			w.vars[1].Set(m.Body)
+			w.net.Send(t, "handler", m.From, m.Body)
+			return true
+		})
 	}
 }
 
@@ -269,7 +291,7 @@ func (w system) onMessages(t *sim.Task, me int, in instruction, register *int, _
 	case "select":
 		*register += sim.Select(t, channel.RecvCase(&value, nil), w.channels[1-in.v%2].SendCase(in.n))
 	case "send":
-		end.Send(t, fmt.Sprint(in.v), (*register+in.n)%3)
+		end.Send(t, []string{"0", "1", "2", "0", "1", "handler"}[in.v+in.n%2*3], (*register+in.n)%3)
 	case "receive":
 		message = end.Recv(t)
 		w.vars[in.v].Set((w.vars[in.v].Get()*in.n + message.Body) % 3)

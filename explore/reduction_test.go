@@ -86,7 +86,7 @@ func TestReductionOfProtocolsKeepsAllFindings(t *testing.T) {
 			t.Fatalf("reduced:\n%s\nfull:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 		o.Workers = 3 - o.Workers
-		if again, err := explore.JudgedGraph(t.Context(), p.program(), o, true); err != nil || !slices.Equal(again.States, reduced.States) {
+		if again, err := explore.JudgedGraph(t.Context(), p.program(), o, true); err != nil || !slices.EqualFunc(again.States, reduced.States, func(a, b table.State) bool { return a.ID == b.ID }) {
 			t.Fatalf("%d states with %d workers, but otherwise %d; error: %v", len(again.States), o.Workers, len(reduced.States), err)
 		}
 		return len(reduced.States) < len(full.States)

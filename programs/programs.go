@@ -22,5 +22,7 @@ func All() []sim.Program {
 		renameNoSync(),
 		livelock(),
 		peterson(),
+		paxos(),
+		raftElection(),
 	}
 }

@@ -4,6 +4,8 @@ import "github.com/ravel/ravel/internal/model"
 
 // Choose returns a number from 0 to n-1. Sampling picks one uniformly, and an
 // exhaustive search tries them all. It does not end the step.
+//
+// In the set-up it gives a program several initial states, which must all have the same properties.
 func (s *Scheduler) Choose(n int) int {
 	return int(s.engine.Pick("Choose", "chooses", model.Pick{Of: int64(n)}))
 }

@@ -27,6 +27,14 @@ func (s *Scheduler) Eventually(name string, holds func() bool) {
 	s.engine.Property("Eventually", model.Property{Kind: model.Eventually, Name: name}, holds)
 }
 
+// LeadsTo declares that each time premise holds, goal holds then or later, in every
+// run that counts for [Scheduler.Eventually]. If the premise never holds, a check is
+// inconclusive. It takes two of a program's 64 properties.
+func (s *Scheduler) LeadsTo(name string, premise, goal func() bool) {
+	s.engine.Property("LeadsTo", model.Property{Kind: model.Premise, Name: "its premise never holds"}, premise)
+	s.engine.Property("LeadsTo", model.Property{Kind: model.LeadsTo, Name: name}, goal)
+}
+
 // Assume declares a limit on what the program models, in words that
 // complete "assuming that": "the network loses at most 1 message". A proof lists
 // its assumptions. Only the set-up may declare them.

@@ -73,7 +73,13 @@ func (s *Scheduler) CallAfter(ticks int64, action func()) { s.engine.After(ticks
 // Rule declares an action that may fire whenever its guard holds, as one step and
 // any number of times. The guard may only read. Only the set-up may declare rules.
 func (s *Scheduler) Rule(name string, guard func() bool, action func()) {
-	s.engine.Rule(name, guard, action)
+	s.engine.Rule(name, false, guard, action)
+}
+
+// UnfairRule is Rule for an action that may never fire, such as a fault or a new request.
+// [Scheduler.Eventually] and [Scheduler.LeadsTo] cannot count on it.
+func (s *Scheduler) UnfairRule(name string, guard func() bool, action func()) {
+	s.engine.Rule(name, true, guard, action)
 }
 
 // Result declares what a run has returned when it ends. Without it, that is the
@@ -82,7 +88,9 @@ func (s *Scheduler) Result(result func() any) { s.engine.ResultFunc(result) }
 
 // Note adds a phrase, such as "locks mu", to what traces and pictures say of
 // this step. The verb %v prints a value as traces do, without addresses.
-func (s *Scheduler) Note(format string, args ...any) { s.engine.Note(value.Sprintf(format, args...)) }
+func (s *Scheduler) Note(format string, args ...any) {
+	s.engine.Note(value.Sprintf(format, args...), value.SprintfLabelled(format, args...))
+}
 
 // Failf ends the run as failed, and formats as Note does. It does not return.
 func (s *Scheduler) Failf(format string, args ...any) { s.engine.Fail(value.Sprintf(format, args...)) }

@@ -41,7 +41,12 @@ func (t *Task) Scheduler() *Scheduler { return t.s }
 
 // Before is Yield for the start of a call on a shared object, which takes effect
 // only when the task is next picked. Traces say that the task "is about to" do
-// what: "lock mu", for example.
-func (t *Task) Before(what string) { t.s.engine.Yield(what, "is about to "+what) }
+// what: "lock mu", for example. Within [Atomically] it does nothing.
+func (t *Task) Before(what string) { t.s.engine.Before(what) }
 
-func (t *Task) task() *Task { return t }
+func (t *Task) task() *Task {
+	if t.s.engine.IsAtomic("the simulator") {
+		return nil
+	}
+	return t
+}

@@ -19,12 +19,20 @@ func ComparePlaces(a, b string) int {
 	return 0
 }
 
+// UnfairMark takes the place of the "r" in the name of a rule that need never fire.
+const UnfairMark = "u"
+
+func isRule(actor, mark string) bool {
+	return strings.HasSuffix("."+strings.TrimRight(actor, "0123456789"), "."+mark)
+}
+
 // HoldsClock reports whether time stands still while an actor can move. That is so
 // for all but the simulator's rules, which may wait any time; their places end in "r1",
 // "r2" and so on.
-func HoldsClock(actor string) bool {
-	return !strings.HasSuffix("."+strings.TrimRight(actor, "0123456789"), ".r")
-}
+func HoldsClock(actor string) bool { return !isRule(actor, "r") && IsFair(actor) }
+
+// IsFair reports whether an actor that can always move must do so in the end.
+func IsFair(actor string) bool { return !isRule(actor, UnfairMark) }
 
 // CompareChoices orders choices by actor, then by the values picked.
 func CompareChoices(a, b Choice) int {

@@ -152,7 +152,15 @@ const (
 	AtEnd                          // in every state where a run has returned
 	Sometimes                      // in some reachable state
 	Eventually                     // in some state of every weakly fair run
+	LeadsTo                        // in every weakly fair run, in or after each state in which its Premise holds
+	// A Premise comes just before the property that it belongs to, which is not
+	// judged unless the premise holds in some state. Its Name says so for that case.
+	Premise
+	PropertyKinds
 )
+
+// IsLiveness reports whether a property of this kind is about whole runs, also endless ones.
+func (k PropertyKind) IsLiveness() bool { return k == Eventually || k == LeadsTo }
 
 // A State is what a search knows of the point between two steps.
 //

@@ -67,7 +67,15 @@ type Step struct {
 	// it also took one that has them among its WithdrawnHints.
 	Hints          []string `json:"hints,omitempty"`
 	WithdrawnHints []string `json:"withdrawnHints,omitempty"`
+
+	// Duty is set if fairness is owed to this choice of the actor, such as the delivery of one message.
+	Duty string `json:"-"`
+	// Unlabelled is the Text without the names of structs' fields, if it has any. Replays are marked by that.
+	Unlabelled string `json:"-"`
 }
+
+// AboutTo starts the phrase with which a step ends just before a call.
+const AboutTo = "is about to "
 
 // ActorKind says what takes a step.
 type ActorKind string

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"io/fs"
 
 	"github.com/ravel/ravel/sim"
@@ -43,6 +44,9 @@ func (d Disk) apply(t *sim.Task, verb, name string, e operation) error {
 	}
 	if err != nil {
 		t.Scheduler().Note("cannot %s %s: %v", verb, name, err)
+		if d.harsh && verb == "sync" && errors.Is(err, ErrIO) {
+			d.afterFailedSync(t.Scheduler(), name)
+		}
 		return &fs.PathError{Op: verb, Path: name, Err: err}
 	}
 	t.Scheduler().Note("%s", phrase)

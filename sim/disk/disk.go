@@ -27,7 +27,7 @@ const SectorSize = 512
 const maxCapacity = 64 << 20
 
 // A call returns an [fs.PathError] that wraps one of these, [fs.ErrNotExist] or
-// [fs.ErrInvalid]. A call that fails changes nothing.
+// [fs.ErrInvalid]. A call that fails changes nothing, but see Config.Harsh.
 var (
 	ErrIO   = errors.New("input/output error")
 	ErrFull = errors.New("no space left on device")
@@ -38,6 +38,11 @@ type Config struct {
 	Files    map[string]string // the content that it starts with, synced
 	Capacity int               // of all files together, in bytes. 0 means the most there is: 64 MiB
 	Errors   sim.Risk          // a call fails with ErrIO
+
+	// Harsh lets a crash keep any of the sectors of an unsynced write, any of the changes to the
+	// directory, and the size of a file that has grown without its data. A Sync that fails with
+	// ErrIO may then also lose the unsynced writes for good: at once, or unseen until a crash.
+	Harsh bool
 }
 
 // A Disk can be copied, and stored in Vars.
@@ -45,6 +50,7 @@ type Disk struct {
 	state    sim.Var[state]
 	capacity int
 	errors   sim.Hazard
+	harsh    bool
 }
 
 // New makes a disk, which traces show as a Var of that name. Only the set-up may call it.
@@ -52,7 +58,7 @@ func New(s *sim.Scheduler, name string, config Config) Disk {
 	if config.Capacity < 0 || config.Capacity > maxCapacity {
 		s.Failf("disk: the capacity of %s is %d bytes; it must be from 0 to %d", name, config.Capacity, maxCapacity)
 	}
-	d := Disk{capacity: config.Capacity, errors: sim.NewHazard(s, name+" errors left", config.Errors)}
+	d := Disk{capacity: config.Capacity, harsh: config.Harsh, errors: sim.NewHazard(s, name+" errors left", config.Errors)}
 	if d.capacity == 0 {
 		d.capacity = maxCapacity
 	}
@@ -127,7 +133,7 @@ func (d Disk) Read(t *sim.Task, name string) ([]byte, error) {
 // Sync makes the content of a file safe, but not its name.
 func (d Disk) Sync(t *sim.Task, name string) error {
 	return d.onFile(t, "sync", name, func(s *state, id fileID) (string, error) {
-		s.files[id] = file{synced: s.files[id].content()}
+		s.files[id] = s.files[id].afterSync()
 		return "syncs " + name, nil
 	})
 }
@@ -155,7 +161,7 @@ func (d Disk) Remove(t *sim.Task, name string) error {
 // SyncDir makes the names of all files safe, but not their content.
 func (d Disk) SyncDir(t *sim.Task) error {
 	return d.call(t, "sync", directory, func(s *state) (string, error) {
-		s.syncChanges(len(s.changes))
+		s.syncChanges()
 		return "syncs " + directory, nil
 	})
 }

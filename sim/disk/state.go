@@ -34,11 +34,23 @@ type write struct {
 	truncate bool
 }
 
+// onlyCached is the offset of a write that stands for the whole content after a failed Sync. Reads see it, but it never reaches the disk.
+const onlyCached = -1
+
+func (f file) afterSync() file {
+	durable := file{f.synced, slices.DeleteFunc(slices.Clone(f.writes), func(w write) bool { return w.offset == onlyCached })}
+	after := file{synced: durable.content()}
+	if len(durable.writes) < len(f.writes) && after.synced != f.content() {
+		after.writes = []write{{offset: onlyCached, data: f.content()}}
+	}
+	return after
+}
+
 func (f file) content() string {
 	var content []byte
 	for _, w := range append([]write{{data: f.synced}}, f.writes...) {
-		if w.truncate {
-			content = nil
+		if w.truncate || w.offset == onlyCached {
+			content, w.offset = nil, 0
 		}
 		content = append(content, make([]byte, max(w.offset+len(w.data)-len(content), 0))...)
 		copy(content[w.offset:], w.data)
@@ -94,9 +106,8 @@ func (s state) addWrite(id fileID, w write) {
 	s.files[id] = file{s.files[id].synced, append(s.files[id].writes, w)}
 }
 
-// syncChanges makes the first changes to the directory safe, and drops the rest and any file left with no name.
-func (s *state) syncChanges(changes int) {
-	s.changes = s.changes[:changes]
+// syncChanges makes the changes to the directory safe, and drops any file that is left with no name.
+func (s *state) syncChanges() {
 	s.synced, s.changes = s.names(), nil
 	named := map[fileID]file{}
 	for _, id := range s.synced {
@@ -105,12 +116,18 @@ func (s *state) syncChanges(changes int) {
 	s.files = named
 }
 
+// longestShown is the size up to which traces show the content of a file.
+const longestShown = 32
+
 func (s state) String() string {
 	names := s.names()
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		f := s.files[names[name]]
 		part := fmt.Sprintf("%s: %d B", name, len(f.content()))
+		if content := f.content(); len(content) <= longestShown {
+			part = fmt.Sprintf("%s: %q", name, content)
+		}
 		if len(f.writes) > 0 {
 			part += " unsynced"
 		}

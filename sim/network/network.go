@@ -1,10 +1,13 @@
 // Package network simulates an unreliable network that carries messages between
 // named addresses.
 //
-// Messages from one address to another arrive once and in order, unless a fault
-// strikes. Each fault is a choice: an exhaustive search tries it wherever its
-// budget allows, and a proof states the budgets and the latency. Under --timers any
-// the latency is unknown: messages on different links arrive in any order.
+// On an Asynchronous network a message takes any time, so messages arrive in any
+// order. Protocols should start with that. On any other, messages from one address
+// to another arrive in order, after the latency that the Config gives.
+//
+// A message arrives once, unless a fault strikes. Each fault is a choice: an exhaustive
+// search tries it wherever its budget allows, and a proof states the budgets and the latency.
+// Under --timers any the latency is unknown: messages on different links arrive in any order.
 package network
 
 import (
@@ -28,6 +31,10 @@ type Config struct {
 
 	// PartitionTicks is how long such a partition lasts. 0 means until [Network.Heal].
 	PartitionTicks int64
+
+	// Asynchronous lets each message take any time, longer than any timeout, so that
+	// messages arrive in any order. It takes the place of the latencies and Reordering.
+	Asynchronous bool
 }
 
 // A Network carries messages of type M. It can be copied, and stored in Vars.
@@ -38,6 +45,7 @@ type Network[M any] struct {
 	inboxes    sim.Var[map[string]sim.Chan[Message[M]]]
 	inFlight   sim.Var[map[link][]M] // oldest first
 	partitions sim.Var[partitions]
+	bags       asynchronous[M]
 }
 
 // A Message is a body with the address of its sender.
@@ -52,6 +60,8 @@ func New[M any](s *sim.Scheduler, config Config) Network[M] {
 		config.MaxLatency = config.MinLatency
 	}
 	switch {
+	case config.Asynchronous && (config.MaxLatency != 0 || config.Reordering.Budget > 0):
+		s.Failf("network: an Asynchronous network has every latency and order already, so it takes no latency or Reordering")
 	case config.MinLatency < 0 || config.MaxLatency < config.MinLatency || config.MaxLatency == math.MaxInt64:
 		s.Failf("network: %d to %d ticks is not a range of latencies", config.MinLatency, config.MaxLatency)
 	case config.Reordering.Budget > 0 && config.MaxLatency == 0:
@@ -60,7 +70,7 @@ func New[M any](s *sim.Scheduler, config Config) Network[M] {
 		s.Failf("network: PartitionTicks is %d, which is less than 0", config.PartitionTicks)
 	}
 	s.Assume(config.assumption())
-	return Network[M]{
+	n := Network[M]{
 		config:      config,
 		loss:        sim.NewHazard(s, "losses left", config.Loss),
 		duplication: sim.NewHazard(s, "duplicates left", config.Duplication),
@@ -70,6 +80,10 @@ func New[M any](s *sim.Scheduler, config Config) Network[M] {
 		inFlight:    sim.NewVar(s, "", map[link][]M{}),
 		partitions:  sim.NewVar[partitions](s, "network", nil),
 	}
+	if config.Asynchronous {
+		n.makeAsynchronous(s)
+	}
+	return n
 }
 
 func (c Config) assumption() string {
@@ -109,10 +123,12 @@ type Endpoint[M any] struct {
 
 // Listen makes an endpoint, and does not end the step. It takes the address over
 // from any earlier endpoint, whose unread messages it does not get: so a node
-// that restarts has lost them. Messages to an address with no endpoint are dropped.
+// that restarts has lost them. Messages to an address with no endpoint are dropped,
+// or on an asynchronous network wait for one.
 func (n Network[M]) Listen(in sim.Scope, address string) Endpoint[M] {
 	inbox := sim.NewChan[Message[M]](in, address+"'s inbox", math.MaxInt32)
 	change(in, n.inboxes, func(inboxes *map[string]sim.Chan[Message[M]]) {
+		n.refuseIfHandled(in.Scheduler(), address)
 		(*inboxes)[address] = inbox
 		kernel.EngineOf(in.Scheduler()).WithdrawHint(nobodyListens(address))
 	})
@@ -124,10 +140,13 @@ func (e Endpoint[M]) String() string { return e.address }
 
 // Send ends the step, and then puts a copy of body on its way. It never waits,
 // and the sender does not learn what becomes of the message.
-func (e Endpoint[M]) Send(t *sim.Task, to string, body M) {
-	t.Before("send to " + to)
-	t.Scheduler().Note("sends %v to %s", body, to)
-	e.network.send(t.Scheduler(), link{e.address, to}, body)
+func (e Endpoint[M]) Send(t *sim.Task, to string, body M) { e.network.Send(t, e.address, to, body) }
+
+// Send is [Endpoint.Send] from any address. In the set-up, a rule, an action or a handler it takes effect at once.
+func (n Network[M]) Send(in sim.Scope, from, to string, body M) {
+	in.Before("send to " + to)
+	in.Scheduler().Note("sends %v to %s", body, to)
+	n.send(in.Scheduler(), link{from, to}, body)
 }
 
 // Recv waits for a message.

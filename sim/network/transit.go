@@ -23,7 +23,11 @@ func (n Network[M]) send(s *sim.Scheduler, l link, body M) {
 	})
 	abstract(s, func() {
 		for range sim.Abstract(s, func() int { return n.copies(s, l) }) {
-			n.enqueue(s, l, body)
+			if n.config.Asynchronous {
+				n.post(s, l, body)
+			} else {
+				n.enqueue(s, l, body)
+			}
 		}
 	})
 }
@@ -75,10 +79,10 @@ func (n Network[M]) enqueue(s *sim.Scheduler, l link, body M) {
 func (c Config) remarkOnLatency(e *kernel.Engine) {
 	const tiesInOrder = ", and those that are due at the same time arrive in the order in which they were sent"
 	switch {
-	case e.AnyTimers():
+	case e.AnyTimers() || c.Asynchronous:
 	case c.MaxLatency == 0:
 		e.Relies("every message arrives the moment it is sent")
-		e.Hint("no message was ever delayed; to let messages on different links overtake each other, try --timers any")
+		e.Hint("no message was ever delayed; to try every delay and order, make the network Asynchronous")
 	case c.MinLatency == c.MaxLatency:
 		e.Relies("every message takes " + text.Count(c.MaxLatency, "tick") + tiesInOrder)
 	default:

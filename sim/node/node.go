@@ -11,6 +11,7 @@ package node
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
@@ -33,6 +34,10 @@ type Config struct {
 	// Downtime is the least number of ticks from a crash to the restart, which
 	// is a step of its own and may come at any point after that.
 	Downtime int64
+
+	// Atomic makes main a part of the set-up and of each restart, as in [sim.Atomically], and
+	// no task. It suits a node of handlers and rules, whose main resets its Vars from its disks.
+	Atomic bool
 }
 
 // A Node can be copied, and stored in Vars.
@@ -59,39 +64,67 @@ func Start(s *sim.Scheduler, name string, config Config, main func(*sim.Task)) N
 	if config.Daemon {
 		spawn = s.SpawnDaemon
 	}
+	if config.Atomic {
+		spawn = func(string, func(*sim.Task)) sim.TaskID {
+			sim.Atomically(s, main)
+			return sim.TaskID{}
+		}
+	}
 	n := Node{config, sim.NewVar(s, name, up), sim.NewVar(s, "", spawn(name, main))}
 	// A rule restarts the node, so that the new main is no descendant of the task that crashed the old one.
 	s.Rule(name+" restarts", func() bool { return n.phase.Get() == restarting }, func() {
 		n.phase.Set(up)
 		n.main.Set(spawn(name, main))
 	})
-	n.declareCrashes(s)
+	declareCrashes(s, name, config.Crashes, []Node{n})
 	return n
 }
 
-// declareCrashes declares the crash as a fault. Once the rule has chosen not to crash the node, it
+// Crashes is Config.Crashes with one budget for a whole cluster. Only the set-up may call it.
+func Crashes(s *sim.Scheduler, risk sim.Risk, nodes ...Node) {
+	if len(nodes) == 0 {
+		s.Failf("node: Crashes is given no nodes")
+	}
+	declareCrashes(s, "the cluster", risk, slices.Clone(nodes))
+}
+
+// declareCrashes declares the crash as a fault. Once the rule has chosen not to crash a node, it
 // never fires again. If it could fire and change nothing, every state would lie on a cycle, and
-// every fair run would crash the node in the end.
-func (n Node) declareCrashes(s *sim.Scheduler) {
-	crash := sim.NewHazard(s, n.String()+" crashes left", n.config.Crashes)
-	budget := n.config.Crashes.Budget
-	if budget == 0 {
+// every fair run would crash a node in the end.
+func declareCrashes(s *sim.Scheduler, name string, risk sim.Risk, nodes []Node) {
+	crash := sim.NewHazard(s, name+" crashes left", risk)
+	if risk.Budget == 0 {
 		return
 	}
-	times := fmt.Sprint(budget, " times")
-	if budget == 1 {
+	times := fmt.Sprint(risk.Budget, " times")
+	if risk.Budget == 1 {
 		times = "once"
 	}
-	s.Assume(fmt.Sprintf("%v crashes at most %s of its own accord", n, times))
-	chances := sim.NewVar(s, "", budget)
-	s.Rule(n.String()+"'s fate", func() bool { return chances.Get() > 0 && n.Up() }, func() {
+	if len(nodes) == 1 {
+		s.Assume(fmt.Sprintf("%v crashes at most %s of its own accord", nodes[0], times))
+	} else {
+		s.Assume(fmt.Sprintf("the nodes %v crash at most %s between them", nodes, times))
+	}
+	chances := sim.NewVar(s, "", risk.Budget)
+	s.Rule(name+"'s fate", func() bool { return chances.Get() > 0 && slices.ContainsFunc(nodes, Node.Up) }, func() {
 		if crash.Strikes(s) {
 			chances.Set(chances.Get() - 1)
-			n.Crash(s)
+			chooseUp(s, nodes).Crash(s)
 		} else {
 			chances.Set(0)
-			s.Note("spares %v", n)
+			s.Note("spares %s", name)
 		}
+	})
+}
+
+// chooseUp returns any node that is up. One at least is.
+func chooseUp(s *sim.Scheduler, nodes []Node) Node {
+	if len(nodes) == 1 {
+		return nodes[0]
+	}
+	return sim.Abstract(s, func() Node {
+		up := slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !n.Up() })
+		return up[s.Choose(len(up))]
 	})
 }
 
@@ -125,5 +158,7 @@ func (n Node) crash(s *sim.Scheduler) {
 	} else if n.config.Downtime != Forever {
 		kernel.EngineOf(s).AfterUnordered(n.config.Downtime, func() { n.phase.Set(restarting) })
 	}
-	s.Kill(n.main.Get()) // last, as it may kill the caller
+	if !n.config.Atomic {
+		s.Kill(n.main.Get()) // last, as it may kill the caller
+	}
 }

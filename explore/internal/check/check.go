@@ -32,6 +32,7 @@ type checker struct {
 	result *Result
 
 	trapped map[uint64]bool // if tasks were found stuck: the ids of the states in which they are
+	held    uint64          // the properties that were true in some state of an exhaustive search
 	cyclic  bool            // the graph of a breadth-first search may have a cycle
 }
 
@@ -85,7 +86,7 @@ func (c *checker) check() error {
 	}
 	exhaustive := !r.Options.Sampled()
 	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil && !c.space.Plans() {
-		r.noteJudged(t, c.space.VisitsStates())
+		r.noteJudged(t, c.held, c.space.VisitsStates())
 	}
 	if r.Limit == "" && exhaustive && (r.Found == nil && len(r.Caveats) == 0 || r.Found != nil && r.Found.Violation.Kind == Unreachable) {
 		if t, err = c.confirmLive(t); err != nil {
@@ -168,7 +169,7 @@ const maxEdgesAfterStop = 1 << 20
 func (c *checker) conclude(b *search.Breadth) {
 	r, t := c.result, b.Table
 	r.Limit, r.Reduced, r.Found = t.Limit, len(b.Reduced) > 0, nil
-	c.cyclic = mayHaveCycle(t)
+	c.cyclic, c.held = mayHaveCycle(t), b.Held
 	switch {
 	case b.First.Found():
 		r.Found, r.Shortest = c.shortestPath(b)
@@ -205,6 +206,7 @@ func (c *checker) decideByTree() (*table.Table, error) {
 		return nil, err
 	}
 	t := tree.Table()
+	c.held = tree.Held
 	r.Limit, r.Found, r.Shortest, r.Schedules = tree.Limit, tree.Found, tree.Limit == "" && err == nil, tree.Schedules()
 	if r.Found == nil && tree.Limit == "" {
 		r.Found = c.judge.findUnreached(t, tree.Held)

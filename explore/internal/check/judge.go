@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -28,8 +29,8 @@ func endless() search.Violation {
 // A judge knows what breaks a program's properties.
 type judge struct {
 	properties []model.Property
-	of         [4]uint64 // by kind: the bits of the properties
-	worded     bool      // outcomes tell of races and leaks in their own words, as those of planners do
+	of         [model.PropertyKinds]uint64 // by kind: the bits of the properties
+	worded     bool                        // outcomes tell of races and leaks in their own words, as those of planners do
 }
 
 func newJudge(properties []model.Property) *judge {
@@ -61,8 +62,16 @@ func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
 	return search.Violation{}
 }
 
+// Add implements [search.Judge]. The bit of a LeadsTo property is set while its premise waits for it.
+func (j *judge) Add(held, holds uint64) uint64 {
+	goals := j.of[model.LeadsTo]
+	return (held|holds)&^goals | (held|holds<<1)&goals&^holds
+}
+
 // Run implements [search.Judge].
-func (j *judge) Run(held uint64) search.Violation { return j.unmet(model.Eventually, held) }
+func (j *judge) Run(held uint64) search.Violation {
+	return cmp.Or(j.unmet(model.Eventually, held), j.unmet(model.LeadsTo, ^held))
+}
 
 // findUnreached judges the Sometimes properties after a search that met no limit.
 func (j *judge) findUnreached(t *table.Table, held uint64) *search.Counterexample {
@@ -84,6 +93,8 @@ func (j *judge) unmet(kind model.PropertyKind, holds uint64) search.Violation {
 		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not always hold", name)}
 	case model.AtEnd:
 		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not hold at the end", name)}
+	case model.LeadsTo:
+		return search.Violation{Kind: Liveness, Message: fmt.Sprintf("%s does not hold: its premise comes true, and its goal never follows", name)}
 	case model.Sometimes:
 		return search.Violation{Kind: Unreachable, Message: fmt.Sprintf("%s holds in no state that can be reached", name)}
 	}

@@ -15,7 +15,7 @@ import (
 func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	t, j, mustEnd := b.Table, c.judge, c.space.Info.MustEnd
 	mayBeStuck := hasCycleAndWait(t)
-	if j.of[model.Eventually] == 0 && !mayBeStuck && !(mustEnd && mayHaveCycle(t)) {
+	if j.of[model.Eventually]|j.of[model.LeadsTo] == 0 && !mayBeStuck && !(mustEnd && mayHaveCycle(t)) {
 		return nil
 	}
 	untaken := t.Untaken()
@@ -42,9 +42,14 @@ func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 		}
 	}
 	for i, p := range j.properties {
+		if !p.Kind.IsLiveness() {
+			continue
+		}
+		waiting, broke := within(func(s uint32) bool { return t.Holds[s]>>i&1 == 0 }), j.unmet(p.Kind, ^(uint64(1)<<i))
 		if p.Kind == model.Eventually {
-			waiting := func(s uint32) bool { return t.Holds[s]>>i&1 == 0 }
-			consider(within(waiting).staysInside(j.unmet(model.Eventually, ^(uint64(1) << i))))
+			consider(waiting.lasso(broke, waiting.keeps, waiting.canStayAt()))
+		} else {
+			consider(waiting.staysInsideAfter(broke, func(s uint32) bool { return t.Holds[s]>>(i-1)&1 == 1 }))
 		}
 	}
 	if mustEnd {
@@ -84,19 +89,31 @@ func (r *regions) stays(from uint32, e table.Edge) bool {
 	return r.keeps(from, e) && r.of[from] == r.of[e.To]
 }
 
-func (r *regions) actor(e table.Edge) string { return r.table.Steps[e.Step].Actor }
+// actor returns who is owed the step in a fair run: its actor, or one duty of that.
+func (r *regions) actor(e table.Edge) string {
+	step := &r.table.Steps[e.Step]
+	if step.Duty != "" {
+		return step.Duty + "." + step.Actor
+	}
+	return step.Actor
+}
 
 // canMove errs towards yes, as a reduced state does not show all who can.
 func (r *regions) canMove(state uint32, actor string) bool {
 	return r.isReduced(state) || slices.ContainsFunc(r.table.Out(state), func(e table.Edge) bool { return r.actor(e) == actor })
 }
 
-// staysInside finds a run that stays inside for good.
-func (r *regions) staysInside(broke search.Violation) *search.Counterexample {
+// canStayAt returns a test for the states at which a fair run can stay inside for good: it
+// ends there, or only unfair rules can move, or it goes round a loop from there.
+func (r *regions) canStayAt() func(state uint32) bool {
 	fair := r.fair()
-	return r.lasso(broke, r.keeps, func(s uint32) bool {
-		return r.inside(s) && (r.table.States[s].End != 0 || fair[r.of[s]] && !r.isReduced(s))
-	})
+	return func(s uint32) bool {
+		if !r.inside(s) || r.isReduced(s) {
+			return false
+		}
+		return r.table.States[s].End != 0 || fair[r.of[s]] ||
+			!slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return model.IsFair(r.table.Steps[e.Step].Actor) })
+	}
 }
 
 // cannotEnd finds a run into a closed region.
@@ -125,7 +142,7 @@ func (r *regions) fair() []bool {
 		// A reduced state does not show all who can move. Each cycle has a state that does.
 		_, begun := starved[r.of[s]]
 		if !begun && !r.isReduced(s) && slices.ContainsFunc(r.table.Out(s), func(e table.Edge) bool { return r.stays(s, e) }) {
-			starved[r.of[s]] = slices.Collect(maps.Keys(r.actorsAt(s)))
+			starved[r.of[s]] = slices.Collect(maps.Keys(r.fairActorsAt(s)))
 		}
 	}
 	for s := range uint32(len(r.table.States)) {
@@ -145,20 +162,33 @@ func (r *regions) fair() []bool {
 
 // lasso returns a shortest stem to a goal, and a fair loop there if anything can move.
 func (r *regions) lasso(broke search.Violation, keep func(uint32, table.Edge) bool, goal func(uint32) bool) *search.Counterexample {
-	var stem []uint32
-	at := uint32(0)
-	if !goal(at) {
-		if stem = route(r.table, 0, keep, func(e table.Edge) bool { return goal(e.To) }); stem == nil {
-			return nil
-		}
-		at = r.table.Edges[stem[len(stem)-1]].To
+	stem, at, found := r.wayTo(0, keep, goal)
+	if !found {
+		return nil
 	}
 	return along(r.table, broke, keep, stem, r.fairLoop(at))
 }
 
+// wayTo returns a shortest path to a goal, which may be empty, and the state that it ends in.
+func (r *regions) wayTo(from uint32, keep func(uint32, table.Edge) bool, goal func(uint32) bool) (path []uint32, end uint32, found bool) {
+	if goal(from) {
+		return nil, from, true
+	}
+	if path = route(r.table, from, keep, func(e table.Edge) bool { return goal(e.To) }); path == nil {
+		return nil, 0, false
+	}
+	return path, r.table.Edges[path[len(path)-1]].To, true
+}
+
+func (r *regions) fairActorsAt(state uint32) map[string]bool {
+	actors := r.actorsAt(state)
+	maps.DeleteFunc(actors, func(actor string, _ bool) bool { return !model.IsFair(actor) })
+	return actors
+}
+
 // fairLoop goes round a fair region until each actor has moved or been unable to.
 func (r *regions) fairLoop(start uint32) []uint32 {
-	return r.tour(start, r.actorsAt(start), func(e table.Edge, actor string) bool {
+	return r.tour(start, r.fairActorsAt(start), func(e table.Edge, actor string) bool {
 		return r.isStepOf(e, actor) || !r.canMove(e.To, actor)
 	})
 }

@@ -52,19 +52,24 @@ func appendNew(list, more []string) []string {
 
 // noteJudged lists the properties that a complete, clean search has really judged.
 // Each of the others is a caveat, as nothing may hold vacuously.
-func (r *Result) noteJudged(t *table.Table, visitedStates bool) {
+func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 	s := &r.Scope
 	returns := slices.ContainsFunc(t.Outcomes, func(o model.Outcome) bool { return o.Kind == model.Returned })
 	judgesEnds := false
 	for i, p := range r.Info.Properties {
 		judgesEnds = judgesEnds || p.Kind == model.AtEnd
 		switch {
+		case p.Kind == model.Premise:
+		case i > 0 && r.Info.Properties[i-1].Kind == model.Premise && held>>(i-1)&1 == 0:
+			r.Caveats = append(r.Caveats, fmt.Sprintf("%q was never judged: %s", p.Name, r.Info.Properties[i-1].Name))
+		case p.Kind == model.LeadsTo && !visitedStates:
+			r.Caveats = append(r.Caveats, fmt.Sprintf("%q is a LeadsTo property, which only an isolated program can prove", p.Name))
 		case p.Kind == model.AtEnd && !returns:
 			r.Caveats = append(r.Caveats, fmt.Sprintf("%q was never judged: it is an AtEnd property, and no run ends", p.Name))
 		case p.Kind == model.Eventually && !visitedStates:
 			r.Caveats = append(r.Caveats, fmt.Sprintf("%q is an Eventually property, which only an isolated program can prove", p.Name))
 		case p.Kind == model.Eventually && t.Holds[0]>>i&1 == 1:
-			s.Hints = append(s.Hints, fmt.Sprintf("%q already holds at the start, and an Eventually property need hold only once", p.Name))
+			s.Hints = append(s.Hints, fmt.Sprintf("%q already holds at the start, and an Eventually property need hold only once; LeadsTo can ask for it each time", p.Name))
 			fallthrough
 		default:
 			s.Holding = append(s.Holding, p)

@@ -60,8 +60,13 @@ func (c *checker) replay(schedule *token.Schedule) error {
 		r.Limit = c.space.Session().StoppedBy()
 	}
 	if schedule.Loop > 0 && loop.closed(&runner.Run) && (!found.Violation.Found() || found.Violation.Kind == Liveness) {
+		run.End.Held &^= loop.held & c.judge.of[model.LeadsTo] // those goals come round again
 		found.Violation, err = c.judgeLoop(&runner.Run, run, schedule)
 		found.Loop = schedule.Loop
+	} else if schedule.Kind == Liveness && !found.Violation.Found() && onlyUnfairMoves(&runner.Run) {
+		if found.Violation = c.judge.Run(run.End.Held); found.Violation.Found() {
+			found.Violation.Message += "; only unfair rules can move, and they need not"
+		}
 	}
 	graph.Add(found)
 	r.Table, r.Divergence = graph.Table(), divergence(schedule, run.Events)
@@ -78,6 +83,7 @@ type loopReplayer struct {
 	search.Replayer
 	from    int      // the index of the loop's first choice
 	start   uint64   // the state there
+	held    uint64   // the properties that hold somewhere in it
 	starved []string // the actors that could move all through the loop, and have not
 }
 
@@ -90,8 +96,9 @@ func (l *loopReplayer) Move(run *model.Run) int {
 		if l.Next == l.from {
 			l.start, l.starved = state.ID, slices.Clone(able)
 		}
+		l.held |= state.Holds
 		l.starved = slices.DeleteFunc(l.starved, func(actor string) bool {
-			return actor == l.Choices[l.Next].Actor || !slices.Contains(able, actor)
+			return actor == l.Choices[l.Next].Actor || !slices.Contains(able, actor) || !model.IsFair(actor)
 		})
 	}
 	return l.Replayer.Move(run)

@@ -49,7 +49,7 @@ func (c *checker) checkSymbolically() error {
 		r.Found, r.Shortest = c.shortestPath(near)
 	case r.Limit == "" && len(r.Caveats) == 0:
 		if r.Found = c.judge.findUnreached(steps, found.Held); r.Found == nil {
-			r.noteJudged(steps, true)
+			r.noteJudged(steps, found.Held, true)
 		}
 		err = c.confirmRuns(found)
 	}

@@ -27,7 +27,10 @@ func (w *writer) proved() {
 	}
 	var properties []string
 	for _, property := range w.r.Scope.Holding {
-		when := [...]string{model.Always: "always", model.AtEnd: "at the end", model.Sometimes: "sometimes", model.Eventually: "eventually, under weak fairness"}
+		when := [...]string{
+			model.Always: "always", model.AtEnd: "at the end", model.Sometimes: "sometimes",
+			model.Eventually: "eventually, under weak fairness", model.LeadsTo: "each time, under weak fairness",
+		}
 		properties = append(properties, when[property.Kind]+": "+property.Name)
 	}
 	if w.r.Info.MustEnd {

@@ -38,9 +38,19 @@ type lanes struct {
 func newLanes(steps []model.Event, width int) *lanes {
 	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(strconv.Itoa(len(steps))))}
 	source := 0
+	killed := map[string]int{} // by name: the lane of a task that was killed, as by the crash of a node
 	for _, e := range steps {
 		if _, known := g.of[e.Actor]; !known && e.Kind == model.TaskActor {
-			g.of[e.Actor], g.names = len(g.names), append(g.names, text.Plain(e.Name))
+			lane, restarted := killed[e.Name]
+			if delete(killed, e.Name); !restarted {
+				lane, g.names = len(g.names), append(g.names, text.Plain(e.Name))
+			}
+			g.of[e.Actor] = lane
+		}
+		for _, task := range e.Tasks {
+			if lane, known := g.of[task.Place]; known && task.Detail == "killed" {
+				killed[task.Name] = lane
+			}
 		}
 		if e.Where != "" {
 			source = max(source, len(gutter)+text.Width(g.source(e)))
@@ -54,7 +64,7 @@ func newLanes(steps []model.Event, width int) *lanes {
 	if !g.headed && !g.spread(func(string) int { return len(gutter) }, roomyCell) {
 		g.margins = make([]string, len(g.names))
 	}
-	for _, e := range steps {
+	for _, e := range slices.DeleteFunc(slices.Clone(steps), onlyLeadsUp) {
 		for _, row := range g.rows(e) {
 			g.used = max(g.used, text.Width(row))
 		}

@@ -65,10 +65,18 @@ func (s trace) write(b *strings.Builder, l layout) {
 		}
 		if line := lines[i]; line.rounds > 0 {
 			fmt.Fprintf(b, "   …  the last %s again, %s\n", text.Count(line.period, "step"), text.Count(line.rounds, "time"))
-		} else {
+		} else if !onlyLeadsUp(steps[line.first]) {
 			g.writeStep(b, steps[line.first])
 		}
 	}
+	if slices.ContainsFunc(steps, onlyLeadsUp) {
+		b.WriteString("      Steps that only lead up to a call are not shown.\n")
+	}
+}
+
+// onlyLeadsUp reports whether a step has nothing to show but the call that its task is about to make.
+func onlyLeadsUp(e model.Event) bool {
+	return strings.HasPrefix(e.Text, model.AboutTo) && len(e.Vars) == 0
 }
 
 // A line stands for one step, or for rounds that repeat the steps before them.

@@ -48,7 +48,7 @@ type End struct {
 	Broke   Violation
 	Steps   int
 	Cost    int    // about how long the run took, in the time of one step
-	Held    uint64 // the properties that were true in some state
+	Held    uint64 // see Judge.Add
 }
 
 // A Counterexample is a schedule that breaks something.
@@ -126,7 +126,7 @@ func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 
 func (r *Runner) breaks(end *End) bool {
 	holds := r.Run.Machine.State().Holds
-	end.Held |= holds
+	end.Held = r.space.Judge.Add(end.Held, holds)
 	end.Broke = r.space.Judge.State(holds, &end.Outcome)
 	return end.Broke.Found()
 }

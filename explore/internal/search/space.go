@@ -34,7 +34,9 @@ func (v Violation) Found() bool { return v.Kind != "" }
 type Judge interface {
 	// State judges a state in which the given properties hold. Its outcome is zero unless runs end there.
 	State(holds uint64, end *model.Outcome) Violation
-	// Run judges a run that has ended, by the properties that held in some state of it.
+	// Add returns what a run has seen of the properties after one more state: in the main, which have held.
+	Add(held, holds uint64) uint64
+	// Run judges a run that has ended, by what it has seen.
 	Run(held uint64) Violation
 }
 

@@ -28,6 +28,8 @@ func (s *Space) whyNotSymbolic() error {
 	for _, p := range s.Info.Properties {
 		if s.Mode.Check && p.Kind == model.Eventually {
 			return fmt.Errorf("%q is an Eventually property", p.Name)
+		} else if s.Mode.Check && p.Kind == model.LeadsTo {
+			return fmt.Errorf("%q is a LeadsTo property", p.Name)
 		}
 	}
 	return m.Unsupported()

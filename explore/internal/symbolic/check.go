@@ -74,9 +74,9 @@ func (s *space) judge(properties []model.Property, returned diagram.Set, held *u
 		}
 		start := func() (model.Query, error) { return s.program.machine.Property(i) }
 		s.evaluate(states, start, func(q model.Query, part diagram.Set) {
-			if property.Kind == model.Sometimes && q.True {
+			if sought := property.Kind == model.Sometimes || property.Kind == model.Premise; sought && q.True {
 				*held |= 1 << i
-			} else if property.Kind != model.Sometimes && !q.True {
+			} else if !sought && !q.True {
 				bad = s.forest.Union(bad, part)
 			}
 		})

@@ -3,6 +3,7 @@ package token
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"encoding/base32"
 	"encoding/binary"
@@ -30,7 +31,9 @@ type Schedule struct {
 }
 
 // MarkOf returns a hash of what a step did, by which a replay finds where it diverges.
-func MarkOf(step model.Step) byte { return byte(hash.String(step.Name + " " + step.Text)) }
+func MarkOf(step model.Step) byte {
+	return byte(hash.String(step.Name + " " + cmp.Or(step.Unlabelled, step.Text)))
+}
 
 // A token is a prefix with the version, and then in base 32: the packed schedule,
 // deflated if that is shorter, and a CRC-32. docs/formats.md gives the fields.

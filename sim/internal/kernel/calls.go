@@ -98,7 +98,7 @@ func (e *Engine) Current() Ref {
 // a task, except within Abstract, where the call is a part of a larger one that has ended it.
 func (e *Engine) CallerEndsStep() bool {
 	th := e.caller("the simulator")
-	return th.actor.kind == taskActor && !th.inAbstract()
+	return th.actor.kind == taskActor && !th.inAbstract() && !th.atomic
 }
 
 // NewVar makes a Var.
@@ -167,8 +167,6 @@ func (e *Engine) Pick(call, verb string, question model.Pick) int64 {
 	switch {
 	case question.Of < 1:
 		th.abort("calls %s with %d values to choose from", call, question.Of)
-	case th.actor.kind == setupActor && th.goid.Load() != anyGoroutine:
-		th.abort("calls %s, but there is only one initial state: choose in a task", call)
 	case question.Of == 1:
 		return 0
 	}
@@ -199,8 +197,14 @@ func (e *Engine) after(ticks int64, action func(), unordered bool) {
 	th.call(&op{kind: opAfter, number: max(ticks, 0), child: start})
 }
 
-// Note adds a phrase to the step's text.
-func (e *Engine) Note(text string) { e.writingCaller("Note").call(&op{kind: opNote, verb: text}) }
+// Note adds a phrase to the step's text. If labelled is not empty, people see that in its place.
+func (e *Engine) Note(text, labelled string) {
+	o := &op{kind: opNote, verb: text}
+	if labelled != "" {
+		o.extra = &opExtra{labelled: labelled}
+	}
+	e.writingCaller("Note").call(o)
+}
 
 // Fail ends the run. It does not return.
 func (e *Engine) Fail(message string) { e.caller("Failf").end(&op{kind: opFail, noun: message}) }

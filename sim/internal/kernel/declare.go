@@ -10,11 +10,11 @@ import (
 const maxProperties = 64
 
 // Rule declares an action that may fire whenever its guard holds.
-func (e *Engine) Rule(name string, guard func() bool, action func()) {
+func (e *Engine) Rule(name string, unfair bool, guard func() bool, action func()) {
 	th := e.setupCaller("Rule")
 	place := th.nextChild(rulePlace)
 	th.lastChild[rulePlace] = place
-	fire := newStart(actor{kind: ruleActor, place: place, name: name}, th.history, withoutResult(action))
+	fire := newStart(actor{kind: ruleActor, unfair: unfair, place: place, name: name}, th.history, withoutResult(action))
 	th.declare("the guard of rule "+name, func() any { return guard() }, declaration{action: fire})
 }
 

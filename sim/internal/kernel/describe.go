@@ -9,6 +9,7 @@ import (
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/sim/internal/value"
 )
 
 // A stepRecord is what a step did. With the store's journal it gives the step's
@@ -77,14 +78,21 @@ func (c change) effect(now *slot) effect {
 // Describe implements [model.Machine].
 func (m *machine) Describe() model.Step {
 	step := m.describe(true)
+	step.Text = m.words(&step, true)
+	if unlabelled := m.words(&step, false); unlabelled != step.Text {
+		step.Unlabelled = unlabelled
+	}
+	return step
+}
+
+func (m *machine) words(step *model.Step, labels bool) string {
 	phrases := m.clockPhrases(step.Tasks)
 	for _, c := range m.last.calls {
-		if phrase := c.phrase(); phrase != "" {
+		if phrase := c.phrase(labels); phrase != "" {
 			phrases = append(phrases, phrase)
 		}
 	}
-	step.Text = sentence(phrases, step.Kind)
-	return step
+	return sentence(phrases, step.Kind)
 }
 
 // Outline implements [model.Outliner].
@@ -94,7 +102,10 @@ func (m *machine) describe(withValues bool) model.Step {
 	step := model.Step{Kind: model.ClockActor, Name: "clock"}
 	step.Actor = m.last.timer
 	if by := m.last.actor; by != nil {
-		step.Actor, step.Name = by.place.String(), by.name
+		step.Actor, step.Name = by.id(), by.name
+		if by.kind == setupActor && m.program.chooses && !m.beforeSetup() {
+			step.Actor = setupMove
+		}
 		step.Kind = [...]model.ActorKind{setupActor: model.SetupActor, taskActor: model.TaskActor, ruleActor: model.RuleActor}[by.kind]
 	}
 	m.describeChanges(&step, withValues)
@@ -164,7 +175,7 @@ func (m *machine) describeChanges(step *model.Step, withValues bool) {
 		switch now := &m.store.slots[c.slot]; {
 		case now.op.kind == opWrite:
 			if withValues && now.op.noun != "" && c.effect(now) != unchanged {
-				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.String()})
+				step.Vars = append(step.Vars, model.Var{Key: now.op.target.String(), Name: now.op.noun, Value: now.op.value.Labelled()})
 			}
 		case now.op.actor.kind == taskActor && !m.shownByFailure(c.slot):
 			task := m.describeTask(now)
@@ -221,17 +232,21 @@ func joinWords(verb, noun string) string {
 }
 
 // phrase describes a call, or returns "" for one that people need not see.
-func (c call) phrase() string {
+func (c call) phrase(labels bool) string {
+	show := (*value.Value).String
+	if labels {
+		show = (*value.Value).Labelled
+	}
 	switch o := c.op; o.kind {
 	case opSpawn:
 		return "starts " + o.child.actor.name
 	case opRead:
 		if o.noun != "" {
-			return fmt.Sprintf("reads %s = %v", o.noun, c.answer.value)
+			return fmt.Sprintf("reads %s = %v", o.noun, show(c.answer.value))
 		}
 	case opWrite:
 		if o.noun != "" && o.verb != "" {
-			return fmt.Sprintf("sets %s = %v", o.noun, o.value)
+			return fmt.Sprintf("sets %s = %v", o.noun, show(o.value))
 		}
 	case opCancel:
 		return "cancels " + o.noun
@@ -244,9 +259,12 @@ func (c call) phrase() string {
 			return fmt.Sprintf("%s %d", o.verb, c.answer.key)
 		}
 	case opNote, opYield, opAwait, opSuspend:
+		if labels && o.extra != nil && o.extra.labelled != "" {
+			return o.extra.labelled
+		}
 		return joinWords(o.verb, o.noun)
 	case opReturn:
-		return joinWords("returns", o.value.String())
+		return joinWords("returns", show(o.value))
 	case opCancelled:
 		return "is cancelled"
 	case opFail:

@@ -12,7 +12,7 @@ func (m *machine) Expand(snapshot []uint32, scope model.Scope, to *model.Transit
 	_, tail := split(snapshot)
 	first, end := 0, m.state.Moves
 	switch {
-	case scope == model.ReducedMoves && m.program.reducible:
+	case scope == model.ReducedMoves && m.program.reducible && !m.beforeSetup():
 		return m.reducing().expand(tail, to)
 	case scope == model.HeldMove:
 		first, end = end, end+1

@@ -55,12 +55,11 @@ func (m *machine) Reset() error {
 			m.memo, m.engine = nil, m.program.newEngine()
 		}
 	}
-	start := m.program.start
-	if m.memo == nil {
-		start = m.program.newSetup(m.engine)
+	start := m.setupStart()
+	m.picks.Restart(0) // they answer a set-up that is not yet known to choose
+	if m.begin(start.actor, &m.picks); !m.program.chooses {
+		m.perform(start)
 	}
-	m.begin(start.actor, nil)
-	m.perform(start)
 	return m.updateState()
 }
 
@@ -72,6 +71,9 @@ func (m *machine) clear() {
 	m.threads = m.threads[:0]
 	m.unload()
 	m.store.clear()
+	if m.program.chooses {
+		m.declared = declarations{} // other machines may share its lists
+	}
 	m.declared = declarations{rules: m.declared.rules[:0], properties: m.declared.properties[:0], assumptions: m.declared.assumptions[:0]}
 	m.clock, m.queue, m.err = clock{}, queue{}, nil
 }
@@ -94,6 +96,8 @@ func (m *machine) move(move int, pick model.Picker) {
 		m.stepTask(m.tasks[move], pick)
 	case rule < len(m.enabled):
 		m.stepRule(m.enabled[rule], pick)
+	case m.beforeSetup():
+		m.stepSetup(pick)
 	case m.program.settings.AnyTimers:
 		m.fire(rule-len(m.enabled), pick)
 	default:
@@ -107,7 +111,9 @@ func (m *machine) Actor(move int) string {
 	case rule < 0:
 		return m.store.placeOf(m.tasks[move]).String()
 	case rule < len(m.enabled):
-		return m.enabled[rule].action.actor.place.String()
+		return m.enabled[rule].action.actor.id()
+	case m.beforeSetup():
+		return setupMove
 	case m.program.settings.AnyTimers:
 		return m.timerActor(rule - len(m.enabled))
 	}
@@ -164,6 +170,10 @@ func (m *machine) updateState() error {
 	if m.err != nil {
 		return m.err
 	}
+	if m.beforeSetup() {
+		m.state.Moves, m.state.Holds = 1, m.program.holdsBeforeSetup()
+		return nil
+	}
 	if m.failure() == nil {
 		m.findMoves()
 	}
@@ -216,7 +226,7 @@ func (m *machine) findMoves() {
 }
 
 // holds evaluates the properties. In a state to which a property does not apply,
-// Always and AtEnd count as met, and Sometimes and Eventually as not met.
+// Always and AtEnd count as met, and the others as not met.
 func (m *machine) holds() (bits uint64) {
 	mayReturn := (m.state.Moves == 0 || m.state.Idle) && m.store.blockedNonDaemons == 0
 	for i, p := range m.declared.properties {

@@ -45,6 +45,7 @@ type opExtra struct {
 	declaration *declaration
 	err         error
 	where       string
+	labelled    string // a note with the names of its structs' fields, if it has any
 }
 
 type opKind uint8
@@ -188,6 +189,7 @@ func boolAnswer(b bool) answer {
 type actor struct {
 	kind   actorKind
 	daemon bool
+	unfair bool // it is a rule that need never fire
 	place  *Place
 	name   string
 	hash   uint64
@@ -202,6 +204,14 @@ const (
 	ruleActor
 	queryActor // a guard, a property or the result function, which may only read
 )
+
+// id is the actor's name in a [model.Choice].
+func (a *actor) id() string {
+	if a.unfair {
+		return model.UnfairMark + a.place.String()[1:]
+	}
+	return a.place.String()
+}
 
 func (a *actor) String() string {
 	switch a.kind {

@@ -41,6 +41,9 @@ type program struct {
 	memo  *memo // nil if the program runs live
 	start *op   // of the set-up, in the memo
 
+	chooses    bool     // the set-up makes choices; see choices.go
+	declaredBy sync.Map // then: the declarations that go with each op that ends it
+
 	mutex    sync.Mutex
 	engines  []*Engine
 	machines []*machine
@@ -88,8 +91,9 @@ func (p *program) inspect() error {
 			"share state only through simulator objects and declare the program Isolated, so that each state is visited once")
 	}
 	p.info.Assumes = append(p.info.Assumes, live.declared.assumptions...)
-	p.reducible = !p.settings.FIFO && len(live.tasks) > 0
-	p.judgesCycles = slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind == model.Eventually })
+	p.chooses = slices.ContainsFunc(live.last.calls, func(c call) bool { return c.op.kind == opPick })
+	p.reducible = !p.settings.FIFO && (len(live.tasks) > 0 || p.chooses)
+	p.judgesCycles = slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind.IsLiveness() })
 	if p.memo == nil {
 		return nil
 	}
@@ -124,7 +128,7 @@ func (p *program) newEngine() *Engine {
 }
 
 func (p *program) newSetup(e *Engine) *op {
-	return newStart(actor{kind: setupActor, place: p.tree, name: "set-up"}, 0, withoutResult(func() { p.config.Setup(e) }))
+	return newStart(actor{kind: setupActor, place: p.tree, name: "set-up"}, 0, withoutResult(func() { p.runSetup(e) }))
 }
 
 func (p *program) newMachine(shared *memo) *machine {

@@ -25,6 +25,7 @@ const (
 	assumption remarkKind = iota
 	hint
 	withdrawnHint
+	duty
 )
 
 // Hint adds advice to a clean verdict, if the search takes this step.
@@ -35,6 +36,9 @@ func (e *Engine) WithdrawHint(text string) { e.remark(withdrawnHint, text) }
 
 // Relies says that a proof rests on an assumption, if the search takes this step.
 func (e *Engine) Relies(text string) { e.remark(assumption, text) }
+
+// Serves names what a rule has chosen to do. A fair run must then be fair to each such choice, and not just to the rule.
+func (e *Engine) Serves(choice string) { e.remark(duty, choice) }
 
 // remark must be called within Abstract, which keeps it out of the history and so out of the ids of states.
 func (e *Engine) remark(kind remarkKind, text string) {
@@ -53,6 +57,10 @@ func (m *machine) addRemarks(step *model.Step) {
 		switch o := c.op; {
 		case o.kind == opLoop && m.program.memo != nil:
 			add(&step.Assumes, assumesKeys)
+		case o.kind == opDeclare && m.program.chooses && o.extra.declaration.assumption != "":
+			add(&step.Assumes, o.noun)
+		case o.kind == opRemark && o.number == duty:
+			step.Duty = o.noun
 		case o.kind == opRemark:
 			add([]*[]string{assumption: &step.Assumes, hint: &step.Hints, withdrawnHint: &step.WithdrawnHints}[o.number], o.noun)
 		}

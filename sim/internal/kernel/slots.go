@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -13,6 +14,9 @@ import (
 
 // Unsupported implements [model.SlotMachine].
 func (m *machine) Unsupported() error {
+	if m.program.chooses {
+		return errors.New("its set-up makes a choice")
+	}
 	if reason := m.program.memo.beyondSlots.Load(); reason != nil {
 		return *reason
 	}

@@ -124,6 +124,7 @@ func (m *machine) load(snapshot []uint32) error {
 	m.err = nil // it was another state's, which the search may have had no use for
 	words, tail := split(snapshot)
 	m.loadWords(words)
+	m.loadDeclarations()
 	if len(tail) > 0 || m.hasTail() {
 		m.loadTail(tail)
 	}

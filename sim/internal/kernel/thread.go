@@ -30,6 +30,7 @@ type thread struct {
 	checkpointBase uint64             // the history that a checkpoint keeps
 	lastChild      [placeKinds]*Place // its last child of each kind
 	shields        uint64             // how many reasons it has to put off a cancellation
+	atomic         bool               // it is within Atomically
 	role           role               // of the calls that it now makes
 
 	errors []value.HeldError // that it has passed on since the memo last answered it

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ravel/ravel/internal/hash"
+	"github.com/ravel/ravel/internal/model"
 )
 
 // Yield ends the step, which the text describes. The task stays runnable.
@@ -11,6 +12,24 @@ func (e *Engine) Yield(call, text string) {
 	th := e.taskCaller(call)
 	th.pause(th.newPause(opYield, text))
 }
+
+// Before is Yield at the start of a call on an object. Within Atomically it does nothing.
+func (e *Engine) Before(what string) {
+	if !e.IsAtomic(what) {
+		e.Yield(what, model.AboutTo+what)
+	}
+}
+
+// Atomically runs body, which must not end the step.
+func (e *Engine) Atomically(body func()) {
+	th := e.writingCaller("Atomically")
+	defer func(outer bool) { th.atomic = outer }(th.atomic)
+	th.atomic = true
+	body()
+}
+
+// IsAtomic reports whether the named call is made within Atomically.
+func (e *Engine) IsAtomic(call string) bool { return e.caller(call).atomic }
 
 // A Wait ends a step and blocks the task until the first of the things it lists.
 type Wait struct {
@@ -63,6 +82,9 @@ func (th *thread) newPause(kind opKind, verb string) *op {
 const cancelledShield = 1 << 32
 
 func (th *thread) pause(o *op) uint64 {
+	if th.atomic {
+		th.abort("%s within Atomically, which is one step", joinWords(o.verb, o.noun))
+	}
 	why := th.call(o).key
 	if why == resumedByCancel {
 		if panicking() { // ErrCancelled would take the place of that panic, and the run would pass

@@ -9,20 +9,26 @@ import (
 
 // String prints the value much as %v does, but follows every pointer and quotes
 // the strings inside a larger value. A nil *Value, which is no value, is empty.
-func (v *Value) String() string {
+// Outcomes and the ids of states depend on this form, so it must not change.
+func (v *Value) String() string { return v.text(false) }
+
+// Labelled is String with the names of structs' fields, as %+v has them.
+func (v *Value) Labelled() string { return v.text(true) }
+
+func (v *Value) text(labels bool) string {
 	if v == nil {
 		return ""
 	}
 	if s, ok := v.data.(string); ok {
 		return s
 	}
-	return v.Quoted()
+	return format(reflect.ValueOf(v.data), labels)
 }
 
-// Quoted prints the value as a part of a larger one.
-func (v *Value) Quoted() string { return format(reflect.ValueOf(v.data)) }
+// Quoted prints the value with labels, as a part of a larger one.
+func (v *Value) Quoted() string { return format(reflect.ValueOf(v.data), true) }
 
-func format(v reflect.Value) string {
+func format(v reflect.Value, labels bool) string {
 	if !v.IsValid() {
 		return "nil"
 	}
@@ -35,21 +41,25 @@ func format(v reflect.Value) string {
 	case reflect.String:
 		return fmt.Sprintf("%q", v.String())
 	case reflect.Interface, reflect.Pointer:
-		return format(v.Elem())
+		return format(v.Elem(), labels)
 	case reflect.Struct:
 		v = addressable(v)
 		for i := range v.NumField() {
-			parts = append(parts, format(field(v, i)))
+			part := format(field(v, i), labels)
+			if labels {
+				part = v.Type().Field(i).Name + ":" + part
+			}
+			parts = append(parts, part)
 		}
 		return "{" + strings.Join(parts, " ") + "}"
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			parts = append(parts, format(v.Index(i)))
+			parts = append(parts, format(v.Index(i), labels))
 		}
 		return "[" + strings.Join(parts, " ") + "]"
 	case reflect.Map:
 		for key, element := range v.Seq2() {
-			parts = append(parts, format(key)+":"+format(element))
+			parts = append(parts, format(key, labels)+":"+format(element, labels))
 		}
 		slices.Sort(parts)
 		return "map[" + strings.Join(parts, " ") + "]"
@@ -58,23 +68,39 @@ func format(v reflect.Value) string {
 }
 
 // Sprintf is fmt.Sprintf, but a plain %v prints a value that may hold a pointer as String does.
-func Sprintf(format string, args ...any) string {
+func Sprintf(format string, args ...any) string { return sprintf(format, args, false) }
+
+// SprintfLabelled is Sprintf with values as Labelled prints them. It returns "" if no argument could have a label.
+func SprintfLabelled(format string, args ...any) string {
+	if !slices.ContainsFunc(args, func(arg any) bool { _, named := arg.(fmt.Stringer); return !named && isComposite(arg) }) {
+		return ""
+	}
+	return sprintf(format, args, true)
+}
+
+func isComposite(x any) bool {
+	return slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Struct, reflect.Slice, reflect.Array, reflect.Map}, reflect.ValueOf(x).Kind())
+}
+
+func sprintf(format string, args []any, labels bool) string {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		switch reflect.ValueOf(arg).Kind() {
-		case reflect.Pointer, reflect.Struct, reflect.Slice, reflect.Array, reflect.Map:
-			args[i] = byContent{arg}
+		if isComposite(arg) {
+			args[i] = byContent{arg, labels}
 		}
 	}
 	return fmt.Sprintf(format, args...)
 }
 
-type byContent struct{ x any }
+type byContent struct {
+	x      any
+	labels bool
+}
 
 func (b byContent) Format(f fmt.State, verb rune) {
 	directive, x := fmt.FormatString(f, verb), b.x
 	if v, err := Of(x); err == nil && directive == "%v" {
-		x = v.String()
+		x = v.text(b.labels)
 	}
 	fmt.Fprintf(f, directive, x)
 }
