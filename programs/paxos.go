@@ -2,6 +2,8 @@ package programs
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
@@ -16,86 +18,100 @@ func paxos() sim.Program {
 		Name: "paxos", About: "two proposers and n acceptors, which may crash, agree on one value", Isolated: true,
 		Params: []sim.Param{sim.Int("n", 3, 1, 7), sim.Int("crashes", 1, 0, 5), sim.Bool("fixed")},
 		Setup: func(s *sim.Scheduler, args sim.Args) {
-			net := network.New[paxosMessage](s, network.Config{Asynchronous: true})
+			p := paxosCluster{
+				size: args.Int("n"), syncs: args.Bool("fixed"),
+				net:    network.New[paxosMessage](s, network.Config{Asynchronous: true}),
+				votes:  sim.NewVar(s, "votes", map[int]int{}),
+				chosen: sim.NewVar(s, "chosen", map[int]bool{}),
+			}
 			var acceptors []node.Node
-			for i := range args.Int("n") {
-				acceptors = append(acceptors, newAcceptor(s, net, fmt.Sprint("a", i+1), args.Bool("fixed")))
+			for i := range p.size {
+				acceptors = append(acceptors, p.newAcceptor(s, fmt.Sprint("a", i+1)))
 			}
 			node.Crashes(s, sim.Risk{Budget: args.Int("crashes")}, acceptors...)
-			first, second := newProposer(s, net, 1, acceptors), newProposer(s, net, 2, acceptors)
+			p.newProposer(s, 1, acceptors)
+			p.newProposer(s, 2, acceptors)
 
-			s.Result(func() any { return max(first.Get(), second.Get()) })
-			s.Always("at most one value is chosen", func() bool { return first.Get()*second.Get() == 0 || first.Get() == second.Get() })
-			s.Sometimes("both proposers succeed", func() bool { return first.Get()*second.Get() != 0 })
+			s.Result(func() any { return slices.Sorted(maps.Keys(p.chosen.Get())) })
+			s.Always("at most one value is chosen", func() bool { return len(p.chosen.Get()) <= 1 })
+			s.AtEnd("a value is chosen", func() bool { return len(p.chosen.Get()) > 0 })
 		},
 	}
 }
 
-type paxosMessage struct {
-	Kind   string
-	Ballot int
-	Vote   vote
+type paxosCluster struct {
+	size  int
+	syncs bool
+	net   network.Network[paxosMessage]
+
+	// The protocol never reads these. They record what has happened, for the properties.
+	votes  sim.Var[map[int]int] // by ballot
+	chosen sim.Var[map[int]bool]
 }
 
-// A vote is for a value in a ballot. The zero vote is none.
-type vote struct{ Ballot, Value int }
+// A promise has the acceptor's last vote: the ballot in Voted, which is 0 if there is none, and the Value.
+type paxosMessage struct {
+	Kind                 string
+	Ballot, Voted, Value int
+}
 
-func newAcceptor(s *sim.Scheduler, net network.Network[paxosMessage], name string, syncs bool) node.Node {
+func (p paxosCluster) newAcceptor(s *sim.Scheduler, name string) node.Node {
 	d := disk.New(s, name+".disk", disk.Config{Files: map[string]string{"state": "0 0 0"}})
 	// It keeps all its state on the disk, so a restart has nothing to do.
 	n := node.Start(s, name, node.Config{Disks: []disk.Disk{d}, Atomic: true}, func(*sim.Task) {})
-	net.Handle(s, name, n.Up, func(t *sim.Task, m network.Message[paxosMessage]) bool {
-		var promised int
-		var voted vote
-		if load(t, d, &promised, &voted.Ballot, &voted.Value); m.Body.Ballot < promised {
+	p.net.Handle(s, name, n.Up, func(t *sim.Task, in network.Message[paxosMessage]) bool {
+		var promised, voted, value int
+		load(t, d, &promised, &voted, &value)
+		switch m := in.Body; {
+		case m.Kind == "prepare" && m.Ballot > promised:
+			save(t, d, p.syncs, m.Ballot, voted, value)
+			p.net.Send(t, name, in.From, paxosMessage{"promise", m.Ballot, voted, value})
+		case m.Kind == "accept" && m.Ballot >= promised:
+			save(t, d, p.syncs, m.Ballot, m.Ballot, m.Value)
+			p.count(m)
+		default:
 			return false
 		}
-		reply := paxosMessage{"promise", m.Body.Ballot, voted}
-		if m.Body.Kind == "accept" {
-			voted, reply = m.Body.Vote, paxosMessage{"accepted", m.Body.Ballot, m.Body.Vote}
-		}
-		save(t, d, syncs, m.Body.Ballot, voted.Ballot, voted.Value)
-		net.Send(t, name, m.From, reply)
 		return true
 	})
 	return n
 }
 
-// newProposer makes a proposer that tries one ballot, with that number for its
-// own value. It returns the value that the proposer knows to be chosen, or 0.
-func newProposer(s *sim.Scheduler, net network.Network[paxosMessage], ballot int, acceptors []node.Node) sim.Var[int] {
-	type round struct {
-		Awaits  string
-		Replies int // a count is enough, as the network duplicates nothing
-		Latest  vote
+// count notes a vote. A value is chosen once a majority has voted for it in one ballot.
+func (p paxosCluster) count(vote paxosMessage) {
+	votes := p.votes.Get()
+	votes[vote.Ballot]++
+	if p.votes.Set(votes); votes[vote.Ballot] > p.size/2 {
+		chosen := p.chosen.Get()
+		chosen[vote.Value] = true
+		p.chosen.Set(chosen)
 	}
+}
+
+// newProposer makes a proposer that tries one ballot, with that number for its own value.
+func (p paxosCluster) newProposer(s *sim.Scheduler, ballot int, acceptors []node.Node) {
+	type round struct{ Promises, Voted, Value int } // a count is enough, as the network duplicates nothing
 	name := fmt.Sprint("p", ballot)
-	state, chosen := sim.NewVar(s, name, round{"promise", 0, vote{0, ballot}}), sim.NewVar(s, name+".chosen", 0)
-	askAll := func(kind string, v vote) {
+	state := sim.NewVar(s, name, round{Value: ballot})
+	askAll := func(kind string, value int) {
 		for _, a := range acceptors {
-			net.Send(s, name, a.String(), paxosMessage{kind, ballot, v})
+			p.net.Send(s, name, a.String(), paxosMessage{kind, ballot, 0, value})
 		}
 	}
-	askAll("prepare", vote{})
-	net.Handle(s, name, nil, func(_ *sim.Task, m network.Message[paxosMessage]) bool {
+	askAll("prepare", 0)
+	p.net.Handle(s, name, nil, func(_ *sim.Task, in network.Message[paxosMessage]) bool {
 		r := state.Get()
-		if m.Body.Kind != r.Awaits {
+		if r.Promises > p.size/2 {
 			return false
 		}
-		if r.Replies++; m.Body.Vote.Ballot > r.Latest.Ballot {
-			r.Latest = m.Body.Vote
+		if r.Promises++; in.Body.Voted > r.Voted {
+			r.Voted, r.Value = in.Body.Voted, in.Body.Value
 		}
-		if majority := r.Replies > len(acceptors)/2; majority && r.Awaits == "promise" {
-			askAll("accept", vote{ballot, r.Latest.Value})
-			r = round{Awaits: "accepted"}
-		} else if majority {
-			chosen.Set(r.Latest.Value)
-			r = round{}
+		if state.Set(r); r.Promises > p.size/2 {
+			askAll("accept", r.Value)
 		}
-		state.Set(r)
 		return true
 	})
-	return chosen
 }
 
 // load reads numbers from a node's file.

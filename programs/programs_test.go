@@ -26,7 +26,7 @@ var bugs = map[string]struct{ failure, buggy, fixed string }{
 	"quorum":           {"failed", "returned 1, failed stale read: wrote version 1, then read version 0", "returned 1"},
 	"rename-no-sync":   {"invariant", "returned empty, returned new, returned old, returned torn", "returned new, returned old"},
 	"livelock":         {"liveness", "returned 2", "returned 2"},
-	"paxos":            {"invariant", "returned 1, returned 2", "returned 1, returned 2"},
+	"paxos":            {"invariant", "returned [1 2], returned [1], returned [2]", "returned [1], returned [2]"},
 	"raft-election":    {"invariant", "returned 0, returned 1, returned 2", "returned 0, returned 1, returned 2"},
 	"peterson":         {"invariant", "returned", "returned"},
 }

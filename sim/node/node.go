@@ -12,6 +12,7 @@ package node
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
@@ -103,7 +104,11 @@ func declareCrashes(s *sim.Scheduler, name string, risk sim.Risk, nodes []Node) 
 	if len(nodes) == 1 {
 		s.Assume(fmt.Sprintf("%v crashes at most %s of its own accord", nodes[0], times))
 	} else {
-		s.Assume(fmt.Sprintf("the nodes %v crash at most %s between them", nodes, times))
+		var names []string
+		for _, n := range nodes {
+			names = append(names, n.String())
+		}
+		s.Assume(fmt.Sprintf("%s crash at most %s between them", strings.Join(names, ", "), times))
 	}
 	chances := sim.NewVar(s, "", risk.Budget)
 	s.Rule(name+"'s fate", func() bool { return chances.Get() > 0 && slices.ContainsFunc(nodes, Node.Up) }, func() {
@@ -123,8 +128,13 @@ func chooseUp(s *sim.Scheduler, nodes []Node) Node {
 		return nodes[0]
 	}
 	return sim.Abstract(s, func() Node {
-		up := slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !n.Up() })
-		return up[s.Choose(len(up))]
+		var running []Node
+		for _, n := range nodes {
+			if n.Up() {
+				running = append(running, n)
+			}
+		}
+		return running[s.Choose(len(running))]
 	})
 }
 
