@@ -72,13 +72,14 @@ func findings(t *table.Table) []string {
 // No sample comes before these searches, so they must learn all that they go by, and they go on past violations.
 func TestReductionOfProtocolsKeepsAllFindings(t *testing.T) {
 	eachProtocol(t, 50, func(t *rapid.T, p protocol, o explore.Options) bool {
-		full, err := explore.JudgedGraph(t.Context(), p.program(), o, false)
+		program := p.program()
+		full, err := explore.JudgedGraph(t.Context(), program, o, false)
 		if err != nil {
 			t.Fatal(err)
 		} else if full.Limit != "" {
 			return false
 		}
-		reduced, err := explore.JudgedGraph(t.Context(), p.program(), o, true)
+		reduced, err := explore.JudgedGraph(t.Context(), program, o, true)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +87,7 @@ func TestReductionOfProtocolsKeepsAllFindings(t *testing.T) {
 			t.Fatalf("reduced:\n%s\nfull:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 		o.Workers = 3 - o.Workers
-		if again, err := explore.JudgedGraph(t.Context(), p.program(), o, true); err != nil || !slices.EqualFunc(again.States, reduced.States, func(a, b table.State) bool { return a.ID == b.ID }) {
+		if again, err := explore.JudgedGraph(t.Context(), program, o, true); err != nil || !slices.Equal(again.States, reduced.States) {
 			t.Fatalf("%d states with %d workers, but otherwise %d; error: %v", len(again.States), o.Workers, len(reduced.States), err)
 		}
 		return len(reduced.States) < len(full.States)
@@ -104,12 +105,13 @@ func (p unconfirmed) Open(s model.Settings) (model.Model, error) {
 func TestReductionOfProtocolsKeepsEveryVerdict(t *testing.T) {
 	eachProtocol(t, 20, func(t *rapid.T, p protocol, o explore.Options) bool {
 		p.forVerdict, o.NoReduce = true, true
-		full := check(t, unconfirmed{p.program()}, o)
+		program := unconfirmed{p.program()}
+		full := check(t, program, o)
 		if full.Limit != "" {
 			return false
 		}
 		o.NoReduce = false
-		got := check(t, unconfirmed{p.program()}, o)
+		got := check(t, program, o)
 		if got.Verdict != full.Verdict || full.Failure != nil && got.Failure.Schedule.Token() != full.Failure.Schedule.Token() {
 			t.Fatalf("reduced: %s\nfull: %s", asJSON(t, got), asJSON(t, full))
 		}
