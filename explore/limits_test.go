@@ -30,7 +30,7 @@ func TestAStopEndsTheClosingOfALevel(t *testing.T) {
 			return true
 		})
 	})
-	o := explore.Options{MaxSteps: 1, Workers: 1, NoGraph: true, Progress: func(explore.Progress) { seen.Add(1) }}
+	o := explore.Options{MaxSteps: 1, Workers: 1, NoGraph: true, NoReduce: true, Progress: func(explore.Progress) { seen.Add(1) }}
 	r, err := explore.Check(ctx, p, o)
 	if err != nil || r.Verdict != "inconclusive" || r.States != width+1 || looked.Load() > width/4 {
 		t.Errorf("looked at %d states, and got %+v, %v", looked.Load(), r, err)
