@@ -162,6 +162,7 @@ func TestServicesMarks(t *testing.T) {
 		"test_skips_itself":        {"skipped", "not today"},
 		"test_xfail":               {"skipped", "xfail"},
 		"test_xfail_elsewhere":     {onlyOutOfOrder},
+		"test_skips_a_subtest":     {"proved"},
 		"test_sequential":          {"skipped", "no task or thread"},
 		"test_runs_its_own_loop":   {onlyOutOfOrder},
 		"test_unmarked":            {"refused", "async def functions are not natively supported"},

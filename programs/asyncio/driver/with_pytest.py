@@ -78,6 +78,7 @@ class _Runner:
 
     def begin(self, case: cases.Case) -> None:
         self.case, self.skipped = case, ""
+        self.is_calling = False  # the test; a report is then of a subtest, which skips only itself
         self.words = case.name.partition("[")[0].split("::")
 
     @first
@@ -106,13 +107,18 @@ class _Runner:
         return True
 
     @around
+    def pytest_runtest_call(self) -> Iterator[None]:
+        self.is_calling = True
+        yield
+        self.is_calling = False
+
+    @around
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
         if runs.current.over:
             raise runs.Abandon
         report = (yield).get_result()
         error = call.excinfo and call.excinfo.value
-        is_subtest = getattr(report, "when", "") == "call" and _is_within_subtest()
-        if report.skipped and not is_subtest:
+        if report.skipped and not self.is_calling:
             self.skipped = self.skipped or _reason(error)
         elif isinstance(error, pytest.FixtureLookupError):
             self.case.refuse(error.msg or f"pytest has no fixture named {error.argname}")
@@ -125,13 +131,6 @@ class _Runner:
             if definition.cached_result is not None:
                 with contextlib.suppress(BaseException):
                     definition.finish(request)
-
-
-def _is_within_subtest() -> bool:
-    frame: Any = sys._getframe(1)
-    while frame and frame.f_code.co_name not in ("call_and_report", "addSubTest", "__exit__"):
-        frame = frame.f_back
-    return bool(frame and frame.f_code.co_name != "call_and_report")
 
 
 def _add_error(stock: Any, test: object, raised: Any) -> None:
@@ -169,6 +168,7 @@ def _read_marks(item: Any, case: cases.Case) -> None:
 class Framework:
     def __init__(self) -> None:
         self.runner = _Runner()
+        self.sessions: pytest_session.Sessions | None = None
         kinds.BY_BASE[_Held] = _Held.parts
         for cls in _OF_PYTEST:
             kinds.BY_BASE[cls] = lambda _: ("of pytest",)
@@ -179,10 +179,6 @@ class Framework:
         """Records that no test can read must not keep states apart."""
         is_read = any(fixture.argname == "caplog" for fixture, _ in self.runner.held.fixtures)
         return (handler.level, handler.filters, handler.records) if is_read else ()
-
-    @functools.cached_property
-    def sessions(self) -> pytest_session.Sessions:
-        return pytest_session.Sessions(self.runner)
 
     def list_tests(self, prefix: str) -> list[tuple[str, str]]:
         lister = _Lister()
@@ -196,9 +192,9 @@ class Framework:
         return selected + [(file, "") for file in lister.broken]
 
     def run(self, case: cases.Case) -> None:
-        if "sessions" not in vars(self):
-            self.sessions  # noqa: B018
-            imports.forget()
+        if self.sessions is None:
+            self.sessions = pytest_session.Sessions(self.runner)
+            imports.forget()  # the conftest.py files that pytest was configured with
         runner = self.runner
         runner.begin(case)
         try:

@@ -25,6 +25,8 @@ class Cases(unittest.IsolatedAsyncioTestCase):
     async def test_subtests(self):
         for value in 0, 1:
             with self.subTest(value):
+                if value == 0:
+                    self.skipTest("only this subtest")
                 self.assertEqual(await asyncio.sleep(0, value), 0)
 
     @unittest.skip("not today")

@@ -60,6 +60,12 @@ async def test_xfail_elsewhere():
     assert await in_order()
 
 
+@pytest.mark.asyncio
+async def test_skips_a_subtest(subtests):
+    with subtests.test():
+        pytest.skip("only this")
+
+
 def test_sequential():
     assert sorted([2, 1]) == [1, 2]
 
