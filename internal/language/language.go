@@ -91,10 +91,13 @@ func (f *Flags) Find(name string) *Code {
 }
 
 // Explain says what may be wrong with a name that is no program, or returns nil if
-// it is nothing on disk.
+// it is no test and nothing on disk.
 func Explain(name string) error {
 	if isFile(name + ".py") {
 		return fmt.Errorf("unknown program %q; did you mean %q?", name, name+".py")
+	}
+	if path, _, namesTest := strings.Cut(name, testSeparator); namesTest {
+		return fmt.Errorf("cannot find %q: from this folder, %q is no Go package or .py file", name, path)
 	}
 	if _, err := os.Stat(name); err == nil {
 		return fmt.Errorf("%q is not a program: only Go packages and .py files are", name)
@@ -120,8 +123,8 @@ func Split(arg string) (name, params string) {
 }
 
 func isPython(name string) bool {
-	path, _, _ := strings.Cut(name, testSeparator)
-	return hasExtension(path, ".py") || isPythonFolder(path)
+	path, _, namesTest := strings.Cut(name, testSeparator)
+	return hasExtension(path, ".py") || !namesTest && isPythonFolder(path) // only Go names a test by its folder
 }
 
 // isPythonFolder reports whether a path is a folder that has no Go files of its own,

@@ -1,6 +1,9 @@
 package language
 
-import "testing"
+import (
+	"os"
+	"testing"
+)
 
 func TestSplit(t *testing.T) {
 	for arg, want := range map[string][2]string{
@@ -23,5 +26,15 @@ func TestStemIsAFileName(t *testing.T) {
 		if got := new(Flags).Find(name).Stem; got != want {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestATestOfAFolderIsNotPython(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("tool.py", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if !isPython(".") || isPython(".::TestGet") {
+		t.Errorf("the folder is Python: %v; its test is: %v", isPython("."), isPython(".::TestGet"))
 	}
 }

@@ -106,7 +106,7 @@ func (s *Selection) link(ctx context.Context, p *Package, tests bool, overlay st
 		}
 	}
 	b := &Binary{
-		Path: filepath.Join(s.toolchain.Cache, "program-"+toolchain.Digest(ids...)), Dir: p.Dir, Module: cmp.Or(p.Module.Dir, p.Dir),
+		Path: filepath.Join(s.toolchain.Cache, "program-"+toolchain.Digest(ids...)), Dir: p.Dir, Module: s.toolchain.Own(cmp.Or(p.Module.Dir, p.Dir)),
 		Standard: filepath.Join(s.toolchain.Root, "src"), Race: s.toolchain.Race,
 	}
 	err := create(b.Path, func(path string) error {

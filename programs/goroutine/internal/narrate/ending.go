@@ -53,20 +53,26 @@ func (n *Narrator) output() string {
 var (
 	address    = regexp.MustCompile(`\b0x[0-9a-f]{8,}\b`)
 	blankSpace = regexp.MustCompile(`\s*\n\s*|\s*\t\s*`)
+	logTime    = regexp.MustCompile(`^[\d/]{10} [\d:.]{8,} `)
 	// Testify repeats the place and the test's name, and adds a diff that cannot be read on one line.
-	testifyExtras = regexp.MustCompile(`(?s:Error Trace:.*?Error:)|\tDiff:\n(?:\s*\t +\t.*\n)*|\n\s*\tTest: +\t.*`)
+	testifyExtras = regexp.MustCompile(`(?s:Error Trace:.*?Error:)|\tDiff:\n(?:\s*\t +\t.*\n)*|(?m:^) *\tTest: +\t.*`)
 )
 
 // failure returns the message on one line, without the addresses that differ from run to run.
 func (n *Narrator) failure() string {
-	if n.run.Exited {
-		if output := n.output(); output != "" {
-			return fmt.Sprintf("exit status %d after printing %s", n.run.Status, output)
-		}
-		return fmt.Sprintf("exit status %d", n.run.Status)
-	}
 	message := strings.TrimSpace(testifyExtras.ReplaceAllString(n.run.String(n.run.Message), ""))
-	return cmp.Or(address.ReplaceAllString(blankSpace.ReplaceAllString(message, " "), "0x…"), "the test called Fail")
+	message = address.ReplaceAllString(blankSpace.ReplaceAllString(message, " "), "0x…")
+	if !n.run.Exited {
+		return cmp.Or(message, "the test called Fail")
+	}
+	status := fmt.Sprintf("exit status %d", n.run.Status)
+	if output := n.output(); output != "" {
+		status += " after printing " + output
+	}
+	if message != "" { // the last that it wrote to standard error, as log.Fatal does
+		status += ": " + logTime.ReplaceAllString(message, "")
+	}
+	return status
 }
 
 // Refusal says what the program did that cannot be explored, and where.
@@ -88,7 +94,7 @@ func (n *Narrator) frames() (frames []process.Site) {
 // innermost prefers a frame of the user's module, and then one outside the standard library.
 func (n *Narrator) innermost(frames []process.Site) process.Site {
 	for _, wanted := range []func(process.Site) bool{
-		func(f process.Site) bool { return strings.HasPrefix(f.File, n.program.Module) },
+		func(f process.Site) bool { return n.own(&f) },
 		func(f process.Site) bool { return !strings.HasPrefix(f.File, n.program.Standard) },
 		func(process.Site) bool { return true },
 	} {

@@ -250,13 +250,25 @@ func (n *Narrator) action(step int32) model.Step {
 	}
 	for _, p := range trace.In(n.run.Picks, taken.Picks) {
 		if p.Fault && p.Value == 1 {
-			s.Text += ", starts a loop over a map elsewhere"
+			s.Text += ", " + n.fault(step)
 			break
 		} else if !p.Fault && !p.Wide {
 			s.Text += fmt.Sprintf(", draws %d", p.Value)
 		}
 	}
 	return s
+}
+
+// fault words the fault that a step has, going by what the step did that can have one.
+func (n *Narrator) fault(step int32) string {
+	var faults []string
+	for _, note := range n.run.Notes {
+		words := map[wire.NoteKind]string{wire.RangedOverMap: "starts a loop over a map elsewhere", wire.UsedPool: "finds a sync.Pool empty"}[note.Kind]
+		if note.Step == step && words != "" {
+			faults = append(faults, words)
+		}
+	}
+	return strings.Join(faults, " or ")
 }
 
 // woken returns the tasks that a step moves on by closing their channel, and which take no step of their own for that.

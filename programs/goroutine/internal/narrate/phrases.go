@@ -37,7 +37,10 @@ func (n *Narrator) call(task int32) call {
 	return c
 }
 
-func (n *Narrator) own(at *process.Site) bool { return strings.HasPrefix(at.File, n.program.Module) }
+func (n *Narrator) own(at *process.Site) bool {
+	within, ok := strings.CutPrefix(at.File, n.program.Module)
+	return ok && !strings.HasPrefix(strings.TrimPrefix(within, "/"), "vendor/")
+}
 
 // A phrase has the words for an operation. In each, @ stands for the object.
 type phrase struct {

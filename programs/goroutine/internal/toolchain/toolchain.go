@@ -29,6 +29,7 @@ type Toolchain struct {
 	Cache   string // the folder for what ravel builds
 
 	command, dir string
+	workFile     string
 	env          []string
 }
 
@@ -39,7 +40,7 @@ func Find(ctx context.Context, dir string) (*Toolchain, error) {
 		return nil, errors.New("Go programs need the go command, and there is none on the PATH") //nolint:staticcheck // a name
 	}
 	t := &Toolchain{command: command, dir: dir}
-	output, err := t.Run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOOS", "GOARCH", "CGO_ENABLED", "CC")
+	output, err := t.Run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOOS", "GOARCH", "CGO_ENABLED", "CC", "GOWORK")
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +48,7 @@ func Find(ctx context.Context, dir string) (*Toolchain, error) {
 	if err := json.Unmarshal(output, &env); err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
-	t.Root, t.Version = env["GOROOT"], env["GOVERSION"]
+	t.Root, t.Version, t.workFile = env["GOROOT"], env["GOVERSION"], env["GOWORK"]
 	t.Release = version.Lang(strings.Fields(t.Version + " none")[0])
 	if err := t.supported(env["GOOS"], env["GOARCH"]); err != nil {
 		return nil, err
@@ -61,6 +62,14 @@ func Find(ctx context.Context, dir string) (*Toolchain, error) {
 		err = t.link()
 	}
 	return t, err
+}
+
+// Own returns the folder of the user's own code: that of the workspace if the module is within one, and else the module's.
+func (t *Toolchain) Own(module string) string {
+	if workspace := filepath.Dir(t.workFile); strings.HasPrefix(module, workspace+string(filepath.Separator)) {
+		return workspace
+	}
+	return module
 }
 
 func (t *Toolchain) supported(system, processor string) error {
