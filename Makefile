@@ -1,9 +1,10 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
+NEXT_GO   ?= go1.27.3
 SERVICES_PYTHON ?= python3
 
-.PHONY: test test-python test-firefox test-race test-slow lint bench dist
+.PHONY: test test-go test-python test-firefox test-race test-slow lint bench dist
 
 # Ends by saying which tests were skipped, and why.
 test:
@@ -14,6 +15,13 @@ test:
 test-python:
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/asyncio
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -run TestDocs/pytest.md $(TESTFLAGS) ./cmd
+
+# The tests that build Go's standard library with ravel's hooks. The pairs of buggy and repaired
+# tests run again on the next release, which GOTOOLCHAIN fetches.
+test-go:
+	RAVEL_GO=1 go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/goroutine/... ./explore/internal/search
+	RAVEL_GO=1 go run ./internal/testenv/gotest -run 'TestDocs/(go|README).md|TestDocsGo' $(TESTFLAGS) ./cmd
+	RAVEL_GO=$(NEXT_GO) go run ./internal/testenv/gotest -timeout 20m -run TestCases $(TESTFLAGS) ./programs/goroutine
 
 # The tests of the interactive page again, in Firefox.
 test-firefox:

@@ -80,6 +80,9 @@ func checkCommand(t *testing.T, folder, path, command, shown string) string {
 	if strings.Contains(command, ".py") || strings.Contains(shown, ".py") {
 		testenv.Need(t, "python3")
 	}
+	if strings.Contains(command, "programs/goroutine") {
+		testenv.Go(t)
+	}
 	shell := exec.Command(testenv.Need(t, "sh"), "-c", command)
 	shell.Dir, shell.Env = folder, append(os.Environ(), "PATH="+path)
 	var stderr bytes.Buffer

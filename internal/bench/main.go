@@ -31,7 +31,7 @@ func run(wanted []string) error {
 		run  func()
 	}{
 		{"sampling", b.sampling}, {"spin", b.spin}, {"memory", b.memory}, {"commands", b.commands},
-		{"symbolic", b.symbolic}, {"limits", b.limits}, {"asyncio", b.asyncio}, {"protocols", b.protocols},
+		{"symbolic", b.symbolic}, {"limits", b.limits}, {"asyncio", b.asyncio}, {"goroutines", b.goroutines}, {"protocols", b.protocols},
 		{"steps", b.steps}, {"strategies", b.strategies},
 	} {
 		if len(wanted) == 0 || slices.Contains(wanted, section.name) {

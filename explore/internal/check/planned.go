@@ -146,7 +146,7 @@ func (c *checker) sampleEarlyTimers() {
 		sample, err := space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: seeds}})
 		if err == nil && sample.Found != nil {
 			broke := sample.Found.Violation
-			c.result.Scope.Hints = append(c.result.Scope.Hints, "with --timers any it is violated ("+broke.Kind+": "+broke.Message+")")
+			c.result.Scope.Hints = append(c.result.Scope.Hints, EarlyTimersHint+" ("+broke.Kind+": "+broke.Message+")")
 		}
 		return err
 	})

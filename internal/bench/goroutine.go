@@ -1,0 +1,37 @@
+//go:build unix
+
+package main
+
+import (
+	"log"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+// goroutines measures the search of real Go tests, against go test.
+func (b *bench) goroutines() {
+	must(0, os.CopyFS(filepath.Join(b.dir, "cases"), os.DirFS("programs/goroutine/testdata/cases")))
+	const (
+		sample = "ravel check cases/overdraft::TestFixed --workers 1 --seeds "
+		goTest = "go test -C cases -race ./overdraft -run TestFixed -count="
+		runs   = 100_000
+	)
+	b.once(sample + "1") // both build here
+	b.once(goTest + "1")
+	c := b.medians(sample+strconv.Itoa(runs), goTest+strconv.Itoa(runs), sample+"1", goTest+"1")
+	ours, theirs := runs/(c[0].seconds-c[2].seconds), runs/(c[1].seconds-c[3].seconds)
+	atLeast("Go test, one worker: runs a second, over go test -race", ours/theirs, 0.5, "%.0f and %.0f", ours, theirs)
+	atMost("the same: time to start again, over go test -race", c[2].seconds/c[3].seconds, 2, "%.2f s and %.2f s", c[2].seconds, c[3].seconds)
+
+	short, long := c[0].bytes, b.once(sample+strconv.Itoa(10*runs)).bytes // of the largest process
+	atMost("the same: memory for 1M runs, over that for 100k", long/short, 1.2, "%.0f MB and %.0f MB", long/1e6, short/1e6)
+
+	proof := b.once("ravel check cases/ownlocks::TestFixed").output
+	match := regexp.MustCompile(`(?s): proved\n.*it ran (\d+)\s+schedule`).FindSubmatch(proof)
+	if match == nil {
+		log.Fatalf("eight goroutines were not proved:\n%s", proof)
+	}
+	atMost("8 goroutines, each with its own lock: runs to prove", must(strconv.ParseFloat(string(match[1]), 64)), 49, "besides the sample")
+}

@@ -1,0 +1,7 @@
+//go:build extra
+
+package tagged
+
+import "testing"
+
+func TestTagged(*testing.T) {}
