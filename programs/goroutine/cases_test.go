@@ -106,7 +106,7 @@ func TestSettings(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	testenv.Go(t)
 	for name, want := range map[string]string{
-		"refused::TestSocket":     "opens a socket, at refused_test.go:11",
+		"refused::TestSocket":     "uses a network socket, at refused_test.go:11",
 		"refused::TestSubprocess": "starts a subprocess, at refused_test.go:13",
 		"refused::TestSignal":     "waits for signals, at refused_test.go:15",
 		"refused::TestEndless":    "or other step, at refused_test.go:1",

@@ -275,8 +275,8 @@ func ravelUnordered(w *io.Writer) io.Writer {
 		"os/proc.go":          enter("Exit", "hook.Call(hook.Exit, nil, nil, uint64(code), 0)"),
 		"os/exec.go":          all(enter("StartProcess", refuse("starts a subprocess")), enter("Process.Signal", refuse("sends a signal"))),
 		"os/signal/signal.go": enter("Notify", refuse("waits for signals")),
-		"net/sock_posix.go":   enter("socket", refuse("opens a socket")),
-		"net/lookup.go":       enterEach("Resolver.lookupIPAddr Resolver.LookupHost", refuse("uses the network")),
+		"net/sock_posix.go":   enter("socket", refuse("uses a network socket")),
+		"net/lookup.go":       enterEach("Resolver.lookupIPAddr Resolver.LookupHost", refuse("uses a network socket")),
 		"log/log.go":          logs("l.out", "l.outMu", "*buf"),
 		"log/slog/handler.go": logs("h.w", "h.mu", "*state.buf"),
 	}
