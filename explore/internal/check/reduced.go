@@ -6,6 +6,9 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
+// maxExternalStates bounds all that follows a sampled failure of a program in another process.
+const maxExternalStates = 2000
+
 // decideByBreadth samples a little, and then searches with reduction. Both lengthen the way
 // to a failure, so a search of every move then looks for the shortest, as far as a budget goes.
 func (c *checker) decideByBreadth() (*table.Table, error) {
@@ -23,7 +26,11 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 		return nil, err
 	}
 	if first == nil {
-		r.Found = plan.Sample.Found
+		if r.Found = plan.Sample.Found; r.Info.External {
+			// The failure may lie far deeper than a search can afford to go, when each step is costly.
+			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, maxExternalStates)
+			plan.MaxStates = c.space.Limits.MaxStates
+		}
 	} else {
 		c.conclude(first)
 		// A reduced search that a limit has cut may have put off the steps to a failure that is near.

@@ -7,13 +7,17 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// The extent of a side sample.
-const (
-	sideRunSteps      = 400 // the most of one run
-	openingSteps      = 30_000
-	openingStaleRuns  = 12 // the opening ends after so many runs in a row that meet no new state
-	sideStepsPerState = 4
+// A sampleSize is the extent of a side sample, in steps.
+type sampleSize struct{ run, opening, perState int }
+
+// A step in another process costs about a thousand times as much as one of the simulator.
+var (
+	simulatorSample = sampleSize{run: 400, opening: 30_000, perState: 4}
+	externalSample  = sampleSize{run: 1000, opening: 300, perState: 2}
 )
+
+// openingStaleRuns ends the opening after so many runs in a row that meet no new state.
+const openingStaleRuns = 12
 
 // A SideSample runs seeds before a breadth-first search, and more as that grows, since the
 // search may never get as deep as a whole run. The first runs also show a [model.Reducer]
@@ -22,33 +26,58 @@ type SideSample struct {
 	Found *Counterexample
 
 	space       *Space
+	size        sampleSize
 	strategies  []Seeded
 	runs, steps int
 }
 
-// OpenSideSample runs the first seeds. It returns nil unless the machines are reducers.
+// OpenSideSample runs the first seeds.
 func (s *Space) OpenSideSample() (*SideSample, error) {
 	runner := s.Runner()
 	reducer, learns := runner.Run.Machine.(model.Reducer)
-	if !learns {
+	p := &SideSample{space: s, size: simulatorSample}
+	if s.Info.External {
+		p.size = externalSample
+		p.size.run, p.size.opening = min(p.size.run, s.Limits.MaxStates), min(p.size.opening, s.Limits.MaxStates)
+	} else if !learns {
 		return nil, nil
 	}
-	p := &SideSample{space: s}
-	limits := s.Limits
-	s.Limits.MaxSteps = min(limits.MaxSteps, sideRunSteps)
-	newPCT, err := s.newPCT()
-	if s.Limits = limits; err != nil {
+	p.size.run = min(p.size.run, s.Limits.MaxSteps)
+	byPriority, err := p.newPCT()
+	if err != nil {
 		return p, unlessSearchMeets(err)
 	}
-	p.strategies = []Seeded{Uniform(), newPCT(), new(uneven), new(uneven)}
+	p.strategies = []Seeded{Uniform(), byPriority, new(uneven), new(uneven)}
 	seen, lastNews := map[uint64]bool{}, 0
 	runner.watch = func() {
 		if id := runner.Run.Machine.State().ID; !seen[id] {
 			seen[id], lastNews = true, p.runs
 		}
-		reducer.Observe()
+		if learns {
+			reducer.Observe()
+		}
 	}
-	return p, p.runWhile(runner, func() bool { return p.steps < openingSteps && p.runs-lastNews < openingStaleRuns })
+	return p, p.runWhile(runner, func() bool { return p.steps < p.size.opening && p.runs-lastNews < openingStaleRuns })
+}
+
+// newPCT takes the length of a run from the usual pilots, or where steps are costly from
+// the first seed alone, whose steps the model then knows.
+func (p *SideSample) newPCT() (Seeded, error) {
+	s := p.space
+	if s.Info.External {
+		first := Uniform()
+		first.Seed(0)
+		end, err := s.Runner().Play(first, p.size.run)
+		length := max(end.Steps, 1)
+		return newPCT(runLengths{Uniform: length, Priority: length, Most: p.size.run}), err
+	}
+	defer func(limits Limits) { s.Limits = limits }(s.Limits)
+	s.Limits.MaxSteps = p.size.run
+	byPriority, err := s.newPCT()
+	if err != nil {
+		return nil, err
+	}
+	return byPriority(), nil
 }
 
 // keepUp runs more seeds, in proportion to the states that the search has visited.
@@ -56,11 +85,11 @@ func (p *SideSample) keepUp(states int) error {
 	if p == nil {
 		return nil
 	}
-	return p.runWhile(p.space.Runner(), func() bool { return p.steps < states*sideStepsPerState })
+	return p.runWhile(p.space.Runner(), func() bool { return p.steps < states*p.size.perState })
 }
 
 func (p *SideSample) runWhile(runner *Runner, more func() bool) error {
-	maxSteps := min(p.space.Limits.MaxSteps, sideRunSteps)
+	maxSteps := p.size.run
 	for ; len(p.strategies) > 0 && p.Found == nil && more() && !runner.Stopped(); p.runs++ {
 		choose, seed := p.strategies[p.runs%len(p.strategies)], uint64(p.runs)
 		choose.Seed(seed)
