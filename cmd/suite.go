@@ -70,6 +70,11 @@ func (t *suiteTest) remark() string {
 		return "relies on timing: violated with --timers any"
 	case r.Limit != "":
 		return "stopped by " + r.Limit
+	case r.Verdict == explore.Inconclusive:
+		var details struct{ Caveats []string }
+		if data, err := json.Marshal(r); err == nil && json.Unmarshal(data, &details) == nil && len(details.Caveats) > 0 {
+			return details.Caveats[0]
+		}
 	}
 	return ""
 }

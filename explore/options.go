@@ -14,7 +14,7 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A Program is a sim.Program or an asyncio.Program.
+// A Program is a sim.Program, an asyncio.Program or a goroutine.Program.
 type Program = model.Program
 
 // Options say how to search. The zero value asks for an exhaustive search with

@@ -35,7 +35,7 @@ const (
 
 // A Failure is what broke.
 type Failure struct {
-	Kind     string // "failed", "deadlock", "invariant", "liveness" or "unreachable"
+	Kind     string // "failed", "deadlock", "race", "invariant", "liveness" or "unreachable"
 	Message  string
 	Schedule *Schedule
 }

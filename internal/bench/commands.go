@@ -32,9 +32,9 @@ func (b *bench) commands() {
 		atMost(c.line+": seconds", b.median(c.line).seconds, c.seconds, "")
 	}
 	slowest, name := 0.0, ""
-	for _, file := range must(os.ReadDir(examples)) {
-		if c := b.median("ravel check examples/" + file.Name()); c.seconds > slowest {
-			slowest, name = c.seconds, file.Name()
+	for _, path := range must(filepath.Glob(examples + "/*.py")) {
+		if c := b.median("ravel check examples/" + filepath.Base(path)); c.seconds > slowest {
+			slowest, name = c.seconds, filepath.Base(path)
 		}
 	}
 	atMost("ravel check on each asyncio example: most seconds", slowest, 2, "%s", name)

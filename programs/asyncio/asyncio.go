@@ -4,7 +4,7 @@
 // it an event loop with virtual time, on which the search makes every choice.
 // The file is executed many times, with the rights of the user.
 //
-// See docs/asyncio.md for what a step and a state are, and docs/protocol.md for
+// See docs/asyncio.md for what a step and a state are, and docs/drivers.md for
 // what this package and the driver say to each other.
 package asyncio
 

@@ -1,1 +1,1 @@
-"""The driver: runs an asyncio program one step at a time, as docs/protocol.md says."""
+"""The driver: runs an asyncio program one step at a time, as docs/drivers.md says."""
