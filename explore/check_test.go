@@ -33,6 +33,9 @@ func says(t *testing.T, r *explore.Report, phrase string) bool {
 func TestEveryBugIsFoundAndEveryRepairProved(t *testing.T) {
 	for _, p := range programs.All() {
 		t.Run(p.Name, func(t *testing.T) {
+			if p.Name == "paxos" || p.Name == "raft-election" {
+				testenv.Slow(t)
+			}
 			buggy := slices.ContainsFunc(p.Params, func(p sim.Param) bool { return p.Name() == "fixed" })
 			r := check(t, p, explore.Options{})
 			if buggy {

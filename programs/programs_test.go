@@ -2,6 +2,7 @@ package programs_test
 
 import (
 	"cmp"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -40,9 +41,18 @@ func TestEachBugIsFoundAndEachRepairIsProved(t *testing.T) {
 		tested++
 		t.Run(p.Name, func(t *testing.T) {
 			want := bugs[p.Name]
-			expect(t, p, explore.Options{}, "violated "+want.failure, want.buggy)
-			fixed := map[string]string{"fixed": "true"}
+			buggy, fixed := map[string]string{}, map[string]string{"fixed": "true"}
+			switch slow := os.Getenv("RAVEL_SLOW") != ""; {
+			case p.Name == "paxos" && !slow:
+				buggy["n"], fixed["n"] = "1", "1"
+			case p.Name == "raft-election" && testing.Short():
+				t.Skip("it takes a few seconds")
+			}
+			expect(t, p, explore.Options{Params: buggy}, "violated "+want.failure, want.buggy)
 			expect(t, p, explore.Options{Params: fixed}, "proved", want.fixed)
+			if p.Name == "paxos" || p.Name == "raft-election" {
+				return // they have no tasks or timers
+			}
 			for _, options := range []explore.Options{{Params: fixed, FIFO: true}, {Params: fixed, AnyTimers: true}} {
 				if got := verdictOf(t, p, options); got != "proved" {
 					t.Errorf("%+v: got the verdict %q", options, got)

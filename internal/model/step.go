@@ -70,7 +70,7 @@ type Step struct {
 
 	// Duty is set if fairness is owed to this choice of the actor, such as the delivery of one message.
 	Duty string `json:"-"`
-	// Unlabelled is the Text without the names of structs' fields, if it has any. Replays are marked by that.
+	// Unlabelled is the Text without the names of structs' fields, if it has any. A check marks its replay by that.
 	Unlabelled string `json:"-"`
 }
 

@@ -20,8 +20,7 @@ func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	}
 	untaken := t.Untaken()
 	for _, s := range b.Reduced {
-		// A search that was cut may have put off a move all the way round a cycle.
-		if t.Limit == "" && !slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Caveat != "" }) {
+		if !b.Provisional && !slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return t.Steps[e.Step].Caveat != "" }) {
 			untaken[s] = 0
 		}
 	}

@@ -34,7 +34,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 	} else {
 		c.conclude(first)
 		// A reduced search that a limit has cut may have put off the steps to a failure that is near.
-		cut := r.Limit == table.MaxSteps || r.Limit == table.MaxStates
+		cut := r.Limit == table.MaxSteps || r.Limit == table.MaxStates && first.Provisional
 		if !r.Reduced || r.Found == nil && !cut || r.Found != nil && r.Found.Violation.Kind == Unreachable {
 			return first.Table, nil
 		}

@@ -30,6 +30,8 @@ func (s *Space) FullPlan() BreadthPlan {
 type Breadth struct {
 	Table   *table.Table
 	Reduced []uint32 // the states of which some moves were left out, in rising order
+	// Provisional is set if a limit has cut a search with a [model.Reducer]. It may then have put off a move all the way round a cycle.
+	Provisional bool
 
 	foundByWorkers int // transitions whose next state merging did not have to look up
 
@@ -107,6 +109,7 @@ func (s *Space) Breadth(plan BreadthPlan) (*Breadth, error) {
 		case b.refused:
 			plan.CountOnly = false
 		case b.result.Table.Limit != "" || !addSpinning(b.result.Table, spinning):
+			b.result.Provisional = reduction != nil && b.result.Table.Limit != ""
 			return &b.result, nil
 		}
 	}

@@ -79,6 +79,9 @@ func (c change) effect(now *slot) effect {
 func (m *machine) Describe() model.Step {
 	step := m.describe(true)
 	step.Text = m.words(&step, true)
+	if !m.program.settings.Check {
+		return step
+	}
 	if unlabelled := m.words(&step, false); unlabelled != step.Text {
 		step.Unlabelled = unlabelled
 	}

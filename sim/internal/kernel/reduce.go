@@ -62,7 +62,7 @@ import (
 const (
 	// maxTrials is the most ways to pick that a step may have. No limit of the search is
 	// looked at while they are tried, and a Choose may be among a billion values.
-	maxTrials = 1 << 16
+	maxTrials = 1 << 13
 	// maxSeeds is how many tasks are tried as the first member of T.
 	maxSeeds = 16
 )
