@@ -124,7 +124,7 @@ func (n *Narrator) leak() string {
 	first := &n.run.Tasks[tasks[0]]
 	who, _, _ := strings.Cut(n.name(tasks[0]), "#")
 	if where := Where(&n.run.Sites[first.Site]); where != "" {
-		who += ", started at " + where + ","
+		who += ", started at " + where + n.subtest(tasks[0]) + ","
 	}
 	how := "is blocked for ever after the test has returned"
 	if n.run.End == wire.Lingered {
@@ -134,6 +134,16 @@ func (n *Narrator) leak() string {
 		how += ", along with " + text.Count(len(tasks)-1, "other")
 	}
 	return "goroutine leak: " + who + " " + how
+}
+
+// subtest says in which subtest a task was started, if in one.
+func (n *Narrator) subtest(task int32) string {
+	for ; task != 0; task = n.run.Tasks[task].Parent {
+		if label := n.run.String(n.run.Tasks[task].Label); strings.Contains(label, "/") {
+			return " in " + label
+		}
+	}
+	return ""
 }
 
 // excuse returns the flag that would allow a leak.
@@ -249,7 +259,7 @@ func Assumption(kind wire.NoteKind, where string) string {
 	return map[wire.NoteKind]string{
 		wire.Spun:          "a goroutine that spins" + place(where) + " waits until something that it reads changes",
 		wire.RangedOverMap: "at most one loop over a map" + place(where) + " starts at another entry, and none is shuffled",
-		wire.ReadClock:     "code between steps takes no time, and it does not matter which goroutine reads the clock first" + place(where),
+		wire.ReadClock:     "code between steps takes no time, and neither the date nor which goroutine reads the clock first matters" + place(where),
 		wire.ReadCores:     fmt.Sprintf("there are %d processors%s", wire.Cores, place(where)),
 		wire.UsedPool:      "it does not matter which item a sync.Pool gives" + place(where),
 		wire.SetFinalizer:  "no finalizer runs" + place(where),

@@ -180,8 +180,10 @@ func (n *Narrator) standings(step int32) []standing {
 		case t.Ended != 0 && t.Ended <= step:
 			all[i] = standing{status: model.Done}
 		case all[i].status != model.Runnable:
-			blockers, ahead := n.blockers(task)
-			all[i] = standing{model.Blocked, n.waiting[i], fmt.Sprint(blockers, ahead)}
+			all[i] = standing{status: model.Blocked, wait: n.waiting[i]}
+			if blockers, ahead := n.blockers(task); len(blockers) > 0 {
+				all[i].blockers = fmt.Sprint(blockers, ahead)
+			}
 		}
 	}
 	return all
@@ -211,8 +213,8 @@ func (n *Narrator) Step(step int32) model.Step {
 		events = slices.Replace(events, most-2, len(events)-1, fmt.Sprintf("starts %d more", len(events)-most+1))
 	}
 	s.Text = strings.Join(slices.Insert(events, 0, s.Text), ", ")
-	for _, note := range n.run.Notes {
-		if caveat := Caveat(note.Kind, Where(&n.run.Sites[note.Site])); note.Step == step && caveat != "" {
+	for _, note := range n.notes(step) {
+		if caveat := Caveat(note.Kind, Where(&n.run.Sites[note.Site])); caveat != "" {
 			s.Caveat = caveat
 		}
 	}
@@ -228,8 +230,10 @@ func (n *Narrator) action(step int32) model.Step {
 	s := model.Step{Kind: model.TaskActor, Name: n.name(taken.Task), Choice: model.Choice{Actor: n.Place(taken.Task)}}
 	if taken.Task == 0 {
 		s.Kind, s.Text = model.ClockActor, "moves on by "+time.Duration(taken.Now-before.Now).String()
-		if at := slices.IndexFunc(n.run.Notes, func(e wire.Note) bool { return e.Step == step && e.Kind == wire.KeptClockWaiting }); at >= 0 {
-			s.Text += " during a busy loop" + place(Where(&n.run.Sites[n.run.Notes[at].Site]))
+		for _, note := range n.notes(step) {
+			if note.Kind == wire.KeptClockWaiting {
+				s.Text += " during a busy loop" + place(Where(&n.run.Sites[note.Site]))
+			}
 		}
 		return s
 	}
@@ -259,12 +263,21 @@ func (n *Narrator) action(step int32) model.Step {
 	return s
 }
 
+// notes returns those of one step.
+func (n *Narrator) notes(step int32) []wire.Note {
+	first := func(step int32) int {
+		at, _ := slices.BinarySearchFunc(n.run.Notes, step, func(note wire.Note, step int32) int { return cmp.Compare(note.Step, step) })
+		return at
+	}
+	return n.run.Notes[first(step):first(step+1)]
+}
+
 // fault words the fault that a step has, going by what the step did that can have one.
 func (n *Narrator) fault(step int32) string {
 	var faults []string
-	for _, note := range n.run.Notes {
+	for _, note := range n.notes(step) {
 		words := map[wire.NoteKind]string{wire.RangedOverMap: "starts a loop over a map elsewhere", wire.UsedPool: "finds a sync.Pool empty"}[note.Kind]
-		if note.Step == step && words != "" {
+		if words != "" {
 			faults = append(faults, words)
 		}
 	}

@@ -201,11 +201,12 @@ const deadlineFunction = "context.WithDeadlineCause.func"
 
 func lastName(function string) string { return function[strings.LastIndexByte(function, '.')+1:] }
 
-var decoration = regexp.MustCompile(`[(*)]|\[\.\.\.\]|-fm$|-range\d+`)
+var decoration = regexp.MustCompile(`[(*)]|\[.*\]|-fm$|-range\d+`)
 
 // FunctionName shortens "example.com/p.(*T).run.func1" to "p.T.run.func1".
 func FunctionName(function string) string {
-	return decoration.ReplaceAllString(function[strings.LastIndexByte(function, '/')+1:], "")
+	function = decoration.ReplaceAllString(function, "") // first, as type arguments may have paths of their own
+	return function[strings.LastIndexByte(function, '/')+1:]
 }
 
 // localName also drops the package. Of a closure's name it keeps the function that
