@@ -28,8 +28,7 @@ func (n *Narrator) Outcome() model.Outcome {
 	case wire.Deadlock:
 		return model.Outcome{Kind: model.Deadlock}
 	case wire.Stalled:
-		return model.Outcome{Kind: model.Deadlock, Value: fmt.Sprintf("%s is stuck: other goroutines went on for %s more, and it never moved",
-			n.program.Root, text.Count(wire.Lookahead, "step"))}
+		return model.Outcome{Kind: model.Deadlock, Value: n.program.Root + " is stuck: other goroutines went on long after this, and it never moved"}
 	case wire.Leaked, wire.Lingered:
 		return model.Outcome{Kind: model.Deadlock, Value: n.leak()}
 	case wire.Cut:
