@@ -80,12 +80,14 @@ func (a *Analyser) reverse(e int32, w *trace.Wait, kase int32) {
 	ready := false
 	for i, o := range a.optionsAt(e) {
 		if has, k := caseOf(o, w.Task); has && (k == kase || k == trace.NoCase) {
-			a.demand(e, int32(i))
+			a.try(e, i)
 			ready = true
 		}
 	}
-	if !ready {
-		a.findEnablers(e, w)
+	for _, want := range trace.In(a.run.Wants, w.Wants) {
+		if !ready || want.Case == kase {
+			a.findEnablers(e, w, want)
+		}
 	}
 }
 
@@ -98,38 +100,70 @@ func caseOf(o trace.Option, task int32) (has bool, kase int32) {
 
 // findOtherCases makes sure that an operation which step e ended is also tried in each other way.
 func (a *Analyser) findOtherCases(e int32, w *trace.Wait) {
-	for i, o := range a.optionsAt(e) {
-		if has, _ := caseOf(o, w.Task); has && int32(i) != a.run.Steps[e].Taken {
-			a.demand(e, int32(i))
+	options, taken := a.optionsAt(e), a.run.Steps[e].Taken
+	for i, o := range options {
+		if has, _ := caseOf(o, w.Task); has && int32(i) != taken {
+			a.try(e, i)
 		}
 	}
-	a.findEnablers(e, w)
+	chose, kase := caseOf(options[taken], w.Task)
+	for _, want := range trace.In(a.run.Wants, w.Wants) {
+		if !chose || want.Case != kase {
+			a.findEnablers(e, w, want)
+		}
+	}
 }
 
-// findEnablers looks at the cases of an operation that were not ready before step e.
-// It approaches the steps that do not depend on e and might have made one ready: those
-// that change its objects, and those that bring another task to meet it.
-func (a *Analyser) findEnablers(e int32, w *trace.Wait) {
-	for _, want := range trace.In(a.run.Wants, w.Wants) {
-		if slices.ContainsFunc(a.optionsAt(e), func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
+// try asks for an option that conflicts with step e. Other steps may commute with e and
+// not with the option, as another read does when e reads and the option writes. It must
+// then be tried after those as well.
+func (a *Analyser) try(e int32, option int) {
+	a.demand(e, int32(option))
+	o := a.optionsAt(e)[option]
+	for _, task := range [2]int32{o.Task, o.Partner} {
+		if task == 0 {
 			continue
 		}
-		accesses := a.accesses[want.Object]
-		for _, access := range accesses[firstFrom(accesses, e+1):] {
-			if access.Mode != trace.Read && !a.before(e, access.step) {
-				a.approach(e, access.step, nil)
-			}
-			if access.Mode == trace.Write {
-				break // all later ones depend on it
+		w := a.waitAt(task, e)
+		if w.Until > e && !a.before(e, w.Until) {
+			a.approach(e, w.Until, nil)
+		}
+		_, kase := caseOf(o, task)
+		for _, want := range trace.In(a.run.Wants, w.Wants) {
+			if want.Case == kase || kase == trace.NoCase {
+				a.approachAccesses(e, want.Object, func(access *access) bool { return access.Rivals&want.Kind != 0 })
 			}
 		}
-		if want.Meets != 0 {
-			others := a.wants[want.Object]
-			for _, other := range others[firstFrom(others, e+1):] {
-				if other.kind&want.Meets != 0 && !a.before(e, other.step) {
-					a.approach(e, other.step, nil)
-				}
+	}
+}
+
+// findEnablers approaches the steps that do not depend on step e, and may give a case of
+// an operation a new option: those that change its object, unless it was ready before e,
+// and those that bring another task to meet it.
+func (a *Analyser) findEnablers(e int32, w *trace.Wait, want trace.Want) {
+	if !slices.ContainsFunc(a.optionsAt(e), func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
+		a.approachAccesses(e, want.Object, func(access *access) bool { return access.Mode != trace.Read })
+	}
+	if want.Meets != 0 {
+		others := a.wants[want.Object]
+		for _, other := range others[firstFrom(others, e+1):] {
+			if other.kind&want.Meets != 0 && !a.before(e, other.step) {
+				a.approach(e, other.step, nil)
 			}
+		}
+	}
+}
+
+// approachAccesses approaches some of the later accesses to an object that do not depend on step e.
+func (a *Analyser) approachAccesses(e, object int32, matters func(*access) bool) {
+	accesses := a.accesses[object]
+	for i := firstFrom(accesses, e); i < len(accesses); i++ {
+		dependent, counts := a.before(e, accesses[i].step), matters(&accesses[i])
+		if counts && !dependent {
+			a.approach(e, accesses[i].step, nil)
+		}
+		if accesses[i].Mode == trace.Write && (counts || dependent) {
+			break // all later ones depend on it
 		}
 	}
 }

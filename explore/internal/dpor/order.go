@@ -14,6 +14,7 @@ type order struct {
 	clocks []int32 // for each step and task, the task's last step that must come before it
 	latest []int32 // for each step, the last that it directly depends on
 
+	waits    [][]wait // by task
 	byTask   [][]at
 	accesses [][]access    // by object
 	wants    [][]want      // by object, in the order in which the waits began
@@ -28,6 +29,11 @@ func (a at) number() int32 { return a.step }
 type access struct {
 	at
 	trace.Access
+}
+
+type wait struct {
+	at
+	*trace.Wait
 }
 
 type want struct {
@@ -67,6 +73,7 @@ func (o *order) index(run *trace.Run) {
 		objects = max(objects, int(a.Object)+1)
 	}
 	o.byTask, o.accesses, o.wants = emptied(o.byTask, o.tasks), emptied(o.accesses, objects), emptied(o.wants, objects)
+	o.waits = emptied(o.waits, o.tasks)
 	o.indexSteps()
 	o.ended = zeroed(o.ended, len(run.Steps))
 	ends := make([]int, len(run.Steps))
@@ -76,6 +83,7 @@ func (o *order) index(run *trace.Run) {
 		} else {
 			o.ended[w.Until] = nil
 		}
+		o.waits[w.Task] = append(o.waits[w.Task], wait{at{w.Since}, &run.Waits[i]})
 		for _, wanted := range trace.In(run.Wants, w.Wants) {
 			o.wants[wanted.Object] = append(o.wants[wanted.Object], want{at{w.Since}, wanted.Kind})
 		}
@@ -119,6 +127,11 @@ func (o *order) nextStep(task, from int32) int32 {
 		return o.byTask[task][i].step
 	}
 	return 0
+}
+
+// waitAt returns what a task was waiting to do just before a step.
+func (o *order) waitAt(task, step int32) *trace.Wait {
+	return o.waits[task][firstFrom(o.waits[task], step)-1].Wait
 }
 
 // optionsAt returns the options of which a step took one.

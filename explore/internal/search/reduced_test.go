@@ -21,8 +21,9 @@ import (
 )
 
 var (
-	scripts     = flag.Int("scripts", 60, "how many random goroutine programs to try")
-	firstScript = flag.Int("first-script", 0, "the seed of the first")
+	scripts      = flag.Int("scripts", 60, "how many random goroutine programs to try")
+	quickScripts = flag.Bool("quick-scripts", false, "compare the reduced search only with a sample")
+	firstScript  = flag.Int("first-script", 0, "the seed of the first")
 )
 
 // A script is a program for testdata/interpreter.
@@ -84,6 +85,9 @@ type trial struct {
 
 func try(space *search.Space) (r trial, err error) {
 	levels, err := space.NewLevels(400)
+	if *quickScripts {
+		levels.MaxSteps = 0
+	}
 	if err == nil {
 		err = levels.Run()
 	}
@@ -135,7 +139,11 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	var shorter, enumerated, nativeRuns int
-	for seed := *firstScript; seed < *firstScript+*scripts; seed++ {
+	seeds := []int{145, 202} // in which a step must be tried between two that commute with each other
+	for i := range *scripts {
+		seeds = append(seeds, *firstScript+i)
+	}
+	for _, seed := range seeds {
 		text, _ := json.Marshal(scriptOf(seed))
 		t.Setenv("SCRIPT", string(text))
 		var r trial
@@ -150,7 +158,7 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 			continue // a check would end here, and a failure hides what else could have happened
 		}
 		seen := map[string]outcomes{"the graph": r.graph, "a sample": r.sampled, "enumeration": r.enumerated}
-		if !timed(string(text)) {
+		if !timed(string(text)) && !*quickScripts {
 			seen["a native run"] = runNatively(t, native)
 			nativeRuns += len(seen["a native run"])
 		}
@@ -173,7 +181,7 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		}
 	}
 	t.Logf("of %d scripts, %d were reduced and %d enumerated; native runs had %d outcomes", *scripts, shorter, enumerated, nativeRuns)
-	if *scripts >= 60 && (shorter < *scripts/2 || enumerated < *scripts/10 || nativeRuns < *scripts/4) {
+	if *scripts >= 60 && !*quickScripts && (shorter < *scripts/2 || enumerated < *scripts/10 || nativeRuns < *scripts/4) {
 		t.Error("too few scripts put the shortcuts to the test")
 	}
 }

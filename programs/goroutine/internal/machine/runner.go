@@ -91,7 +91,7 @@ func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)
 	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+stepCost*int(r.run.Work)
-	if r.run.End == wire.Stalled {
+	if r.run.Line != 0 {
 		r.cost = runCost + stallCost // its steps depend on what was known
 	} else if r.run.End == wire.Raced {
 		r.cost += raceCost
@@ -142,7 +142,7 @@ func (r *runner) confirmStall(plan trace.Plan) error {
 	cost := r.cost
 	plan.MaxSteps, plan.Ahead = len(r.run.Steps)-1, 0
 	_, err := r.once(&plan, r.model.fresh.Load())
-	if r.ended, r.cost = true, cost+r.cost; r.run.End == wire.Stalled {
+	if r.ended, r.cost = true, cost+r.cost; r.run.Line != 0 {
 		r.model.stallsAt.Store(r.run.Line)
 	}
 	return err

@@ -98,6 +98,7 @@ func runtimeEdits() map[string]edit {
 			enter("NumGoroutine", plain("Observe")),
 		),
 		"runtime/netpoll.go": enter("poll_runtime_pollWait", `ravelSay(hook.Refuse, "waits on a pipe or device of the operating system")`),
+		"runtime/mstats.go":  inRuntime(enter("ReadMemStats", "ravelCall(hook.Observe, nil, nil, 1, 0)")),
 		"runtime/cgocall.go": enter("cgocallbackg1", "ravelCallback = true"),
 	}
 }
@@ -234,6 +235,8 @@ func randomEdits(release string) map[string]edit {
 			source("ravelRandom"),
 			enter("Rand.Int63n", draw("*runtimeSource", "int64")), enterEach("Rand.Int31n Rand.int31n", draw("*runtimeSource", "int32")),
 		),
+		"math/rand/rng.go":             enter("rngSource.Seed", "seed += int64(hook.Call(hook.Seed, nil, nil, uint64(seed), 0))"),
+		"math/rand/v2/pcg.go":          enter("NewPCG", "seed1 += hook.Call(hook.Seed, nil, nil, seed1, 0)"),
 		"math/rand/v2/rand.go":         all(source("ravelRandom"), enter("Rand.uint64n", draw("runtimeSource", "uint64"))),
 		"crypto/internal/rand/rand.go": enter("reader.Read", "if true { for i := range b { b[i] = byte("+plain("Random")+") }; return len(b), nil }"),
 		maphash:                        source("ravelSeed"),

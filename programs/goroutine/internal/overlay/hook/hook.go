@@ -93,12 +93,13 @@ const (
 	Now                      // the answer is in nanoseconds since 1970
 	Draw                     // n: the number of values; the answer is 1 + the value, or 0 if they are too many
 	Random                   // the answer is 64 bits; n: 1 if programs do not depend on them
+	Seed                     // n: the seed of a generator; the answer is what to change it by
 	Serial                   // the answer is a number that is the same in equivalent schedules
 	MapOrder                 // n: the size of the map; the answer is where a loop over it starts
 	PoolGet                  // p: the pool; q: where to put the item
 	PoolPut                  // p: the pool; q: the item
 	Cores                    // n: the new number, or 0; m: 1 for the number that cannot be set; the answer is the old one
-	Observe                  // the goroutine reads something that may change without a step
+	Observe                  // the goroutine reads something that may change without a step; n: 1 for the figures of the heap
 	Taint                    // the process is no longer as it was at its start
 	Finalizer                // the answer is 1 if the finalizer is to be dropped
 	Collect                  // runtime.GC is called

@@ -36,6 +36,8 @@ type timer struct {
 	eager            bool // it may fire at any step
 	armed            bool
 	armedAt, firedAt int32
+	ticks            int
+	slowed           bool
 	early            bool
 	bubble           *bubble
 	site             *site
@@ -156,6 +158,7 @@ func (r *run) fire(m *timer) {
 	if m.armed = m.period > 0; m.channel != nil {
 		apart(1<<10, func() { sendTime(m.p, r.shown(min(m.when, r.clock.now), m.bubble)) })
 		if m.armed {
+			r.dropTicks(m)
 			m.when += m.period * (1 + max(r.clock.now-m.when, 0)/m.period)
 		}
 		return
@@ -166,6 +169,15 @@ func (r *run) fire(m *timer) {
 	m.task = r.newTask(m.owner, m.child)
 	r.name(m.task, proc.sites.ofFunction(m.target), m.site)
 	r.arrive(m.task, call{op: hook.Fire, p: m.p, q: m.target, site: m.task.function, object: r.object(m.p), n: uint64(m.when)})
+}
+
+// dropTicks slows down a ticker that is too fast for a run ever to get past it. Go too drops ticks that come too fast.
+func (r *run) dropTicks(m *timer) {
+	const exactTicks, slowest = 100, 100_000_000
+	if m.ticks++; m.ticks > exactTicks && m.bubble == nil && !proc.AnyTimers && (m.slowed || m.period <= wire.Instant) {
+		m.slowed, m.period, r.clock.hurried = true, min(2*m.period, slowest), true
+		r.note(wire.KeptClockWaiting, m.site)
+	}
 }
 
 // eachDeadline visits what the clock could move to, and the step that set it.

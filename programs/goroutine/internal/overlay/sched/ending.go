@@ -26,9 +26,10 @@ const (
 	// How long a stall lasts before it is marked.
 	stallMoves = 3
 	stallSteps = 40
-	// How many steps it must last after that, at least, and if the test has returned.
+	// How many steps it must last after that, at least.
 	shortLookahead = 1000
-	leakLookahead  = 10_000
+
+	afterTest = -1 // stands for the line at which a test stalls, once it has returned
 )
 
 // A mark is the length of a run's record at the end of a step.
@@ -96,8 +97,9 @@ func (r *run) atLimit() bool {
 		r.end(wire.Cut)
 	case !s.marked || lasted < shortLookahead || lasted%often != 0:
 	case s.returned:
-		if lasted >= leakLookahead && r.leaks() {
+		if (lasted >= wire.Lookahead || r.plan.StallsAt == afterTest) && r.leaks() {
 			r.end(wire.Lingered)
+			r.Line = afterTest
 		}
 	case r.hopeless() || r.timedOut(lasted):
 		r.end(wire.Stalled)

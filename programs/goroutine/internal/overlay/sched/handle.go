@@ -141,6 +141,9 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		t.serials++
 		return trace.Mix(t.place, t.serials)
 	case hook.Fail:
+		if r.measured {
+			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
+		}
 		r.stop(wire.Failed, t, *(*string)(c.p))
 	case hook.Panic:
 		r.stop(wire.Panicked, t, *(*string)(c.p))
@@ -161,7 +164,12 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.NewTimer:
 		r.newTimer(t, c)
 	case hook.Now:
-		return uint64(r.readClock(t, c.site))
+		t.lastReading = uint64(r.readClock(t, c.site))
+		return t.lastReading
+	case hook.Seed:
+		if now := t.lastReading; now != 0 && t.bubble == nil && (c.n == now || c.n == now/1e3 || c.n == now/1e6 || c.n == now/1e9) {
+			return r.drawWide(t, &call{site: c.site}) // the clock would show another time in each real run
+		}
 	case hook.Draw:
 		return r.draw(c.n)
 	case hook.Random:
@@ -170,6 +178,8 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		r.usePool(t, c)
 	case hook.Cores:
 		return r.useCores(c)
+	case hook.Observe:
+		r.measured = r.measured || c.n == 1 && c.site.class == visible
 	case hook.Taint:
 		proc.tainted = true
 	case hook.Finalizer, hook.Collect:

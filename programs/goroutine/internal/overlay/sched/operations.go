@@ -103,7 +103,7 @@ func ruleOf(op hook.Op) rule {
 	case hook.ReadUnlock:
 		return rule{shares, trace.Count, tries}
 	case hook.WriteLock:
-		return rule{0, trace.Write, tries}
+		return rule{writes, trace.Write, tries}
 	case hook.GroupAdd:
 		return rule{writes, trace.Count, reads}
 	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile, hook.TestLog:
@@ -133,10 +133,15 @@ func (r *run) usesOf(o option, uses []use) []use {
 			u.rivals = 0 // no Wait can return before it
 		}
 	case hook.ReadLock, hook.TryReadLock:
-		uses = append(uses, use{object: r.secondOf(c.object), mode: trace.Count})
+		if !c.changesNothing() {
+			uses = append(uses, use{object: r.secondOf(c.object), mode: trace.Count, rivals: tries})
+		}
 	case hook.ReadUnlock, hook.WriteLock:
 		u.object = r.secondOf(c.object)
 	case hook.Len, hook.TryWriteLock, hook.StopTimer, hook.ResetTimer:
+		if c.changesNothing() {
+			u.mode = trace.Read
+		}
 		uses = append(uses, use{r.secondOf(c.object), u.mode, u.rivals, 0})
 	}
 	return append(uses, u)
@@ -158,7 +163,7 @@ func (r *run) addWants(c *call, own bool) {
 	}
 	r.Wants = append(r.Wants, want)
 	switch c.op {
-	case hook.Len, hook.TryWriteLock, hook.StopTimer, hook.ResetTimer:
+	case hook.Len, hook.StopTimer, hook.ResetTimer, hook.ReadLock, hook.ReadUnlock, hook.TryReadLock, hook.WriteLock, hook.TryWriteLock:
 		want.Object = r.secondOf(c.object).id
 		r.Wants = append(r.Wants, want)
 	}

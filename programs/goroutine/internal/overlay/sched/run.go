@@ -39,6 +39,7 @@ type run struct {
 	cores      uint64
 	faulted    bool
 	finalizers bool
+	measured   bool // the heap
 	over       bool
 	killing    bool
 
