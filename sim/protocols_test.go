@@ -83,6 +83,7 @@ func TestChoicesInTheSetup(t *testing.T) {
 			s.Eventually("x grows", func() bool { return x.Get() >= 3 })
 		}, want)
 	}
+	expectCheck(t, func(s *sim.Scheduler) { s.Random(1000) }, "inconclusive")
 	simtest.Refuses(t, func(s *sim.Scheduler) {
 		s.Always(fmt.Sprint("property ", s.Choose(2)), func() bool { return true })
 	}, "must declare the same properties")

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -72,7 +73,7 @@ func (m *machine) addRemarks(step *model.Step) {
 		add(&step.Hints, hintAnyTimers)
 	}
 	if m.last.actor != nil && m.last.actor.kind == setupActor {
-		step.Caveat = m.program.caveat
+		step.Caveat = cmp.Or(step.Caveat, m.program.caveat)
 	}
 }
 
