@@ -12,6 +12,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/sim"
 )
 
 // maxProtocolStates leaves out the random programs whose full graphs take long to find.
@@ -117,4 +118,54 @@ func TestReductionOfProtocolsKeepsEveryVerdict(t *testing.T) {
 		}
 		return got.States < full.States
 	})
+}
+
+// Each of these is lost if one condition of the reduction is dropped, and few random programs are like them.
+func TestReductionKeepsWhatOnlyObserversSee(t *testing.T) {
+	pulse := func(s *sim.Scheduler, name string) sim.Var[int] {
+		v := sim.NewVar(s, name, 0)
+		s.Spawn(name, func(t *sim.Task) { v.Set(1); t.Yield(); v.Set(0) })
+		return v
+	}
+	for name, setup := range map[string]func(*sim.Scheduler){
+		"a property": func(s *sim.Scheduler) {
+			x, y := pulse(s, "x"), pulse(s, "y")
+			s.Sometimes("both", func() bool { return x.Get()+y.Get() == 2 })
+		},
+		"a held timer": func(s *sim.Scheduler) {
+			seen := sim.NewVar(s, "seen", -1)
+			vars := []sim.Var[int]{sim.NewVar(s, "x", 0), sim.NewVar(s, "y", 0)}
+			for _, v := range vars {
+				s.Spawn(v.String(), func(t *sim.Task) {
+					for t.Checkpoint(nil); seen.Get() < 0; t.Checkpoint(nil) {
+						v.Set(1)
+						t.Yield()
+						v.Set(0)
+						t.Yield()
+					}
+				})
+			}
+			s.CallAfter(1, func() { seen.Set(2*vars[0].Get() + vars[1].Get()) })
+			s.Result(func() any { return seen.Get() })
+		},
+	} {
+		full, err := explore.JudgedGraph(t.Context(), isolated(setup), explore.Options{}, false)
+		reduced, reducedErr := explore.JudgedGraph(t.Context(), isolated(setup), explore.Options{}, true)
+		if err != nil || reducedErr != nil {
+			t.Fatal(err, reducedErr)
+		}
+		if got, want := findings(reduced), findings(full); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+	// No run ends, so no sample can show this.
+	r := check(t, unconfirmed{isolated(func(s *sim.Scheduler) {
+		x, y, tick := pulse(s, "x"), sim.NewVar(s, "y", 0), sim.NewVar(s, "tick", false)
+		s.Spawn("y", func(*sim.Task) { y.Set(1) })
+		s.Rule("tick", func() bool { return true }, func() { tick.Set(!tick.Get()) })
+		s.Eventually("x comes first", func() bool { return x.Get() == 1 && y.Get() == 0 })
+	})}, explore.Options{})
+	if r.Verdict != "violated" {
+		t.Error(words(t, r))
+	}
 }

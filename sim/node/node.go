@@ -61,21 +61,23 @@ func Start(s *sim.Scheduler, name string, config Config, main func(*sim.Task)) N
 	if config.Downtime < Forever {
 		s.Failf("node: the Downtime of %s is %d ticks, which is less than 0", name, config.Downtime)
 	}
-	spawn := s.Spawn
-	if config.Daemon {
-		spawn = s.SpawnDaemon
-	}
-	if config.Atomic {
-		spawn = func(string, func(*sim.Task)) sim.TaskID {
+	// launch returns the main task, if there is one.
+	launch := func() (task sim.TaskID) {
+		switch {
+		case config.Atomic:
 			sim.Atomically(s, main)
-			return sim.TaskID{}
+		case config.Daemon:
+			task = s.SpawnDaemon(name, main)
+		default:
+			task = s.Spawn(name, main)
 		}
+		return task
 	}
-	n := Node{config, sim.NewVar(s, name, up), sim.NewVar(s, "", spawn(name, main))}
+	n := Node{config, sim.NewVar(s, name, up), sim.NewVar(s, "", launch())}
 	// A rule restarts the node, so that the new main is no descendant of the task that crashed the old one.
 	s.Rule(name+" restarts", func() bool { return n.phase.Get() == restarting }, func() {
 		n.phase.Set(up)
-		n.main.Set(spawn(name, main))
+		n.main.Set(launch())
 	})
 	declareCrashes(s, name, config.Crashes, []Node{n})
 	return n

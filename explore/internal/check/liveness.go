@@ -15,7 +15,7 @@ import (
 func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
 	t, j, mustEnd := b.Table, c.judge, c.space.Info.MustEnd
 	mayBeStuck := hasCycleAndWait(t)
-	if j.of[model.Eventually]|j.of[model.LeadsTo] == 0 && !mayBeStuck && !(mustEnd && mayHaveCycle(t)) {
+	if j.of[model.Eventually]|j.of[model.LeadsTo] == 0 && !mayBeStuck && (!mustEnd || !mayHaveCycle(t)) {
 		return nil
 	}
 	untaken := t.Untaken()

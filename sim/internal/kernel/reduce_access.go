@@ -114,9 +114,8 @@ func (s *stepAccesses) hash() uint64 {
 // queryAccesses returns what a guard or property reads in the current state.
 func (r *reducer) queryAccesses(d *declaration) *stepAccesses {
 	s := r.newAccesses(d.query)
-	for at, a := r.memo.next(d.query, answer{}), (answer{}); !at.endsStep(); at = r.memo.next(at, a) {
+	for at := r.memo.next(d.query, answer{}); !at.endsStep(); at = r.memo.next(at, r.answerQuery(at)) {
 		r.addCall(s, call{op: at})
-		a = r.answerQuery(at)
 	}
 	return s
 }
