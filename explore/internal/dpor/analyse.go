@@ -85,8 +85,11 @@ func (a *Analyser) reverse(e int32, w *trace.Wait, kase int32) {
 		}
 	}
 	for _, want := range trace.In(a.run.Wants, w.Wants) {
+		if !ready { // even a change to a case that was ready counts, as it may leave only the default
+			a.approachAccesses(e, want.Object, changes)
+		}
 		if !ready || want.Case == kase {
-			a.findEnablers(e, w, want)
+			a.findPartners(e, want)
 		}
 	}
 }
@@ -108,9 +111,13 @@ func (a *Analyser) findOtherCases(e int32, w *trace.Wait) {
 	}
 	chose, kase := caseOf(options[taken], w.Task)
 	for _, want := range trace.In(a.run.Wants, w.Wants) {
-		if !chose || want.Case != kase {
-			a.findEnablers(e, w, want)
+		if chose && want.Case == kase {
+			continue
 		}
+		if !slices.ContainsFunc(options, func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
+			a.approachAccesses(e, want.Object, changes)
+		}
+		a.findPartners(e, want)
 	}
 }
 
@@ -137,22 +144,20 @@ func (a *Analyser) try(e int32, option int) {
 	}
 }
 
-// findEnablers approaches the steps that do not depend on step e, and may give a case of
-// an operation a new option: those that change its object, unless it was ready before e,
-// and those that bring another task to meet it.
-func (a *Analyser) findEnablers(e int32, w *trace.Wait, want trace.Want) {
-	if !slices.ContainsFunc(a.optionsAt(e), func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
-		a.approachAccesses(e, want.Object, func(access *access) bool { return access.Mode != trace.Read })
+// findPartners approaches the steps that do not depend on step e, and bring a task to meet a want.
+func (a *Analyser) findPartners(e int32, want trace.Want) {
+	if want.Meets == 0 {
+		return
 	}
-	if want.Meets != 0 {
-		others := a.wants[want.Object]
-		for _, other := range others[firstFrom(others, e+1):] {
-			if other.kind&want.Meets != 0 && !a.before(e, other.step) {
-				a.approach(e, other.step, nil)
-			}
+	others := a.wants[want.Object]
+	for _, other := range others[firstFrom(others, e+1):] {
+		if other.kind&want.Meets != 0 && !a.before(e, other.step) {
+			a.approach(e, other.step, nil)
 		}
 	}
 }
+
+func changes(access *access) bool { return access.Mode != trace.Read }
 
 // approachAccesses approaches some of the later accesses to an object that do not depend on step e.
 func (a *Analyser) approachAccesses(e, object int32, matters func(*access) bool) {

@@ -164,7 +164,7 @@ func (w *stepper) take(at *reached, prefix []trace.Choice) (t transition, err er
 	step := planner.Describe()
 	t.to = arrival(w.runner, at)
 	t.to.choice = step.Choice
-	t.taken = takenStep{id: t.to.id, step: w.search.Graph.builder.Catalog.AddStep(step), moves: uint32(len(t.to.actors)) * 2}
+	t.taken = takenStep{id: t.to.id, step: w.search.Graph.builder.AddStep(step), moves: uint32(len(t.to.actors)) * 2}
 	return t, nil
 }
 

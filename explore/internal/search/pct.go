@@ -72,7 +72,8 @@ func (s *Space) measureRuns() error {
 		end, err := r.Play(pilot, lengths.Most)
 		if err != nil {
 			return err
-		} else if end.Outcome.Kind == model.Limit {
+		}
+		if end.Outcome.Kind == model.Limit {
 			endless++
 		} else {
 			lengths.Priority = max(lengths.Priority, end.Steps)

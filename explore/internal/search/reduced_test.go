@@ -83,6 +83,8 @@ type trial struct {
 	schedules, runs                     uint64
 }
 
+var errTooLarge = errors.New("it has too many schedules")
+
 func try(space *search.Space) (r trial, err error) {
 	levels, err := space.NewLevels(400)
 	if *quickScripts {
@@ -101,8 +103,10 @@ func try(space *search.Space) (r trial, err error) {
 	reduced := space.NewReduced()
 	r.reduced = outcomes{}
 	reduced.Visit = func(o model.Outcome) { r.reduced[o] = true }
-	if err = reduced.Advance(20_000); err != nil || !reduced.Over() || reduced.Strayed {
+	if err = reduced.Advance(20_000); err != nil || reduced.Strayed {
 		return trial{}, errors.Join(err, errors.New("the reduced search did not end cleanly"))
+	} else if !reduced.Over() {
+		return trial{}, errTooLarge
 	}
 	r.runs = reduced.Runs
 	// Neither of these depends on which steps are taken to commute.
@@ -139,7 +143,7 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	var shorter, enumerated, nativeRuns int
-	seeds := []int{145, 202} // in which a step must be tried between two that commute with each other
+	seeds := []int{145, 202, 757, 810, 824, 1191} // each has an outcome that needs a rare kind of race
 	for i := range *scripts {
 		seeds = append(seeds, *firstScript+i)
 	}
@@ -150,7 +154,10 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		config := search.Config{Program: built[0].Program, Limits: search.Limits{Workers: 1, MaxSteps: 1000, MaxStates: 1e6, MaxMemory: 4 << 30}}
 		if err := search.Run(t.Context(), config, func(s *search.Session) error {
 			return s.With(search.Mode{}, func(space *search.Space) (err error) { r, err = try(space); return err })
-		}); err != nil {
+		}); errors.Is(err, errTooLarge) {
+			t.Logf("script %d: %v", seed, err)
+			continue
+		} else if err != nil {
 			t.Errorf("script %d: %v\n%s", seed, err, text)
 			continue
 		}

@@ -123,7 +123,7 @@ func (r *runner) verify(plan *trace.Plan, reused bool) error {
 		m.confirmed[r.outcome] = true
 	}
 	m.mutex.Unlock()
-	if !compare && !confirm && !(strayed && reused) {
+	if !compare && !confirm && (!strayed || !reused) {
 		return nil
 	}
 	again := *plan

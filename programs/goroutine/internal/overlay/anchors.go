@@ -155,10 +155,12 @@ func syncEdits() map[string]edit {
 // and gives their names to functions that call the scheduler first.
 func atomicEdits() map[string]edit {
 	linked := rewrite(`(?m)^(//go:linkname \w+ sync/atomic\.)`, "${1}raw")
-	raceAssembly := func(clear string) edit {
+	raceAssembly := func(storeZero, unlessTask string) edit {
 		return all(
 			rewrite(`sync∕atomic·`, "${0}raw"),
-			rewrite(`(?m)^TEXT\truntime·racewrite(pc|range|rangepc1)?[<(].*$`, "$0\n\t"+clear+", runtime·ravelUnwritten(SB)"),
+			rewrite(`(?m)^TEXT\truntime·racewrite(pc|range|rangepc1)?[<(].*$`, "$0\n\t"+storeZero+", runtime·ravelUnwritten(SB)"),
+			// The detector sees only what tasks do. The scheduler reads their memory, and runs on their stacks.
+			rewrite(`(?m)^TEXT\tracecalladdr<>.*$`, "$0\n\t"+unlessTask+"\n\tRET"),
 		)
 	}
 	return map[string]edit{
@@ -171,8 +173,8 @@ func atomicEdits() map[string]edit {
 		),
 		"runtime/atomic_pointer.go": linked,
 		"runtime/race.go":           linked,
-		"runtime/race_amd64.s":      raceAssembly("MOVB\t$$0"),
-		"runtime/race_arm64.s":      raceAssembly("MOVB\tZR"),
+		"runtime/race_amd64.s":      raceAssembly("MOVB $$0", "CMPB g_ravel(R14), $$0; JNE 2(PC)"),
+		"runtime/race_arm64.s":      raceAssembly("MOVB ZR", "MOVBU g_ravel(g), R10; CBNZ R10, 2(PC)"),
 	}
 }
 

@@ -156,7 +156,7 @@ func (r *run) fire(m *timer) {
 		r.reach(m.when)
 	}
 	if m.armed = m.period > 0; m.channel != nil {
-		apart(1<<10, func() { sendTime(m.p, r.shown(min(m.when, r.clock.now), m.bubble)) })
+		sendTime(m.p, r.shown(min(m.when, r.clock.now), m.bubble))
 		if m.armed {
 			r.dropTicks(m)
 			m.when += m.period * (1 + max(r.clock.now-m.when, 0)/m.period)

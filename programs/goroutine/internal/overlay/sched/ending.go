@@ -88,7 +88,7 @@ func (r *run) atLimit() bool {
 	}
 	if !s.beyond && (int(r.step) >= r.plan.MaxSteps || len(r.Options) > mostOptions) {
 		s.beyond, s.limit = true, r.mark()
-		r.chooser.improvise()
+		r.improvise()
 	}
 	const often = 64
 	lasted := int(r.step) - s.at.steps

@@ -53,10 +53,10 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 // skips reports whether a call needs no step, wherever it comes from.
 func (t *task) skips(c *call) bool {
 	const firstPage = 4096
-	switch {
-	case c.op == hook.TestLog:
+	switch c.op {
+	case hook.TestLog:
 		return t.runsTest
-	case c.op == hook.TestEnd:
+	case hook.TestEnd:
 		return t.children == 0
 	}
 	return c.op >= hook.Lock && c.op <= hook.MapWrite && uintptr(c.p) < firstPage // Go's own code is about to panic

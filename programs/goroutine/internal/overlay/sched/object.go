@@ -20,7 +20,7 @@ type object struct {
 	group, previous []int32
 	touched         int32 // the last step that did
 
-	released int32 // the step in which a lock was last given up without a step of its own
+	released int32 // the step in which a lock was last given up without a step of its own, as that of a Once is
 	changes  uint64
 	writes   uint64
 	holder   *task
@@ -97,7 +97,6 @@ func (r *run) access(u use) {
 	for _, earlier := range o.previous {
 		r.comesAfter(earlier)
 	}
-	r.comesAfter(o.released)
 	if o.group, o.touched = append(o.group, r.step), r.step; u.mode != trace.Read {
 		o.writes++
 	}

@@ -195,6 +195,10 @@ func (r *run) apply(t *task, kase int32) {
 		r.reach(int64(c.n))
 		c.object.timer.task = nil
 		t.g = newGoroutine(*(*func())(unsafe.Pointer(&c.q)), c.p)
+	case hook.Once:
+		// A wait for a lock within the standard library gets no such edge: the task could
+		// have passed that lock first, without a step, so what it does next still races.
+		r.comesAfter(c.object.released)
 	case hook.CondWake:
 		r.comesAfter(t.notified)
 	case hook.GroupAdd, hook.GroupWait:
@@ -295,7 +299,7 @@ func (r *run) showWaitGroup(t *task) {
 
 func (r *run) print(output []byte) {
 	r.printed = append(r.printed, output...)
-	r.Text = append(r.Text, output...) // a conversion to a string would be a read, to the race detector
+	r.Text = append(r.Text, output...)
 	r.Effects[r.step].Output = since(r.Text, len(r.Text)-len(output))
 	for _, b := range output {
 		r.fold(uint64(b))

@@ -12,14 +12,6 @@ package sched
 
 import "unsafe"
 
-// apart calls code that is built with the race detector, and uses up to some bytes of
-// stack. The detector must not mix up its use of that stack with a task's.
-func apart(bytes uintptr, call func()) {
-	forgetStack(bytes)
-	call()
-	forgetStack(bytes)
-}
-
 // What the overlay adds to package runtime. The comments are in _added/runtime.
 
 //go:linkname newGoroutine runtime.ravelNewTask
@@ -64,9 +56,6 @@ func raceAccess(g, p unsafe.Pointer, size, pc uintptr, write bool)
 //go:linkname raceForget runtime.ravelForget
 func raceForget(p unsafe.Pointer, size uintptr)
 
-//go:linkname forgetStack runtime.ravelForgetStack
-func forgetStack(bytes uintptr)
-
 //go:linkname raceCount runtime.ravelRaces
 func raceCount() int
 
@@ -105,3 +94,6 @@ func quit()
 
 //go:linkname callHook runtime.ravelCall
 func callHook(op uint8, p, q unsafe.Pointer, n, m uint64) uint64
+
+// Only the runtime calls these.
+var _, _, _ = control, handle, watch

@@ -247,7 +247,7 @@ func (s *siteTable) ofEntry(pc uintptr) *site {
 // excused reports whether goroutines that run a function may outlive their test.
 func (s *site) excused() bool {
 	if !s.judged && proc.excuses != nil {
-		apart(16<<10, func() { s.judged, s.leaks = true, proc.excuses(s.user.function) })
+		s.judged, s.leaks = true, proc.excuses(s.user.function)
 	}
 	return s.leaks
 }

@@ -121,7 +121,7 @@ func (r *run) adopt(t *task, number int32) {
 }
 
 // spawn adds the task of a go statement.
-func (r *run) spawn(parent *task, g, function unsafe.Pointer, at *site) *task {
+func (r *run) spawn(parent *task, g, function unsafe.Pointer, at *site) {
 	parent.children++
 	t := r.newTask(parent, parent.children)
 	t.g = g
@@ -129,7 +129,6 @@ func (r *run) spawn(parent *task, g, function unsafe.Pointer, at *site) *task {
 	t.runsTest = parent.label != ""
 	r.Tasks[t.id].Label, parent.label = r.text(parent.label), ""
 	r.arrive(t, call{op: hook.Start, site: t.function})
-	return t
 }
 
 // remove takes a task that has ended out of the run.

@@ -62,7 +62,7 @@ func ravelControls() bool {
 }
 
 // ravelCall runs the scheduler's code on a task's stack. The race detector takes
-// that code for the controller's, so it sees no order between the tasks.
+// that code for the controller's, and does not see its accesses.
 //
 //go:linkname ravelCall
 //go:noinline
@@ -379,12 +379,12 @@ func ravelTouch(task, p unsafe.Pointer, size, pc uintptr, write bool) {
 	if raceenabled {
 		gp := getg()
 		own := gp.racectx
-		if gp.racectx = ravelContextOf(task); write {
+		if gp.racectx, gp.ravel = ravelContextOf(task), true; write {
 			racewriterangepc(p, size, pc, pc)
 		} else {
 			racereadrangepc(p, size, pc, pc)
 		}
-		gp.racectx = own
+		gp.racectx, gp.ravel = own, false
 	}
 }
 
@@ -395,15 +395,6 @@ func ravelForget(p unsafe.Pointer, size uintptr) {
 	if raceenabled {
 		racemalloc(p, size)
 	}
-}
-
-// ravelForgetStack does that for some bytes of the stack below its caller.
-//
-//go:linkname ravelForgetStack
-func ravelForgetStack(bytes uintptr) {
-	top := sys.GetCallerSP()
-	bottom := max(top-bytes, getg().stack.lo)
-	ravelForget(unsafe.Pointer(bottom), top-bottom)
 }
 
 //go:linkname ravelFrames
