@@ -32,7 +32,9 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 			plan.MaxStates = c.space.Limits.MaxStates
 		}
 	} else {
-		c.conclude(first)
+		if c.conclude(first); r.Found == nil && plan.Sample != nil && plan.Sample.Err != nil {
+			return nil, plan.Sample.Err
+		}
 		// A reduced search that a limit has cut may have put off the steps to a failure that is near.
 		cut := r.Limit == table.MaxSteps || r.Limit == table.MaxStates && first.Provisional
 		if !r.Reduced || r.Found == nil && !cut || r.Found != nil && r.Found.Violation.Kind == Unreachable {

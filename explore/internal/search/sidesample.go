@@ -24,6 +24,7 @@ const openingStaleRuns = 12
 // most of what the program does, which spares the search from starting over.
 type SideSample struct {
 	Found *Counterexample
+	Err   error // what ended the sample; it is the check's error unless a violation is found
 
 	space       *Space
 	size        sampleSize
@@ -45,7 +46,7 @@ func (s *Space) OpenSideSample() (*SideSample, error) {
 	p.size.run = min(p.size.run, s.Limits.MaxSteps)
 	byPriority, err := p.newPCT()
 	if err != nil {
-		return p, unlessSearchMeets(err)
+		return p, p.holdBack(err)
 	}
 	p.strategies = []Seeded{Uniform(), byPriority, new(uneven), new(uneven)}
 	seen, lastNews := map[uint64]bool{}, 0
@@ -102,7 +103,7 @@ func (p *SideSample) runWhile(runner *Runner, more func() bool) error {
 		}
 		if err != nil {
 			p.strategies = nil
-			return unlessSearchMeets(err)
+			return p.holdBack(err)
 		}
 	}
 	return nil
@@ -110,11 +111,12 @@ func (p *SideSample) runWhile(runner *Runner, more func() bool) error {
 
 func (p *SideSample) hasFound() bool { return p != nil && p.Found != nil }
 
-// unlessSearchMeets drops an error of the program, which the search will meet unless a violation comes first.
-func unlessSearchMeets(err error) error {
+// holdBack keeps an error of the program in Err, so that the search can still find a violation.
+func (p *SideSample) holdBack(err error) error {
 	if errors.Is(err, model.ErrClock) {
 		return err
 	}
+	p.Err = err
 	return nil
 }
 
