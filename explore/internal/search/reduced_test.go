@@ -143,7 +143,7 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	var shorter, enumerated, nativeRuns int
-	seeds := []int{145, 202, 757, 810, 824, 1191} // each has an outcome that needs a rare kind of race
+	seeds := []int{145, 202, 757, 810, 824, 1191, 1468, 1650} // each has an outcome that needs a rare kind of race
 	for i := range *scripts {
 		seeds = append(seeds, *firstScript+i)
 	}

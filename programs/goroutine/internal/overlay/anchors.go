@@ -140,7 +140,8 @@ func syncEdits() map[string]edit {
 				"if x != nil { race.Acquire(poolRaceAddr(x)) } else if p.New != nil { x = p.New() }; return x }"),
 		),
 		"context/context.go": all(
-			enter("cancelCtx.propagateCancel", "c.Done()"),
+			replace("type cancelCtx struct {", "type cancelCtx struct { ravelParent <-chan struct{};"),
+			before("if done == nil {\n\t\treturn // parent", "c.ravelParent = done; c.Done()"),
 			enter("cancelCtx.cancel", "c.ravelStep(hook.Cancel)"),
 			enter("cancelCtx.Err", "c.ravelStep(hook.ContextErr)"),
 			before("cc.mu.Lock()", "cc.ravelStep(hook.ContextErr)"),

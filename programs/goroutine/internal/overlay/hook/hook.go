@@ -34,7 +34,7 @@ const (
 	Select     // p: the cases; n: sends<<32 | receives; m: 1 if it blocks; the answer is the case, or Default
 	Close      // p: the channel
 	Len        // p: the channel
-	Cancel     // p: the context's Done channel
+	Cancel     // p: the context's Done channel; q: its parent's
 	ContextErr // p: the context's Done channel
 
 	Lock    // p: the Mutex

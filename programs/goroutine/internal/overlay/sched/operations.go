@@ -121,6 +121,9 @@ func (r *run) usesOf(o option, uses []use) []use {
 	if c.object == nil || c.op == hook.CondWake {
 		return uses
 	}
+	if parent := r.parentContext(c); parent != nil {
+		uses = append(uses, use{object: parent, mode: trace.Read, rivals: closes})
+	}
 	rule := ruleOf(c.op)
 	u := use{object: c.object, mode: rule.mode, rivals: rule.rivals}
 	switch c.op {
@@ -147,6 +150,15 @@ func (r *run) usesOf(o option, uses []use) []use {
 	return append(uses, u)
 }
 
+// parentContext returns the parent of a context that a call cancels. The context then
+// leaves its parent, so if that is cancelled later, no step shows that the two conflict.
+func (r *run) parentContext(c *call) *object {
+	if c.op != hook.Cancel || c.q == nil {
+		return nil
+	}
+	return r.object(c.q)
+}
+
 // watchedCase is the case of a want that is not the call's own: a change to the object ends a spin.
 const watchedCase = -2
 
@@ -162,6 +174,9 @@ func (r *run) addWants(c *call, own bool) {
 		want.Kind, want.Case = 0, watchedCase
 	}
 	r.Wants = append(r.Wants, want)
+	if parent := r.parentContext(c); parent != nil && own {
+		r.Wants = append(r.Wants, trace.Want{Object: parent.id, Kind: pollsToReceive})
+	}
 	switch c.op {
 	case hook.Len, hook.StopTimer, hook.ResetTimer, hook.ReadLock, hook.ReadUnlock, hook.TryReadLock, hook.WriteLock, hook.TryWriteLock:
 		want.Object = r.secondOf(c.object).id

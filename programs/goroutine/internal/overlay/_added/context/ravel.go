@@ -9,7 +9,7 @@ import (
 // ravelStep makes a step of an operation on a context, which its Done channel stands for.
 func (c *cancelCtx) ravelStep(op hook.Op) {
 	done := c.Done()
-	hook.Call(op, *(*unsafe.Pointer)(unsafe.Pointer(&done)), nil, 0, 0)
+	hook.Call(op, *(*unsafe.Pointer)(unsafe.Pointer(&done)), *(*unsafe.Pointer)(unsafe.Pointer(&c.ravelParent)), 0, 0)
 }
 
 // ravelChildren lists the children in an order that does not depend on their addresses.
