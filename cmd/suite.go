@@ -131,7 +131,7 @@ func (a *app) gather(s *search, args []string, only *regexp.Regexp) (all []suite
 			isSuite = true
 		}
 		for _, test := range tests {
-			if only == nil || only.MatchString(test.name) {
+			if only == nil || picks(only, test.name) {
 				all = append(all, suiteTest{target: test})
 			}
 		}
@@ -201,4 +201,11 @@ func suiteExit(tests []suiteTest, sampled bool) int {
 // isStop reports whether an error only says that a limit or an interrupt ended some work.
 func isStop(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// picks reports whether --run takes a test. The name also counts without its file or
+// package, so that ^TestGet$ means what it does to go test.
+func picks(only *regexp.Regexp, name string) bool {
+	_, short, isTest := strings.Cut(name, "::")
+	return only.MatchString(name) || isTest && only.MatchString(short)
 }

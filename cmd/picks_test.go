@@ -1,0 +1,14 @@
+package cmd
+
+import (
+	"regexp"
+	"testing"
+)
+
+func TestRunTakesANameWithOrWithoutItsPackage(t *testing.T) {
+	for pattern, want := range map[string]bool{"^TestGet$": true, `^\./cache::`: true, "^Get": false, "^$": false} {
+		if got := picks(regexp.MustCompile(pattern), "./cache::TestGet"); got != want {
+			t.Errorf("%s: got %v", pattern, got)
+		}
+	}
+}
