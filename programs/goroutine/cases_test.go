@@ -106,10 +106,11 @@ func TestSettings(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	testenv.Go(t)
 	for name, want := range map[string]string{
-		"refused::TestSocket":     "uses a network socket, at refused_test.go:11",
-		"refused::TestSubprocess": "starts a subprocess, at refused_test.go:13",
-		"refused::TestSignal":     "waits for signals, at refused_test.go:15",
+		"refused::TestSocket":     "uses a network socket, at refused_test.go:12",
+		"refused::TestSubprocess": "starts a subprocess, at refused_test.go:14",
+		"refused::TestSignal":     "waits for signals, at refused_test.go:16",
 		"refused::TestEndless":    "or other step, at refused_test.go:1",
+		"refused::TestHeap":       "fails after it has measured the heap",
 		"refused::TestSkip":       "skipped",
 		"refused::TestSoket":      `has no test "TestSoket"; did you mean "TestSocket"?`,
 		"refused::TestTable/two":  "has no such subtest",

@@ -143,8 +143,9 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.Fail:
 		if r.measured {
 			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
+		} else {
+			r.stop(wire.Failed, t, *(*string)(c.p))
 		}
-		r.stop(wire.Failed, t, *(*string)(c.p))
 	case hook.Panic:
 		r.stop(wire.Panicked, t, *(*string)(c.p))
 	case hook.Refuse:

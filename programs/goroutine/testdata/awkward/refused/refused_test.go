@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"runtime"
 	"testing"
 )
 
@@ -22,3 +23,8 @@ func TestEndless(*testing.T) {
 func TestSkip(t *testing.T) { t.Skip() }
 
 func TestTable(t *testing.T) { t.Run("one", func(*testing.T) {}) }
+
+func TestHeap(t *testing.T) {
+	runtime.ReadMemStats(new(runtime.MemStats))
+	t.Error("too many allocations")
+}
