@@ -109,6 +109,14 @@ func (o *opened) NewMachine() (model.Machine, error) {
 	return &machine{learner: learner{program: o, memo: o.memo}}, nil
 }
 
+// Observed implements [model.Observer]. Any run may show a variation, also one that is in no graph.
+func (o *opened) Observed(bool) (assumes, caveats []string) {
+	if variation := o.memo.variation(); variation != "" {
+		assumes = []string{variation + " never steers the program"}
+	}
+	return assumes, nil
+}
+
 // Stuck implements [model.Model]. A step that does not end is an error of its own
 // machine, as a process, unlike a goroutine, can be stopped.
 func (o *opened) Stuck() error { return nil }

@@ -194,11 +194,18 @@ func (m *memo) addEdge(from *node, move int, picks []model.Pick, r *reply, by *l
 	return e, nil
 }
 
+// variation names what differs between the runs of a schedule, or is "" if nothing was seen to.
+func (m *memo) variation() string {
+	if how := m.varying.Load(); how != nil {
+		return "a value that differs between runs of one schedule" + inParentheses(*how)
+	}
+	return ""
+}
+
 // withVariation returns an edge whose step also says that the runs of a schedule differ.
 func (m *memo) withVariation(e *edge) *edge {
 	noted, step := *e, *e.step
-	step.Apart = "a value that differs between runs of one schedule" + inParentheses(*m.varying.Load())
-	step.Assumes = append(slices.Clip(step.Assumes), step.Apart+" never steers the program")
+	step.Apart = m.variation()
 	noted.step, noted.key = &step, hash.Join(e.key, hash.String(step.Apart))
 	return &noted
 }

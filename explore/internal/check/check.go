@@ -135,6 +135,7 @@ func (c *checker) decide() (t *table.Table, err error) {
 	if err == nil {
 		r.States, r.Transitions = len(t.States), len(t.Edges)
 		r.Caveats, r.Apart = t.Caveats(), t.Apart()
+		r.Scope.Assumes, _ = c.space.Observed(r.Limit != "")
 		r.noteScope(t)
 	}
 	return t, err
