@@ -33,11 +33,8 @@ func (b *bench) spin() {
 		program  string
 		n, table int
 		target   float64
-	}{{"fib2-mixed", 8, 23, 3}, {"fib2-mixed", 9, 25, 5}, {"two-phase", 9, 25, 1}} {
-		model := b.once(fmt.Sprint("python3 peers/promela.py ", c.program, " ", c.n))
-		must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), model.output, 0o644))
-		compile := b.once("spin -a m.pml").seconds +
-			b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c").seconds
+	}{{"fib2-mixed", 8, 23, 3}, {"fib2-mixed", 9, 25, 5}, {"two-phase", 9, 25, 2}} {
+		compile := b.compileSpin(c.program, c.n)
 		both := b.medians(fmt.Sprint("pan -E -n -w", c.table), fmt.Sprintf("ravel explore %s:n=%d --exhaustive --json", c.program, c.n))
 		spin, ravel := both[0], both[1]
 
@@ -51,6 +48,13 @@ func (b *bench) spin() {
 			"%.2f s, %.0f MB against %.1f s, %.0f MB, after %.1f s of compiling",
 			ravel.seconds, ravel.megabytes(), spin.seconds, spin.megabytes(), compile)
 	}
+}
+
+// compileSpin makes pan, SPIN's search of a program, and returns the seconds that this took.
+func (b *bench) compileSpin(program string, n int) float64 {
+	model := b.once(fmt.Sprint("python3 peers/promela.py ", program, " ", n))
+	must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), model.output, 0o644))
+	return b.once("spin -a m.pml").seconds + b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c").seconds
 }
 
 // eightDigits rounds as SPIN does when it prints a count.

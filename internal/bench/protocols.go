@@ -5,15 +5,11 @@ package main
 import (
 	"encoding/json"
 	"log"
-	"os"
-	"path/filepath"
 )
 
 // protocols times the checks of the built-in protocols against SPIN's search of fib2-mixed:n=8.
 func (b *bench) protocols() {
-	must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), b.once("python3 peers/promela.py fib2-mixed 8").output, 0o644))
-	b.once("spin -a m.pml")
-	b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c")
+	b.compileSpin("fib2-mixed", 8)
 	checks := []struct{ program, verdict string }{
 		{"paxos", "violated"}, {"paxos:fixed=true", "proved"}, {"raft-election", "violated"}, {"raft-election:fixed=true", "proved"},
 	}

@@ -5,16 +5,12 @@ package main
 import (
 	"encoding/json"
 	"log"
-	"os"
-	"path/filepath"
 )
 
 // symbolic sets searches of huge graphs against the time in which SPIN enumerates 1.7 million states.
 // It also compares an ordinary check with counting the same graph.
 func (b *bench) symbolic() {
-	must(0, os.WriteFile(filepath.Join(b.dir, "m.pml"), b.once("python3 peers/promela.py fib2-mixed 8").output, 0o644))
-	b.once("spin -a m.pml")
-	b.once("cc -O2 -w -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -DNOCOMP -DSFH -o pan pan.c")
+	b.compileSpin("fib2-mixed", 8)
 	cases := []struct{ command, verdict string }{
 		{"explore fib2:n=12", ""}, {"explore two-phase:n=30", ""},
 		{"check philosophers:n=40", "violated"}, {"check philosophers:n=40,fixed=true", "proved"},
