@@ -11,8 +11,12 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// The property tests are the same each time, unless -rapid.seed is given.
-func init() { _ = flag.Set("rapid.seed", "1") }
+// The property tests are the same each time, unless -rapid.seed is given. Under -short
+// rapid runs a fifth of the checks, which must still meet every kind of case.
+func init() {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "500")
+}
 
 func idOf(state int) uint64 { return hash.Join(uint64(state), 7) }
 
