@@ -17,6 +17,7 @@ import (
 type runner struct {
 	model   *Model
 	process *process.Process
+	served  int // runs by that process
 
 	run      process.Run
 	narrator *narrate.Narrator // nil while there is no run
@@ -37,6 +38,10 @@ const (
 // mostConfirmed is how many different failures are run again in a new process during
 // a search. The one that is reported always is.
 const mostConfirmed = 3
+
+// mostServed is how many runs a process makes before it is replaced, as its resident
+// memory grows by about a kilobyte with each.
+const mostServed = 20_000
 
 func topTest(name string) string { top, _, _ := strings.Cut(name, "/"); return top }
 
@@ -73,16 +78,16 @@ func (r *runner) once(plan *trace.Plan, fresh bool) (reused bool, err error) {
 		plan.Ahead = 0
 	}
 	for err = process.ErrSpent; errors.Is(err, process.ErrSpent); {
-		if r.process != nil && (r.run.Spent || fresh && r.process.Used) {
+		if r.process != nil && (r.run.Spent || fresh && r.process.Used || r.served >= mostServed) {
 			r.model.stop(r.process)
-			r.process = nil
+			r.process, r.served = nil, 0
 		}
 		if r.process == nil {
 			if r.process, err = r.model.start(); err != nil {
 				return false, err
 			}
 		}
-		reused = r.process.Used
+		reused, r.served = r.process.Used, r.served+1
 		err = r.process.Run(plan, &r.run)
 	}
 	if err != nil {
