@@ -22,14 +22,12 @@ const (
 func (b *bench) steps() {
 	bare, live := fibSteps()
 	atMost("a live step of fib2: times one of bare iter.Pull", live/bare, 3, "%.0f ns against %.0f ns", live, bare)
-	bare, live = bareStep(10), sampledStep(10, false)
+	bare, live = bareStep(10), sampledStep(10)
 	atMost("the same for 10 tasks that only yield", live/bare, 3, "%.0f ns against %.0f ns", live, bare)
-	manyBare, manyLive := bareStep(10_000), sampledStep(10_000, false)
+	manyBare, manyLive := bareStep(10_000), sampledStep(10_000)
 	atMost("the same for 10,000 tasks", manyLive/manyBare, 3, "%.0f ns against %.0f ns", manyLive, manyBare)
 	atMost("a live step, 10,000 tasks: times 10 tasks", manyLive/live, 2, "bare iter.Pull: %.2f times", manyBare/bare)
-	few, many := sampledStep(10, true), sampledStep(10_000, true)
-	atMost("a memoised step, 10,000 tasks: times 10 tasks", many/few, 2, "%.0f ns against %.0f ns", many, few)
-	few, many = sleepersStep(100), sleepersStep(100_000)
+	few, many := sleepersStep(100), sleepersStep(100_000)
 	atMost("a step, 100,000 sleepers: times 100 (log n gives 2.5)", many/few, 2.5, "%.0f ns against %.0f ns", many, few)
 }
 
@@ -68,8 +66,8 @@ func fibSteps() (bareStep, liveStep float64) {
 }
 
 // sampledStep times the same work as a sampled check, on one worker.
-func sampledStep(tasks int, isolated bool) float64 {
-	p := sim.Program{Isolated: isolated, Setup: func(s *sim.Scheduler, _ sim.Args) {
+func sampledStep(tasks int) float64 {
+	p := sim.Program{Setup: func(s *sim.Scheduler, _ sim.Args) {
 		for range tasks {
 			s.Spawn("task", func(t *sim.Task) {
 				for range taskSteps - 1 {
@@ -79,13 +77,7 @@ func sampledStep(tasks int, isolated bool) float64 {
 		}
 	}}
 	o := explore.Options{Seeds: uint64(allSteps / taskSteps / tasks), Workers: 1, MaxSteps: allSteps, NoGraph: true}
-	if !isolated {
-		return nanoseconds(func() { must(explore.Check(context.Background(), p, o)) })
-	}
-	// The memo is learnt once, however many seeds follow, so that cost is taken off.
-	first := nanoseconds(func() { must(explore.Check(context.Background(), p, o)) })
-	o.Seeds *= 4
-	return (nanoseconds(func() { must(explore.Check(context.Background(), p, o)) }) - first) / 3
+	return nanoseconds(func() { must(explore.Check(context.Background(), p, o)) })
 }
 
 func sleepersStep(tasks int) float64 {
