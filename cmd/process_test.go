@@ -5,6 +5,7 @@ package cmd
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -46,13 +47,17 @@ func beginIn(t *testing.T, folder, command string) *running {
 }
 
 func TestInterruptKeepsWhatWasFound(t *testing.T) {
-	for command, signal := range map[string]syscall.Signal{
+	// Under nohup the commands would inherit an ignored SIGHUP. They do not inherit a handled one.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+	for command, sent := range map[string]syscall.Signal{
 		"explore vast --exhaustive -o found.ravel":  syscall.SIGINT,
 		"explore vast --seeds 1000M -o found.ravel": syscall.SIGTERM,
 		"explore vast --seeds 999M -o found.ravel":  syscall.SIGHUP,
 	} {
 		r := begin(t, command)
-		_ = r.Process.Signal(signal)
+		_ = r.Process.Signal(sent)
 		if code := <-r.ended; code != exitCut || !strings.Contains(r.stdout.String(), "stopped early by an interrupt") {
 			t.Fatalf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
 		}
