@@ -112,3 +112,6 @@ const (
 
 // Default is the answer to a channel operation that is not to happen.
 const Default = 1<<64 - 1
+
+// MostStarts is the number of places at which a loop over a map may start.
+const MostStarts = 8

@@ -262,7 +262,6 @@ func (r *run) useFinalizers(t *task, c *call) uint64 {
 
 const (
 	mostChoices = 16 // as model.MaxChoices
-	mostStarts  = 8  // places at which a loop over a map may start
 	mostOffers  = 4  // of a fault, in one step
 )
 
@@ -303,5 +302,5 @@ func (r *run) mapOrder(t *task, c *call) uint64 {
 	if r.note(wire.RangedOverMap, c.site); !r.faults(t) {
 		return 0
 	}
-	return 1 + uint64(r.pick(trace.Pick{Of: int64(min(c.n, mostStarts) - 1)}))
+	return 1 + uint64(r.pick(trace.Pick{Of: int64(min(c.n, hook.MostStarts) - 1)}))
 }

@@ -108,9 +108,12 @@ func (f frame) own() bool {
 }
 
 // in reports whether a frame is of one of some standard packages, or of a package below one that ends in a slash.
+// The file counts too, since a closure is named after the function that its maker was inlined into.
 func (f frame) in(packages ...string) bool {
 	return f.standard() && slices.ContainsFunc(packages, func(p string) bool {
-		return hasPrefix(f.function, p+".") || p[len(p)-1] == '/' && hasPrefix(f.function, p)
+		folder := string(proc.Standard) + p + "/"
+		return hasPrefix(f.function, p+".") || p[len(p)-1] == '/' && hasPrefix(f.function, p) ||
+			hasPrefix(f.file, folder) && !slices.Contains([]byte(f.file[len(folder):]), '/')
 	})
 }
 
@@ -143,7 +146,7 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 		return ignored, false
 	}
 	at := slices.IndexFunc(frames, func(f frame) bool {
-		return !f.in("runtime", "internal/", "sync", "sync/atomic", "time", "maps", "iter")
+		return !f.in("runtime", "internal/", "sync", "sync/atomic", "time", "maps", "iter") && (op != hook.MapOrder || !showsMapOrder(f))
 	})
 	if at < 0 {
 		return visible, false
@@ -168,6 +171,11 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 		return visible, false
 	}
 	return quiet, true
+}
+
+// showsMapOrder reports whether a standard function hands the order of a map on to its caller.
+func showsMapOrder(f frame) bool {
+	return f.in("slices") && !hasPrefix(f.function, "slices.Sorted[") || f.in("reflect") && !hasPrefix(f.function, "reflect.DeepEqual")
 }
 
 func partOfAnother(op hook.Op, frames []frame) bool {
