@@ -71,7 +71,7 @@ func (a *app) findGraph(s *search, o *output, t target) (found *explore.Result, 
 	a.noteLimit(found.Summary.Limit)
 	if s.symbolic {
 		o.notes, o.wholes = append(o.notes, sampleShare(found.Summary, whole)), append(o.wholes, whole)
-	} else if found.TryCount && !slices.Contains(o.notes, trySymbolic) {
+	} else if found.CountMayFinish && !slices.Contains(o.notes, trySymbolic) {
 		o.notes = append(o.notes, trySymbolic)
 	}
 	return found, nil

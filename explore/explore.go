@@ -24,8 +24,8 @@ import (
 type Result struct {
 	Summary graph.Summary
 	Graph   *graph.Graph // nil under Options.NoGraph
-	// TryCount is set if a limit ended an exhaustive search of a program that [Count] may be able to finish.
-	TryCount bool
+	// CountMayFinish is set if a limit ended an exhaustive search of a program that [Count] may be able to finish.
+	CountMayFinish bool
 }
 
 // Explore finds the states and transitions of a program.
@@ -41,7 +41,7 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 		var result Result
 		err := session.With(session.OwnMode(o.mode()), func(space *search.Space) (err error) {
 			found, err = findGraph(space, &o)
-			result.TryCount = err == nil && o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
+			result.CountMayFinish = err == nil && o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
 			return err
 		})
 		if err != nil {

@@ -1,23 +1,14 @@
 package graph
 
-import (
-	"cmp"
-
-	"github.com/ravel/ravel/internal/table"
-)
+import "github.com/ravel/ravel/internal/table"
 
 // A State is all tasks and variables between two steps.
 type State struct {
 	Tasks   []Task // in the order of the spawn tree
 	Vars    []Var
-	Outcome *Outcome // the Kind and Value with which runs end here, or nil
-
-	// A node of a view stands for Members states of the full graph, of which runs end in
-	// Ending. Its Outcome names all the ways in which they do: "1 or 2".
-	Members, Ending int
-	// Reachable, in the outcomes view, has the Kind and Value of each outcome that the
-	// states can still reach. Unless the graph is complete there may be more.
-	Reachable []Outcome
+	// Outcome has the Kind and Value with which runs end here, or is nil. For a node of a view it
+	// names all the ways in which they end in any of its states: "1 or 2". [Graph.WriteJSON] says in how many.
+	Outcome *Outcome
 }
 
 // A Task is one task's part of a state.
@@ -56,23 +47,7 @@ func (g *Graph) State(id int64) State {
 	if o := t.Outcome(uint32(id)); o != nil {
 		state.Outcome = &Outcome{Kind: string(o.Kind), Value: o.Value}
 	}
-	if t.View != nil {
-		node := t.View.Nodes[id]
-		state.Members, state.Ending = node.States, ending(node)
-		for _, r := range node.Ahead {
-			state.Reachable = append(state.Reachable, Outcome{Kind: cmp.Or(string(r.Outcome.Kind), "broken"), Value: r.Outcome.Value})
-		}
-	}
 	return state
-}
-
-func ending(node table.Node) (states int) {
-	for _, end := range node.Ends {
-		if end.Outcome.Kind != "" {
-			states += end.States
-		}
-	}
-	return states
 }
 
 // Transitions returns the transitions from a node. Several may lead to one state.

@@ -1,6 +1,9 @@
 package graph_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +24,25 @@ func view(t *testing.T, g *graph.Graph, name string) *graph.Graph {
 	return v
 }
 
+// A node is what WriteJSON says of a state.
+type node struct {
+	Members         int
+	Ends, Reachable []struct {
+		Kind, Value string
+		States      int
+	}
+}
+
+func nodes(t *testing.T, g *graph.Graph) []node {
+	t.Helper()
+	var data bytes.Buffer
+	var file struct{ States []node }
+	if err := errors.Join(g.WriteJSON(&data), json.Unmarshal(data.Bytes(), &file)); err != nil {
+		t.Fatal(err)
+	}
+	return file.States
+}
+
 func TestThreeNodesByOutcomes(t *testing.T) {
 	for title, want := range map[string]string{
 		"lost-update":      "[returned 1 returned 2] [returned 1] [returned 2]",
@@ -30,12 +52,12 @@ func TestThreeNodesByOutcomes(t *testing.T) {
 			g := builtin(title, explore.Options{Seeds: seeds})
 			v, members := view(t, load(t, saved(t, g)), "outcomes"), 0
 			var got []string
-			for id := range int64(v.Summary().States) {
+			for _, n := range nodes(t, v) {
 				var names []string
-				for _, o := range v.State(id).Reachable {
+				for _, o := range n.Reachable {
 					names = append(names, o.Kind, o.Value)
 				}
-				got, members = append(got, fmt.Sprint(names)), members+v.State(id).Members
+				got, members = append(got, fmt.Sprint(names)), members+n.Members
 			}
 			if slices.Sort(got); strings.Join(got, " ") != want || members != g.Summary().States || v.Summary().Transitions != 2 {
 				t.Errorf("%s with %d seeds: got %q for %d states", title, seeds, got, members)
@@ -49,10 +71,10 @@ func TestVarsViewEqualsItsDefinition(t *testing.T) {
 	describe := func(g *graph.Graph, names []string) (members map[string]int, pairs map[[2]string]bool) {
 		values := make([]string, g.Nodes().Len())
 		members, pairs = map[string]int{}, map[[2]string]bool{}
-		for id := range values {
+		for id, n := range nodes(t, g) {
 			state := g.State(int64(id))
 			values[id] = fmt.Sprint(slices.DeleteFunc(state.Vars, func(v graph.Var) bool { return !slices.Contains(names, v.Name) }))
-			members[values[id]] += max(state.Members, 1)
+			members[values[id]] += max(n.Members, 1)
 		}
 		for id, from := range values {
 			for _, step := range g.Transitions(int64(id)) {
@@ -89,7 +111,7 @@ func TestVarsViewEqualsItsDefinition(t *testing.T) {
 }
 
 func TestAMergedEndSaysHowManyStatesHaveIt(t *testing.T) {
-	if start := whole("philosophers").TasksView().State(0); start.Outcome.Kind != "deadlock" || start.Ending != 1 || start.Members < 100 {
+	if start := nodes(t, whole("philosophers").TasksView())[0]; fmt.Sprint(start.Ends) != "[{deadlock  1}]" || start.Members < 100 {
 		t.Errorf("got %+v", start)
 	}
 }

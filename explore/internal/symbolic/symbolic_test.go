@@ -294,7 +294,7 @@ func TestALimitSuggestsASymbolicSearchOnlyIfOneIsPossible(t *testing.T) {
 		o.MaxStates = 20
 		var words strings.Builder
 		_ = must(explore.Check(t.Context(), p, o))(t).WriteText(&words, 200, "ravel")
-		if must(explore.Explore(t.Context(), p, o))(t).TryCount != want || strings.Contains(words.String(), "--symbolic") != want {
+		if must(explore.Explore(t.Context(), p, o))(t).CountMayFinish != want || strings.Contains(words.String(), "--symbolic") != want {
 			t.Errorf("%s: want %v; the report is\n%s", program, want, &words)
 		}
 	}
