@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // suiteTimeout is the default of --timeout for each test of a suite.
@@ -55,26 +57,37 @@ func (t *suiteTest) title() string {
 	return t.name
 }
 
+// reportDetails are the parts of a report that a suite shows, and that only its JSON form exports.
+type reportDetails struct {
+	States         big.Int // which a symbolic count may need
+	Hints, Caveats []string
+	Failure        struct{ FIFO string }
+}
+
+func (t *suiteTest) details() (d reportDetails) {
+	if data, err := json.Marshal(t.report); err == nil {
+		_ = json.Unmarshal(data, &d) // what Marshal wrote can be read
+	}
+	return d
+}
+
 // remark says in a line what qualifies the verdict.
 func (t *suiteTest) remark() string {
-	switch r := t.report; {
+	switch r, d := t.report, t.details(); {
 	case t.err != nil:
 		line, _, _ := strings.Cut(t.err.Error(), "\n")
 		return strings.TrimPrefix(strings.TrimPrefix(line, t.name+": "), t.name+" ")
 	case r == nil:
-	case r.ReliesOnFIFO():
+	case d.Failure.FIFO == "none":
 		return "relies on first-in-first-out order"
 	case r.Failure != nil:
 		return r.Failure.Kind
-	case r.ReliesOnTiming():
+	case slices.ContainsFunc(d.Hints, func(hint string) bool { return strings.HasPrefix(hint, words.EarlyTimersHint) }):
 		return "relies on timing: violated with --timers any"
 	case r.Limit != "":
 		return "stopped by " + r.Limit
-	case r.Verdict == explore.Inconclusive:
-		var details struct{ Caveats []string }
-		if data, err := json.Marshal(r); err == nil && json.Unmarshal(data, &details) == nil && len(details.Caveats) > 0 {
-			return details.Caveats[0]
-		}
+	case r.Verdict == explore.Inconclusive && len(d.Caveats) > 0:
+		return d.Caveats[0]
 	}
 	return ""
 }

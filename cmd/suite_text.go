@@ -8,14 +8,16 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // printTest prints a row of a suite's table. Its columns have fixed widths, as later rows are not yet known.
 func (c *console) printTest(t *suiteTest) {
 	size, took := "", ""
 	if r := t.report; r != nil {
-		if took = fmt.Sprintf("%.2fs", t.took.Seconds()); r.States > 0 {
-			size = text.Count(r.States, "state")
+		took = fmt.Sprintf("%.2fs", t.took.Seconds())
+		if d := t.details(); d.States.Sign() > 0 {
+			size = strings.TrimPrefix(words.BigCount(&d.States, "state"), "about ") // to fit the column
 		} else if r.Seeds > 0 {
 			size = text.Count(r.Seeds, "seed")
 		}
