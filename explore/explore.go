@@ -40,8 +40,10 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 		var found *table.Table
 		var result Result
 		err := session.With(session.OwnMode(o.mode()), func(space *search.Space) (err error) {
-			found, err = findGraph(space, &o)
-			result.CountMayFinish = err == nil && o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
+			if found, err = findGraph(space, &o); err == nil {
+				found.Properties = space.Info.Properties
+				result.CountMayFinish = o.Seeds == 0 && space.SuggestsSymbolic(found.Limit)
+			}
 			return err
 		})
 		if err != nil {

@@ -52,6 +52,7 @@ func newReport(result *check.Result, err error) (*Report, error) {
 		r.Failure = &Failure{result.Found.Violation.Kind, result.Found.Violation.Message, newSchedule(result.Schedule)}
 	}
 	if result.Table != nil {
+		result.Table.Properties = result.Info.Properties
 		r.Graph = table.As[graph.Graph](result.Table)
 	}
 	return r, nil

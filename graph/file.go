@@ -142,7 +142,7 @@ func decompress(compressed []byte, budget int64) (*table.Table, error) {
 		return nil, err
 	}
 	defer decompressor.Close()
-	t, c := &table.Table{}, codec{in: bufio.NewReaderSize(decompressor, 1<<16), budget: budget}
+	t, c := &table.Table{Loaded: true}, codec{in: bufio.NewReaderSize(decompressor, 1<<16), budget: budget}
 	if c.table(t); c.err != nil {
 		return nil, c.err
 	}

@@ -130,3 +130,17 @@ func TestAPictureThatIsHardToReadNamesAView(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndThatWasNotJudgedIsNotGreen(t *testing.T) {
+	const green = "#166534"
+	g := explored(t, "lost-update", explore.Options{})
+	wantInEveryFormat(t, []*graph.Graph{g}, "the properties were not judged", "!"+green)
+	if strings.Contains(drawSVG(t, g).source, green) {
+		t.Error("an end is green before it was judged")
+	}
+	for _, judged := range []*graph.Graph{detailed(t, g, "lost-update", nil, "full"), explored(t, "fib1", explore.Options{})} {
+		if p := drawSVG(t, judged); !strings.Contains(p.source, green) || p.shows("not judged") {
+			t.Errorf("%s has no green end, or says that its ends were not judged", judged.Summary().Program)
+		}
+	}
+}

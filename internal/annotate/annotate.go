@@ -31,10 +31,9 @@ const trialSteps = 100
 func Properties(ctx context.Context, p model.Program, params map[string]string, t *table.Table) error {
 	w, judged := &walker{Table: t, ctx: ctx, left: maxJudgedSteps}, make([]bool, len(t.States))
 	w.visit = func(_, state uint32) { t.Holds[state], judged[state] = w.machine.State().Holds, true }
-	ofStates := func(p model.Property) bool { return p.Kind == model.Always || p.Kind == model.AtEnd }
 	wanted := func(info model.Info) bool {
 		t.Properties = info.Properties
-		return len(t.Holds) == 0 && slices.ContainsFunc(t.Properties, ofStates)
+		return len(t.Holds) == 0 && t.HasStateProperties()
 	}
 	return w.walk(p, model.Settings{Params: params, Check: true}, wanted, func() {
 		t.Holds = slices.Repeat([]uint64{math.MaxUint64}, len(t.States)) // nothing is known to break

@@ -49,6 +49,16 @@ func (t *Table) Result(state uint32) (r Result) {
 	return r
 }
 
+// HasStateProperties reports whether any of the properties is one that a single state can break.
+func (t *Table) HasStateProperties() bool {
+	return slices.ContainsFunc(t.Properties, func(p model.Property) bool { return p.Kind == model.Always || p.Kind == model.AtEnd })
+}
+
+// EndsJudged reports whether each end of a full graph that breaks a property is known to.
+func (t *Table) EndsJudged() bool {
+	return !t.Loaded && t.Unjudged == 0 && (len(t.Holds) > 0 || !t.HasStateProperties())
+}
+
 // Results returns the distinct results of a full graph, sorted.
 func (t *Table) Results() []Result {
 	results := map[Result]bool{}

@@ -53,7 +53,9 @@ func Merge(tables []*Table) (*Table, error) {
 		return nil, changedProgram(tables[0], "the same seeds lead to different states")
 	}
 	merged := b.Table()
-	if merged.Cut = cut; merged.Isolated && merged.hasAmbiguousChoice() {
+	merged.Cut, merged.Properties = cut, tables[0].Properties
+	merged.Loaded = slices.ContainsFunc(tables, func(t *Table) bool { return t.Loaded })
+	if merged.Isolated && merged.hasAmbiguousChoice() {
 		return nil, changedProgram(merged, "the same choice leads to different states")
 	}
 	return merged, nil

@@ -34,6 +34,7 @@ type Table struct {
 
 	Properties []model.Property // what the bits of Holds stand for; not saved
 	Unjudged   int              // how many ends have Holds set without having been judged
+	Loaded     bool             // it comes from files, so whether the program has properties is not known
 	Details    *Details         // if parts of the graph were run again for people to read; not saved
 
 	// Counted is set by a search that only counted. The table then has no states,

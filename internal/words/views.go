@@ -73,8 +73,13 @@ func Unknown(node table.Node) string {
 
 // ViewCaveats says what a reader could wrongly take from a picture of a table.
 func ViewCaveats(t *table.Table) (lines []string) {
-	if n := t.Whole().Unjudged; n > 0 {
-		lines = append(lines, "the properties were not judged at "+text.Count(n, "end")+"; ravel check judges them all")
+	switch whole := t.Whole(); {
+	case whole.Loaded:
+		lines = append(lines, "a saved graph holds no properties, so an end may break one; ravel check judges them")
+	case whole.Unjudged > 0:
+		lines = append(lines, "the properties were not judged at "+text.Count(whole.Unjudged, "end")+"; ravel check judges them all")
+	case !whole.EndsJudged():
+		lines = append(lines, "the properties were not judged, so an end may break one; ravel check judges them")
 	}
 	if t.Kind() != table.OutcomesView {
 		return lines

@@ -84,33 +84,38 @@ func Nth(n int) string {
 }
 
 // Results gives each result of some graphs a colour on which white text is legible.
-type Results map[table.Result]string
+type Results struct {
+	colours  map[table.Result]string
+	unjudged bool // an end may break a property without that being known, so none is green
+}
 
 // ResultsFor tells apart the first few results of each kind by their shade.
 func ResultsFor(tables ...*table.Table) Results {
+	c, seen := Results{colours: map[table.Result]string{}}, map[string]int{}
 	var all []table.Result
 	for _, t := range tables {
-		all = append(all, t.Whole().Results()...)
+		all, c.unjudged = append(all, t.Whole().Results()...), c.unjudged || !t.Whole().EndsJudged()
 	}
 	slices.SortFunc(all, table.CompareResults)
-	colours, seen := Results{}, map[string]int{}
 	for _, r := range slices.Compact(all) {
-		choice := shades(r)
-		colours[r] = choice[seen[choice[0]]%len(choice)]
+		choice := c.shades(r)
+		c.colours[r] = choice[seen[choice[0]]%len(choice)]
 		seen[choice[0]]++
 	}
-	return colours
+	return c
 }
 
 // Of returns the colour of a result, which may be one that stands for several.
-func (c Results) Of(r table.Result) string { return cmp.Or(c[r], shades(r)[0]) }
+func (c Results) Of(r table.Result) string { return cmp.Or(c.colours[r], c.shades(r)[0]) }
 
-func shades(r table.Result) []string {
+func (c Results) shades(r table.Result) []string {
 	switch {
 	case r.Outcome.Kind == model.Deadlock:
 		return []string{"#6b21a8"}
 	case r.Bad():
 		return []string{"#b91c1c", "#701a2e", "#c2410c"}
+	case r.Outcome.Kind == model.Returned && c.unjudged:
+		return []string{"#475569", "#111827", "#737373"}
 	case r.Outcome.Kind == model.Returned:
 		return []string{"#166534", "#1e3a8a", "#0e7490", "#5f7a0c"}
 	}
