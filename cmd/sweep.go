@@ -76,41 +76,64 @@ func (s sweep) names(describe describer, variants []variant) ([]string, error) {
 	return names, err
 }
 
-func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
-	variants, err := a.variants(s, args)
-	if err != nil {
-		return err
-	}
+// A sweepResult has a row for each value that was reached, with the figures of each variant.
+type sweepResult[Figures any] struct {
+	names []string // of the variants
+	rows  [][]Figures
+	json  any
+}
+
+// sweepWith calls compare at each value, until an interrupt. That returns a row and its JSON form.
+func sweepWith[Figures any](
+	a *app, s *search, over sweep, variants []variant, compare func([]variant) ([]Figures, any, error),
+) (r sweepResult[Figures], err error) {
 	describe := func(t target) (model.Info, error) { return a.describe(s, t) }
-	names, err := over.names(describe, variants)
-	if err != nil {
-		return err
+	if r.names, err = over.names(describe, variants); err != nil {
+		return r, err
 	}
-	var rows [][]graph.Summary
 	var objects []union
 	for _, value := range over.values {
 		sized, err := over.at(value, describe, variants)
 		if err != nil {
-			return err
+			return r, err
 		}
-		graphs, err := a.graphsOf(s, o, sized, false)
+		row, object, err := compare(sized)
 		if err != nil {
-			return err
+			return r, err
 		}
-		comparison := graph.Compare(graphs...)
-		rows = append(rows, comparison.Programs)
-		objects = append(objects, union{map[string]int{"value": value}, comparison})
+		r.rows, objects = append(r.rows, row), append(objects, union{map[string]int{"value": value}, object})
 		if a.signals.context().Err() != nil {
 			a.exit = exitCut
 			break
 		}
 	}
-	whole := map[string]any{"parameter": over.parameter, "rows": objects}
+	r.json = map[string]any{"parameter": over.parameter, "rows": objects}
+	return r, nil
+}
+
+const growthChart = "a chart of growth, on a log scale"
+
+func (a *app) runSweep(s *search, o *output, over sweep, args []string) error {
+	variants, err := a.variants(s, args)
+	if err != nil {
+		return err
+	}
+	r, err := sweepWith(a, s, over, variants, func(sized []variant) ([]graph.Summary, any, error) {
+		graphs, err := a.graphsOf(s, o, sized, false)
+		if err != nil {
+			return nil, nil, err
+		}
+		comparison := graph.Compare(graphs...)
+		return comparison.Programs, comparison, nil
+	})
+	if err != nil {
+		return err
+	}
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printSweep(over, names, rows); return nil },
-		json: []any{whole},
-		file: comparisonFile(whole, over, rows, func(w io.Writer, _ string) (string, error) {
-			return "a chart of growth, on a log scale", draw.Growth(w, over.parameter, over.values[:len(rows)], rows)
+		text: func() error { a.stdout.printSweep(over, r.names, r.rows); return nil },
+		json: []any{r.json},
+		file: comparisonFile(r.json, over, r.rows, func(w io.Writer, _ string) (string, error) {
+			return growthChart, draw.Growth(w, over.parameter, over.values[:len(r.rows)], r.rows)
 		}),
 	})
 }
