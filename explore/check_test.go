@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph/draw"
 	"github.com/ravel/ravel/internal/bench/needle"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs"
@@ -258,5 +259,33 @@ func TestTheTestHelper(t *testing.T) {
 	}
 	if other := run("philosophers", explore.Options{}); !strings.Contains(other.output, "The shortest schedule") {
 		t.Errorf("the token of another program was replayed:%s", other.output)
+	}
+}
+
+func TestTheGraphHasAFailureThatLiesBeyondTheSearch(t *testing.T) {
+	p := isolated(func(s *sim.Scheduler) {
+		done := sim.NewVar(s, "done", 0)
+		for i := range 6 {
+			s.Spawn(fmt.Sprint("t", i), func(t *sim.Task) {
+				for range 3 {
+					done.Set(done.Get() + 1)
+					t.Yield()
+				}
+			})
+		}
+		s.Always("work is left", func() bool { return done.Get() < 18 })
+	})
+	r := check(t, p, explore.Options{MaxStates: 500})
+	if r.Verdict != explore.Violated || r.Limit != "max-states" {
+		t.Fatal(r.Limit, words(t, r))
+	}
+	var picture strings.Builder
+	if err := draw.DOT(&picture, r.Graph); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"work is left", "only some runs: incomplete"} {
+		if !strings.Contains(picture.String(), want) {
+			t.Errorf("no %q in %.500s", want, &picture)
+		}
 	}
 }

@@ -76,6 +76,8 @@ func Coverage(s graph.Summary) string {
 	how := "exhaustive search"
 	if !s.Exhaustive {
 		how = "sampled " + text.Count(s.Seeds, "seed")
+	} else if s.Unexplored > 0 && s.Limit == "" && len(s.Caveats) == 0 {
+		how = "only some runs" // as of a replay, or of a check that has found a failure
 	}
 	switch {
 	case s.Complete && s.Exhaustive:
