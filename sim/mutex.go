@@ -46,10 +46,19 @@ func (m Mutex) lock(t *Task) {
 func (m Mutex) take(t *Task) bool {
 	free := m.state.Get().free()
 	if free {
-		m.state.Set(mutexState{t.s.CurrentTask()})
+		m.state.Set(mutexState{t.s.newHolder(m.String())})
 		noteIfTask(t, "locks %v", m)
 	}
 	return free
+}
+
+// newHolder returns the task that takes a lock. A rule or handler is none, though Atomically gives it a *Task.
+func (s *Scheduler) newHolder(lock string) TaskID {
+	task := s.CurrentTask()
+	if task == (TaskID{}) {
+		s.engine.Misuse("locks " + lock + ", but only a task can hold a lock")
+	}
+	return task
 }
 
 // TryLock takes the lock if it is free, and reports whether it was.

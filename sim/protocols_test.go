@@ -102,3 +102,19 @@ func TestAtomically(t *testing.T) {
 		return nil
 	}), "waits for a value from c within Atomically")
 }
+
+func TestARuleCanNeitherLockNorWait(t *testing.T) {
+	const noLock = ", but only a task can hold a lock"
+	for want, body := range map[string]func(*sim.Task){
+		"locks mu" + noLock:    func(t *sim.Task) { sim.NewMutex(t, "mu").Lock(t) },
+		"locks tried" + noLock: func(t *sim.Task) { sim.NewMutex(t, "tried").TryLock(t) },
+		"locks rw" + noLock:    func(t *sim.Task) { sim.NewRWMutex(t, "rw").Lock(t) },
+		"locks read" + noLock:  func(t *sim.Task) { sim.NewRWMutex(t, "read").RLock(t) },
+
+		"waits for a receiver on c, but only a task can wait": func(t *sim.Task) { sim.NewChan[int](t, "c", 0).Send(t, 1) },
+	} {
+		simtest.Refuses(t, func(s *sim.Scheduler) {
+			s.Rule("r", func() bool { return true }, func() { sim.Atomically(s, body) })
+		}, want)
+	}
+}

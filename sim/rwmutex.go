@@ -71,7 +71,7 @@ func (m RWMutex) RLock(t *Task) {
 func (m RWMutex) read(s *Scheduler) bool {
 	state := m.liveState(s)
 	if state.noWriter() {
-		state.readers = insertSorted(s, state.readers, s.CurrentTask())
+		state.readers = insertSorted(s, state.readers, s.newHolder(m.String()))
 		m.state.Set(state)
 	}
 	return state.noWriter()
@@ -99,12 +99,13 @@ func (m RWMutex) RUnlock(in Scope) {
 // Lock waits until nobody has the lock, and takes it for writing.
 func (m RWMutex) Lock(t *Task) {
 	do(t, "lock "+m.String(), func() {
+		me := t.s.newHolder(m.String())
 		defer func() { // a cancelled writer gives up its turn
-			if state := m.state.Get(); state.writer == t.s.CurrentTask() && !state.writing {
+			if state := m.state.Get(); state.writer == me && !state.writing {
 				m.endWriterTurn(t.s, state)
 			}
 		}()
-		for !m.write(t.s) {
+		for !m.write(t.s, me) {
 			m.wait(t, m.writers, "lock ")
 		}
 		noteIfTask(t, "locks %v", m)
@@ -112,8 +113,8 @@ func (m RWMutex) Lock(t *Task) {
 }
 
 // write makes the task next if nobody is, and then takes the lock if no reader has it.
-func (m RWMutex) write(s *Scheduler) bool {
-	state, me := m.liveState(s), s.CurrentTask()
+func (m RWMutex) write(s *Scheduler, me TaskID) bool {
+	state := m.liveState(s)
 	if state.writing || !state.noWriter() && state.writer != me {
 		return false
 	}

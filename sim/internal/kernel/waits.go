@@ -43,6 +43,9 @@ type Wait struct {
 
 // Wait blocks the running task, and reports whether its timer ended the wait.
 func (e *Engine) Wait(w Wait) (timedOut bool) {
+	if th := e.caller(w.Call); th.atomic && th.actor.kind != taskActor { // Call may be one that an object has made
+		th.abort("%s, but only a task can wait", joinWords(w.Verb, w.Noun))
+	}
 	th := e.taskCaller(w.Call)
 	o := th.newPause(opAwait, w.Verb)
 	o.noun, o.number = w.Noun, w.Ticks
