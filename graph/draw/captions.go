@@ -20,11 +20,14 @@ const (
 )
 
 // stepLabel is words.Step in one or two short lines. A rule's name already says
-// what it does, unless it makes choices.
+// what it does, unless it makes choices. Of one that delivers a message, the label names the message.
 func stepLabel(step *model.Step) []string {
 	const width, longest = 32, 80
 	label := step.Name
-	if step.Kind != model.RuleActor || len(step.Picks) > 0 {
+	switch {
+	case step.Kind == model.RuleActor && (strings.HasPrefix(step.Text, model.Receives) || strings.HasPrefix(step.Text, model.Carries)):
+		label += " " + strings.TrimSuffix(text.Clauses(step.Text)[0], ",")
+	case step.Kind != model.RuleActor || len(step.Picks) > 0:
 		label = words.Step(step)
 	}
 	label = text.ClipMiddle(label, longest)

@@ -13,6 +13,8 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/network"
 )
 
 // detailed adds what the command line adds, and takes a view.
@@ -143,4 +145,20 @@ func TestAnEndThatWasNotJudgedIsNotGreen(t *testing.T) {
 			t.Errorf("%s has no green end, or says that its ends were not judged", judged.Summary().Program)
 		}
 	}
+}
+
+func TestAHandlersStepIsLabelledWithItsMessage(t *testing.T) {
+	p := sim.Program{Name: "ping", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+		net, last := network.New[string](s, network.Config{Asynchronous: true}), sim.NewVar(s, "last", "")
+		net.Handle(s, "b", nil, func(_ *sim.Task, m network.Message[string]) bool { last.Set(m.Body); return true })
+		net.Send(s, "a", "b", "ping")
+	}}
+	found, err := explore.Explore(t.Context(), p, explore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if picture := drawSVG(t, found.Graph); !slices.Contains(picture.text, "b receives ping from a") {
+		t.Errorf("got %q", picture.text)
+	}
+	wantInEveryFormat(t, []*graph.Graph{found.Graph}, `last = ""`)
 }

@@ -77,6 +77,12 @@ type Step struct {
 // AboutTo starts the phrase with which a step ends just before a call.
 const AboutTo = "is about to "
 
+// These start the step of a rule that delivers a message: to a handler, or to an endpoint.
+const (
+	Receives = "receives "
+	Carries  = "carries "
+)
+
 // ActorKind says what takes a step.
 type ActorKind string
 

@@ -70,7 +70,7 @@ func New[S, I, O any](s *sim.Scheduler, name string, initial S, apply func(S, I)
 // Call records that a client begins a call. It does not end the step. If the client's last
 // call has not returned, as after a timeout or a crash, that one may take effect at any later time, or never.
 func (h History[I, O]) Call(in sim.Scope, client string, input I) {
-	in.Scheduler().Note("%s calls %s with %v", client, h.name, input)
+	in.Scheduler().Note("calls %s with %v as %s", h.name, input, client)
 	h.change(in, func(r record[I, O]) { r[client] = append(r[client], call[I, O]{input: input, after: r.returns()}) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/internal/kernel"
 )
@@ -46,7 +47,8 @@ func (b bag[M]) choose(s *sim.Scheduler) envelope[M] {
 	return chosen
 }
 
-// changeBag may be gone ahead of by a send, which adds to the deliveries that are possible and takes none away.
+// changeBag and readBag let reduction try a send before them only, and not after as well.
+// That loses nothing: a send adds to the deliveries that are possible, and takes none away.
 func changeBag[M any](s *sim.Scheduler, v sim.Var[bag[M]], update func(bag[M]) bag[M]) {
 	kernel.EngineOf(s).Feeding(func() {
 		change(s, v, func(b *bag[M]) {
@@ -117,7 +119,7 @@ func (n Network[M]) deliverable(s *sim.Scheduler) bag[M] {
 func (n Network[M]) deliverAny(s *sim.Scheduler) {
 	e := sim.Abstract(s, func() envelope[M] { return n.deliverable(s).choose(s) })
 	remove(s, n.bags.toEndpoints, e.key)
-	s.Note("carries %v from %s to %s", e.message.Body, e.message.From, e.to)
+	s.Note(model.Carries+"%v from %s to %s", e.message.Body, e.message.From, e.to)
 	abstract(s, func() {
 		if inbox := n.inboxes.Get()[e.to]; !n.dropsOn(s, link{e.message.From, e.to}) {
 			kernel.EngineOf(s).Feeding(func() { inbox.TrySend(s, e.message) })
@@ -139,7 +141,7 @@ func (n Network[M]) Handle(s *sim.Scheduler, address string, up func() bool, han
 	mailbox := n.newMailbox(s, address)
 	s.Rule(address, func() bool { return (up == nil || up()) && len(readBag(s, mailbox)) > 0 }, func() {
 		e := sim.Abstract(s, func() envelope[M] { return readBag(s, mailbox).choose(s) })
-		s.Note("receives %v from %s", e.message.Body, e.message.From)
+		s.Note(model.Receives+"%v from %s", e.message.Body, e.message.From)
 		taken := sim.Abstract(s, func() bool { return n.dropsOn(s, link{e.message.From, address}) })
 		if !taken {
 			sim.Atomically(s, func(t *sim.Task) { taken = handler(t, e.message) })

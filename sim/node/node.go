@@ -79,7 +79,7 @@ func Start(s *sim.Scheduler, name string, config Config, main func(*sim.Task)) N
 		n.phase.Set(up)
 		n.main.Set(launch())
 	})
-	declareCrashes(s, name, config.Crashes, []Node{n})
+	declareCrashes(s, crashWords{name + "'s fate", name + " crashes left", "spares " + name}, config.Crashes, []Node{n})
 	return n
 }
 
@@ -88,14 +88,17 @@ func Crashes(s *sim.Scheduler, risk sim.Risk, nodes ...Node) {
 	if len(nodes) == 0 {
 		s.Failf("node: Crashes is given no nodes")
 	}
-	declareCrashes(s, "the cluster", risk, slices.Clone(nodes))
+	declareCrashes(s, crashWords{"the cluster", "crashes left", "crashes no more"}, risk, slices.Clone(nodes))
 }
+
+// crashWords are what a trace calls the rule that crashes nodes, its budget, and its choice to crash none.
+type crashWords struct{ rule, budget, none string }
 
 // declareCrashes declares the crash as a fault. Once the rule has chosen not to crash a node, it
 // never fires again. If it could fire and change nothing, every state would lie on a cycle, and
 // every fair run would crash a node in the end.
-func declareCrashes(s *sim.Scheduler, name string, risk sim.Risk, nodes []Node) {
-	crash := sim.NewHazard(s, name+" crashes left", risk)
+func declareCrashes(s *sim.Scheduler, words crashWords, risk sim.Risk, nodes []Node) {
+	crash := sim.NewHazard(s, words.budget, risk)
 	if risk.Budget == 0 {
 		return
 	}
@@ -113,13 +116,13 @@ func declareCrashes(s *sim.Scheduler, name string, risk sim.Risk, nodes []Node) 
 		s.Assume(fmt.Sprintf("%s crash at most %s between them", strings.Join(names, ", "), times))
 	}
 	chances := sim.NewVar(s, "", risk.Budget)
-	s.Rule(name+"'s fate", func() bool { return chances.Get() > 0 && slices.ContainsFunc(nodes, Node.Up) }, func() {
+	s.Rule(words.rule, func() bool { return chances.Get() > 0 && slices.ContainsFunc(nodes, Node.Up) }, func() {
 		if crash.Strikes(s) {
 			chances.Set(chances.Get() - 1)
 			chooseUp(s, nodes).Crash(s)
 		} else {
 			chances.Set(0)
-			s.Note("spares %s", name)
+			s.Note("%s", words.none)
 		}
 	})
 }

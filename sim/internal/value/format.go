@@ -12,14 +12,14 @@ import (
 // Outcomes and the ids of states depend on this form, so it must not change.
 func (v *Value) String() string { return v.text(false) }
 
-// Labelled is String with the names of structs' fields, as %+v has them.
+// Labelled is String with the names of structs' fields, as %+v has them, and with "" for an empty string.
 func (v *Value) Labelled() string { return v.text(true) }
 
 func (v *Value) text(labels bool) string {
 	if v == nil {
 		return ""
 	}
-	if s, ok := v.data.(string); ok {
+	if s, ok := v.data.(string); ok && (s != "" || !labels) {
 		return s
 	}
 	return format(reflect.ValueOf(v.data), labels)
