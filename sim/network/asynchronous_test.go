@@ -123,3 +123,20 @@ func TestMisuseOfHandlers(t *testing.T) {
 		simtest.Refuses(t, func(s *sim.Scheduler) { setup(s, network.New[int](s, network.Config{Asynchronous: true})) }, want)
 	}
 }
+
+func TestAGoalThatIsNeverReachedNamesAMistypedAddress(t *testing.T) {
+	p := sim.Program{Name: "typo", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+		net, served := network.New[int](s, network.Config{Asynchronous: true}), sim.NewVar(s, "served", false)
+		net.Handle(s, "server", nil, func(*sim.Task, network.Message[int]) bool { served.Set(true); return true })
+		net.Send(s, "client", "sevrer", 1)
+		s.Sometimes("the client is served", served.Get)
+	}}
+	report, err := explore.Check(t.Context(), p, explore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var words strings.Builder
+	if err := report.WriteText(&words, 100, "ravel"); err != nil || report.Verdict != explore.Violated || !strings.Contains(words.String(), `went to "sevrer"`) {
+		t.Errorf("got %s, %v", &words, err)
+	}
+}

@@ -20,6 +20,7 @@ func (w *writer) violated() {
 	w.out.WriteString("\n")
 	if f.Kind == check.Unreachable {
 		w.say("No schedule shows this, as it is true of all: %s.", w.searched())
+		w.bullets("Worth knowing:", w.r.Scope.Hints)
 		return
 	}
 	w.say("%s", w.introduction())
@@ -98,7 +99,7 @@ func (w *writer) excuse() {
 
 func (w *writer) sampledOdds() string {
 	o := w.r.Odds
-	share := fmt.Sprintf("%d of %s", o.Hits, text.Count(o.Seeds, "seed"))
+	share := humanize.Comma(int64(o.Hits)) + " of " + text.Count(o.Seeds, "seed")
 	switch {
 	case w.r.Schedule.Loop > 0 && o.Within > 0:
 		return fmt.Sprintf("%s were still caught after %s", share, text.Count(o.Within, "step"))
