@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -116,6 +117,7 @@ func (a *app) runComparison(s *search, o *output, args []string) error {
 		return err
 	}
 	comparison := graph.Compare(graphs...)
+	o.noteProperties(variants, comparison.Changes)
 	return a.deliver(o, result{
 		text: func() error { a.stdout.printComparison(comparison); return nil },
 		json: []any{comparison},
@@ -123,6 +125,13 @@ func (a *app) runComparison(s *search, o *output, args []string) error {
 			return drawGraphs(w, format, graphs...)
 		}),
 	})
+}
+
+// noteProperties keeps equal outcomes from being taken to mean that the programs are equally correct.
+func (o *output) noteProperties(variants []variant, changes []graph.Change) {
+	if len(changes) == 0 && slices.ContainsFunc(variants, func(v variant) bool { return len(v.info.Properties) > 0 }) {
+		o.notes = append(o.notes, "properties are not compared; ravel check judges them")
+	}
 }
 
 // comparisonFile writes the figures as JSON or CSV, and leaves other formats to picture.

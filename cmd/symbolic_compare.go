@@ -66,6 +66,7 @@ func (a *app) runSizeComparison(s *search, o *output, over sweep, args []string)
 	if err != nil {
 		return err
 	}
+	o.noteProperties(variants, comparison.Changes)
 	return a.deliver(o, result{
 		text: func() error { a.stdout.printSizeComparison(comparison); return nil },
 		json: []any{comparison},
