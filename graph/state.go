@@ -4,8 +4,8 @@ import "github.com/ravel/ravel/internal/table"
 
 // A State is all tasks and variables between two steps.
 type State struct {
-	Tasks   []Task // in the order of the spawn tree
-	Vars    []Var
+	Tasks []Task // in the order of the spawn tree
+	Vars  []Var
 	// Outcome has the Kind and Value with which runs end here, or is nil. For a node of a view it
 	// names all the ways in which they end in any of its states: "1 or 2". [Graph.WriteJSON] says in how many.
 	Outcome *Outcome

@@ -13,6 +13,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/programs"
+	"github.com/ravel/ravel/sim"
 )
 
 func view(t *testing.T, g *graph.Graph, name string) *graph.Graph {
@@ -113,5 +114,26 @@ func TestVarsViewEqualsItsDefinition(t *testing.T) {
 func TestAMergedEndSaysHowManyStatesHaveIt(t *testing.T) {
 	if start := nodes(t, whole("philosophers").TasksView())[0]; fmt.Sprint(start.Ends) != "[{deadlock  1}]" || start.Members < 100 {
 		t.Errorf("got %+v", start)
+	}
+}
+
+func TestAfterACheckGoodOutcomesAreTakenTogetherSooner(t *testing.T) {
+	p := sim.Program{Name: "digits", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+		n := sim.NewVar(s, "n", 0)
+		s.Spawn("main", func(t *sim.Task) {
+			n.Set(t.Choose(3))
+			t.Yield()
+			n.Set(3*n.Get() + t.Choose(3))
+		})
+		s.Result(func() any { return n.Get() })
+		s.AtEnd("n is not 4", func() bool { return n.Get() != 4 })
+	}}
+	report, err := explore.Check(t.Context(), p, explore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	explored, checked := nodes(t, view(t, search(p, explore.Options{}), "outcomes")), nodes(t, view(t, report.Graph, "outcomes"))
+	if len(explored) != 1+3+9 || len(checked) > 8 || checked[0].Reachable[0].Value != "4" {
+		t.Errorf("%d nodes, and after a check %+v", len(explored), checked)
 	}
 }

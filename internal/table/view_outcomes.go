@@ -8,7 +8,8 @@ import (
 )
 
 // The outcomes view tells all results apart if that takes at most maxExactNodes. Otherwise
-// it tells apart as many as fit in maxCoarseNodes.
+// it tells apart as many as fit in maxCoarseNodes, as it always does after a check, where
+// the way to the failure matters more than the differences between good results.
 const (
 	maxExactNodes  = 20
 	maxCoarseNodes = 8
@@ -171,7 +172,11 @@ func (c *resultClasses) coarsen(set uint64) uint64 {
 
 // fit tells fewer results apart until the sets make few enough nodes, and returns the id of each set's node.
 func (c *resultClasses) fit(sets map[uint64]bool) map[uint64]uint64 {
-	for most := maxExactNodes; ; most, c.apart = maxCoarseNodes, c.apart-1 {
+	most := maxExactNodes
+	if c.checked {
+		most = maxCoarseNodes
+	}
+	for ; ; most, c.apart = maxCoarseNodes, c.apart-1 {
 		ids, nodes := map[uint64]uint64{}, map[uint64]bool{}
 		for set := range sets {
 			ids[set] = hash.Join(c.coarsen(set), 1) | 1 // never 0
