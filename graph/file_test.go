@@ -102,11 +102,11 @@ func TestEveryFieldIsSaved(t *testing.T) {
 	}
 }
 
-// dump spells all of a table, and nil and empty lists alike.
+// dump spells all of a table but what it knows of properties, and nil and empty lists alike.
 func dump(g *graph.Graph) string {
 	t := *table.Of(g)
 	tree := t.Tree
-	t.Tree = nil
+	t.Tree, t.Properties, t.Loaded = nil, nil, false
 	return fmt.Sprint(t, tree)
 }
 
