@@ -33,8 +33,6 @@ func CompareResults(a, b Result) int {
 func (t *Table) Result(state uint32) (r Result) {
 	if outcome := t.Outcome(state); outcome != nil {
 		r.Outcome = *outcome
-	} else if len(t.Out(state)) == 0 {
-		return r // the search never looked at it
 	}
 	if len(t.Holds) == 0 || r.Outcome.Kind == model.Failed {
 		return r

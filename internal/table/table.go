@@ -23,7 +23,7 @@ type Table struct {
 	First  []uint32 // the edges from state s are Edges[First[s]:First[s+1]]
 	Edges  []Edge
 	Runs   []uint64 // if sampled: for each edge, how many times runs took it
-	Holds  []uint64 // if checked: for each state, its model.State.Holds; not saved
+	Holds  []uint64 // if checked: for each state, its model.State.Holds, or all ones if it was not judged; not saved
 	Ended  []uint64 // if sampled: for each outcome, how many runs had it
 	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
 	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
