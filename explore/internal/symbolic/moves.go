@@ -60,14 +60,14 @@ func exactly(reads []read, slot int32) (value uint32, ok bool) {
 // A program is what has been learned of a program's slots and moves. It is
 // learned only from states that are known to be reachable.
 type program struct {
-	machine model.SlotMachine
-	budget  *budget
-	initial state
-	domains []*domain // by slot
-	rules   []*decision
-	moves   []*move
-	news    []step      // the new moves that followNews has not followed yet
-	onMove  func(*move) // if set, is called for each new move while the machine can describe it
+	machine    model.SlotMachine
+	budget     *budget
+	initial    state
+	domains    []*domain // by slot
+	rules      []*decision
+	moves      []*move
+	unfollowed []step      // the new moves that followNewMoves has not followed yet
+	onMove     func(*move) // if set, is called for each new move while the machine can describe it
 }
 
 // A step is a move in a state.
@@ -153,7 +153,7 @@ func (p *program) learn(s state, by model.Mover) {
 			leaf.move = p.newMove(s, by, reads, footprint)
 			p.moves = append(p.moves, leaf.move)
 			if !leaf.move.fails {
-				p.news = append(p.news, step{s, leaf.move})
+				p.unfollowed = append(p.unfollowed, step{s, leaf.move})
 			}
 			if p.onMove != nil {
 				p.onMove(leaf.move)

@@ -8,7 +8,7 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// whereNone returns the states of a set in which no slot has a content that is accepts.
+// whereNone returns the states of a set in which no slot has a content for which is returns true.
 func (s *space) whereNone(set diagram.Set, is func(*model.Content) bool) diagram.Set {
 	for slot, value := range s.program.initial {
 		if s.levels[int32(slot)] == 0 && is(&s.program.value(int32(slot), value).content) {

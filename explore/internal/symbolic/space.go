@@ -48,7 +48,7 @@ func search(p *program, partial func(*space)) *space {
 			s.forward = s.forest.Relation(s.compile(p.moves, false))
 			return s
 		}
-		p.followNews()
+		p.followNewMoves()
 	}
 }
 
@@ -150,7 +150,7 @@ func (s *space) learnMissing() (escaped bool) {
 		}
 	}
 	s.forEachTree(complete)
-	return slices.ContainsFunc(p.news, func(n step) bool {
+	return slices.ContainsFunc(p.unfollowed, func(n step) bool {
 		p.budget.poll()
 		return !s.forest.Contains(s.reached, s.tupleOf(p.apply(slices.Clone(n.from), n.move)))
 	})

@@ -45,7 +45,7 @@ func (s *space) stuck(ends diagram.Set) diagram.Set {
 
 func waitsForLock(c *model.Content) bool { return c.Lock != 0 }
 
-// where returns the states of a set in which one slot has a content that is accepts.
+// where returns the states of a set in which one slot has a content for which is returns true.
 func (s *space) where(set diagram.Set, slot int32, is func(*model.Content) bool) diagram.Set {
 	values := s.program.domain(slot).values
 	if s.levels[slot] == 0 || !slices.ContainsFunc(values, func(v *value) bool { return is(&v.content) }) {

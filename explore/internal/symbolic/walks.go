@@ -7,23 +7,23 @@ import (
 )
 
 // Moves are far cheaper to learn from single states than from a round of saturation, and a diagram
-// is smaller once no moves are missing. So followNews and walk find as many as they can beforehand.
+// is smaller once no moves are missing. So followNewMoves and walk find as many as they can beforehand.
 
-// followNews learns all moves in the states to which new moves have led, until there are no new ones.
-func (p *program) followNews() {
-	for ; len(p.news) > 0; p.news = p.news[1:] {
-		next := p.news[0]
-		p.news[0] = step{} // so that its state can be freed
+// followNewMoves learns all moves in the states to which new moves have led, until there are no new ones.
+func (p *program) followNewMoves() {
+	for ; len(p.unfollowed) > 0; p.unfollowed = p.unfollowed[1:] {
+		next := p.unfollowed[0]
+		p.unfollowed[0] = step{} // so that its state can be freed
 		p.allMoves(p.apply(slices.Clone(next.from), next.move))
 	}
 }
 
-// walk takes random steps from the initial state, until so many in a row have taught it nothing.
+// walk takes random steps from the initial state, until maxIdle in a row have taught it nothing.
 // It stays with one actor for about stay steps at a time.
-func (p *program) walk(random *model.Random, stay, patience int) {
+func (p *program) walk(random *model.Random, stay, maxIdle int) {
 	var moves []*move
 	s, actor := slices.Clone(p.initial), 0
-	for idle := 0; idle < patience && s.at(model.FailureSlot) == empty; idle++ {
+	for idle := 0; idle < maxIdle && s.at(model.FailureSlot) == empty; idle++ {
 		p.budget.poll()
 		known, movers := len(p.moves), max(p.movers(), 1)
 		if random.Below(int64(stay)) == 0 {
@@ -38,7 +38,7 @@ func (p *program) walk(random *model.Random, stay, patience int) {
 			return
 		}
 		if s = p.apply(s, moves[random.Below(int64(len(moves)))]); len(p.moves) > known {
-			p.followNews()
+			p.followNewMoves()
 			idle = 0
 		}
 	}

@@ -19,7 +19,7 @@ func ruleID(rule *declaration) actorID { return actorID(rule.action.actor.place.
 
 func propertyID(i int) actorID { return clockID - 1 - actorID(i) }
 
-// with returns who uses something, given one more who does.
+// with joins two users of something. It returns the one actor that they are, or else several.
 func (a actorID) with(b actorID) actorID {
 	switch {
 	case a == nobody || a == b:
