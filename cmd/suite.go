@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +14,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // suiteTimeout is the default of --timeout for each test of a suite.
@@ -55,26 +56,37 @@ func (t *suiteTest) title() string {
 	return t.name
 }
 
+// reportDetails are the parts of a report that a suite shows, and that only its JSON form exports.
+type reportDetails struct {
+	States         big.Int // which a symbolic count may need
+	Hints, Caveats []string
+	Failure        struct{ FIFO string }
+}
+
+func (t *suiteTest) details() (d reportDetails) {
+	if data, err := json.Marshal(t.report); err == nil {
+		_ = json.Unmarshal(data, &d) // what Marshal wrote can be read
+	}
+	return d
+}
+
 // remark says in a line what qualifies the verdict.
 func (t *suiteTest) remark() string {
-	switch r := t.report; {
+	switch r, d := t.report, t.details(); {
 	case t.err != nil:
 		line, _, _ := strings.Cut(t.err.Error(), "\n")
 		return strings.TrimPrefix(strings.TrimPrefix(line, t.name+": "), t.name+" ")
 	case r == nil:
-	case r.ReliesOnFIFO():
+	case d.Failure.FIFO == "none":
 		return "relies on first-in-first-out order"
 	case r.Failure != nil:
 		return r.Failure.Kind
-	case r.ReliesOnTiming():
+	case slices.ContainsFunc(d.Hints, func(hint string) bool { return strings.HasPrefix(hint, words.EarlyTimersHint) }):
 		return "relies on timing: violated with --timers any"
 	case r.Limit != "":
 		return "stopped by " + r.Limit
-	case r.Verdict == explore.Inconclusive:
-		var details struct{ Caveats []string }
-		if data, err := json.Marshal(r); err == nil && json.Unmarshal(data, &details) == nil && len(details.Caveats) > 0 {
-			return details.Caveats[0]
-		}
+	case r.Verdict == explore.Inconclusive && len(d.Caveats) > 0:
+		return d.Caveats[0]
 	}
 	return ""
 }
@@ -89,60 +101,6 @@ func (t suiteTest) MarshalJSON() ([]byte, error) {
 		object["error"] = t.err.Error()
 	}
 	return json.Marshal(object)
-}
-
-// tests returns the tests of a suite, or [model.ErrNoSuite].
-func (a *app) tests(t target) ([]target, error) {
-	suite, ok := t.program.(model.Suite)
-	if !ok {
-		return nil, model.ErrNoSuite
-	}
-	found, err := suite.Tests(model.Settings{Params: t.params, Context: a.withStatus(a.signals.context())})
-	tests := make([]target, len(found))
-	for i, test := range found {
-		tests[i] = target{program: test.Program, name: test.Name, params: t.params}
-	}
-	return tests, err
-}
-
-// gather reads check's arguments, and reports whether they are more than one
-// program. Among several, a suite that cannot be listed is one refused test.
-func (a *app) gather(s *search, args []string, only *regexp.Regexp) (all []suiteTest, isSuite bool, err error) {
-	targets := make([]target, len(args))
-	for i, arg := range args {
-		if targets[i], err = a.target(arg, s); err != nil {
-			return nil, false, err
-		}
-	}
-	isSuite = len(args) > 1 || only != nil
-	for _, t := range targets {
-		tests, err := a.tests(t)
-		switch {
-		case errors.Is(err, model.ErrNoSuite):
-			if len(tests) == 1 {
-				t.program = tests[0].program // it is built already
-			}
-			tests = []target{t}
-		case err != nil && (len(args) == 1 || isStop(err)):
-			return nil, false, err
-		case err != nil:
-			all = append(all, suiteTest{target: t, err: err})
-		default:
-			isSuite = true
-		}
-		for _, test := range tests {
-			if only == nil || picks(only, test.name) {
-				all = append(all, suiteTest{target: test})
-			}
-		}
-	}
-	switch {
-	case len(all) > 0:
-		return all, isSuite, nil
-	case only != nil:
-		return nil, false, fmt.Errorf("no test of %s matches --run %q", strings.Join(args, ", "), only)
-	}
-	return nil, false, fmt.Errorf("there are no tests in %s", strings.Join(args, ", "))
 }
 
 // checkSuite checks each test in turn, and prints its line as it ends.
@@ -201,11 +159,4 @@ func suiteExit(tests []suiteTest, sampled bool) int {
 // isStop reports whether an error only says that a limit or an interrupt ended some work.
 func isStop(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-}
-
-// picks reports whether --run takes a test. The name also counts without its file or
-// package, so that ^TestGet$ means what it does to go test.
-func picks(only *regexp.Regexp, name string) bool {
-	_, short, isTest := strings.Cut(name, "::")
-	return only.MatchString(name) || isTest && only.MatchString(short)
 }

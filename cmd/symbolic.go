@@ -10,8 +10,6 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/graph/draw"
-	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -71,7 +69,7 @@ func (a *app) findGraph(s *search, o *output, t target) (found *explore.Result, 
 	a.noteLimit(found.Summary.Limit)
 	if s.symbolic {
 		o.notes, o.wholes = append(o.notes, sampleShare(found.Summary, whole)), append(o.wholes, whole)
-	} else if found.TryCount && !slices.Contains(o.notes, trySymbolic) {
+	} else if found.CountMayFinish && !slices.Contains(o.notes, trySymbolic) {
 		o.notes = append(o.notes, trySymbolic)
 	}
 	return found, nil
@@ -104,113 +102,4 @@ func (a *app) runCount(s *search, o *output, t target) error {
 		json: []any{size},
 		file: func(w io.Writer, _ string) (string, error) { return "", writeJSON(w, size) },
 	})
-}
-
-// A sizeComparison has the keys of a graph.Comparison.
-type sizeComparison struct {
-	Programs []graph.Size   `json:"programs"`
-	Shared   any            `json:"shared"`
-	Changes  []graph.Change `json:"changes"`
-}
-
-func (a *app) compareSizes(s *search, variants []variant) (c sizeComparison, err error) {
-	c.Changes = []graph.Change{}
-	for i, v := range variants {
-		size, err := a.count(*s, v.target)
-		if err != nil {
-			return c, err
-		}
-		c.Programs = append(c.Programs, size)
-		if first := c.Programs[0]; first.Complete && size.Complete {
-			c.Changes = slices.Concat(c.Changes, outcomesOnlyIn(size, first, i, true), outcomesOnlyIn(first, size, i, false))
-		}
-	}
-	return c, nil
-}
-
-func outcomesOnlyIn(one, other graph.Size, program int, gained bool) (changes []graph.Change) {
-	shared := map[graph.Outcome]bool{}
-	for _, o := range other.Outcomes {
-		shared[o] = true
-	}
-	for _, o := range one.Outcomes {
-		if !shared[o] {
-			changes = append(changes, graph.Change{Program: program, Gained: gained, Kind: o.Kind, Value: o.Value, Certain: true})
-		}
-	}
-	return changes
-}
-
-// runSizeComparison is compare --symbolic, with or without a sweep.
-func (a *app) runSizeComparison(s *search, o *output, over sweep, args []string) error {
-	formats := []string{".csv", ".json"}
-	if over.parameter != "" {
-		formats = append(formats, ".svg")
-	}
-	if err := o.withoutGraph(formats...); err != nil {
-		return err
-	}
-	variants, err := a.variants(s, args)
-	switch {
-	case err != nil:
-		return err
-	case slices.ContainsFunc(variants, func(v variant) bool { return v.saved != nil }):
-		return errors.New("--symbolic needs programs to run, not saved graphs")
-	case over.parameter != "":
-		return a.sweepSizes(s, o, over, variants)
-	}
-	comparison, err := a.compareSizes(s, variants)
-	if err != nil {
-		return err
-	}
-	return a.deliver(o, result{
-		text: func() error { a.stdout.printSizeComparison(comparison); return nil },
-		json: []any{comparison},
-		file: sizesFile(comparison, over, [][]graph.Size{comparison.Programs}),
-	})
-}
-
-func (a *app) sweepSizes(s *search, o *output, over sweep, variants []variant) error {
-	describe := func(t target) (model.Info, error) { return a.describe(s, t) }
-	names, err := over.names(describe, variants)
-	if err != nil {
-		return err
-	}
-	var rows [][]graph.Size
-	var objects []union
-	for _, value := range over.values {
-		sized, err := over.at(value, describe, variants)
-		if err != nil {
-			return err
-		}
-		comparison, err := a.compareSizes(s, sized)
-		if err != nil {
-			return err
-		}
-		rows, objects = append(rows, comparison.Programs), append(objects, union{map[string]int{"value": value}, comparison})
-		if a.signals.context().Err() != nil {
-			a.exit = exitCut
-			break
-		}
-	}
-	whole := map[string]any{"parameter": over.parameter, "rows": objects}
-	return a.deliver(o, result{
-		text: func() error { a.stdout.printSizeSweep(over, names, rows); return nil },
-		json: []any{whole},
-		file: sizesFile(whole, over, rows),
-	})
-}
-
-func sizesFile(object any, over sweep, rows [][]graph.Size) fileFunc {
-	return func(w io.Writer, format string) (string, error) {
-		switch format {
-		case ".json":
-			return "", writeJSON(w, object)
-		case ".csv":
-			return "", writeRecords(w, over, rows, func(s graph.Size) csvRecord {
-				return csvRecord{s.Program, sizeFigures(s), s.Complete, "", s.Limit}
-			})
-		}
-		return "a chart of growth, on a log scale", draw.SizeGrowth(w, over.parameter, over.values[:len(rows)], rows)
-	}
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/sim"
+	"github.com/ravel/ravel/sim/network"
 )
 
 // detailed adds what the command line adds, and takes a view.
@@ -128,5 +130,34 @@ func TestAPictureThatIsHardToReadNamesAView(t *testing.T) {
 		if got := regexp.MustCompile(`--view \S+`).FindString(p.drawn); got != c.want || p.shows("--view") != (c.want != "") {
 			t.Errorf("%v is %s", c, p.drawn)
 		}
+	}
+}
+
+func TestAnEndThatWasNotJudgedIsNotGreen(t *testing.T) {
+	const green = "#166534"
+	g := explored(t, "lost-update", explore.Options{})
+	wantInEveryFormat(t, []*graph.Graph{g}, "the properties were not judged", "!"+green)
+	if strings.Contains(drawSVG(t, g).source, green) {
+		t.Error("an end is green before it was judged")
+	}
+	for _, judged := range []*graph.Graph{detailed(t, g, "lost-update", nil, "full"), explored(t, "fib1", explore.Options{})} {
+		if p := drawSVG(t, judged); !strings.Contains(p.source, green) || p.shows("not judged") {
+			t.Errorf("%s has no green end, or says that its ends were not judged", judged.Summary().Program)
+		}
+	}
+}
+
+func TestAHandlersStepIsLabelledWithItsMessage(t *testing.T) {
+	p := sim.Program{Name: "ping", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+		net, last := network.New[string](s, network.Config{Asynchronous: true}), sim.NewVar(s, "last", "")
+		net.Handle(s, "b", nil, func(_ *sim.Task, m network.Message[string]) bool { last.Set(m.Body); return true })
+		net.Send(s, "a", "b", "ping")
+	}}
+	found, err := explore.Explore(t.Context(), p, explore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if picture := drawSVG(t, found.Graph); !slices.Contains(picture.text, "b receives ping from a") || !slices.Contains(picture.text, `""`) {
+		t.Errorf("got %q", picture.text)
 	}
 }

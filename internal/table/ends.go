@@ -33,8 +33,6 @@ func CompareResults(a, b Result) int {
 func (t *Table) Result(state uint32) (r Result) {
 	if outcome := t.Outcome(state); outcome != nil {
 		r.Outcome = *outcome
-	} else if len(t.Out(state)) == 0 {
-		return r // the search never looked at it
 	}
 	if len(t.Holds) == 0 || r.Outcome.Kind == model.Failed {
 		return r
@@ -47,6 +45,16 @@ func (t *Table) Result(state uint32) (r Result) {
 		}
 	}
 	return r
+}
+
+// HasStateProperties reports whether any of the properties is one that a single state can break.
+func (t *Table) HasStateProperties() bool {
+	return slices.ContainsFunc(t.Properties, func(p model.Property) bool { return p.Kind == model.Always || p.Kind == model.AtEnd })
+}
+
+// EndsJudged reports whether each end of a full graph that breaks a property is known to.
+func (t *Table) EndsJudged() bool {
+	return !t.Loaded && t.Unjudged == 0 && (len(t.Holds) > 0 || !t.HasStateProperties())
 }
 
 // Results returns the distinct results of a full graph, sorted.

@@ -23,7 +23,7 @@ type Table struct {
 	First  []uint32 // the edges from state s are Edges[First[s]:First[s+1]]
 	Edges  []Edge
 	Runs   []uint64 // if sampled: for each edge, how many times runs took it
-	Holds  []uint64 // if checked: for each state, its model.State.Holds; not saved
+	Holds  []uint64 // if checked: for each state, its model.State.Holds, or all ones if it was not judged; not saved
 	Ended  []uint64 // if sampled: for each outcome, how many runs had it
 	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
 	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
@@ -34,6 +34,7 @@ type Table struct {
 
 	Properties []model.Property // what the bits of Holds stand for; not saved
 	Unjudged   int              // how many ends have Holds set without having been judged
+	Loaded     bool             // it comes from files, so whether the program has properties is not known
 	Details    *Details         // if parts of the graph were run again for people to read; not saved
 
 	// Counted is set by a search that only counted. The table then has no states,
