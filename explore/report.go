@@ -2,8 +2,6 @@ package explore
 
 import (
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/explore/internal/report"
@@ -56,16 +54,6 @@ func newReport(result *check.Result, err error) (*Report, error) {
 		r.Graph = table.As[graph.Graph](result.Table)
 	}
 	return r, nil
-}
-
-// ReliesOnFIFO reports whether the program fails only in orders other than first in,
-// first out, which is the order in which it really runs.
-func (r *Report) ReliesOnFIFO() bool { return r.result.UnderFIFO == check.FIFONone }
-
-// ReliesOnTiming reports whether nothing broke, but a sample has shown that something
-// does once a timer fires while tasks can still run, as it may on a busy machine.
-func (r *Report) ReliesOnTiming() bool {
-	return slices.ContainsFunc(r.result.Scope.Hints, func(hint string) bool { return strings.HasPrefix(hint, check.EarlyTimersHint) })
 }
 
 // WriteText writes the report for people, within the given width. The command is

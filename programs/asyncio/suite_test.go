@@ -39,7 +39,7 @@ func verdictOf(t *testing.T, p explore.Program) string {
 	if strings.Contains(text.String(), "differs between runs") {
 		t.Errorf("a run was not as fresh as the first: %s", &text)
 	}
-	if report.ReliesOnFIFO() {
+	if strings.Contains(text.String(), "That order reaches no failure") {
 		return onlyOutOfOrder + ": " + text.String()
 	}
 	return report.Verdict + ": " + text.String()

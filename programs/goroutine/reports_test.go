@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/internal/words"
 	"github.com/ravel/ravel/programs/goroutine"
 )
 
@@ -48,8 +49,10 @@ func TestReportsUseTheProgramsTerms(t *testing.T) {
 func TestAProofSaysThatItReliesOnTiming(t *testing.T) {
 	for test, want := range map[string]bool{"TestReliesOnTiming": true, "TestFixedDeadline": false} {
 		t.Run(test, func(t *testing.T) {
-			if report := checkPrimitive(t, test); report.Verdict != explore.Proved || report.ReliesOnTiming() != want {
-				t.Errorf("%s, and relies on timing: %v", report.Verdict, report.ReliesOnTiming())
+			report := checkPrimitive(t, test)
+			data, err := report.MarshalJSON()
+			if err != nil || report.Verdict != explore.Proved || strings.Contains(string(data), words.EarlyTimersHint) != want {
+				t.Errorf("got %s, %v", data, err)
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/words"
 )
 
 // A program that runs whole schedules at a time is checked in stages. Each has a sample,
@@ -146,7 +147,7 @@ func (c *checker) sampleEarlyTimers() {
 		sample, err := space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: seeds}})
 		if err == nil && sample.Found != nil {
 			broke := sample.Found.Violation
-			c.result.Scope.Hints = append(c.result.Scope.Hints, EarlyTimersHint+" ("+broke.Kind+": "+broke.Message+")")
+			c.result.Scope.Hints = append(c.result.Scope.Hints, words.EarlyTimersHint+" ("+broke.Kind+": "+broke.Message+")")
 		}
 		return err
 	})

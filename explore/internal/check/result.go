@@ -80,6 +80,3 @@ func (r *Result) setSchedule(events []model.Event) {
 	}
 	r.Schedule, r.Events = s, events
 }
-
-// EarlyTimersHint starts the hint that a clean program goes wrong once a timer fires early.
-const EarlyTimersHint = "with --timers any it is violated"
