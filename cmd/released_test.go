@@ -30,8 +30,8 @@ func TestReleasedFilesOpen(t *testing.T) {
 			}
 			out, _ := inProcess(t, 0, exitViolated, "replay", file, "--json")
 			saved := decode[struct{ Failure string }](t, string(readFile(t, file)))
-			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure {
-				t.Errorf("want a failure of the kind %q, got %s", saved.Failure, out)
+			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure || strings.Contains(out, `"diverged": "`) {
+				t.Errorf("want the same run, with a failure of the kind %q, got %s", saved.Failure, out)
 			}
 		})
 	}

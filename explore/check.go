@@ -11,25 +11,10 @@ import (
 // properties. Only an exhaustive search that meets no limit proves that there is none.
 func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 	return inSession(ctx, p, o, func(s *search.Session) (*Report, error) {
-		r, err := check.Check(s, check.Options{
+		return newReport(check.Check(s, check.Options{
 			Mode: s.OwnMode(o.mode()), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
-		})
-		if err == nil {
-			keepFailingRun(s, r)
-		}
-		return newReport(r, err)
+		}))
 	})
-}
-
-// keepFailingRun replaces a graph that stops short of the failure, which a sample
-// may have found far deeper, with the graph of the failing run alone.
-func keepFailingRun(s *search.Session, r *check.Result) {
-	if r.Table == nil || r.Table.Mark != nil || r.Found == nil || r.Found.Violation.Kind == check.Unreachable {
-		return
-	}
-	if again, err := check.Replay(s, r.Schedule); err == nil && again.Found != nil {
-		r.Table = again.Table
-	}
 }
 
 // Replay runs a schedule again. The verdict is "violated" if it still breaks

@@ -147,6 +147,20 @@ func TestAnEndThatWasNotJudgedIsNotGreen(t *testing.T) {
 	}
 }
 
+func TestTheEndOfARunThatBreaksEventuallyIsNotGreen(t *testing.T) {
+	p := sim.Program{Name: "lamp", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+		lit, done := sim.NewVar(s, "lit", false), sim.NewVar(s, "done", false)
+		s.Rule("light", func() bool { return !done.Get() && !lit.Get() }, func() { lit.Set(true) })
+		s.Rule("leave", func() bool { return !done.Get() }, func() { lit.Set(false); done.Set(true) })
+		s.Eventually("it is lit", lit.Get)
+	}}
+	report, err := explore.Check(t.Context(), p, explore.Options{})
+	if err != nil || report.Failure == nil {
+		t.Fatal(report, err)
+	}
+	wantInEveryFormat(t, []*graph.Graph{report.Graph}, "breaks the property by its whole path", "!#166534")
+}
+
 func TestAHandlersStepIsLabelledWithItsMessage(t *testing.T) {
 	p := sim.Program{Name: "ping", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
 		net, last := network.New[string](s, network.Config{Asynchronous: true}), sim.NewVar(s, "last", "")

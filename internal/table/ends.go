@@ -54,7 +54,21 @@ func (t *Table) HasStateProperties() bool {
 
 // EndsJudged reports whether each end of a full graph that breaks a property is known to.
 func (t *Table) EndsJudged() bool {
-	return !t.Loaded && t.Unjudged == 0 && (len(t.Holds) > 0 || !t.HasStateProperties())
+	return !t.Loaded && t.Unjudged == 0 && (len(t.Holds) > 0 || !t.HasStateProperties()) && !t.FailsByPath()
+}
+
+// FailsByPath reports whether the failing run of a full graph returns in a state that breaks nothing
+// by itself. It has then broken an Eventually or LeadsTo property, which other runs to that end may keep.
+func (t *Table) FailsByPath() bool {
+	if t.Mark == nil || t.Mark.Loop > 0 {
+		return false
+	}
+	var end uint32
+	if n := len(t.Mark.Edges); n > 0 {
+		end = t.Edges[t.Mark.Edges[n-1]].To
+	}
+	r := t.Result(end)
+	return r.Outcome.Kind == model.Returned && !r.Bad() && (len(t.Holds) > 0 || !t.HasStateProperties())
 }
 
 // Results returns the distinct results of a full graph, sorted.

@@ -78,6 +78,8 @@ func ViewCaveats(t *table.Table) (lines []string) {
 		lines = append(lines, "a saved graph holds no properties, so an end may break one; ravel check judges them")
 	case whole.Unjudged > 0:
 		lines = append(lines, "the properties were not judged at "+text.Count(whole.Unjudged, "end")+"; ravel check judges them all")
+	case whole.FailsByPath():
+		lines = append(lines, "a run breaks the property by its whole path, so an end does not show whether it holds")
 	case !whole.EndsJudged():
 		lines = append(lines, "the properties were not judged, so an end may break one; ravel check judges them")
 	}

@@ -76,7 +76,7 @@ func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 		}
 	}
 	if !s.Deadlocks && returns && !judgesEnds {
-		s.Hints = append(s.Hints, "no task must finish, so a run in which nothing can move counts as returned; "+
+		s.Hints = append(s.Hints, "no task has to finish, so a run in which nothing can move counts as returned; "+
 			"say with AtEnd what must hold by then")
 	}
 }

@@ -31,6 +31,9 @@ func (r *Result) confirm(session *search.Session) error {
 	switch {
 	case err == nil && again.Found != nil:
 		r.Schedule, r.Events, r.Found.Violation = again.Schedule, again.Events, again.Found.Violation
+		if r.Table != nil && r.Table.Mark == nil { // a sample has found the failure beyond the graph
+			r.Table = again.Table
+		}
 	case session.StoppedBy() != "":
 	case err != nil:
 		return err
@@ -69,7 +72,12 @@ func (c *checker) replay(schedule *token.Schedule) error {
 		}
 	}
 	graph.Add(found)
-	r.Table, r.Divergence = graph.Table(), divergence(schedule, run.Events)
+	r.Table = graph.Table()
+	// The steps of code on disk are worded otherwise by another release of ravel or of the language.
+	// If the whole schedule fits and fails as it did, other words are no sign of another run.
+	if same := len(run.Events) > len(schedule.Choices) && found.Violation.Kind == schedule.Kind; !same || !c.space.Info.External {
+		r.Divergence = divergence(schedule, run.Events)
+	}
 	if found.Violation.Found() {
 		found.Mark(r.Table)
 		r.Verdict, r.Found = Violated, found
