@@ -5,11 +5,13 @@ import (
 	"errors"
 	"flag"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -30,6 +32,8 @@ var (
 type script struct {
 	Buffers    [2]int
 	Goroutines [][]op
+	Second     time.Duration
+	Joins      bool
 }
 
 type op struct {
@@ -45,7 +49,12 @@ var themes = []string{
 	"load store swap cas", "spin store load", "cancel err select", "sleep stop load select",
 }
 
-func scriptOf(seed int) script {
+// The themes of scripts whose timers may fire at any step.
+var timerThemes = []string{
+	"sleep stop reset load", "alarm peek disarm rearm", "deadline cancel err", "sleep select send receive", "alarm sleep store load", "sleep spin store",
+}
+
+func scriptOf(seed int, themes []string) script {
 	return rapid.Custom(func(t *rapid.T) (s script) {
 		below := func(n int) int { return int(rapid.Uint64().Draw(t, "")*0x9e3779b97f4a7c15>>33+uint64(seed)) % n } // rapid favours small values
 		kinds := strings.Fields(themes[seed%len(themes)] + " " + themes[below(len(themes))])
@@ -57,6 +66,7 @@ func scriptOf(seed int) script {
 			}
 			return o
 		}
+		s.Second = time.Second
 		s.Buffers, s.Goroutines = [2]int{below(2), below(3)}, make([][]op, 2+below(3))
 		for i := range s.Goroutines {
 			for range 1 + below(6-len(s.Goroutines)) {
@@ -85,7 +95,16 @@ type trial struct {
 
 var errTooLarge = errors.New("it has too many schedules")
 
-func try(space *search.Space) (r trial, err error) {
+func try(t *testing.T, program model.Program, text string, mode search.Mode) (r trial, err error) {
+	t.Setenv("SCRIPT", text)
+	config := search.Config{Program: program, Limits: search.Limits{Workers: 1, MaxSteps: 1000, MaxStates: 1e6, MaxMemory: 4 << 30}}
+	err = search.Run(t.Context(), config, func(s *search.Session) error {
+		return s.With(mode, func(space *search.Space) (err error) { r, err = searchEachWay(space); return err })
+	})
+	return r, err
+}
+
+func searchEachWay(space *search.Space) (r trial, err error) {
 	levels, err := space.NewLevels(400)
 	if *quickScripts {
 		levels.MaxSteps = 0
@@ -132,13 +151,50 @@ func (set outcomes) fails() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(set)), func(o model.Outcome) bool { return o.Kind == model.Failed })
 }
 
-func TestGoReductionKeepsEveryOutcome(t *testing.T) {
+func interpreter(t *testing.T) model.Program {
 	testenv.Go(t)
 	built, err := goroutine.Program{Package: "testdata/interpreter"}.Tests(model.Settings{})
 	if !errors.Is(err, model.ErrNoSuite) {
 		t.Fatal(err)
 	}
-	native := filepath.Join(t.TempDir(), "native")
+	return built[0].Program
+}
+
+// compareSearches fails the test if the reduced search of a script lacks an outcome that
+// another search has. It returns nil if the script allows no comparison.
+func compareSearches(t *testing.T, program model.Program, seed int, s script, mode search.Mode) *trial {
+	text, _ := json.Marshal(s)
+	r, err := try(t, program, string(text), mode)
+	switch {
+	case errors.Is(err, errTooLarge):
+		t.Logf("script %d: %v", seed, err)
+		return nil
+	case err != nil:
+		t.Errorf("script %d: %v\n%s", seed, err, text)
+		return nil
+	case r.reduced.fails():
+		return nil // a check would end here, and a failure hides what else could have happened
+	}
+	for source, set := range map[string]outcomes{"the graph": r.graph, "a sample": r.sampled, "enumeration": r.enumerated} {
+		r.mustInclude(t, seed, source, set)
+	}
+	if r.graph != nil && len(r.graph) != len(r.reduced) {
+		t.Errorf("script %d: the graph has %d outcomes, and the reduced search %d\n%s", seed, len(r.graph), len(r.reduced), text)
+	}
+	return &r
+}
+
+func (r *trial) mustInclude(t *testing.T, seed int, source string, set outcomes) {
+	for o := range set {
+		if !r.reduced[o] {
+			t.Errorf("script %d: %s has the outcome %v, and the reduced search has not\n%s", seed, source, o, os.Getenv("SCRIPT"))
+			return
+		}
+	}
+}
+
+func TestGoReductionKeepsEveryOutcome(t *testing.T) {
+	program, native := interpreter(t), filepath.Join(t.TempDir(), "native")
 	if output, err := exec.Command("go", "build", "-o", native, "./testdata/interpreter").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
@@ -148,37 +204,14 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		seeds = append(seeds, *firstScript+i)
 	}
 	for _, seed := range seeds {
-		text, _ := json.Marshal(scriptOf(seed))
-		t.Setenv("SCRIPT", string(text))
-		var r trial
-		config := search.Config{Program: built[0].Program, Limits: search.Limits{Workers: 1, MaxSteps: 1000, MaxStates: 1e6, MaxMemory: 4 << 30}}
-		if err := search.Run(t.Context(), config, func(s *search.Session) error {
-			return s.With(search.Mode{}, func(space *search.Space) (err error) { r, err = try(space); return err })
-		}); errors.Is(err, errTooLarge) {
-			t.Logf("script %d: %v", seed, err)
-			continue
-		} else if err != nil {
-			t.Errorf("script %d: %v\n%s", seed, err, text)
+		r := compareSearches(t, program, seed, scriptOf(seed, themes), search.Mode{})
+		if r == nil {
 			continue
 		}
-		if r.reduced.fails() {
-			continue // a check would end here, and a failure hides what else could have happened
-		}
-		seen := map[string]outcomes{"the graph": r.graph, "a sample": r.sampled, "enumeration": r.enumerated}
-		if !timed(string(text)) && !*quickScripts {
-			seen["a native run"] = runNatively(t, native)
-			nativeRuns += len(seen["a native run"])
-		}
-		for source, set := range seen {
-			for o := range set {
-				if !r.reduced[o] {
-					t.Errorf("script %d: %s has the outcome %v, and the reduced search has not\n%s", seed, source, o, text)
-					break
-				}
-			}
-		}
-		if r.graph != nil && len(r.graph) != len(r.reduced) {
-			t.Errorf("script %d: the graph has %d outcomes, and the reduced search %d\n%s", seed, len(r.graph), len(r.reduced), text)
+		if !timed(os.Getenv("SCRIPT")) && !*quickScripts {
+			seen := runNatively(t, native)
+			r.mustInclude(t, seed, "a native run", seen)
+			nativeRuns += len(seen)
 		}
 		if r.runs < r.schedules {
 			shorter++
@@ -190,6 +223,23 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 	t.Logf("of %d scripts, %d were reduced and %d enumerated; native runs had %d outcomes", *scripts, shorter, enumerated, nativeRuns)
 	if *scripts >= 60 && !*quickScripts && (shorter < *scripts/2 || enumerated < *scripts/10 || nativeRuns < *scripts/4) {
 		t.Error("too few scripts put the shortcuts to the test")
+	}
+}
+
+// A timer may fire at any step under --timers any, and also if its wait is very short.
+func TestGoReductionWithEarlyTimersKeepsEveryOutcome(t *testing.T) {
+	program, count, shorter := interpreter(t), *scripts/3, 0
+	for seed := *firstScript; seed < *firstScript+count; seed++ {
+		s, mode := scriptOf(seed, timerThemes), search.Mode{AnyTimers: seed/len(timerThemes)%2 == 0}
+		if s.Joins = true; !mode.AnyTimers {
+			s.Second = 10 * time.Microsecond
+		}
+		if r := compareSearches(t, program, seed, s, mode); r != nil && r.runs < r.schedules {
+			shorter++
+		}
+	}
+	if !*quickScripts && shorter < count/4 {
+		t.Errorf("only %d of %d scripts were both reduced and searched in full", shorter, count)
 	}
 }
 

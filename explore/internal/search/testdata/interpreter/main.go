@@ -23,6 +23,8 @@ type op struct {
 type script struct {
 	Buffers    [2]int
 	Goroutines [][]op
+	Second     time.Duration // how long the waits are
+	Joins      bool          // main waits for the goroutines, and not for an hour
 }
 
 type world struct {
@@ -42,6 +44,8 @@ type world struct {
 	contexts [2]context.Context
 	cancels  [2]context.CancelFunc
 	timer    *time.Timer
+	alarm    *time.Timer // it has a channel, and timer a function
+	second   time.Duration
 	seen     [4][]int
 	ended    [4]bool
 	native   bool
@@ -172,9 +176,33 @@ func (w *world) do(id int, o op) {
 	case "draw":
 		w.see(id, rand.IntN(2))
 	case "sleep":
-		time.Sleep(time.Duration(1+a) * time.Second)
+		time.Sleep(time.Duration(1+a) * w.second)
 	case "stop":
 		w.see(id, number(w.timer.Stop()))
+	case "reset":
+		w.see(id, number(w.timer.Reset(w.second)))
+	case "disarm":
+		w.see(id, number(w.alarm.Stop()))
+	case "rearm":
+		w.see(id, number(w.alarm.Reset(w.second)))
+	case "alarm":
+		select {
+		case <-w.alarm.C:
+			w.see(id, 1)
+		case <-time.After(time.Duration(1+a) * w.second):
+			w.see(id, 2)
+		}
+	case "peek":
+		select {
+		case <-w.alarm.C:
+			w.see(id, 1)
+		default:
+			w.see(id, 0)
+		}
+	case "deadline":
+		ctx, cancel := context.WithTimeout(w.contexts[a], w.second)
+		w.see(id, number(ctx.Err() != nil))
+		cancel()
 	}
 }
 
@@ -191,7 +219,7 @@ func (w *world) choose(id int, o op) {
 	if o.B == 1 {
 		cancelled = w.contexts[1].Done()
 	} else if o.B == 2 {
-		timeout = time.After(time.Second)
+		timeout = time.After(w.second)
 	}
 	if o.Kind == "poll" {
 		select {
@@ -229,11 +257,14 @@ func (w *world) choose(id int, o op) {
 }
 
 func start(s script, native bool, ended func()) *world {
-	w := &world{done: make(chan int), cond: sync.NewCond(new(sync.Mutex)), native: native}
+	w := &world{done: make(chan int), cond: sync.NewCond(new(sync.Mutex)), native: native, second: s.Second}
 	w.channels = [2]chan int{make(chan int, s.Buffers[0]), make(chan int, s.Buffers[1])}
 	w.contexts[0], w.cancels[0] = context.WithCancel(context.Background())
 	w.contexts[1], w.cancels[1] = context.WithCancel(w.contexts[0])
-	w.timer = time.AfterFunc(time.Second, func() { w.atomics[0].Store(1) })
+	w.timer = time.AfterFunc(w.second, func() { w.atomics[0].Store(1) })
+	if s.Joins {
+		w.alarm = time.NewTimer(w.second)
+	}
 	for id, ops := range s.Goroutines {
 		go func() {
 			w.run(id, ops)
@@ -254,8 +285,16 @@ func init() {
 
 func main() {
 	if os.Getenv("NATIVE") == "" {
-		w := start(s, false, func() {})
-		time.Sleep(time.Hour)
+		var running sync.WaitGroup
+		var w *world
+		if s.Joins {
+			running.Add(len(s.Goroutines))
+			w = start(s, false, running.Done)
+			running.Wait()
+		} else {
+			w = start(s, false, func() {})
+			time.Sleep(time.Hour)
+		}
 		fmt.Println(w.report())
 		return
 	}
