@@ -93,7 +93,8 @@ const (
 	Now                      // the answer is in nanoseconds since 1970
 	Draw                     // n: the number of values; the answer is 1 + the value, or 0 if they are too many
 	Random                   // the answer is 64 bits; n: 1 if programs do not depend on them
-	Seed                     // n: the seed of a generator; the answer is what to change it by
+	Seed                     // n: the seed of a generator; the answer is 1 if it is a reading of the clock
+	Reseed                   // such a generator is used; the answer is what to change its seed by, or 0 for not yet
 	Serial                   // the answer is a number that is the same in equivalent schedules
 	MapOrder                 // n: the size of the map; the answer is where a loop over it starts
 	PoolGet                  // p: the pool; q: where to put the item

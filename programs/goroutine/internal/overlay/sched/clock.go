@@ -23,10 +23,19 @@ type clock struct {
 }
 
 const (
-	startOfTime = 1767225600 * 1e9 // 1 January 2026
+	// 17 June 2026, 10:24:36.437 UTC. At a round time, a program's whole seconds, days and years would all begin at once.
+	startOfTime = 1781691876_437 * 1e6
 	never       = 1<<63 - 1
 	microsecond = 1000
 )
+
+// couldShow reports whether a number is near a time that the clock has shown, in one of the units of package time.
+func (c *clock) couldShow(n uint64) bool {
+	const day = 24 * 3600 * 1e9
+	return slices.ContainsFunc([]uint64{1, 1e3, 1e6, 1e9}, func(unit uint64) bool {
+		return n >= startOfTime/unit && n <= (uint64(c.now)+day)/unit
+	})
+}
 
 // A timer is a time.Timer or a time.Ticker.
 type timer struct {

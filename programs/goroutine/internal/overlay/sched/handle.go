@@ -165,12 +165,16 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.NewTimer:
 		r.newTimer(t, c)
 	case hook.Now:
-		t.lastReading = uint64(r.readClock(t, c.site))
-		return t.lastReading
+		return uint64(r.readClock(t, c.site))
 	case hook.Seed:
-		if now := t.lastReading; now != 0 && t.bubble == nil && (c.n == now || c.n == now/1e3 || c.n == now/1e6 || c.n == now/1e9) {
-			return r.drawWide(t, &call{site: c.site}) // the clock would show another time in each real run
+		if r.clock.couldShow(c.n) {
+			return 1
 		}
+	case hook.Reseed:
+		if r.seedChange == 0 && !proc.booting {
+			r.seedChange = r.drawWide(t, c) | 1
+		}
+		return r.seedChange
 	case hook.Draw:
 		return r.draw(c.n)
 	case hook.Random:

@@ -37,6 +37,7 @@ type run struct {
 
 	races      int // that the detector had seen before this run
 	cores      uint64
+	seedChange uint64 // one for all generators that are seeded with the time, so that equal seeds stay equal
 	faulted    bool
 	finalizers bool
 	measured   bool // the heap

@@ -41,7 +41,6 @@ type task struct {
 	notified int32 // the step that did
 
 	random       uint64 // the state of its wide draws
-	lastReading  uint64 // of the clock
 	serials      uint64
 	foreignLocks int // that it holds within the standard library
 	loop
