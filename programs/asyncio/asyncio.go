@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path"
@@ -49,6 +50,7 @@ const patience = 10 * time.Second
 type options struct {
 	Merge   bool     `json:"merge"`
 	Include []string `json:"include"`
+	Scratch string   `json:"scratch"` // a folder for temporary files, which the driver makes if it needs it
 
 	Test *testOptions `json:"test"`
 }
@@ -84,6 +86,7 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 			p.Path, name, errors.Unwrap(err))
 	}
 	o.Include = strings.Fields(strings.ReplaceAll(p.Include, ",", " "))
+	o.Scratch = filepath.Join(os.TempDir(), fmt.Sprintf("ravel-tmp-%016x", rand.Uint64()))
 	return driver.Config{
 		Language: "Python",
 		Command:  []string{python, "-B", "-c", bootstrap, cacheFolder()},
@@ -97,7 +100,8 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 			}
 			return fmt.Sprintf("a step ran for %v in native code without reaching a scheduling point", patience)
 		},
-		Path: p.Path, Entry: p.Entry, Patience: patience, Options: o,
+		AfterClose: func() { _ = os.RemoveAll(o.Scratch) },
+		Path:       p.Path, Entry: p.Entry, Patience: patience, Options: o,
 	}, nil
 }
 

@@ -136,7 +136,7 @@ async def main():
         file.write("line")`, "inconclusive", "app.py:3 writes a file"},
 		{"a database is opened", `
 import sqlite3
-database = sqlite3.connect(":memory:")
+database = sqlite3.connect(__file__ + ".db")
 async def main():
     await asyncio.sleep(0)`, "inconclusive", "app.py:3 opens a database"},
 		{"the code after asyncio.run counts", `

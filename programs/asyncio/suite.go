@@ -18,11 +18,10 @@ const testSeparator = "::"
 
 // testOptions tell the driver to run one test, or to list those that a name selects.
 type testOptions struct {
-	File    string `json:"file"` // or a folder, to list
-	Name    string `json:"name"`
-	List    bool   `json:"list"`
-	Alone   bool   `json:"alone"`   // the user named this very test
-	Scratch string `json:"scratch"` // a folder for its temporary files
+	File  string `json:"file"` // or a folder, to list
+	Name  string `json:"name"`
+	List  bool   `json:"list"`
+	Alone bool   `json:"alone"` // the user named this very test
 }
 
 // A suiteTest is a test that was found in a suite.
@@ -88,11 +87,7 @@ func (p Program) openTest(settings model.Settings, test testOptions, spares *dri
 	if err != nil {
 		return nil, err
 	}
-	if test.Scratch, err = os.MkdirTemp("", "ravel-test-"); err != nil {
-		return nil, err
-	}
 	config.Spares, config.File = spares, test.File
-	config.AfterClose = func() { _ = os.RemoveAll(test.Scratch) }
 	return driver.Open(config, settings)
 }
 

@@ -180,7 +180,7 @@ func TestServicesPatches(t *testing.T) {
 		"test_caplog":                               {onlyOutOfOrder},
 		"test_logs_that_nobody_reads":               {"proved", " 11 states"},
 		"test_capsys":                               {"proved"},
-		"test_tmp_path":                             {"inconclusive", "writes a file"},
+		"test_tmp_path":                             {"proved"},
 	})
 }
 

@@ -12,7 +12,6 @@ class Case:
 
     title: str  # as the user types it
     name: str  # as after the file's name: "Class::test_x[1]"
-    scratch: str  # a folder that ravel removes afterwards
     is_alone: bool  # it was named by itself, and not found in a suite
     options: dict[str, str] = field(default_factory=dict)  # its own, known once it has run
 

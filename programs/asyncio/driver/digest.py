@@ -8,6 +8,7 @@ import hashlib
 import marshal
 from typing import Any
 
+from . import scratch
 from .kinds import encoders
 from .routines import NAMED_TYPES, permanent_name
 from .show import SIMPLE
@@ -24,7 +25,8 @@ _LIST, _TUPLE = (-1,), (-2,)
 
 def of_values(values: Any) -> int:
     """Hashes simple values. Later formats of marshal tell which strings are interned."""
-    return int.from_bytes(hashlib.blake2b(marshal.dumps(values, 2), digest_size=8).digest(), "big")
+    data = scratch.without_name_in_bytes(marshal.dumps(values, 2))
+    return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "big")
 
 
 def of_graph(roots: list[Any]) -> tuple[int, str]:

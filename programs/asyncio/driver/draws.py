@@ -53,11 +53,15 @@ def _bytes(count: int) -> bytes:
 
 
 def token(size: int) -> bytes:
+    runs.current.assume(assumptions.TOKENS)
+    return distinct_bytes(size)
+
+
+def distinct_bytes(size: int) -> bytes:
     """Returns bytes that differ from all others of the run, and do not depend on the schedule."""
     run = runs.current
     place = run.actor.place
     number = run.tokens_made[place] = run.tokens_made.get(place, 0) + 1
-    run.assume(assumptions.TOKENS)
     return hashlib.shake_128(f"{place} {number}".encode()).digest(size)
 
 

@@ -2,12 +2,15 @@
 
 import atexit
 import functools
+import itertools
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 from . import blocking, frames
 
 handlers: list[functools.partial[Any]] = []  # of this run
+_finalize: Any = weakref.finalize  # its class holds the finalizers, and calls those left at exit
 
 
 def _register(function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
@@ -27,9 +30,15 @@ def finish() -> None:
         handlers.pop()()
 
 
+def parts() -> list[Any]:
+    return [*handlers, *_finalize._registry.items()]
+
+
 def install() -> None:
     vars(atexit).update(register=_register, unregister=_unregister)
 
 
 def reset() -> None:
     handlers.clear()
+    _finalize._registry, _finalize._index_iter = {}, itertools.count()
+    _finalize._registered_with_atexit = _finalize._shutdown = False

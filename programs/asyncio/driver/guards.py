@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import frames, runs
+from . import environment, frames, runs, scratch
 from .loop import Loop
 from .polling import DESCRIPTOR
 
@@ -28,13 +28,22 @@ _REFUSED = {
     "raw thread": _THREAD,
     **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
 }
-_UNSEEN = {
-    **_each("open os.truncate os.remove os.rename os.link os.symlink", "writes a file"),
-    **_each("os.mkdir os.rmdir os.chmod os.chown os.utime", "writes a file"),
-    **_each("os.putenv os.unsetenv os.chdir", "changes the environment"),
-    "sqlite3.connect": "opens a database",
+# The positions of the paths that each changes, each with that of its dir_fd, if it has one.
+_CHANGED_PATHS: dict[str, list[tuple[int, int | None]]] = {
+    "open": [(0, None)],
+    "sqlite3.connect": [(0, None)],
+    "os.truncate": [(0, None)],
+    "os.remove": [(0, 1)],
+    "os.rmdir": [(0, 1)],
+    "os.mkdir": [(0, 2)],
+    "os.chmod": [(0, 2)],
+    "os.chown": [(0, 3)],
+    "os.utime": [(0, 3)],
+    "os.symlink": [(1, 2)],
+    "os.rename": [(0, 2), (1, 3)],
+    "os.link": [(0, 2), (1, 3)],
 }
-_WATCHED = frozenset({*_REFUSED, *_UNSEEN})
+_WATCHED = frozenset({*_REFUSED, *_CHANGED_PATHS, "os.putenv", "os.unsetenv", "os.chdir"})
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 # By method of the loop.
@@ -47,25 +56,46 @@ _REFUSED_METHODS = {
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event not in _WATCHED:
+    if event not in _WATCHED or _changes_nothing(event, args) or frames.importing():
         return
-    if event == "open" and (not args[2] & _WRITING or args[0] == os.devnull):
-        return
-    if event == "os.remove" and args[1] in (None, -1) and not os.path.lexists(args[0]):
-        return  # which changes nothing, as when a Unix server clears its path
-    if frames.importing():
-        return
-    run = runs.current
     if event in _REFUSED:
-        run.refuse(_REFUSED[event])
+        runs.current.refuse(_REFUSED[event])
+    elif event == "os.chdir":
+        environment.note_folder()
+    elif event not in _CHANGED_PATHS:
+        environment.note_variable(args[0])
+    elif _stays_in_scratch(event, args):
+        scratch.make()
+    else:
+        _note_write(event)
+
+
+def _changes_nothing(event: str, args: tuple[Any, ...]) -> bool:
+    if event == "open":
+        return not args[2] & _WRITING or args[0] == os.devnull
+    if event == "os.remove":  # as when a Unix server clears its path
+        return args[1] in (None, -1) and not os.path.lexists(args[0])
+    return event == "sqlite3.connect" and args[0] == ":memory:"
+
+
+def _stays_in_scratch(event: str, args: tuple[Any, ...]) -> bool:
+    if event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:"):
+        return False  # a URI, and no relative path
+    positions = _CHANGED_PATHS[event]
+    return all(scratch.holds(args[path], dir_fd and args[dir_fd]) for path, dir_fd in positions)
+
+
+def _note_write(event: str) -> None:
+    run = runs.current
     if run.over:
         # The program may clean up, but what it has written must not look like a whole run's.
         if event in ("open", "sqlite3.connect"):
             raise runs.Abandon
     elif not run.reached_out:
         run.reached_out = True
-        run.caveat = f"{run.where()} {_UNSEEN[event]}, which is not part of the state"
-        run.apart = f"what follows when {run.where()} {_UNSEEN[event]}"
+        deed = "opens a database" if event == "sqlite3.connect" else "writes a file"
+        run.caveat = f"{run.where()} {deed}, which is not part of the state"
+        run.apart = f"what follows when {run.where()} {deed}"
 
 
 def _refusal(reason: str) -> Callable[..., NoReturn]:

@@ -20,7 +20,7 @@ from types import (
 )
 from typing import Any
 
-from . import libraries, machinery, natives, routines, show
+from . import libraries, machinery, natives, routines, scratch, show
 from .natives import Encoder
 from .tasks import StockFuture
 
@@ -28,7 +28,8 @@ _NATIVE: dict[Any, Encoder] = {**natives.BY_TYPE, **routines.BY_TYPE, **machiner
 _NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME}
 _UNSET = object()
 
-BY_BASE: dict[type, Encoder] = {}  # for a framework's classes and their subclasses
+# For these classes and their subclasses. A framework's are added when it is imported.
+BY_BASE: dict[type, Encoder] = {scratch.Files: scratch.Files.parts}
 
 
 def _is_native(cls: type) -> bool:

@@ -14,6 +14,7 @@ from . import (
     blocking,
     clock,
     draws,
+    environment,
     exits,
     frames,
     guards,
@@ -25,18 +26,22 @@ from . import (
     loop,
     natives,
     output,
+    patches,
     runs,
+    scratch,
     sets,
     stacks,
     survey,
     tasks,
+    temporary_files,
     transports,
 )
 
-# Modules with an install function, which is called once, and with a reset for each run.
-_INSTALLED: list[Any] = [frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
-_INSTALLED += natives, stacks, exits, survey, libraries, transports, guards
-_RESET = [module.reset for module in _INSTALLED if hasattr(module, "reset")]
+# Modules with an install function, which is called once, or a reset function for each run, or both.
+_MODULES: list[Any] = [patches, frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
+_MODULES += natives, stacks, exits, survey, libraries, transports, guards
+_MODULES += environment, scratch, temporary_files
+_RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
 
 _FULL_COLLECTION = 500  # runs from one to the next
 _CLOSE_ATTEMPTS = 20
@@ -45,8 +50,9 @@ _count = 0
 
 
 def install() -> None:
-    for module in _INSTALLED:
-        module.install()
+    for module in _MODULES:
+        if hasattr(module, "install"):
+            module.install()
     output.reset()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
     warnings.simplefilter("ignore")

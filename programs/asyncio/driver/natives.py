@@ -90,6 +90,13 @@ def _buffer(base: Any) -> Encoder:
     return lambda item: () if item.closed else tuple(base.__getstate__(item)[:-1])
 
 
+def _closed_file(file: Any) -> tuple[Any, ...]:
+    """A `with` statement leaves one in its variable."""
+    if not file.closed:
+        raise NotImplementedError("an open file")
+    return getattr(file, "name", None), getattr(file, "mode", None)
+
+
 def _memory_view(view: memoryview) -> tuple[Any, ...]:
     """A view does not tell where it starts, which matters if its bytes can change."""
     if repr(view).startswith("<released"):
@@ -178,8 +185,11 @@ BY_TYPE: dict[Any, Encoder] = {
     weakref.ReferenceType: lambda item: (weakref.ref.__call__(item), item.__callback__),
     re.Pattern: lambda item: (item.pattern, item.flags),
     re.Match: lambda item: (item.re, item.string, item.pos, item.endpos, item.lastindex, item.regs),
+    io.IOBase.__base__: lambda _: (),  # of streams that are written in Python
     io.StringIO: _buffer(io.StringIO),
     io.BytesIO: _buffer(io.BytesIO),
+    **dict.fromkeys((io.FileIO, io.TextIOWrapper), _closed_file),
+    **dict.fromkeys((io.BufferedReader, io.BufferedWriter, io.BufferedRandom), _closed_file),
     _NativeRandom: _stream,
     **{base: _pickled(base) for base in (datetime.datetime, datetime.time)},
     datetime.date: lambda item: (item.year, item.month, item.day),

@@ -16,7 +16,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from . import clock, imports, runs, sources
+from . import clock, imports, runs, scratch, sources
 from .snapshots import Snapshot
 
 pytest: Any = __import__("pytest")
@@ -128,15 +128,15 @@ class Sessions:
         return others
 
     @contextlib.contextmanager
-    def fresh(self, scratch: str) -> Iterator[Any]:
-        """Temporary files and pytest's cache go to a scratch folder."""
+    def fresh(self) -> Iterator[Any]:
+        """Temporary files and pytest's cache go to the scratch folder."""
         self.anyio.update(self.anyio_at_first)
         sys.path[:] = self.path
-        config, folder = self.config, _pytest.pathlib.Path(scratch)
+        config, folder = self.config, _pytest.pathlib.Path(scratch.folder)
         if hasattr(config, "_tmp_path_factory"):
-            config._tmp_path_factory._given_basetemp = folder / str(os.getpid())
+            config._tmp_path_factory._given_basetemp = folder / "pytest"
         if hasattr(config, "cache"):
-            config.cache._cachedir = folder / f"cache-{os.getpid()}"
+            config.cache._cachedir = folder / "cache"
         try:
             self._add_own_plugins()
             self._call_own("pytest_sessionstart", session=self.session)

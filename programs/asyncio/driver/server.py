@@ -20,6 +20,7 @@ from . import (
     output,
     reduction,
     runs,
+    scratch,
     steps,
     suites,
     watchdog,
@@ -244,13 +245,14 @@ def _prepare(request: wire.Message) -> None:
 
 def _open(request: wire.Message) -> entry.Program:
     settings, test = Settings(_file(request)), request["options"]["test"]
+    scratch.choose(request["options"]["scratch"])
     if not test:
         program = entry.open_program(settings, imports.finder.file, request["entry"])
         wire.send({"params": program.parameters(), **_TRAITS})
         return program
     if test["list"]:
         wire.finish(suites.list_tests(settings, test["name"]))
-    case = cases.Case(request["path"], test["name"], test["scratch"], test["alone"])
+    case = cases.Case(request["path"], test["name"], test["alone"])
     opened = suites.Test(settings, case)
     wire.send({**_TRAITS, **opened.traits()})
     return opened

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from types import BuiltinFunctionType, CoroutineType, FunctionType, MethodType
 from typing import Any
 
-from . import frames, sources
+from . import frames, scratch, sources
 
 SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
 
@@ -23,7 +23,8 @@ _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]{6,}(?=[>;,]| [a-z])")
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub("", text) if " at 0x" in text else text
+    """Also leaves out the name of the scratch folder, which differs between processes too."""
+    return scratch.without_name(_ADDRESS.sub("", text) if " at 0x" in text else text)
 
 
 def clip(text: str, width: int = _WIDTH) -> str:
@@ -33,6 +34,8 @@ def clip(text: str, width: int = _WIDTH) -> str:
 def _simple(item: Any) -> str:
     if type(item) is int:
         return str(item) if -_HUGE < item < _HUGE else "a huge int"
+    if type(item) is str:
+        item = scratch.without_name(item)
     return clip(repr(item[:_WIDTH] if isinstance(item, str | bytes) else item))
 
 

@@ -9,7 +9,7 @@ import sys
 import types
 from typing import Any, NoReturn
 
-from . import cases, entry, frames, imports, outcomes, patches, runs, sources, wire
+from . import cases, entry, frames, imports, outcomes, runs, sources, wire
 from .runs import Run, Settings
 
 # What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
@@ -39,7 +39,6 @@ def _stop_clock_of_unittest(module: Any) -> None:
 @functools.cache
 def _framework() -> cases.Framework:
     sys.path.append(os.getcwd())
-    patches.watch()
     sources.before_executing.append(lambda path: _imports.update([path]))
     imports.after_import("unittest.case", _stop_clock_of_unittest)
     name = "with_pytest" if importlib.util.find_spec("pytest") else "with_unittest"
@@ -142,9 +141,7 @@ class Test:
 
     def _run(self) -> None:
         run = runs.current
-        patches.undo()
         run.on_entry = _adopt
-        run.pinned.append(patches.Patches())
         try:
             self.framework.run(self.case)
             if run.failure is not None:

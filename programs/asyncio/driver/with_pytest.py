@@ -198,7 +198,7 @@ class Framework:
         runner = self.runner
         runner.begin(case)
         try:
-            with self.sessions.fresh(case.scratch) as session:
+            with self.sessions.fresh() as session:
                 self._run_item(self._collect(session, case))
         except pytest.skip.Exception as error:
             raise cases.Skipped(_reason(error)) from None
