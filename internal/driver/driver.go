@@ -96,7 +96,7 @@ func (skipError) Unwrap() error   { return model.ErrSkipped }
 // Reopen implements [model.Reopener].
 func (o *opened) Reopen(s model.Settings) (model.Model, error) {
 	other := *o
-	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines}
+	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines, s.Check}
 	other.live, other.maxStates = s.Live || s.Lines || !o.info.Mergeable, cmp.Or(s.MaxStates, math.MaxInt)
 	return &other, nil
 }

@@ -36,6 +36,7 @@ type mode struct {
 	AnyTimers bool `json:"anyTimers"`
 	Clocked   bool `json:"clocked"`
 	Lines     bool `json:"lines"`
+	Check     bool `json:"check"`
 }
 
 type starting struct {

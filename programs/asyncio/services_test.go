@@ -28,6 +28,29 @@ func TestServicesOnCommonPackages(t *testing.T) {
 	}
 }
 
+func TestServicesClientsOfFastAPI(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	for name, source := range map[string]string{
+		"a client that runs the loop on a thread": `
+from fastapi.testclient import TestClient
+with TestClient(app) as client:
+    pass`,
+		"a compressed reply to an upload": `
+app.add_middleware(GZipMiddleware, minimum_size=0)
+@app.post("/")
+async def echo(file: fastapi.UploadFile): return await file.read()
+async def main():
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+        assert (await client.post("http://app/", files={"file": b"x"})).json() == "x"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			const start = "\nimport fastapi, httpx\nfrom fastapi.middleware.gzip import GZipMiddleware\napp = fastapi.FastAPI()"
+			verdictCase{options: explore.Options{MaxStates: 300}, verdict: "proved", absent: words("kept apart")}.run(t, app(t, python, start+source))
+		})
+	}
+}
+
 func TestServicesMergeUnderAnyioAsUnderAsyncio(t *testing.T) {
 	t.Parallel()
 	python := servicesPython(t)

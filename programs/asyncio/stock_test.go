@@ -142,6 +142,27 @@ async def main():
     loop.call_later(1, log.append, 2), loop.call_later(1, log.append, 3)
     await asyncio.sleep(2)
     assert log == [1, 2, 3]`},
+		"deadlines from separate readings keep their order": {verdict: "proved", program: `
+async def main():
+    loop, log = asyncio.get_running_loop(), []
+    for i in 0, 2:
+        loop.call_at(loop.time() + 1, log.append, i)
+        when = loop.time() + 1
+        loop.call_at(when, log.append, i + 1)
+    await asyncio.sleep(2)
+    assert log == [0, 1, 2, 3]`},
+		"a heartbeat that prints does not hide a hang": {verdict: "violated", program: `
+async def beat():
+    while True: print("alive"); await asyncio.sleep(1)
+async def main():
+    task = asyncio.create_task(beat())
+    await asyncio.Event().wait()`, options: explore.Options{MaxStates: 100}},
+		"a log's format may name the thread and process": {verdict: "proved", program: `
+import io, logging
+logging.basicConfig(stream=(log := io.StringIO()), format="%(threadName)s %(thread)d %(process)d")
+async def main():
+    logging.error("")
+    assert log.getvalue().startswith("MainThread ")`},
 		"each loop has its own callbacks": {verdict: "proved", program: `
 log, idle = [], asyncio.new_event_loop()
 idle.call_soon(log.append, 1)

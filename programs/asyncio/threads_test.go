@@ -74,6 +74,33 @@ async def main():
 		"a thread that is no daemon keeps Python from exiting": {verdict: "violated", words: words("waits for the other threads"), program: `
 async def main():
     threading.Thread(target=threading.Event().wait).start()`},
+		"a call that cannot wait is a scheduling point too": {verdict: "violated", words: words("Empty"), absent: words("asyncio"), program: `
+jobs = queue.Queue(); jobs.put(1)
+def work(): jobs.empty() or jobs.get_nowait()
+threading.Thread(target=work).start(); work()`},
+		"locks that an ExitStack takes": {verdict: "violated", words: words("deadlock"), program: `
+import contextlib
+a, b = threading.Lock(), threading.Lock()
+def take(first, second):
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(first); stack.enter_context(second)
+threading.Thread(target=take, args=(a, b)).start(); take(b, a)`},
+		"an event that is set too early": {verdict: "violated", words: words("fails: KeyError"), absent: words("event loop"), program: `
+ready, config = threading.Event(), {}
+def load(): ready.set(); config["port"] = 1
+threading.Thread(target=load).start()
+ready.wait(); config["port"]`},
+		"a coroutine may run before its submitter goes on": {verdict: "violated", words: words("KeyError"), program: `
+loop, config = asyncio.new_event_loop(), {}
+async def read(): return config["port"]
+threading.Thread(target=loop.run_forever, daemon=True).start()
+future = asyncio.run_coroutine_threadsafe(read(), loop)
+config["port"] = 1; future.result()`},
+		"wait gives a set of jobs": {verdict: "violated", words: words("[1, 0]"), program: `
+with futures.ThreadPoolExecutor(1) as pool:
+    jobs = [pool.submit(int, i) for i in range(2)]
+got = [job.result() for job in futures.wait(jobs).done]
+assert got == [0, 1], got`},
 		"a job's exception must be retrieved": {verdict: "violated", words: words("Nobody retrieved", "ValueError"), program: `
 async def main():
     asyncio.get_running_loop().run_in_executor(None, int, "x")
@@ -112,6 +139,12 @@ def clear():
     total = 0
     time.sleep(1)
     return 0
+class Keep:
+    def __init__(self, x): self.x = x
+    def __enter__(self): pass
+    def __exit__(self, *_): log.append(self.x)
+class Slow(Keep):
+    def __exit__(self, *_): pause()
 def work():
     %s
 async def note(x): log.append(x)
@@ -129,6 +162,9 @@ async def main():
 		"local.x = first()\n    pause()\n    return local.x",
 		"found = list(map(pause, [0, first()]))\n    return found[1]",
 		"try:\n        return first()\n    finally:\n        pause()",
+		"try:\n        try: raise KeyError(first())\n        finally: pause()\n    except KeyError as error:\n        return error.args[0]",
+		"with Keep(first()):\n        pause()\n    return log[0]",
+		"with Slow(0):\n        return first()",
 	} {
 		wantOutcomes(t, search(t, app(t, python, fmt.Sprintf(program, body)), explore.Options{}), "returned 1", "returned 2")
 	}

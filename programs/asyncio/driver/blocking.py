@@ -8,6 +8,7 @@ import asyncio
 import collections
 import concurrent.futures
 import concurrent.futures.thread
+import contextlib
 import contextvars
 import functools
 import itertools
@@ -19,7 +20,7 @@ from collections.abc import Callable
 from types import FrameType, GenericAlias
 from typing import Any
 
-from . import assumptions, frames, runs, show, stacks, threads
+from . import assumptions, call_sites, frames, runs, show, threads
 from .runs import Abandon, Run
 from .threads import MAIN_IDENT, ProgramThread, Wait
 from .timers import NEVER, Timer, nanoseconds
@@ -97,15 +98,22 @@ def _always() -> bool:
     return True
 
 
+def _is_users_call(caller: FrameType) -> bool:
+    """Tells whether the user's own code makes a call, itself or through a shorthand for it."""
+    if caller.f_code in _SHORTHANDS and caller.f_back is not None:
+        return frames.is_own(caller.f_back)
+    return frames.is_own(caller)
+
+
 def let_others_run(caller: FrameType) -> None:
     """Makes a scheduling point of a call that need not wait, if the user's own code made it."""
-    if len(runs.current.threads) > 1 and frames.is_own(caller):
+    if len(runs.current.threads) > 1 and _is_users_call(caller):
         block(_always)
 
 
-def after_submitting(caller: FrameType) -> None:
-    """A job may run before the code that submitted it goes on, unless that awaits it at once."""
-    if frames.is_own(caller) and not stacks.is_awaiting_call(caller):
+def after_waking(caller: FrameType) -> None:
+    """A thread that is given work may do it before the giver goes on, unless that awaits it."""
+    if len(runs.current.threads) > 1 and not call_sites.is_awaited(caller):
         let_others_run(caller)
 
 
@@ -128,7 +136,7 @@ class Lock:
             raise ValueError("timeout value must be a non-negative number")
         if self.is_held and blocking and timeout:
             block(self._is_free, None if timeout < 0 else timeout)
-        elif len(runs.current.threads) > 1 and frames.is_own(sys._getframe(1)):
+        elif len(runs.current.threads) > 1 and _is_users_call(sys._getframe(1)):
             is_waiting = blocking and timeout
             block(self._is_free if is_waiting else _always, timeout if timeout > 0 else None)
         if self.is_held:
@@ -242,6 +250,16 @@ def _for_this_thread(access: Any, local: Local, *args: object) -> Any:
         object.__setattr__(local, "__dict__", before)
 
 
+_SHORTHANDS = {
+    function.__code__
+    for function in (
+        queue.Queue.get_nowait,
+        queue.Queue.put_nowait,
+        SimpleQueue.get_nowait,
+        contextlib.ExitStack.enter_context,
+        asyncio.run_coroutine_threadsafe,
+    )
+}
 _block = block  # for where a parameter hides it
 
 
@@ -361,8 +379,6 @@ def join_at_exit() -> None:
 
     if not are_done():
         block(are_done)
-    if run.main.actor is not None:
-        run.tree.end(run.main.actor)
 
 
 def end_all(run: Run) -> None:
@@ -388,15 +404,22 @@ def _yielding(cls: Any, name: str, would_not_wait: Callable[[Any], Any]) -> None
     setattr(cls, name, method)
 
 
-def _install_submit() -> None:
-    executor: Any = concurrent.futures.ThreadPoolExecutor
-    stock_submit, stock_run = executor.submit, _pools._WorkItem.run
+def _waking(cls: Any, name: str) -> None:
+    """Puts a scheduling point after a method that may let another thread go on."""
+    stock = getattr(cls, name)
 
-    @functools.wraps(stock_submit)
-    def submit(self: Any, function: Any, /, *args: Any, **options: Any) -> Any:
-        future = stock_submit(self, function, *args, **options)
-        after_submitting(sys._getframe(1))
-        return future
+    @functools.wraps(stock)
+    def method(self: Any, /, *args: Any, **options: Any) -> Any:
+        result = stock(self, *args, **options)
+        after_waking(sys._getframe(1))
+        return result
+
+    setattr(cls, name, method)
+
+
+def _name_jobs() -> None:
+    """Makes a worker thread's step say which job it runs."""
+    stock_run = _pools._WorkItem.run
 
     def run(item: Any, *context: Any) -> None:
         function, args, *_ = getattr(item, "task", None) or (item.fn, item.args)
@@ -408,7 +431,7 @@ def _install_submit() -> None:
         del function, args, _
         stock_run(item, *context)
 
-    executor.submit, _pools._WorkItem.run = submit, run
+    _pools._WorkItem.run = run
 
 
 def install() -> None:
@@ -432,7 +455,10 @@ def install() -> None:
     _yielding(queue.Queue, "put", lambda items: not 0 < items.maxsize <= items._qsize())
     for name in "result", "exception":
         _yielding(concurrent.futures.Future, name, concurrent.futures.Future.done)
-    _install_submit()
+    for name in "submit", "map":
+        _waking(concurrent.futures.ThreadPoolExecutor, name)
+    _waking(threading.Event, "set")
+    _name_jobs()
 
 
 def reset() -> None:

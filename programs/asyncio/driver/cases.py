@@ -55,4 +55,5 @@ def fail(error: BaseException) -> None:
     if run.failure is None:
         run.failure = error
     if run.steps and not run.over and run.thread is run.main and run.main.loop is None:
+        run.end_main_thread(run.failure)
         run.director.choose(run)

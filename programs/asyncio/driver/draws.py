@@ -45,8 +45,11 @@ def _below(count: int) -> int:
 
 
 def _bytes(count: int) -> bytes:
-    makers = itertools.islice(frames.callers(sys._getframe(1)), 2)
-    is_token = any(frame.f_globals.get("__name__") in ("uuid", "secrets") for frame in makers)
+    """What an installed package asks for is taken for a token too, such as a multipart boundary."""
+    caller = sys._getframe(1)
+    makers = {f.f_globals.get("__name__") for f in itertools.islice(frames.callers(caller), 2)}
+    is_package = not frames.is_own(caller) and frames.library_position(caller)
+    is_token = is_package or makers & {"uuid", "secrets"}
     if is_token and count >= _SHORTEST_TOKEN and _is_a_choice():
         return token(count)
     return _below(1 << 8 * count).to_bytes(count, "big")

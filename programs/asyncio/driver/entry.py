@@ -21,6 +21,9 @@ class Program(Protocol):
 
     def parameters(self) -> list[wire.Message]: ...
 
+    def has_only_threads(self) -> bool:
+        """Tells whether its first run took steps, and had no event loop in any."""
+
     def run(self, given: dict[str, str]) -> None:
         """Executes one run, from the start. An exception that it raises is the run's failure."""
 
@@ -34,7 +37,14 @@ def open_program(settings: Settings, file: str, entry: str) -> Program:
 class Probe:
     """Directs a run that only looks at the program, and always makes the first choice."""
 
+    def __init__(self) -> None:
+        self.has_steps = self.has_loop = False
+
+    def has_only_threads(self) -> bool:
+        return self.has_steps and not self.has_loop
+
     def choose(self, run: Run) -> str:
+        self.has_steps, self.has_loop = True, self.has_loop or bool(run.loops)
         moves = run.moves()
         if moves and run.steps < _MAX_PROBE_STEPS:
             return moves[0]
@@ -110,6 +120,9 @@ class Function:
     def parameters(self) -> list[wire.Message]:
         return self.script.parameters() if self.script else _described(self.defaults)
 
+    def has_only_threads(self) -> bool:
+        return False
+
     def run(self, given: dict[str, str]) -> None:
         if self.script:
             self.script.run(given)
@@ -130,10 +143,11 @@ class Script:
         self.target: object = None  # the coroutine function that gets the parameters, if handed
         self.main: Function | None = None  # for runs that have parameters and no such function
         self.is_main_only = False  # the file exits as a script, before it starts anything
+        self.probe = Probe()
         if settings is not None:
             self._main_parameters: dict[str, Any] = {}
             self._calls_main = False
-            Probe().perform(settings, self._look)
+            self.probe.perform(settings, self._look)
             if self.is_main_only or (self._main_parameters and not self._calls_main):
                 self.main = Function(settings, file, "main")
 
@@ -184,6 +198,9 @@ class Script:
 
     def parameters(self) -> list[wire.Message]:
         return self.main.parameters() if self.main else _described(self.defaults)
+
+    def has_only_threads(self) -> bool:
+        return self.probe.has_only_threads() and not self._calls_main and self.main is None
 
     def run(self, given: dict[str, str]) -> None:
         run = runs.current

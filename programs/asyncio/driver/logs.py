@@ -1,12 +1,15 @@
 """The logging module keeps the program's handlers, so it starts fresh and is part of the state."""
 
 import logging
+import os
 import time
 import types
 from typing import Any
 
 from . import clock
 from .timers import SECOND
+
+_PROCESS_ID = 1000  # in every record, as the real one differs between workers
 
 _loggers = logging.root.manager.loggerDict
 _module = vars(logging)
@@ -18,7 +21,7 @@ def install() -> None:
     _module.update(time=types.SimpleNamespace(**{**vars(time), **stopped}))
     in_nanoseconds = isinstance(_module["_startTime"], int)
     _module.update(_startTime=clock.EPOCH * (SECOND if in_nanoseconds else 1))
-    _module.update(logThreads=False, logProcesses=False, logMultiprocessing=False)
+    _module.update(os=types.SimpleNamespace(**{**vars(os), "getpid": lambda: _PROCESS_ID}))
 
 
 def _changed() -> list[Any]:

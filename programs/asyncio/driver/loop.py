@@ -9,7 +9,7 @@ from contextvars import Context, copy_context
 from types import BuiltinMethodType, CoroutineType, FunctionType
 from typing import Any
 
-from . import assumptions, blocking, clock, frames, ready, runs, waits
+from . import assumptions, blocking, call_sites, clock, frames, ready, runs, waits
 from .tasks import Future, JobFuture, StockTask, Task
 from .threads import Suspension
 from .timers import NEVER, Timer, nanoseconds
@@ -20,6 +20,8 @@ _UNCATCHABLE = {getattr(signal, name, None) for name in ("SIGKILL", "SIGSTOP")}
 # Callbacks with which newer versions of asyncio only keep their own records. They are dropped, so
 # that the count of states does not depend on the version.
 _BOOKKEEPING = {"_discard_awaited_by", "_clear_awaited_by_callback", "_log_on_exception"}
+# The done callback with which a future cancels the job that it stands for, if it was cancelled.
+_FORWARD_CANCELLATION = "_chain_future.<locals>._call_check_cancel"
 
 
 class Generators(weakref.WeakKeyDictionary[Any, str]):
@@ -93,7 +95,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             actor.step = call
             run.woken.append(actor)
             self.ready.add(call, run.last_callback)
-        elif not _is_bookkeeping(callback):
+        elif not _has_no_effect(callback, args):
             self.ready.add(call)
             if callback is not ready.stop:
                 run.last_callback = call
@@ -110,9 +112,12 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     def call_soon_threadsafe(self, callback: Any, *args: Any, context: Any = None) -> ready.Call:
         thread, self._thread_id, self.is_asleep = self._thread_id, None, False
         try:
-            return self.call_soon(callback, *args, context=context)
+            call = self.call_soon(callback, *args, context=context)
         finally:
             self._thread_id = thread
+        if thread != self.run.thread.ident:
+            blocking.after_waking(sys._getframe(1))
+        return call
 
     def _check_call(self, callback: Any, method: str) -> None:
         self._check_closed()
@@ -131,7 +136,8 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             raise TypeError("when cannot be None")
         if isinstance(when, clock.Instant):
             return self.set_timer(when.at, callback, args, context)
-        return self.set_timer(clock.deadline_at(when), callback, args, context, is_absolute=True)
+        is_absolute = not call_sites.adds_to_new_reading(sys._getframe(1))
+        return self.set_timer(clock.deadline_at(when), callback, args, context, is_absolute)
 
     def set_timer(
         self, deadline: int, callback: Any, args: Any, context: Any, is_absolute: bool = False
@@ -150,7 +156,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             self._check_callback(func, "run_in_executor")
         future = super().run_in_executor(executor, func, *args)
         future.__class__ = JobFuture
-        blocking.after_submitting(sys._getframe(1))
+        blocking.after_waking(sys._getframe(1))
         return future
 
     async def shutdown_default_executor(self, timeout: float | None = None) -> None:
@@ -284,10 +290,12 @@ def _check_signal(sig: object) -> None:
         raise ValueError(f"invalid signal number {sig}")
 
 
-def _is_bookkeeping(callback: Any) -> bool:
+def _has_no_effect(callback: Any, args: tuple[Any, ...]) -> bool:
     function = callback.func if type(callback) is functools.partial else callback
     if type(function) is not FunctionType:
         return False
+    if function.__qualname__ == _FORWARD_CANCELLATION:
+        return not args[0].cancelled()
     return function.__name__ in _BOOKKEEPING and function.__module__ == "asyncio.tasks"
 
 

@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-import os
+import importlib
 import random
 import types
 import zlib
@@ -33,13 +33,6 @@ def _with(module: Any, **replaced: Any) -> Any:
     return types.SimpleNamespace(**{**vars(module), **replaced})
 
 
-_ZLIB = _with(
-    zlib,
-    compressobj=functools.partial(_ZlibStream, zlib.compressobj),
-    decompressobj=functools.partial(_ZlibStream, zlib.decompressobj),
-)
-
-
 def _token_bits(count: int) -> int:
     return int.from_bytes(draws.token(count // 8))
 
@@ -52,10 +45,8 @@ def _mask(_: int) -> bytes:
 # The globals that are set in each module.
 _REPLACED: dict[str, dict[str, Any]] = {
     "aiohttp.helpers": {"NO_EXTENSIONS": True},  # its parsers in C hide their state
-    "aiohttp.client": {"os": _with(os, urandom=draws.token)},
     # It uses partial only to draw masks.
     "aiohttp._websocket.writer": {"PACK_RANDBITS": _mask, "partial": lambda *_: int},
-    "websockets.extensions.permessage_deflate": {"zlib": _ZLIB},
     "websockets.frames": {"secrets": types.SimpleNamespace(token_bytes=_mask)},
     "websockets.asyncio.connection": {"random": _with(random, getrandbits=_token_bits)},
 }
@@ -69,9 +60,10 @@ def _adapt_frozenlist(module: Any) -> None:
     module.FrozenList = module.PyFrozenList
 
 
-def _adapt_compression(module: Any) -> None:
-    if hasattr(module, "set_zlib_backend"):
-        module.set_zlib_backend(_ZLIB)
+def _adapt_uvicorn(module: Any) -> None:
+    """It prefers httptools, whose parser hides its state."""
+    h11 = importlib.import_module("uvicorn.protocols.http.h11_impl")
+    module.AutoHTTPProtocol = h11.H11Protocol
 
 
 def _adapt_httpx(module: Any) -> None:
@@ -93,10 +85,12 @@ def _adapt_certifi(module: Any) -> None:
 
 
 def install() -> None:
+    for name in "compressobj", "decompressobj":
+        setattr(zlib, name, functools.partial(_ZlibStream, getattr(zlib, name)))
     for name in _REPLACED:
         imports.after_import(name, _replace)
     imports.after_import("frozenlist", _adapt_frozenlist)
-    imports.after_import("aiohttp.compression_utils", _adapt_compression)
+    imports.after_import("uvicorn.protocols.http.auto", _adapt_uvicorn)
     imports.after_import("certifi.core", _adapt_certifi)
     imports.after_import("httpx._transports.default", _adapt_httpx)
     # Clients hold one even for plain HTTP. Its certificates matter only to TLS, which is refused.

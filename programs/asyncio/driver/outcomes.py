@@ -33,7 +33,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
         value = repr(run.result)
     except Exception:  # which is no fault of the run
         value = show.value(run.result)
-    if run.printed:
+    if run.shows_output():
         value += ", printed: " + "".join(run.printed).removesuffix("\n")
     return {"kind": "returned", "value": show.without_addresses(value)}, []
 

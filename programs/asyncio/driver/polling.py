@@ -7,6 +7,7 @@ late. Under --order fifo it joins the loop's next round, as it does on a real lo
 import asyncio
 import select
 import selectors
+from collections.abc import Callable
 from contextvars import Context, copy_context
 from typing import Any
 
@@ -138,13 +139,21 @@ def _select(readers: Any, writers: Any, others: Any, timeout: float | None = Non
     lists = list(readers), list(writers), list(others)
     files = [file for files in lists for file in files]
     if frames.importing() or all(_number(file) < network.FIRST_DESCRIPTOR for file in files):
-        return _stock_select(*lists, timeout)
+        return _on_real_descriptors(lambda limit: _stock_select(*lists, limit), timeout)
     wanted = [
         (endpoint_of(f), event) for event, fs in ((READ, lists[0]), (WRITE, lists[1])) for f in fs
     ]
     _wait_for_any(wanted, timeout)
     readable = [file for file in lists[0] if _is_ready_or_closed(file, READ)]
     return readable, [file for file in lists[1] if _is_ready_or_closed(file, WRITE)], []
+
+
+def _on_real_descriptors(wait: Callable[[float | None], Any], timeout: float | None) -> Any:
+    """No other thread could run during a real wait, and so none could end it."""
+    run = runs.current
+    if len(run.threads) > 1 and timeout != 0 and not frames.importing():
+        run.refuse(DESCRIPTOR)
+    return wait(timeout)
 
 
 def _is_ready_or_closed(file: Any, event: int) -> bool:
@@ -179,7 +188,7 @@ class _Poll:
             real = _stock_poll()
             for pair in self.masks.items():
                 real.register(*pair)
-            return list(real.poll(timeout))
+            return list(_on_real_descriptors(real.poll, timeout))
         bits = {READ: _POLL_IN, WRITE: _POLL_OUT}
         wanted = [
             (n, event) for n, mask in self.masks.items() for event in bits if mask & bits[event]

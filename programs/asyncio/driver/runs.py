@@ -24,6 +24,7 @@ class Settings:
     any_timers: bool = False
     clocked: bool = False
     lines: bool = False
+    check: bool = False
     merge: bool = True
 
 
@@ -95,6 +96,10 @@ class Run:
         self.last_callback: Any = None  # the last plain callback that it scheduled
         self.caveat = ""
         self.has_read_clock = False
+
+    def shows_output(self) -> bool:
+        """Tells whether what was printed is part of the outcome. It cannot change a verdict."""
+        return bool(self.printed) and not self.settings.check
 
     def moves(self) -> list[str]:
         if self.failure is not None:
@@ -304,6 +309,12 @@ class Run:
         if actor.work._log_traceback:
             self.raised.append(actor.work)
         self.tree.end(actor)
+
+    def end_main_thread(self, error: BaseException | None = None) -> None:
+        """Notes that it is done, if it has had a place among the actors."""
+        if self.main.actor is not None and self.main.actor.work is not None:
+            self.main.result = error
+            self.tree.end(self.main.actor)
 
     def unretrieved(self) -> list[Any]:
         failed = [future for future in self.raised if future._log_traceback]

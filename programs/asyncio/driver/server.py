@@ -39,7 +39,6 @@ _TRAITS = {
     "mergeable": True,
     "jumps": True,
     "mustEnd": True,
-    "fifoRuntime": "Stock asyncio",
     "assumptionOrder": assumptions.RISKIEST_FIRST,
     "unrepeatable": "it may depend on the order of a set of functions, a file, "
     "or state in an installed package (see --include)",
@@ -91,6 +90,7 @@ class Server:
         if not self.run.over:
             if self.moves or (self.is_replaying and self.is_trusted):
                 self.run.stray()
+            self.run.end_main_thread(None if isinstance(error, SystemExit) else error)
             self._report({"moves": []}, *outcomes.of_script(self.run, error))
             self.request = wire.receive()
 
@@ -243,18 +243,23 @@ def _prepare(request: wire.Message) -> None:
     lifecycle.install()
 
 
+def _traits(program: entry.Program) -> wire.Message:
+    """Threads have no order of their own that a report could speak of."""
+    return _TRAITS if program.has_only_threads() else {**_TRAITS, "fifoRuntime": "Stock asyncio"}
+
+
 def _open(request: wire.Message) -> entry.Program:
     settings, test = Settings(_file(request)), request["options"]["test"]
     scratch.choose(request["options"]["scratch"])
     if not test:
         program = entry.open_program(settings, imports.finder.file, request["entry"])
-        wire.send({"params": program.parameters(), **_TRAITS})
+        wire.send({"params": program.parameters(), **_traits(program)})
         return program
     if test["list"]:
         wire.finish(suites.list_tests(settings, test["name"]))
     case = cases.Case(request["path"], test["name"], test["alone"])
     opened = suites.Test(settings, case)
-    wire.send({**_TRAITS, **opened.traits()})
+    wire.send({**_traits(opened), **opened.traits()})
     return opened
 
 
@@ -269,7 +274,7 @@ def _serve() -> NoReturn:
             request = wire.receive()
             continue
         if mode := request["start"].get("mode"):
-            flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines"))
+            flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines", "check"))
             settings, shared = Settings(*(path, *flags, merge)), _Shared()
         script = functools.partial(program.run, request["start"]["args"])
         server = Server(settings, request, shared)

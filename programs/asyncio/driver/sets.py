@@ -1,7 +1,8 @@
-"""Makes a choice of each order that asyncio takes from a set of futures."""
+"""Makes a choice of each order that asyncio or concurrent.futures takes from a set of futures."""
 
 import ast
 import asyncio
+import concurrent.futures
 import itertools
 import sys
 from collections.abc import Callable, Iterator
@@ -14,8 +15,13 @@ from .tasks import Task
 _members: Any = vars(asyncio.tasks)
 _stock_wait, _stock_as_completed = _members["_wait"], _members["as_completed"]
 _TASK_MAKERS = {"create_task", "ensure_future", "create_future", "Future", "run_in_executor"}
+_TASK_MAKERS |= {"submit"}
 _FUTURE_SET = "__set of futures__"
 _CANCEL_ALL = vars(asyncio.runners)["_cancel_all_tasks"].__code__
+
+
+def _is_future(item: object) -> bool:
+    return asyncio.isfuture(item) or isinstance(item, concurrent.futures.Future)
 
 
 class FutureSet(set[Any]):
@@ -27,7 +33,7 @@ class FutureSet(set[Any]):
         order: list[Any] = getattr(self, "_order", [])
         if len(order) != len(self) or not self.issuperset(order):
             order = list(set.__iter__(self))
-            if all(map(asyncio.isfuture, order)):
+            if all(map(_is_future, order)):
                 order = runs.current.in_some_order(order)
             self._order = order
         return order
@@ -147,6 +153,13 @@ def _with_callbacks_in_some_order(schedule: Callable[[], Any]) -> Any:
     return result
 
 
+def _adapt_jobs(module: Any) -> None:
+    """Adapts wait and as_completed of concurrent.futures, through globals that only they use."""
+    pair = module.DoneAndNotDoneFutures
+    module.DoneAndNotDoneFutures = lambda done, rest: pair(FutureSet(done), FutureSet(rest))
+    module.list = lambda done: list(FutureSet(done))
+
+
 def install() -> None:
     FutureSet.__name__ = "set"
     sources.before_compiling.append(_converting_sets_of_tasks)
@@ -154,5 +167,6 @@ def install() -> None:
     operators = [f"__{side}{name}__" for name in ("or", "and", "sub", "xor") for side in ("", "r")]
     for name in "copy", "union", "intersection", "difference", "symmetric_difference", *operators:
         setattr(FutureSet, name, _keeping_class(name))
+    _adapt_jobs(sys.modules["concurrent.futures._base"])
     _members.update(_wait=_wait, all_tasks=_all_tasks, as_completed=_as_completed)
     vars(asyncio).update(all_tasks=_all_tasks, as_completed=_as_completed)

@@ -2,21 +2,19 @@
 
 Python shows the variables of a running frame, but not its operand stack, nor what native
 code between two frames holds. The source tells when there is nothing there, and the
-user's `for` loops are compiled so that a variable shows their iterators.
+user's `for` and `with` statements are compiled so that variables show what they hold.
 """
 
 import ast
 import asyncio
-import dis
 import functools
 import inspect
 import itertools
-import linecache
 import re
 from types import CodeType, FrameType
 from typing import Any
 
-from . import frames, sources
+from . import call_sites, frames, sources
 
 _LOOP_STEP = asyncio.Handle._run.__code__
 # Wherever these modules wait, their variables say how they go on.
@@ -26,9 +24,9 @@ _IN_ORDER = (
     *(ast.Call, ast.keyword, ast.Attribute, ast.Subscript, ast.Await, ast.NamedExpr, ast.Yield),
     *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.Tuple, ast.List),
 )
-_USES_THREADS = re.compile(rb"[Tt]hread|[Ee]xecutor|time\.sleep|import queue|from queue")
+_SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+_LISTS_VARIABLES = re.compile(rb"locals|globals\(|vars\(\)")
 _ITER = "__for iter__"
-_Position = tuple[int | None, int | None, int | None, int | None]
 
 
 def of_wait(top: FrameType | None, is_main: bool) -> list[FrameType]:
@@ -51,64 +49,73 @@ def is_function(frame: FrameType) -> bool:
     return bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
 
 
-def position(frame: FrameType) -> _Position:
-    """Unlike the number of the instruction, this does not change as Python optimises the code."""
-    return _position(frame.f_code, frame.f_lasti)
+def hides_something(stack: list[FrameType], has_exception: bool) -> bool:
+    """Tells whether the variables and positions of some frames may not say how they go on.
 
-
-@functools.lru_cache(4096)
-def _position(code: CodeType, instruction: int) -> _Position:
-    return next(itertools.islice(code.co_positions(), instruction // 2, None))
-
-
-def hides_something(stack: list[FrameType]) -> bool:
-    """Tells whether the variables and positions of some frames may not say how they go on."""
+    The second argument tells whether any of them is handling an exception.
+    """
     for callee, frame in itertools.pairwise(stack):
         if frames.is_drivers(frame) or frame.f_globals.get("__name__") in _HIDING_NOTHING:
             continue
-        name = _lone_call(frame.f_code.co_filename, frame.f_code, position(frame))
+        code, called = frame.f_code, callee.f_code.co_name
+        name = _lone_call(code.co_filename, code, call_sites.position(frame), called, has_exception)
         if name is None:
             return True
         # Under another name, the user's call may go through native code, as list(map(f, x)) does.
-        is_direct = name in ("", callee.f_code.co_name) or frames.is_drivers(callee)
+        is_direct = name in ("", called) or frames.is_drivers(callee)
         if frames.is_own(frame) and not is_direct:
             return True
     return False
 
 
 @functools.lru_cache(4096)
-def _lone_call(file: str, code: CodeType, at: _Position) -> str | None:
+def _lone_call(
+    file: str, code: CodeType, at: call_sites.Position, called: str, has_exception: bool
+) -> str | None:
     """Returns the name that is called at a position, unless other values may be pending.
 
     The name is empty where a `with` or `for` statement makes the call.
     """
     line, end_line, column, end_column = at
-    module = statement = _parsed(file)
+    module = statement = call_sites.parsed(file)
     scope, is_hiding = "<module>", False
     while inner := next((s for s in _blocks(statement) if _spans(s, line, column)), None):
         if isinstance(statement, ast.Try | ast.TryStar):
-            is_hiding = is_hiding or inner not in (*statement.body, *statement.orelse)
+            if inner not in (*statement.body, *statement.orelse):
+                is_hiding = is_hiding or has_exception or _has_jump(statement)
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
             scope, is_hiding = statement.name, False
         statement = inner
-        if isinstance(inner, ast.For | ast.AsyncFor):
-            is_hiding = is_hiding or _iterator_name(inner) not in (
-                *code.co_varnames,
-                *code.co_names,
-            )
+        is_with = isinstance(inner, ast.With | ast.AsyncWith) and file in sources.shown
+        if is_with or isinstance(inner, ast.For | ast.AsyncFor):
+            is_hiding = is_hiding or not {*_holders(inner)} <= {*code.co_varnames, *code.co_names}
     if is_hiding or scope != code.co_name:
         return None
     if isinstance(statement, ast.For):
         calls = [node for node in ast.walk(statement.iter) if isinstance(node, ast.Call)]
         return "" if all(_is_plain(arg, module) for call in calls for arg in call.args) else None
     if isinstance(statement, ast.With | ast.AsyncWith):
-        nodes = (node for item in statement.items for node in ast.walk(item))
-        return None if any(isinstance(node, ast.Call) for node in nodes) else ""
+        if called == "__exit__":
+            return None if _has_jump(statement) else ""
+        return "" if called == "__enter__" or not any(map(_has_call, statement.items)) else None
     if isinstance(statement, ast.AugAssign) and not _is_plain(statement.target, module):
         return None
     expression = getattr(statement, "value", None) or getattr(statement, "test", None)
     call = expression and _call_after_plain_operands(expression, (end_line, end_column), module)
     return str(getattr(call.func, "attr", None) or getattr(call.func, "id", "?")) if call else None
+
+
+def _has_call(tree: ast.AST) -> bool:
+    return any(isinstance(node, ast.Call) for node in ast.walk(tree))
+
+
+def _has_jump(statement: ast.AST) -> bool:
+    """While a clean-up runs, no variable shows which jump it interrupts, nor what is returned."""
+    jumps = ast.Return, ast.Break, ast.Continue
+    return any(
+        isinstance(inner, jumps) or (not isinstance(inner, _SCOPES) and _has_jump(inner))
+        for inner in ast.iter_child_nodes(statement)
+    )
 
 
 def _call_after_plain_operands(node: Any, end: Any, module: ast.AST) -> ast.Call | None:
@@ -142,11 +149,6 @@ def _shared_names(module: ast.AST) -> set[str]:
     return {name for node in declarations for name in node.names}
 
 
-@functools.cache
-def _parsed(file: str) -> ast.AST:
-    return ast.parse("".join(linecache.getlines(file)))
-
-
 def _blocks(node: ast.AST) -> list[Any]:
     kinds = ast.stmt, ast.ExceptHandler
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, kinds)]
@@ -157,12 +159,16 @@ def _spans(node: Any, line: int | None, column: int | None) -> bool:
     return bool(start <= (line or 0, column or 0) < end)
 
 
-def _iterator_name(loop: ast.For | ast.AsyncFor) -> str:
-    return f"__for {loop.lineno}__"
+def _holders(statement: Any) -> dict[str, Any]:
+    """Names a variable for a loop's iterator, and for each context manager that a call gives."""
+    if isinstance(statement, ast.For | ast.AsyncFor):
+        return {f"__for {statement.lineno} {statement.col_offset}__": statement}
+    items = (item for item in statement.items if _has_call(item.context_expr))
+    return {f"__with {i.context_expr.lineno} {i.context_expr.col_offset}__": i for i in items}
 
 
-class _IteratorNamer(ast.NodeTransformer):
-    """Keeps the iterator of each `for` loop in a variable, while the loop runs.
+class _HolderAdder(ast.NodeTransformer):
+    """Keeps what a `for` or `with` statement holds in variables, while the statement runs.
 
     That is only done in plain functions and at the top of a file, where threads wait.
     """
@@ -172,39 +178,33 @@ class _IteratorNamer(ast.NodeTransformer):
 
     def visit(self, node: Any) -> Any:
         before = self.is_wanted
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        if isinstance(node, _SCOPES):
             self.is_wanted = isinstance(node, ast.FunctionDef)
         self.generic_visit(node)
         self.is_wanted = before
-        if not (before and isinstance(node, ast.For)):
+        if not (before and isinstance(node, ast.For | ast.With) and (holders := _holders(node))):
             return node
-        name = _iterator_name(node)
-        iterator = ast.Call(ast.Name(_ITER, ast.Load()), [node.iter], [])
-        node.iter = ast.Name(name, ast.Load())
-        keep = ast.Assign([ast.Name(name, ast.Store())], iterator)
-        loop = ast.Try([node], [], [], [ast.Delete([ast.Name(name, ast.Del())])])
-        ast.copy_location(node.iter, iterator.args[0])
-        return [
-            ast.fix_missing_locations(ast.copy_location(new, node.iter)) for new in (keep, loop)
-        ]
+        for name, part in holders.items():
+            if isinstance(part, ast.For):
+                iterator = ast.Call(ast.Name(_ITER, ast.Load()), [part.iter], [])
+                part.iter = _assigned(name, ast.copy_location(iterator, part.iter))
+            else:
+                part.context_expr = _assigned(name, part.context_expr)
+        declare = ast.Assign([ast.Name(name, ast.Store()) for name in holders], ast.Constant(None))
+        forget = ast.Delete([ast.Name(name, ast.Del()) for name in holders])
+        statements = declare, ast.Try([node], [], [], [forget])
+        return [ast.fix_missing_locations(ast.copy_location(new, node)) for new in statements]
 
 
-def _name_iterators(_: str, source: bytes, tree: ast.Module) -> None:
-    if _USES_THREADS.search(source) and b"locals" not in source:
-        _IteratorNamer().visit(tree)
+def _assigned(name: str, value: ast.expr) -> ast.expr:
+    return ast.copy_location(ast.NamedExpr(ast.Name(name, ast.Store()), value), value)
+
+
+def _add_holders(_: str, source: bytes, tree: ast.Module) -> None:
+    if not _LISTS_VARIABLES.search(source):
+        _HolderAdder().visit(tree)
 
 
 def install() -> None:
-    sources.before_compiling.append(_name_iterators)
+    sources.before_compiling.append(_add_holders)
     sources.shadows[_ITER] = iter
-
-
-def is_awaiting_call(frame: FrameType) -> bool:
-    """Tells whether the result of the call that a frame is making is awaited at once."""
-    return _is_awaited(frame.f_code, frame.f_lasti)
-
-
-@functools.lru_cache(4096)
-def _is_awaited(code: CodeType, instruction: int) -> bool:
-    later = (i.opname for i in dis.get_instructions(code) if i.offset > instruction)
-    return next(later, "") == "GET_AWAITABLE"

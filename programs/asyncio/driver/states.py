@@ -5,6 +5,7 @@ from types import FrameType
 from typing import Any
 
 from . import (
+    call_sites,
     digest,
     draws,
     environment,
@@ -74,7 +75,7 @@ class States:
             clocked and _time(run),
             tasks.are_numbered() and run.tasks_made,
             run.tree.most_live > MANY_TASKS and run.tree.most_live,
-            bool(run.printed) and self._output(),
+            run.shows_output() and self._output(),
             bool(run.tokens_made) and str(sorted(run.tokens_made.items())),
             run.tree.top.children,
             draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
@@ -131,11 +132,11 @@ def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
     """If the frames may hide something, the step that made the call stands for it."""
     if wait.frames is None:
         wait.frames = stacks.of_wait(wait.frame, is_main)
-        if not stacks.hides_something(wait.frames):
+        if not stacks.hides_something(wait.frames, wait.exception is not None):
             wait.origin = 0
     parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
     for frame in wait.frames:
-        parts += frame.f_code, str(stacks.position(frame))
+        parts += frame.f_code, str(call_sites.position(frame))
         if frames.is_drivers(frame):
             parts += [v for v in frames.variables(frame).values() if type(v) is not FrameType]
         elif stacks.is_function(frame):

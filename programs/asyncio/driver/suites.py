@@ -94,14 +94,14 @@ def _worked_once(error: Exception) -> bool:
 
 class _FirstRun(entry.Probe):
     def __init__(self) -> None:
-        self.has_steps = self.reads_clock = False
+        super().__init__()
+        self.reads_clock = False
 
     def note(self, run: Run) -> None:
         self.has_steps = self.has_steps or bool(run.threads)
         self.reads_clock = self.reads_clock or run.has_read_clock
 
     def choose(self, run: Run) -> str:
-        self.has_steps = True
         self.note(run)
         return super().choose(run)
 
@@ -131,6 +131,9 @@ class Test:
 
     def parameters(self) -> list[wire.Message]:
         return []
+
+    def has_only_threads(self) -> bool:
+        return self.first.has_only_threads()
 
     def run(self, given: dict[str, str]) -> None:
         result = "skipped"  # in only some schedules

@@ -51,7 +51,7 @@ class Timer(asyncio.TimerHandle):
         self.owner: str = run.actor.place
         self.step: int = run.steps  # that made it
         self.is_sleep = callback is END_SLEEP or loop is None
-        self.is_absolute = False  # the program gave its time, and not its delay
+        self.is_absolute = False  # its deadline may be the very float that another timer has
         self.follows = False  # it was made just after another that is due at the same time
 
     @property

@@ -73,6 +73,8 @@ class Shown:
 
     def _add_object(self, scope: str, path: str, item: Any) -> None:
         kind = type(item)
+        if kind.__module__ == "unittest.mock":  # its `call` is a tuple, but no data
+            return
         if issubclass(kind, _DATA):
             if kind not in (list, set, tuple) or type(next(iter(item), None)) is not Task:
                 self.values[scope, path] = show.value(item)

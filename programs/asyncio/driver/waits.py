@@ -35,7 +35,7 @@ def of_blocking_call(wait: Wait) -> tuple[str, str]:
         return "waits for the other threads to end", ""
     if own is None and ("_worker" in names or "get" in names):
         return "waits for work", where
-    if "_start" in names or "after_submitting" in names or not inner:
+    if "_start" in names or "after_waking" in names or not inner:
         return "yields", where
     words = _call(inner[0], own, "waits in") + _inside(inner)
     if wait.is_over():
