@@ -46,6 +46,7 @@ func TestProgramsThatCannotBeExplored(t *testing.T) {
 		{caught("while True: print('x' * 99)"), "app.py:4: floods the output"},
 		{caught("import _thread; _thread.start_new_thread(print, ())"), "app.py:4: starts a thread through _thread"},
 		{caught("import select, threading; threading.Timer(1, int).start(); select.select(os.pipe()[:1], [], [])"), "app.py:4: waits on a file descriptor"},
+		{caught("import signal; signal.raise_signal(signal.SIGTERM)"), "app.py:4: sends a signal"},
 		{caught("sys.stdin.readline()"), "app.py:4: reads standard input"},
 		{"\nassert 'seen' not in vars(sys)\nvars(sys)['seen'] = 1\nasync def main(): pass", "app.py:2: AssertionError; the file could be imported once"},
 		{"\nsys.exit(2)", "app.py:2: exits before it starts a task"},

@@ -163,6 +163,33 @@ logging.basicConfig(stream=(log := io.StringIO()), format="%(threadName)s %(thre
 async def main():
     logging.error("")
     assert log.getvalue().startswith("MainThread ")`},
+		"logging and warnings start as in a new process": {verdict: "proved", absent: words("differs"), program: `
+import logging, warnings
+assert logging.getLogRecordFactory() is logging.LogRecord
+logging.setLogRecordFactory(lambda *args: logging.LogRecord(*args))
+child = logging.getLogger("shop.cart")
+class Mine(logging.Logger): pass
+logging.setLoggerClass(Mine)
+assert type(parent := logging.getLogger("shop")) is Mine and child.parent is parent
+async def main():
+    with warnings.catch_warnings(record=True) as seen: warnings.warn("old")
+    assert seen
+    warnings.simplefilter("error")
+    await asyncio.gather(asyncio.sleep(0), asyncio.sleep(0))`},
+		"a module that is loaded by its path": {verdict: "violated", words: words("store.last = 1"), program: `
+import importlib.util, tempfile
+with open(path := tempfile.mkdtemp() + "/store.py", "w") as file:
+    file.write("async def put(value): global last; last = value")
+spec = importlib.util.spec_from_file_location("store", path)
+spec.loader.exec_module(store := sys.modules.setdefault("store", importlib.util.module_from_spec(spec)))
+async def main():
+    await asyncio.gather(store.put(1), store.put(2))
+    assert store.last == 2`},
+		"a guard that needs an argument is named": {verdict: "proved", words: words("is left out", "no signal arrives"), program: `
+import signal
+async def main(n=1): signal.alarm(n)
+if __name__ == "__main__":
+    asyncio.run(main(int(sys.argv[1])))`},
 		"each loop has its own callbacks": {verdict: "proved", program: `
 log, idle = [], asyncio.new_event_loop()
 idle.call_soon(log.append, 1)

@@ -218,6 +218,7 @@ func TestServicesTestsNamedAlone(t *testing.T) {
 	python := servicesPython(t)
 	for path, want := range map[string][]string{
 		"testdata/services/test_fixture.py::test_inc":          {"violated: ", "assert 1 == 2"},
+		suites + "strict/tests/test_patches.py::test_tmp_path": {"proved: "},
 		suites + "strict/tests/test_marks.py::test_fifo":       {"proved: "},
 		suites + "strict/tests/test_marks.py::test_xfail":      {onlyOutOfOrder},
 		suites + "strict/tests/test_marks.py::test_fif":        {"refused: ", "no such test"},

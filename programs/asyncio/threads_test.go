@@ -96,6 +96,10 @@ async def read(): return config["port"]
 threading.Thread(target=loop.run_forever, daemon=True).start()
 future = asyncio.run_coroutine_threadsafe(read(), loop)
 config["port"] = 1; future.result()`},
+		"a thread that spins on an event": {verdict: "proved", program: `
+done = threading.Event()
+threading.Timer(0, done.set).start()
+while not done.is_set(): pass`},
 		"wait gives a set of jobs": {verdict: "violated", words: words("[1, 0]"), program: `
 with futures.ThreadPoolExecutor(1) as pool:
     jobs = [pool.submit(int, i) for i in range(2)]

@@ -450,7 +450,8 @@ def install() -> None:
         _yielding(lock, name, lambda lock: not lock._block.is_held)
         _yielding(threading.Semaphore, name, lambda semaphore: semaphore._value)
     _yielding(threading.Condition, "__enter__", bool)
-    _yielding(threading.Event, "wait", threading.Event.is_set)
+    _yielding(threading.Event, "wait", lambda event: event._flag)
+    _yielding(threading.Event, "is_set", bool)
     _yielding(queue.Queue, "get", lambda items: items._qsize())
     _yielding(queue.Queue, "put", lambda items: not 0 < items.maxsize <= items._qsize())
     for name in "result", "exception":

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import linecache
 import os
 import sys
 from collections.abc import Callable
@@ -171,7 +172,9 @@ class Script:
         run.on_entry = see
         try:
             _execute(self.file, self.module)
-        except SystemExit:
+        except (SystemExit, IndexError) as error:
+            if isinstance(error, IndexError) and "argv" not in _failing_line(error):
+                raise
             members = vars(sources.modules[self.module])
             if handed or run.steps or not _is_callable_bare(members.get("main")):
                 raise
@@ -235,6 +238,11 @@ def _execute(file: str, name: str) -> dict[str, Any]:
             "so an installed package may keep state from one run to the next (see --include)"
         )
     return vars(module)
+
+
+def _failing_line(error: BaseException) -> str:
+    *_, last = frames.traceback_entries(error.__traceback__)
+    return linecache.getline(last.tb_frame.f_code.co_filename, last.tb_lineno)
 
 
 def _call(function: Any, args: dict[str, Any]) -> None:

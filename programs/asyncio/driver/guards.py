@@ -2,16 +2,18 @@
 
 import _thread
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from . import environment, frames, runs, scratch
+from . import assumptions, environment, frames, runs, scratch
 from .loop import Loop
 from .polling import DESCRIPTOR
 
 _SOCKET = "uses the network; real sockets cannot be explored"
 _PROCESS = "starts a process; real subprocesses cannot be explored"
+_SIGNAL = "sends a signal, which cannot be explored"
 _THREAD = "starts a thread through _thread, which cannot be explored; threading.Thread can"
 
 
@@ -26,7 +28,7 @@ _REFUSED = {
     **_each("subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess", _PROCESS),
     **_each("os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile", _PROCESS),
     "raw thread": _THREAD,
-    **_each("os.kill os.killpg", "sends a signal, which cannot be explored"),
+    **_each("os.kill os.killpg signal.pthread_kill", _SIGNAL),
 }
 # The positions of the paths that each changes, each with that of its dir_fd, if it has one.
 _CHANGED_PATHS: dict[str, list[tuple[int, int | None]]] = {
@@ -102,6 +104,16 @@ def _refusal(reason: str) -> Callable[..., NoReturn]:
     return lambda *_, **__: runs.current.refuse(reason)
 
 
+def _unset_timer(time_left: object) -> Callable[..., object]:
+    """A real timer would go off in some later run."""
+
+    def set_timer(*_: object) -> object:
+        runs.current.assume(assumptions.SIGNALS)
+        return time_left
+
+    return set_timer
+
+
 def _audited(module: object, name: str, event: str) -> None:
     def call(*args: object, **options: object) -> object:
         _audit(event, args)
@@ -117,6 +129,8 @@ def install() -> None:
         setattr(Loop, method, _refusal(reason))
     for name in "_exit", "abort":
         setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
+    vars(signal).update(raise_signal=_refusal(_SIGNAL))
+    vars(signal).update(alarm=_unset_timer(0), setitimer=_unset_timer((0.0, 0.0)))
     # For these, some or all versions raise no audit event.
     _audited(_thread, "start_new_thread", "raw thread")
     _audited(sys.modules.get("_posixsubprocess"), "fork_exec", "_posixsubprocess.fork_exec")

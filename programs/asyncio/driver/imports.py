@@ -75,8 +75,23 @@ class Finder:
         self.included = [self._package_named(name) for name in include]
         finders: list[Any] = sys.meta_path
         finders.insert(0, self)
+        self._take_over_loading_by_path()
         if is_script:
             self._forget_hiding_modules()
+
+    def _take_over_loading_by_path(self) -> None:
+        """A module that comes from spec_from_file_location passes no finder."""
+
+        def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            place = os.path.abspath(loader.path)
+            if self._is_own(module.__name__, place):
+                sources.shown.setdefault(place, self._as_shown(place))
+                sources.execute(module, place)
+            else:
+                stock(loader, module)
+
+        stock = SourceFileLoader.exec_module
+        SourceFileLoader.exec_module = exec_module  # type: ignore[assignment]
 
     def _package_named(self, given: str) -> str:
         """Accepts the name as pip spells it too."""

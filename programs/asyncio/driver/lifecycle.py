@@ -6,7 +6,6 @@ import contextvars
 import gc
 import signal
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -55,7 +54,6 @@ def install() -> None:
             module.install()
     output.reset()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # ravel decides what Ctrl-C does
-    warnings.simplefilter("ignore")
     sys.unraisablehook = lambda _: None
     # Finalizers are the program's code, and must not run at times that differ between runs.
     gc.disable()

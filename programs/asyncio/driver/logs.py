@@ -1,9 +1,14 @@
-"""The logging module keeps the program's handlers, so it starts fresh and is part of the state."""
+"""Logging and warnings keep the program's settings, so they start fresh in each run.
+
+Those of logging are part of the state.
+"""
 
 import logging
 import os
+import sys
 import time
 import types
+import warnings
 from typing import Any
 
 from . import clock
@@ -13,6 +18,9 @@ _PROCESS_ID = 1000  # in every record, as the real one differs between workers
 
 _loggers = logging.root.manager.loggerDict
 _module = vars(logging)
+_HOOKS = {"_logRecordFactory": logging.LogRecord, "_loggerClass": logging.Logger}
+_warnings: Any = warnings
+_FILTERS = list(warnings.filters)
 
 
 def install() -> None:
@@ -56,7 +64,29 @@ def parts() -> list[Any]:
     return found
 
 
+def _is_of_past_run(definition: Any) -> bool:
+    """The user's modules have been dropped by the time that a run begins."""
+    return getattr(definition, "__module__", None) not in sys.modules
+
+
+def _forget(name: str, logger: logging.Logger) -> None:
+    """Leaves the tree of loggers as if nobody had asked for this one."""
+    del _loggers[name]
+    for other in list(_loggers.values()):
+        if isinstance(other, logging.Logger) and other.name.startswith(name + "."):
+            logging.root.manager._fixupParents(other)  # type: ignore[attr-defined]
+        elif isinstance(other, logging.PlaceHolder):
+            other.loggerMap.pop(logger, None)
+
+
 def reset() -> None:
+    logging.captureWarnings(False)
+    warnings.resetwarnings()
+    _warnings.filters += _FILTERS
+    _module.update({n: stock for n, stock in _HOOKS.items() if _is_of_past_run(_module[n])})
+    for name, known in list(_loggers.items()):
+        if isinstance(known, logging.Logger) and _is_of_past_run(type(known)):
+            _forget(name, known)
     for logger in logging.root, *_changed():
         logger.handlers = [h for h in logger.handlers if type(h) is logging.NullHandler]
         logger.filters, logger.disabled, logger.propagate = [], False, True

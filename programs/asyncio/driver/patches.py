@@ -69,6 +69,11 @@ def parts() -> list[Any]:
     return found
 
 
+def keep() -> None:
+    """Makes the changes so far last for all runs."""
+    _attributes.clear()
+
+
 def reset() -> None:
     if mock := sys.modules.get("unittest.mock"):
         with contextlib.suppress(Exception):

@@ -16,7 +16,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from . import clock, imports, runs, scratch, sources
+from . import clock, imports, patches, runs, scratch, sources
 from .snapshots import Snapshot
 
 pytest: Any = __import__("pytest")
@@ -108,7 +108,9 @@ class Sessions:
         config = self.config = configure(plugin)
         self.path = sys.path.copy()
         self.own = self._remove_own_plugins()
+        patches.reset()  # those of the user's plugins, which each run makes again
         self.session = start(config)
+        patches.keep()  # pytest patches its own configuration
         self.snapshot = Snapshot([config, self.session], _is_pytests)
         # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
         self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})

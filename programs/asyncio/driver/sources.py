@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from types import CodeType, ModuleType
 from typing import Any
 
+from . import scratch
+
 shown: dict[str, str] = {}  # each own file's path as people see it, by its code's file name
 modules: dict[str, ModuleType] = {}  # of this run
 words: set[str] = set()  # every attribute and global that this run's modules name
@@ -51,7 +53,9 @@ def execute(module: ModuleType, path: str | None) -> None:
     """Runs a module's file. A namespace package has none."""
     modules[module.__name__] = module
     if path is not None:
-        file = compiled(path)
+        # A file that the program has written may be another in each run.
+        is_temporary = scratch.is_used and scratch.holds(path)
+        file = compiled.__wrapped__(path) if is_temporary else compiled(path)
         words.update(file.names)
         vars(module).update({name: shadows[name] for name in shadows if name in file.names})
         for function in before_executing:
