@@ -100,6 +100,11 @@ config["port"] = 1; future.result()`},
 done = threading.Event()
 threading.Timer(0, done.set).start()
 while not done.is_set(): pass`},
+		"a job that is reported done too early": {verdict: "violated", words: words("IndexError"), program: `
+jobs, results = queue.Queue(), []
+def work(): job = jobs.get(); jobs.task_done(); results.append(job)
+jobs.put(1); threading.Thread(target=work).start()
+jobs.join(); results[0]`},
 		"wait gives a set of jobs": {verdict: "violated", words: words("[1, 0]"), program: `
 with futures.ThreadPoolExecutor(1) as pool:
     jobs = [pool.submit(int, i) for i in range(2)]

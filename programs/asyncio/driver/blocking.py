@@ -458,7 +458,10 @@ def install() -> None:
         _yielding(concurrent.futures.Future, name, concurrent.futures.Future.done)
     for name in "submit", "map":
         _waking(concurrent.futures.ThreadPoolExecutor, name)
+    _waking(concurrent.futures.Future, "set_result")
     _waking(threading.Event, "set")
+    _waking(threading.Barrier, "wait")
+    _waking(queue.Queue, "task_done")
     _name_jobs()
 
 
