@@ -18,12 +18,35 @@ func TestServicesOnCommonPackages(t *testing.T) {
 		{program: "starlette_mw_sync", options: params("sync", "true"), verdict: "proved", absent: words("differs between runs")},
 		{program: "uvloop_run", verdict: "proved"},
 		{program: "uuid4", verdict: "proved", words: words("tokens are distinct")},
-		{program: "aiosqlite_memory", verdict: "inconclusive", words: words("opens a database")},
+		{program: "aiosqlite_memory", verdict: "proved", words: words("sqlite3.Connection")},
 		{program: "cancel_not_shown", verdict: "violated", words: words("cancels connect(False)")},
 		{program: "httpcore_report", verdict: "violated", words: words("deadlock", "httpcore/_async/connection_pool.py:")},
 	} {
 		t.Run(c.program, func(t *testing.T) {
 			c.run(t, asyncio.Program{Path: "testdata/services/" + c.program + ".py", Python: python})
+		})
+	}
+}
+
+func TestServicesClientsOfFastAPI(t *testing.T) {
+	t.Parallel()
+	python := servicesPython(t)
+	for name, source := range map[string]string{
+		"a client that runs the loop on a thread": `
+from fastapi.testclient import TestClient
+with TestClient(app) as client:
+    pass`,
+		"a compressed reply to an upload": `
+app.add_middleware(GZipMiddleware, minimum_size=0)
+@app.post("/")
+async def echo(file: fastapi.UploadFile): return await file.read()
+async def main():
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+        assert (await client.post("http://app/", files={"file": b"x"})).json() == "x"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			const start = "\nimport fastapi, httpx\nfrom fastapi.middleware.gzip import GZipMiddleware\napp = fastapi.FastAPI()"
+			verdictCase{options: explore.Options{MaxStates: 300}, verdict: "proved", absent: words("kept apart")}.run(t, app(t, python, start+source))
 		})
 	}
 }

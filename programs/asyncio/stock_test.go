@@ -142,6 +142,54 @@ async def main():
     loop.call_later(1, log.append, 2), loop.call_later(1, log.append, 3)
     await asyncio.sleep(2)
     assert log == [1, 2, 3]`},
+		"deadlines from separate readings keep their order": {verdict: "proved", program: `
+async def main():
+    loop, log = asyncio.get_running_loop(), []
+    for i in 0, 2:
+        loop.call_at(loop.time() + 1, log.append, i)
+        when = loop.time() + 1
+        loop.call_at(when, log.append, i + 1)
+    await asyncio.sleep(2)
+    assert log == [0, 1, 2, 3]`},
+		"a heartbeat that prints does not hide a hang": {verdict: "violated", program: `
+async def beat():
+    while True: print("alive"); await asyncio.sleep(1)
+async def main():
+    task = asyncio.create_task(beat())
+    await asyncio.Event().wait()`, options: explore.Options{MaxStates: 100}},
+		"a log's format may name the thread and process": {verdict: "proved", program: `
+import io, logging
+logging.basicConfig(stream=(log := io.StringIO()), format="%(threadName)s %(thread)d %(process)d")
+async def main():
+    logging.error("")
+    assert log.getvalue().startswith("MainThread ")`},
+		"logging and warnings start as in a new process": {verdict: "proved", absent: words("differs"), program: `
+import logging, warnings
+assert logging.getLogRecordFactory() is logging.LogRecord
+logging.setLogRecordFactory(lambda *args: logging.LogRecord(*args))
+child = logging.getLogger("shop.cart")
+class Mine(logging.Logger): pass
+logging.setLoggerClass(Mine)
+assert type(parent := logging.getLogger("shop")) is Mine and child.parent is parent
+async def main():
+    with warnings.catch_warnings(record=True) as seen: warnings.warn("old")
+    assert seen
+    warnings.simplefilter("error")
+    await asyncio.gather(asyncio.sleep(0), asyncio.sleep(0))`},
+		"a module that is loaded by its path": {verdict: "violated", words: words("store.last = 1"), program: `
+import importlib.util, tempfile
+with open(path := tempfile.mkdtemp() + "/store.py", "w") as file:
+    file.write("async def put(value): global last; last = value")
+spec = importlib.util.spec_from_file_location("store", path)
+spec.loader.exec_module(store := sys.modules.setdefault("store", importlib.util.module_from_spec(spec)))
+async def main():
+    await asyncio.gather(store.put(1), store.put(2))
+    assert store.last == 2`},
+		"a guard that needs an argument is named": {verdict: "proved", words: words("is left out", "no signal arrives"), program: `
+import signal
+async def main(n=1): signal.alarm(n)
+if __name__ == "__main__":
+    asyncio.run(main(int(sys.argv[1])))`},
 		"each loop has its own callbacks": {verdict: "proved", program: `
 log, idle = [], asyncio.new_event_loop()
 idle.call_soon(log.append, 1)

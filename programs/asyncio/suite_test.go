@@ -180,7 +180,7 @@ func TestServicesPatches(t *testing.T) {
 		"test_caplog":                               {onlyOutOfOrder},
 		"test_logs_that_nobody_reads":               {"proved", " 11 states"},
 		"test_capsys":                               {"proved"},
-		"test_tmp_path":                             {"inconclusive", "writes a file"},
+		"test_tmp_path":                             {"proved"},
 	})
 }
 
@@ -218,6 +218,7 @@ func TestServicesTestsNamedAlone(t *testing.T) {
 	python := servicesPython(t)
 	for path, want := range map[string][]string{
 		"testdata/services/test_fixture.py::test_inc":          {"violated: ", "assert 1 == 2"},
+		suites + "strict/tests/test_patches.py::test_tmp_path": {"proved: "},
 		suites + "strict/tests/test_marks.py::test_fifo":       {"proved: "},
 		suites + "strict/tests/test_marks.py::test_xfail":      {onlyOutOfOrder},
 		suites + "strict/tests/test_marks.py::test_fif":        {"refused: ", "no such test"},

@@ -12,7 +12,6 @@ class Case:
 
     title: str  # as the user types it
     name: str  # as after the file's name: "Class::test_x[1]"
-    scratch: str  # a folder that ravel removes afterwards
     is_alone: bool  # it was named by itself, and not found in a suite
     options: dict[str, str] = field(default_factory=dict)  # its own, known once it has run
 
@@ -56,4 +55,5 @@ def fail(error: BaseException) -> None:
     if run.failure is None:
         run.failure = error
     if run.steps and not run.over and run.thread is run.main and run.main.loop is None:
+        run.end_main_thread(run.failure)
         run.director.choose(run)

@@ -45,19 +45,26 @@ def _below(count: int) -> int:
 
 
 def _bytes(count: int) -> bytes:
-    makers = itertools.islice(frames.callers(sys._getframe(1)), 2)
-    is_token = any(frame.f_globals.get("__name__") in ("uuid", "secrets") for frame in makers)
+    """What an installed package asks for is taken for a token too, such as a multipart boundary."""
+    caller = sys._getframe(1)
+    makers = {f.f_globals.get("__name__") for f in itertools.islice(frames.callers(caller), 2)}
+    is_package = not frames.is_own(caller) and frames.library_position(caller)
+    is_token = is_package or makers & {"uuid", "secrets"}
     if is_token and count >= _SHORTEST_TOKEN and _is_a_choice():
         return token(count)
     return _below(1 << 8 * count).to_bytes(count, "big")
 
 
 def token(size: int) -> bytes:
+    runs.current.assume(assumptions.TOKENS)
+    return distinct_bytes(size)
+
+
+def distinct_bytes(size: int) -> bytes:
     """Returns bytes that differ from all others of the run, and do not depend on the schedule."""
     run = runs.current
     place = run.actor.place
     number = run.tokens_made[place] = run.tokens_made.get(place, 0) + 1
-    run.assume(assumptions.TOKENS)
     return hashlib.shake_128(f"{place} {number}".encode()).digest(size)
 
 

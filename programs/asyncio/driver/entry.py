@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import inspect
+import linecache
 import os
 import sys
 from collections.abc import Callable
@@ -21,6 +22,9 @@ class Program(Protocol):
 
     def parameters(self) -> list[wire.Message]: ...
 
+    def has_only_threads(self) -> bool:
+        """Tells whether its first run took steps, and had no event loop in any."""
+
     def run(self, given: dict[str, str]) -> None:
         """Executes one run, from the start. An exception that it raises is the run's failure."""
 
@@ -34,7 +38,14 @@ def open_program(settings: Settings, file: str, entry: str) -> Program:
 class Probe:
     """Directs a run that only looks at the program, and always makes the first choice."""
 
+    def __init__(self) -> None:
+        self.has_steps = self.has_loop = False
+
+    def has_only_threads(self) -> bool:
+        return self.has_steps and not self.has_loop
+
     def choose(self, run: Run) -> str:
+        self.has_steps, self.has_loop = True, self.has_loop or bool(run.loops)
         moves = run.moves()
         if moves and run.steps < _MAX_PROBE_STEPS:
             return moves[0]
@@ -110,6 +121,9 @@ class Function:
     def parameters(self) -> list[wire.Message]:
         return self.script.parameters() if self.script else _described(self.defaults)
 
+    def has_only_threads(self) -> bool:
+        return False
+
     def run(self, given: dict[str, str]) -> None:
         if self.script:
             self.script.run(given)
@@ -130,10 +144,11 @@ class Script:
         self.target: object = None  # the coroutine function that gets the parameters, if handed
         self.main: Function | None = None  # for runs that have parameters and no such function
         self.is_main_only = False  # the file exits as a script, before it starts anything
+        self.probe = Probe()
         if settings is not None:
             self._main_parameters: dict[str, Any] = {}
             self._calls_main = False
-            Probe().perform(settings, self._look)
+            self.probe.perform(settings, self._look)
             if self.is_main_only or (self._main_parameters and not self._calls_main):
                 self.main = Function(settings, file, "main")
 
@@ -157,7 +172,9 @@ class Script:
         run.on_entry = see
         try:
             _execute(self.file, self.module)
-        except SystemExit:
+        except (SystemExit, IndexError) as error:
+            if isinstance(error, IndexError) and "argv" not in _failing_line(error):
+                raise
             members = vars(sources.modules[self.module])
             if handed or run.steps or not _is_callable_bare(members.get("main")):
                 raise
@@ -184,6 +201,9 @@ class Script:
 
     def parameters(self) -> list[wire.Message]:
         return self.main.parameters() if self.main else _described(self.defaults)
+
+    def has_only_threads(self) -> bool:
+        return self.probe.has_only_threads() and not self._calls_main and self.main is None
 
     def run(self, given: dict[str, str]) -> None:
         run = runs.current
@@ -218,6 +238,11 @@ def _execute(file: str, name: str) -> dict[str, Any]:
             "so an installed package may keep state from one run to the next (see --include)"
         )
     return vars(module)
+
+
+def _failing_line(error: BaseException) -> str:
+    *_, last = frames.traceback_entries(error.__traceback__)
+    return linecache.getline(last.tb_frame.f_code.co_filename, last.tb_lineno)
 
 
 def _call(function: Any, args: dict[str, Any]) -> None:

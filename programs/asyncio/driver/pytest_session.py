@@ -16,7 +16,7 @@ import types
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from . import clock, imports, runs, sources
+from . import clock, imports, patches, runs, scratch, sources
 from .snapshots import Snapshot
 
 pytest: Any = __import__("pytest")
@@ -108,7 +108,9 @@ class Sessions:
         config = self.config = configure(plugin)
         self.path = sys.path.copy()
         self.own = self._remove_own_plugins()
+        patches.reset()  # those of the user's plugins, which each run makes again
         self.session = start(config)
+        patches.keep()  # pytest patches its own configuration
         self.snapshot = Snapshot([config, self.session], _is_pytests)
         # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
         self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})
@@ -128,15 +130,15 @@ class Sessions:
         return others
 
     @contextlib.contextmanager
-    def fresh(self, scratch: str) -> Iterator[Any]:
-        """Temporary files and pytest's cache go to a scratch folder."""
+    def fresh(self) -> Iterator[Any]:
+        """Temporary files and pytest's cache go to the scratch folder."""
         self.anyio.update(self.anyio_at_first)
         sys.path[:] = self.path
-        config, folder = self.config, _pytest.pathlib.Path(scratch)
+        config, folder = self.config, _pytest.pathlib.Path(scratch.folder)
         if hasattr(config, "_tmp_path_factory"):
-            config._tmp_path_factory._given_basetemp = folder / str(os.getpid())
+            config._tmp_path_factory._given_basetemp = folder / "pytest"
         if hasattr(config, "cache"):
-            config.cache._cachedir = folder / f"cache-{os.getpid()}"
+            config.cache._cachedir = folder / "cache"
         try:
             self._add_own_plugins()
             self._call_own("pytest_sessionstart", session=self.session)

@@ -9,7 +9,7 @@ import sys
 import types
 from typing import Any, NoReturn
 
-from . import cases, entry, frames, imports, outcomes, patches, runs, sources, wire
+from . import cases, entry, frames, imports, outcomes, runs, sources, wire
 from .runs import Run, Settings
 
 # What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
@@ -39,7 +39,6 @@ def _stop_clock_of_unittest(module: Any) -> None:
 @functools.cache
 def _framework() -> cases.Framework:
     sys.path.append(os.getcwd())
-    patches.watch()
     sources.before_executing.append(lambda path: _imports.update([path]))
     imports.after_import("unittest.case", _stop_clock_of_unittest)
     name = "with_pytest" if importlib.util.find_spec("pytest") else "with_unittest"
@@ -95,14 +94,14 @@ def _worked_once(error: Exception) -> bool:
 
 class _FirstRun(entry.Probe):
     def __init__(self) -> None:
-        self.has_steps = self.reads_clock = False
+        super().__init__()
+        self.reads_clock = False
 
     def note(self, run: Run) -> None:
         self.has_steps = self.has_steps or bool(run.threads)
         self.reads_clock = self.reads_clock or run.has_read_clock
 
     def choose(self, run: Run) -> str:
-        self.has_steps = True
         self.note(run)
         return super().choose(run)
 
@@ -133,6 +132,9 @@ class Test:
     def parameters(self) -> list[wire.Message]:
         return []
 
+    def has_only_threads(self) -> bool:
+        return self.first.has_only_threads()
+
     def run(self, given: dict[str, str]) -> None:
         result = "skipped"  # in only some schedules
         with contextlib.suppress(cases.Skipped):
@@ -142,9 +144,7 @@ class Test:
 
     def _run(self) -> None:
         run = runs.current
-        patches.undo()
         run.on_entry = _adopt
-        run.pinned.append(patches.Patches())
         try:
             self.framework.run(self.case)
             if run.failure is not None:
