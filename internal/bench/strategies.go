@@ -34,10 +34,10 @@ func seedsToFail(p sim.Program, pct bool) string {
 		o := explore.Options{Seeds: trialSeeds, FirstSeed: trial * trialSeeds, PCT: pct, NoGraph: true}
 		if r := must(explore.Check(context.Background(), p, o)); r.Failure != nil {
 			needed = append(needed, r.Seeds)
+		} else if missed := int(trial) + 1 - len(needed); missed > trials/2 {
+			return "none"
 		}
 	}
-	if slices.Sort(needed); len(needed) <= trials/2 {
-		return fmt.Sprintf("none (%d)", len(needed))
-	}
+	slices.Sort(needed)
 	return fmt.Sprint(needed[trials/2])
 }

@@ -49,7 +49,7 @@ export function showTimeline(walk, seek) {
         "span",
         { className: "name", title: lane.name, style: `${color}; grid-row: ${row}` },
         span("symbol", ""),
-        lane.name,
+        ...nameParts(lane.name),
       ),
     );
     for (const [i, { after, task }] of lane.changes.entries()) {
@@ -87,6 +87,15 @@ export function showTimeline(walk, seek) {
   const names = cells[0].offsetWidth;
   pane.scrollLeft = box.offsetLeft - names - Math.max(pane.clientWidth - names - box.offsetWidth, 0) / 2;
   pane.scrollTop = Math.min(Math.max(pane.scrollTop, box.offsetTop + 26 - pane.clientHeight), box.offsetTop - 26);
+}
+
+/**
+ * Splits a name so that its end stays in sight if it is too long. That is where closures and numbered tasks differ.
+ * @param {string} name
+ */
+function nameParts(name) {
+  const at = Math.max(name.search(/[.#][^.#]{1,8}$/), 0) || name.length;
+  return [span("stem", name.slice(0, at)), span("suffix", name.slice(at))];
 }
 
 /** Returns the lanes that have something to show from a step on. @param {Step[]} steps @param {number} first */
