@@ -105,6 +105,42 @@ jobs, results = queue.Queue(), []
 def work(): job = jobs.get(); jobs.task_done(); results.append(job)
 jobs.put(1); threading.Thread(target=work).start()
 jobs.join(); results[0]`},
+		"a write after the lock is released": {verdict: "violated", words: words("releases rlock lock", "box = [1]"), program: `
+lock = threading.RLock()
+def read(box):
+    with lock: return box[0]
+def add(box): box[0] = read(box) + 1
+def both():
+    box = [0]
+    (other := threading.Thread(target=add, args=[box])).start(); add(box); other.join()
+    assert box == [2]
+both()`},
+		"a release that nothing follows is no step": {verdict: "violated", absent: words("releases"), program: `
+lock = threading.Lock()
+def work():
+    for _ in range(2):
+        with lock: pass
+(other := threading.Thread(target=work)).start(); other.join()
+assert lock.locked()`},
+		"an item that is finished after it is put": {verdict: "violated", words: words("calls jobs.put()", "KeyError"), program: `
+jobs = queue.Queue()
+threading.Thread(target=lambda: jobs.get()["port"]).start()
+jobs.put(job := {}); job["port"] = 1`},
+		"an event that is cleared too late": {verdict: "violated", words: words("deadlock"), program: `
+wake, jobs = threading.Event(), []
+def work():
+    while True:
+        wake.wait()
+        if len(jobs) == 2: return
+        wake.clear()
+threading.Thread(target=work).start()
+for job in 1, 2: jobs.append(job); wake.set()`},
+		"a hook takes a thread's exception, unless it passes that on": {verdict: "violated", words: words("failed: KeyError"), program: `
+def hook(raised):
+    if raised.exc_type is KeyError: threading.__excepthook__(raised)
+threading.excepthook = hook
+for work in lambda: 1 / 0, lambda: {}[0]:
+    (thread := threading.Thread(target=work)).start(); thread.join()`},
 		"wait gives a set of jobs": {verdict: "violated", words: words("[1, 0]"), program: `
 with futures.ThreadPoolExecutor(1) as pool:
     jobs = [pool.submit(int, i) for i in range(2)]
@@ -154,6 +190,10 @@ class Keep:
     def __exit__(self, *_): log.append(self.x)
 class Slow(Keep):
     def __exit__(self, *_): pause()
+class Aliased(Keep):
+    def close(self, *_): pause()
+    __exit__ = close
+aliased = Aliased(0)
 def work():
     %s
 async def note(x): log.append(x)
@@ -173,6 +213,7 @@ async def main():
 		"try:\n        return first()\n    finally:\n        pause()",
 		"try:\n        try: raise KeyError(first())\n        finally: pause()\n    except KeyError as error:\n        return error.args[0]",
 		"with Keep(first()):\n        pause()\n    return log[0]",
+		"with aliased:\n        return first()",
 		"with Slow(0):\n        return first()",
 	} {
 		wantOutcomes(t, search(t, app(t, python, fmt.Sprintf(program, body)), explore.Options{}), "returned 1", "returned 2")

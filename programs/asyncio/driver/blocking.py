@@ -117,6 +117,17 @@ def after_waking(caller: FrameType) -> None:
         let_others_run(caller)
 
 
+def _after_handing_over(caller: FrameType) -> None:
+    """Others may use a lock or an item before the code that follows runs, if there is any."""
+    if len(runs.current.threads) > 1 and _is_users_call(caller) and _has_more_to_run(caller):
+        block(_always)
+
+
+def _has_more_to_run(caller: FrameType) -> bool:
+    own = filter(frames.is_own, frames.callers(caller))
+    return not all(map(call_sites.is_last_in_function, own))
+
+
 def sleep(seconds: float) -> None:
     block(bool, seconds)
 
@@ -304,12 +315,11 @@ def _run_thread(run: Run, thread: ProgramThread) -> None:
     assert actor is not None
     thread.real_ident, thread.wait, actor.wait = threads.real_ident(), None, None
     try:
-        (getattr(handle, "_context", None) or contextvars.Context()).run(handle.run)
-    except (Abandon, SystemExit):
+        (getattr(handle, "_context", None) or contextvars.Context()).run(_run_with_hook, handle)
+    except Abandon:
         pass
     except BaseException as error:
-        thread.result = error
-        run.failure = run.failure or error
+        _fail_thread(error)
     _threading._active.pop(thread.ident, None)
     endings, handle.ravel_endings = handle.ravel_endings, None
     run.threads.remove(thread)
@@ -326,6 +336,26 @@ def _run_thread(run: Run, thread: ProgramThread) -> None:
         except Abandon:
             pass
     run.pass_turn(successor, move)
+
+
+def _run_with_hook(handle: Any) -> None:
+    try:
+        handle.run()
+    except BaseException as error:
+        if runs.current.over:
+            raise
+        raised = type(error), error, error.__traceback__
+        threading.excepthook(_threading.ExceptHookArgs([*raised, handle]))
+
+
+def _default_hook(args: Any, /) -> None:
+    _fail_thread(args.exc_value)
+
+
+def _fail_thread(error: BaseException) -> None:
+    run = runs.current
+    if not isinstance(error, SystemExit):
+        run.thread.result, run.failure = error, run.failure or error
 
 
 def _join(handle: Any, timeout: float | None = None) -> None:
@@ -391,6 +421,11 @@ def end_all(run: Run) -> None:
     run.threads.clear()
 
 
+def _replace_method(cls: Any, name: str, method: Any) -> None:
+    method.__code__ = method.__code__.replace(co_name=name)  # module stacks goes by this name
+    setattr(cls, name, method)
+
+
 def _yielding(cls: Any, name: str, would_not_wait: Callable[[Any], Any]) -> None:
     """Makes a method a scheduling point also when it has nothing to wait for."""
     stock = getattr(cls, name)
@@ -401,20 +436,20 @@ def _yielding(cls: Any, name: str, would_not_wait: Callable[[Any], Any]) -> None
             let_others_run(sys._getframe(1))
         return stock(self, *args, **options)
 
-    setattr(cls, name, method)
+    _replace_method(cls, name, method)
 
 
-def _waking(cls: Any, name: str) -> None:
+def _waking(cls: Any, name: str, point: Callable[[FrameType], None] = after_waking) -> None:
     """Puts a scheduling point after a method that may let another thread go on."""
     stock = getattr(cls, name)
 
     @functools.wraps(stock)
     def method(self: Any, /, *args: Any, **options: Any) -> Any:
         result = stock(self, *args, **options)
-        after_waking(sys._getframe(1))
+        point(sys._getframe(1))
         return result
 
-    setattr(cls, name, method)
+    _replace_method(cls, name, method)
 
 
 def _name_jobs() -> None:
@@ -441,7 +476,7 @@ def install() -> None:
     _threading._active[MAIN_IDENT] = main
     lock = _threading._PyRLock
     vars(threading).update(Lock=Lock, _allocate_lock=Lock, _CRLock=None, get_ident=_get_ident)
-    vars(threading).update(local=Local)
+    vars(threading).update(local=Local, excepthook=_default_hook, __excepthook__=_default_hook)
     vars(queue).update(SimpleQueue=SimpleQueue)
     _Thread.start, _Thread.join, _Thread.is_alive = _start, _join, _is_alive
     for cls in _Thread, concurrent.futures.Future:
@@ -462,6 +497,13 @@ def install() -> None:
     _waking(threading.Event, "set")
     _waking(threading.Barrier, "wait")
     _waking(queue.Queue, "task_done")
+    for cls in Lock, lock, threading.Semaphore:
+        for name in "release", "__exit__":
+            _waking(cls, name, _after_handing_over)
+    _waking(threading.Condition, "__exit__", _after_handing_over)
+    for cls, name in (queue.Queue, "put"), (SimpleQueue, "put"), (SimpleQueue, "put_nowait"):
+        _waking(cls, name, _after_handing_over)
+    _yielding(threading.Event, "clear", bool)
     _name_jobs()
 
 

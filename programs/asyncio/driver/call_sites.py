@@ -37,6 +37,28 @@ def _is_awaited(code: CodeType, instruction: int) -> bool:
     return next(later, "") == "GET_AWAITABLE"
 
 
+def is_last_in_function(frame: FrameType) -> bool:
+    """Tells whether all that can follow the call, or the end of a `with`, is the same again."""
+    return position(frame) in _last_calls(frame.f_code.co_filename)
+
+
+@functools.cache
+def _last_calls(file: str) -> set[Position]:
+    """Some versions of Python place the end of a `with` at its expression."""
+    functions = (node for node in ast.walk(parsed(file)) if isinstance(node, ast.FunctionDef))
+    statements = [function.body[-1] for function in functions]
+    found: list[ast.stmt | ast.expr] = []
+    for statement in statements:
+        match statement:
+            case ast.Expr(ast.Call() as call):
+                found.append(call)
+            case ast.With([item]):
+                found += statement, item.context_expr
+            case ast.For(body=[only], orelse=[]):
+                statements.append(only)
+    return {(n.lineno, n.end_lineno, n.col_offset, n.end_col_offset) for n in found}
+
+
 def adds_to_new_reading(frame: FrameType) -> bool:
     """Tells whether the call's first argument is `loop.time() + delay`, read for this call alone.
 

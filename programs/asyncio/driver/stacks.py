@@ -95,9 +95,10 @@ def _lone_call(
         calls = [node for node in ast.walk(statement.iter) if isinstance(node, ast.Call)]
         return "" if all(_is_plain(arg, module) for call in calls for arg in call.args) else None
     if isinstance(statement, ast.With | ast.AsyncWith):
-        if called == "__exit__":
-            return None if _has_jump(statement) else ""
-        return "" if called == "__enter__" or not any(map(_has_call, statement.items)) else None
+        if called not in ("__enter__", "acquire") and _has_jump(statement):
+            return None  # it may be __exit__, also under another name
+        is_special = called in ("__enter__", "__exit__")
+        return "" if is_special or not any(map(_has_call, statement.items)) else None
     if isinstance(statement, ast.AugAssign) and not _is_plain(statement.target, module):
         return None
     expression = getattr(statement, "value", None) or getattr(statement, "test", None)

@@ -1,15 +1,17 @@
 """Lists the values that people want to see change."""
 
 import enum
+import threading
 from collections import deque
 from collections.abc import Sequence
 from types import CoroutineType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-from . import frames, show, sources
+from . import frames, show, sources, stacks
 from .actors import Actor
 from .runs import Run
 from .tasks import Task
+from .threads import ProgramThread
 
 _DATA = (list, tuple, dict, set, frozenset, deque, enum.Enum)
 _UNSHOWN = {FunctionType, ModuleType, Task}
@@ -39,6 +41,9 @@ class Shown:
             if actor is not None and isinstance(actor.work, Task):
                 for frame in _frames(actor.work, run.settings.lines):
                     self._add_frame(actor.place, frame)
+        for thread in run.threads:
+            for frame in _frames_of_thread(thread, run.settings.lines):
+                self._add_frame(thread.suffix, frame)
         return self
 
     def changes_since(self, before: "Shown") -> list[dict[str, str]]:
@@ -76,7 +81,7 @@ class Shown:
         if kind.__module__ == "unittest.mock":  # its `call` is a tuple, but no data
             return
         if issubclass(kind, _DATA):
-            if kind not in (list, set, tuple) or type(next(iter(item), None)) is not Task:
+            if kind not in (list, set, tuple) or not _is_actor(next(iter(item), None)):
                 self.values[scope, path] = show.value(item)
         elif words := show.primitive(item):
             self.values[scope, path] = words
@@ -85,6 +90,19 @@ class Shown:
                 self._add(scope, path + ".", show.fields(item))
             elif kind is type and item.__module__ in sources.modules:
                 self._add(scope, path + ".", show.public(item, dict(vars(item))))
+
+
+def _is_actor(item: object) -> bool:
+    return type(item) is Task or issubclass(type(item), threading.Thread)
+
+
+def _frames_of_thread(thread: ProgramThread, nested: bool) -> list[FrameType]:
+    """The outermost function of the main thread is an entry too, such as a plain test."""
+    if thread.wait is None or thread.loop is not None or not (nested or thread.handle is None):
+        return []
+    own = filter(frames.is_own, frames.callers(thread.wait.frame))
+    found = list(filter(stacks.is_function, own))[::-1]
+    return found if nested else found[:1]
 
 
 def _frames(task: Task, nested: bool) -> list[FrameType]:

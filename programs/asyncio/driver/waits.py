@@ -37,6 +37,8 @@ def of_blocking_call(wait: Wait) -> tuple[str, str]:
         return "waits for work", where
     if "_start" in names or "after_waking" in names or not inner:
         return "yields", where
+    if "_after_handing_over" in names:
+        return _call(inner[0], own, "calls"), where
     words = _call(inner[0], own, "waits in") + _inside(inner)
     if wait.is_over():
         words = words.replace("waits in", "is about to call").replace(
@@ -71,15 +73,16 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
     if method == "sleep" and "delay" in known:
         return f"sleeps {show.value(known['delay'])} s"
     if frames.is_drivers(frame):  # it stands in for a method
-        method = getattr(known.get("stock"), "__name__", method).removeprefix("_join") or "join"
+        method = method.removeprefix("_join") or "join"
     item = known.get("self", known.get("handle"))
     if item is None:
         return f"{verb} {method}()"
     kind, name = type(item).__name__.strip("_"), _name(item, own)
     is_lock = kind.endswith(("Lock", "Semaphore", "Condition"))
-    if method == "acquire" or (is_lock and method == "__enter__"):
-        name = _shared_name(item, own)
-        return f"waits for {kind.lower()} {name}" if name else f"waits for a {kind.lower()}"
+    is_releasing = is_lock and verb == "calls"
+    if is_releasing or method == "acquire" or (is_lock and method == "__enter__"):
+        verb, name = "releases" if is_releasing else "waits for", _shared_name(item, own)
+        return f"{verb} {kind.lower()} {name}" if name else f"{verb} a {kind.lower()}"
     if kind == "TaskGroup":
         return f"awaits the tasks of {name or 'a TaskGroup'}"
     if isinstance(item, threading.Thread):
