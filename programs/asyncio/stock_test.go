@@ -190,6 +190,15 @@ import signal
 async def main(n=1): signal.alarm(n)
 if __name__ == "__main__":
     asyncio.run(main(int(sys.argv[1])))`},
+		"a set of coroutines": {verdict: "violated", words: words("[1, 0]"), program: `
+async def main():
+    got = await asyncio.gather(*{asyncio.sleep(0, i) for i in range(2)})
+    assert got == [0, 1], got`},
+		"a class shows only the bases that it was given": {verdict: "proved", program: `
+class A: pass
+class B(A): pass
+async def main():
+    assert B.__mro__ == (B, A, object) and A.mro() == [A, object] and A.__bases__ == (object,)`},
 		"each loop has its own callbacks": {verdict: "proved", program: `
 log, idle = [], asyncio.new_event_loop()
 idle.call_soon(log.append, 1)

@@ -6,6 +6,7 @@ In `id` and a default repr, a number stands in.
 """
 
 import abc
+import ast
 import asyncio
 import builtins
 import functools
@@ -21,6 +22,8 @@ _BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMeth
 
 # Packages that inspect bases, or keep large tables of objects. Their classes are left alone.
 _INSPECTING = "typing_", "pydantic", "_pytest", "pluggy"
+
+_HIDE_BASES = "__without last bases__"
 
 numbered: list[object] = []  # in this run, and so part of its state
 _numbers: dict[int, int] = {}  # by address
@@ -103,6 +106,30 @@ def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
     return cls
 
 
+def _without_last_bases(classes: Any) -> Any:
+    """Gives a class's __bases__, __mro__ or mro() as they would be in stock Python."""
+    if type(classes) not in (tuple, list) or not classes:
+        return classes
+    kept = [cls for cls in classes if getattr(cls, "__module__", None) != __name__]
+    return type(classes)(kept or [object])
+
+
+class _BaseHider(ast.NodeTransformer):
+    def visit(self, node: Any) -> Any:
+        match self.generic_visit(node):
+            case ast.Attribute(_, "__bases__" | "__mro__", ast.Load()) | ast.Call(
+                ast.Attribute(_, "mro" | "getmro")
+            ):
+                call = ast.Call(ast.Name(_HIDE_BASES, ast.Load()), [node], [])
+                return ast.fix_missing_locations(ast.copy_location(call, node))
+        return node
+
+
+def _hide_last_bases(_: str, source: bytes, tree: ast.Module) -> None:
+    if b"mro" in source or b"__bases__" in source:
+        _BaseHider().visit(tree)
+
+
 def _constant_hash(_: object) -> int:
     return 0
 
@@ -120,6 +147,8 @@ def hashes_by_address(value: object) -> bool:
 def install() -> None:
     vars(builtins)["__build_class__"] = _build
     sources.shadows["id"] = vars(asyncio.queues)["id"] = _id
+    sources.shadows[_HIDE_BASES] = _without_last_bases
+    sources.before_compiling.append(_hide_last_bases)
     primitive = asyncio.Queue.__base__
     type.__setattr__(primitive, "__repr__", _repr)
     for shared in primitive, asyncio.TaskGroup:

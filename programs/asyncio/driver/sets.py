@@ -6,10 +6,10 @@ import concurrent.futures
 import itertools
 import sys
 from collections.abc import Callable, Iterator
-from types import GeneratorType
+from types import CoroutineType, GeneratorType
 from typing import Any
 
-from . import frames, runs, sources
+from . import frames, runs, show, sources
 from .tasks import Task
 
 _members: Any = vars(asyncio.tasks)
@@ -35,6 +35,8 @@ class FutureSet(set[Any]):
             order = list(set.__iter__(self))
             if all(map(_is_future, order)):
                 order = runs.current.in_some_order(order)
+            elif all(type(member) is CoroutineType for member in order):  # these hash by address
+                order = runs.current.in_some_order(sorted(order, key=show.call))
             self._order = order
         return order
 
@@ -56,7 +58,7 @@ class FutureSet(set[Any]):
 
 
 def _converting_sets_of_tasks(_: str, __: bytes, tree: ast.Module) -> None:
-    """Compiles the user's own sets as FutureSets, where the source shows that they hold tasks."""
+    """Compiles the user's own sets as FutureSets, where the source shows tasks or coroutines."""
     nodes = list(ast.walk(tree))
     assigned = [
         (_last_name(target), node.value)
@@ -73,12 +75,22 @@ def _converting_sets_of_tasks(_: str, __: bytes, tree: ast.Module) -> None:
         if node.func.attr in ("add", "update") and any(_mentions(a, tasks) for a in node.args)
     }
     filled = {value for name, value in assigned if name and name in holders}
+    unpacked = {node.value for node in nodes if isinstance(node, ast.Starred)}
+    coroutines = {node.name for node in nodes if isinstance(node, ast.AsyncFunctionDef)}
+
+    def may_hold_coroutines(node: Any) -> bool:
+        first = node.elts[0] if isinstance(node, ast.Set) else getattr(node, "elt", None)
+        return isinstance(first, ast.Call) and (
+            node in unpacked or _last_name(first.func) in coroutines
+        )
 
     class Converter(ast.NodeTransformer):
         def visit(self, node: Any) -> Any:
             is_call = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "set"
             is_set = is_call or isinstance(node, ast.Set | ast.SetComp)
-            if not (is_set and (node in filled or _mentions(node, tasks))):
+            if not is_set or not (
+                node in filled or _mentions(node, tasks) or may_hold_coroutines(node)
+            ):
                 return self.generic_visit(node)
             call = ast.Call(ast.Name(_FUTURE_SET, ast.Load()), [node], [])
             return ast.fix_missing_locations(ast.copy_location(call, node))
