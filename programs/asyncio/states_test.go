@@ -27,7 +27,7 @@ func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
 				t.Errorf("got %d outcomes, want %d:\n%s", len(s.Outcomes), want, strings.Join(outcomes(s), "\n"))
 			}
 			if known == "false" {
-				wantWords(t, strings.Join(s.Apart, "; "), "HASH", "itertools.islice", "Holder.__del__")
+				wantWords(t, strings.Join(s.Apart, "; "), "blake2s", "makes a pipe", "itertools.islice", "Holder.__del__")
 			} else if len(s.Apart) > 0 {
 				t.Errorf("these were not understood: %q", s.Apart)
 			}

@@ -120,6 +120,7 @@ var (
 	namedAsTests = regexp.MustCompile(`(?i)^test_|_test\.py$`)
 	// An async main, or a statement at the margin that runs a loop.
 	hasEntry   = regexp.MustCompile(`(?m)^async\s+def\s+main\b|^[^\s#].*\.(run|run_until_complete|run_forever)\(`)
+	definition = regexp.MustCompile(`(?m)^(def|class)\s.*`) // its body may be on the same line
 	mainGuard  = regexp.MustCompile(`(?m)^if\s+__name__\s*==`)
 	runsRunner = regexp.MustCompile(`\b(pytest|unittest)\.main\b|\bTextTestRunner\b`)
 )
@@ -130,7 +131,7 @@ func holdsOnlyTests(path string) bool {
 	source, _ := os.ReadFile(path) // opening it reports the error
 	source = bytes.TrimPrefix(source, []byte("\ufeff"))
 	isOfTests := namedAsTests.MatchString(filepath.Base(path)) || usesRunner.Match(source)
-	isScript := hasEntry.Match(source) || mainGuard.Match(source) && !runsRunner.Match(source)
+	isScript := hasEntry.Match(definition.ReplaceAll(source, nil)) || mainGuard.Match(source) && !runsRunner.Match(source)
 	return isOfTests && definesTest.Match(source) && !isScript
 }
 

@@ -172,15 +172,18 @@ func TestServicesMarks(t *testing.T) {
 func TestServicesPatches(t *testing.T) {
 	t.Parallel()
 	wantSuite(t, servicesPython(t), suites+"strict/tests/test_patches.py", map[string][]string{
-		"test_monkeypatch":                          {"proved"},
-		"test_patch_that_is_never_stopped":          {"proved"},
-		"test_only_a_module_holds_the_mock":         {onlyOutOfOrder},
-		"test_only_the_environment_holds_the_state": {onlyOutOfOrder},
-		"test_async_mock":                           {"proved"},
-		"test_caplog":                               {onlyOutOfOrder},
-		"test_logs_that_nobody_reads":               {"proved", " 11 states"},
-		"test_capsys":                               {"proved"},
-		"test_tmp_path":                             {"proved"},
+		"test_monkeypatch":                               {"proved"},
+		"test_patch_that_is_never_stopped":               {"proved"},
+		"test_only_a_module_holds_the_mock":              {onlyOutOfOrder},
+		"test_only_the_environment_holds_the_state":      {onlyOutOfOrder},
+		"test_async_mock":                                {"proved"},
+		"test_caplog":                                    {onlyOutOfOrder},
+		"test_logs_that_nobody_reads":                    {"proved", " 11 states"},
+		"test_capsys":                                    {"proved"},
+		"test_only_pytest_holds_the_state[config-1]":     {onlyOutOfOrder},
+		"test_only_pytest_holds_the_state[stash-1]":      {onlyOutOfOrder},
+		"test_only_pytest_holds_the_state[properties-1]": {onlyOutOfOrder},
+		"test_tmp_path":                                  {"proved"},
 	})
 }
 
@@ -192,8 +195,9 @@ func TestServicesOtherPlugins(t *testing.T) {
 		"test_anyio.py::test_group[add_locked]": {"proved"},
 	})
 	wantSuite(t, python, suites+"auto", map[string][]string{
-		"test_auto.py::test_worker_of_a_fixture": {"proved"},
-		"test_auto.py::test_clock":               {"proved"},
+		"test_auto.py::test_worker_of_a_fixture":        {"proved"},
+		"test_auto.py::test_clock":                      {"proved"},
+		"test_auto.py::test_log_that_is_asked_for_late": {onlyOutOfOrder},
 	})
 }
 
@@ -269,6 +273,7 @@ func TestWhichFilesAreSuites(t *testing.T) {
 		{"checks.py", "import pytest\n" + test, true},
 		{"test_a.py", "import unittest\n" + test + "if __name__ == '__main__':\n    unittest.main()\n", true},
 		{"test_a.py", "def test_it():\n    asyncio.run(f())\n", true},
+		{"test_a.py", "def test_it(): asyncio.run(f())\n", true},
 		{"app.py", test, false},
 		{"test_a.py", test + "asyncio.run(test_it())\n", false},
 		{"test_a.py", test + "if __name__ == '__main__':\n    start()\n", false},

@@ -46,6 +46,7 @@ _CHANGED_PATHS: dict[str, list[tuple[int, int | None]]] = {
     "os.link": [(0, 2), (1, 3)],
 }
 _WATCHED = frozenset({*_REFUSED, *_CHANGED_PATHS, "os.putenv", "os.unsetenv", "os.chdir"})
+_stock_pipe = os.pipe
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 # By method of the loop.
@@ -100,6 +101,14 @@ def _note_write(event: str) -> None:
         run.apart = f"what follows when {run.where()} {deed}"
 
 
+def _pipe() -> tuple[int, int]:
+    """What is in a pipe cannot be read without taking it out."""
+    run = runs.current
+    if not (run.apart or frames.importing()):
+        run.apart = f"what follows when {run.where()} makes a pipe"
+    return _stock_pipe()
+
+
 def _refusal(reason: str) -> Callable[..., NoReturn]:
     return lambda *_, **__: runs.current.refuse(reason)
 
@@ -129,6 +138,7 @@ def install() -> None:
         setattr(Loop, method, _refusal(reason))
     for name in "_exit", "abort":
         setattr(os, name, _refusal(f"calls os.{name}, which would end the search with the run"))
+    vars(os).update(pipe=_pipe)
     vars(signal).update(raise_signal=_refusal(_SIGNAL))
     vars(signal).update(alarm=_unset_timer(0), setitimer=_unset_timer((0.0, 0.0)))
     # For these, some or all versions raise no audit event.

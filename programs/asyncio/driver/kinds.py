@@ -20,7 +20,7 @@ from types import (
 )
 from typing import Any
 
-from . import libraries, machinery, natives, routines, scratch, show
+from . import libraries, logs, machinery, natives, routines, scratch, show
 from .natives import Encoder
 from .tasks import StockFuture
 
@@ -129,7 +129,7 @@ def _encoder(cls: type) -> Encoder:
     if routines.outside_name(cls) and issubclass(cls, enum.Enum):
         return lambda member: (cls, member._value_)  # outlives the run, and caches things
     if issubclass(cls, logging.Logger) and routines.outside_name(cls):
-        return lambda logger: ("logger", logger.name)  # the rest is a root of every state
+        return logs.of_logger
     for base in cls.__mro__:
         if base in BY_BASE:
             return BY_BASE[base]

@@ -1,6 +1,6 @@
 """Logging and warnings keep the program's settings, so they start fresh in each run.
 
-Those of logging are part of the state.
+They are part of the state.
 """
 
 import logging
@@ -11,7 +11,7 @@ import types
 import warnings
 from typing import Any
 
-from . import clock
+from . import clock, sources
 from .timers import SECOND
 
 _PROCESS_ID = 1000  # in every record, as the real one differs between workers
@@ -21,6 +21,8 @@ _module = vars(logging)
 _HOOKS = {"_logRecordFactory": logging.LogRecord, "_loggerClass": logging.Logger}
 _warnings: Any = warnings
 _FILTERS = list(warnings.filters)
+_FILTERING = {"catch_warnings", "filterwarnings", "resetwarnings", "simplefilter"}
+_LOGGERS_OWN = frozenset(vars(logging.root)) | {"manager"}
 
 
 def install() -> None:
@@ -56,12 +58,20 @@ def _handlers(logger: logging.Logger) -> list[logging.Handler]:
 def parts() -> list[Any]:
     root, changed = logging.root, _changed()
     found: list[Any] = [root.manager.disable, root.level]
+    # Otherwise only packages add filters, and they do it in the one run that imports them.
+    if not _FILTERING.isdisjoint(sources.words):
+        found.append(warnings.filters)
     if not (changed or root.handlers or root.filters or root.disabled):
         return found
     for logger in root, *sorted(changed, key=lambda logger: str(logger.name)):
         found += logger.name, logger.level, logger.disabled, logger.propagate, len(logger.filters)
         found += *logger.filters, _handlers(logger)
     return found
+
+
+def of_logger(logger: logging.Logger) -> list[Any]:
+    """Its settings are among the roots of every state, so this adds only what else it was given."""
+    return ["logger", logger.name, *(p for p in vars(logger).items() if p[0] not in _LOGGERS_OWN)]
 
 
 def _is_of_past_run(definition: Any) -> bool:

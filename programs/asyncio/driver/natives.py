@@ -119,6 +119,10 @@ def _stream(generator: Any) -> tuple[str]:
     return (array.array("L", _NativeRandom.getstate(generator)).tobytes().hex(),)
 
 
+def _hasher(item: Any) -> tuple[str, bytes]:
+    return item.name, item.digest()
+
+
 def _recursive_lock(lock: Any) -> list[str]:
     return re.findall(r"count=\d+", repr(lock))
 
@@ -213,6 +217,7 @@ BY_NAME: dict[str, Encoder] = {
     "collections._tuplegetter": _reduced,
     "_collections._tuplegetter": _reduced,
     "time.struct_time": _reduced,
+    **dict.fromkeys(("_hashlib.HASH", "_hashlib.HMAC"), _hasher),
     **{f"multidict._multidict.{case}MultiDict": _multidict for case in ("", "CI")},
     **{f"multidict._multidict.{case}MultiDictProxy": referents for case in ("", "CI")},
     "multidict._multidict.istr": BY_TYPE[str],

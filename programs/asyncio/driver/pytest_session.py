@@ -45,6 +45,20 @@ class _WithoutCoverage:
         early_config.option.no_cov = True
 
 
+class _FixturesFirst:
+    """Orders the parameters in a test's name as pytest does when it is given the test's file.
+
+    The order would otherwise depend on whether a conftest.py was loaded before the session began.
+    """
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        hook = collector.config.hook.pytest_generate_tests
+        fixtures = collector.session._fixturemanager
+        method = next(method for method in hook.get_hookimpls() if method.plugin is fixtures)
+        hook._remove_plugin(fixtures)
+        hook._add_hookimpl(method)
+
+
 def _stop_clocks() -> None:
     """pytest times each phase, which would make every test a program that reads the clock."""
     stopped = {"time": lambda: float(clock.EPOCH), "perf_counter": float}
@@ -74,7 +88,9 @@ def configure(plugin: object) -> Any:
     sources.before_compiling.append(_rewrite_assertions)
     arguments = [*_ARGUMENTS, "-o", "log_cli=false", imports.finder.file]
     try:
-        config = _pytest.config._prepareconfig(arguments, [_WithoutCoverage(), plugin])
+        config = _pytest.config._prepareconfig(
+            arguments, [_WithoutCoverage(), _FixturesFirst(), plugin]
+        )
     except _pytest.config.ConftestImportFailure as failure:
         raise failure.__cause__ or failure from None
     except pytest.UsageError as error:

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
-from . import cases, imports, kinds, pytest_session, runs
+from . import cases, imports, kinds, pytest_session, runs, sources
 from .pytest_session import _pytest, around, first, pytest
 
 _OPTIONS = {"order": ("any", "fifo"), "timers": ("exact", "any")}
@@ -42,14 +42,16 @@ class _Held:
 
     def __init__(self) -> None:
         self.item: Any = None
-        self.own_attributes = 0  # of the item, before the test could add any
+        self.owners: list[tuple[Any, int]] = []  # each with how many attributes pytest gave it
         self.fixtures: list[tuple[Any, Any]] = []  # each definition, with its request
 
     def parts(self) -> list[Any]:
         item = self.item
         if item is None:
             return []
-        found = [item.instance, *list(vars(item).values())[self.own_attributes :]]
+        found = [item.instance, item.user_properties]
+        for owner, count in self.owners:
+            found.append(list(vars(owner).items())[count:])
         for definition, _ in self.fixtures:
             if definition.func.__module__ != "pytest_asyncio.plugin":
                 result = definition.cached_result
@@ -57,6 +59,11 @@ class _Held:
         for finalizers, _ in item.session._setupstate.stack.values():
             found += _own(finalizers)
         return found
+
+    def stashed(self, key: object) -> list[Any]:
+        """Only a key that the program holds leads to its values, so pytest's own are left out."""
+        owners = [self.item.config, *self.item.listchain()] if self.item else []
+        return [[owner.stash[key]] if key in owner.stash else None for owner in owners]
 
 
 def _own(finalizers: list[Any]) -> list[Any]:
@@ -172,12 +179,14 @@ class Framework:
         kinds.BY_BASE[_Held] = _Held.parts
         for cls in _OF_PYTEST:
             kinds.BY_BASE[cls] = lambda _: ("of pytest",)
+        kinds.BY_BASE[pytest.StashKey] = lambda key: self.runner.held.stashed(key)
         kinds.BY_BASE[_pytest.capture.CaptureIO] = lambda stream: (stream.getvalue(),)
         kinds.BY_BASE[_pytest.logging.LogCaptureHandler] = self._logged
 
     def _logged(self, handler: Any) -> tuple[Any, ...]:
         """Records that no test can read must not keep states apart."""
         is_read = any(fixture.argname == "caplog" for fixture, _ in self.runner.held.fixtures)
+        is_read = is_read or "getfixturevalue" in sources.words
         return (handler.level, handler.filters, handler.records) if is_read else ()
 
     def list_tests(self, prefix: str) -> list[tuple[str, str]]:
@@ -197,6 +206,8 @@ class Framework:
             imports.forget()  # the conftest.py files that pytest was configured with
         runner = self.runner
         runner.begin(case)
+        shared = self.sessions.config, self.sessions.session
+        runner.held.owners = [(owner, len(vars(owner))) for owner in shared]
         try:
             with self.sessions.fresh() as session:
                 self._run_item(self._collect(session, case))
@@ -225,7 +236,8 @@ class Framework:
             with contextlib.suppress(AttributeError):  # one task runs the test and its fixtures
                 anyio.TestRunner._run_tests_and_fixtures.__name__ = item.originalname
         held = self.runner.held
-        held.item, held.own_attributes = item, len(vars(item))
+        held.item = item
+        held.owners.append((item, len(vars(item))))
         runs.current.pinned.append(held)
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)

@@ -16,10 +16,12 @@ import hashlib
 import io
 import itertools
 import logging
+import os
 import random
 import re
 import sys
 import types
+import warnings
 import weakref
 
 UNDERSTOOD, OPAQUE = [], []
@@ -381,10 +383,34 @@ def cancel_message():
     return held(cancelled, message)
 
 
-@opaque
-def native_object():
+@understood
+def a_digest():
     digest = hashlib.sha1()
     return lambda letter: digest.update(letter.encode()), digest.hexdigest
+
+
+@understood
+def warning_filter():
+    return lambda letter: warnings.filterwarnings("ignore", letter), lambda: warnings.filters[0][1]
+
+
+@understood
+def logger_attribute():
+    logger = logging.getLogger("given an attribute")
+    logger.last = None
+    return attribute(logger)
+
+
+@opaque
+def native_object():
+    digest = hashlib.blake2s()
+    return lambda letter: digest.update(letter.encode()), digest.hexdigest
+
+
+@opaque
+def pipe():
+    out, into = os.pipe()
+    return lambda letter: os.write(into, letter.encode()), lambda: os.read(out, 2)
 
 
 @understood

@@ -21,6 +21,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="too slow"))
 
 
+def pytest_generate_tests(metafunc):
+    if "generated" in metafunc.fixturenames:
+        metafunc.parametrize("generated", [1])
+
+
 @pytest.fixture
 def size(request):
     return request.config.getoption("size")

@@ -65,3 +65,21 @@ async def test_capsys(capsys):
 async def test_tmp_path(tmp_path):
     assert not list(tmp_path.iterdir())
     await twice(lambda value: (tmp_path / str(value)).touch())
+
+
+SEEN = pytest.StashKey()
+
+
+@pytest.fixture(params=["config", "stash", "properties"])
+def find(request):
+    request.config.seen, request.node.stash[SEEN] = [], []
+    return {
+        "config": lambda: request.config.seen,
+        "stash": lambda: request.node.stash[SEEN],
+        "properties": lambda: request.node.user_properties,
+    }[request.param]
+
+
+async def test_only_pytest_holds_the_state(find, generated):
+    await twice(lambda value: find().append(("seen", value)))
+    assert find() == [("seen", 0), ("seen", 1)]
