@@ -190,6 +190,21 @@ import signal
 async def main(n=1): signal.alarm(n)
 if __name__ == "__main__":
     asyncio.run(main(int(sys.argv[1])))`},
+		"tasks that reach a set by way of a list and a call": {verdict: "violated", words: words("[1, 0]"), program: `
+pending = set()
+def track(item): pending.add(item)
+async def main():
+    started = []
+    for i in range(2): started.append(asyncio.create_task(asyncio.sleep(0, i)))
+    for each in started: track(each)
+    got = await asyncio.gather(*pending)
+    assert got == [0, 1], got`},
+		"a set of tasks that changes during a loop": {verdict: "violated", words: words("Set changed size"), program: `
+async def main():
+    tasks = {asyncio.create_task(asyncio.sleep(1))}
+    for task in tasks:
+        task.add_done_callback(tasks.discard)
+        await task`},
 		"a set of coroutines": {verdict: "violated", words: words("[1, 0]"), program: `
 async def main():
     got = await asyncio.gather(*{asyncio.sleep(0, i) for i in range(2)})
@@ -197,7 +212,9 @@ async def main():
 		"a class shows only the bases that it was given": {verdict: "proved", program: `
 class A: pass
 class B(A): pass
+class Other: pass
 async def main():
+    A().__class__ = Other
     assert B.__mro__ == (B, A, object) and A.mro() == [A, object] and A.__bases__ == (object,)`},
 		"each loop has its own callbacks": {verdict: "proved", program: `
 log, idle = [], asyncio.new_event_loop()

@@ -10,6 +10,7 @@ import ast
 import asyncio
 import builtins
 import functools
+import re
 import sys
 import typing
 from types import BuiltinMethodType, CodeType, MethodType
@@ -27,6 +28,7 @@ _HIDE_BASES = "__without last bases__"
 
 numbered: list[object] = []  # in this run, and so part of its state
 _numbers: dict[int, int] = {}  # by address
+_changing_classes: set[str] = set()  # the files that assign __class__
 
 
 def _id(item: object, /) -> int:
@@ -52,8 +54,12 @@ def _is_objects_own(method: object) -> bool:
 
 
 @functools.cache
-def _last_base(_: CodeType) -> type:
-    """Each class statement gets its own, which then cannot upset any order of bases."""
+def _last_base(_: CodeType | None) -> type:
+    """Each class statement gets its own, which then cannot upset any order of bases.
+
+    But an object can change its class only for one with the same base, so classes that have no
+    other share one in a file that assigns __class__.
+    """
 
     class Object:
         """A class that mixes this in may inherit real methods from its other bases."""
@@ -97,8 +103,10 @@ def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
     if not ((file in sources.shown or _is_plain_installed(file)) and all(map(_is_plain, bases))):
         return _build_class(body, name, *bases, **options)
     if options.get("metaclass", type) in (type, abc.ABCMeta):
-        bases = (*(base for base in bases if base is not object), _last_base(body.__code__))
-        return _build_class(body, name, *bases, **options)
+        bases = tuple(base for base in bases if base is not object)
+        is_shared = not bases and file in _changing_classes
+        last = _last_base(None if is_shared else body.__code__)
+        return _build_class(body, name, *bases, last, **options)
     # Another metaclass may give a meaning to each base, as in `if bases: register(cls)`.
     cls = _build_class(body, name, *bases, **options)
     if file in sources.shown and isinstance(cls, type) and _is_objects_own(cls.__hash__):
@@ -125,7 +133,9 @@ class _BaseHider(ast.NodeTransformer):
         return node
 
 
-def _hide_last_bases(_: str, source: bytes, tree: ast.Module) -> None:
+def _hide_last_bases(path: str, source: bytes, tree: ast.Module) -> None:
+    if re.search(rb"\.__class__ *=[^=]", source):
+        _changing_classes.add(path)
     if b"mro" in source or b"__bases__" in source:
         _BaseHider().visit(tree)
 

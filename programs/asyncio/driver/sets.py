@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import collections
 import concurrent.futures
 import itertools
 import sys
@@ -15,13 +16,34 @@ from .tasks import Task
 _members: Any = vars(asyncio.tasks)
 _stock_wait, _stock_as_completed = _members["_wait"], _members["as_completed"]
 _TASK_MAKERS = {"create_task", "ensure_future", "create_future", "Future", "run_in_executor"}
-_TASK_MAKERS |= {"submit"}
+_TASK_MAKERS |= {"submit", "current_task"}
 _FUTURE_SET = "__set of futures__"
 _CANCEL_ALL = vars(asyncio.runners)["_cancel_all_tasks"].__code__
 
 
 def _is_future(item: object) -> bool:
     return asyncio.isfuture(item) or isinstance(item, concurrent.futures.Future)
+
+
+def _has_chosen_order(items: set[Any]) -> bool:
+    """Any other members have the order of a plain set."""
+    members = list(set.__iter__(items))
+    return all(map(_is_future, members)) or {*map(type, members)} == {CoroutineType}
+
+
+class _Iterator:
+    """Fails as a set's own iterator does, once the set has changed its size."""
+
+    def __init__(self, members: set[Any], order: list[Any]) -> None:
+        self.members, self.size, self.rest = members, len(members), iter(order)
+
+    def __iter__(self) -> "_Iterator":
+        return self
+
+    def __next__(self) -> Any:
+        if len(self.members) != self.size:
+            raise RuntimeError("Set changed size during iteration")
+        return next(self.rest)
 
 
 class FutureSet(set[Any]):
@@ -33,18 +55,16 @@ class FutureSet(set[Any]):
         order: list[Any] = getattr(self, "_order", [])
         if len(order) != len(self) or not self.issuperset(order):
             order = list(set.__iter__(self))
-            if all(map(_is_future, order)):
-                order = runs.current.in_some_order(order)
-            elif all(type(member) is CoroutineType for member in order):  # these hash by address
-                order = runs.current.in_some_order(sorted(order, key=show.call))
-            self._order = order
+            if order and type(order[0]) is CoroutineType:  # these hash by address
+                order.sort(key=show.call)
+            order = self._order = runs.current.in_some_order(order)
         return order
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._ordered())
+        return _Iterator(self, self._ordered()) if _has_chosen_order(self) else set.__iter__(self)
 
     def pop(self) -> Any:
-        if not self:
+        if not (self and _has_chosen_order(self)):
             return set.pop(self)
         member, *self._order = self._ordered()
         self.remove(member)
@@ -66,15 +86,8 @@ def _converting_sets_of_tasks(_: str, __: bytes, tree: ast.Module) -> None:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value
         for target in (node.targets if isinstance(node, ast.Assign) else [node.target])
     ]
-    tasks = set(_TASK_MAKERS)
-    tasks |= {name for name, value in assigned if name and _mentions(value, _TASK_MAKERS)}
-    holders = {
-        _last_name(node.func.value)
-        for node in nodes
-        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
-        if node.func.attr in ("add", "update") and any(_mentions(a, tasks) for a in node.args)
-    }
-    filled = {value for name, value in assigned if name and name in holders}
+    tasks = _names_of_tasks(nodes, assigned)
+    filled = {value for name, value in assigned if name in tasks}
     unpacked = {node.value for node in nodes if isinstance(node, ast.Starred)}
     coroutines = {node.name for node in nodes if isinstance(node, ast.AsyncFunctionDef)}
 
@@ -96,6 +109,29 @@ def _converting_sets_of_tasks(_: str, __: bytes, tree: ast.Module) -> None:
             return ast.fix_missing_locations(ast.copy_location(call, node))
 
     Converter().visit(tree)
+
+
+def _names_of_tasks(nodes: list[ast.AST], assigned: list[tuple[str, ast.expr]]) -> set[str]:
+    """Follows tasks by name through assignments, loops, collections and the file's own calls."""
+    flows = assigned.copy()
+    functions = [n for n in nodes if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)]
+    parameters = {f.name: [a.arg for a in f.args.args if a.arg != "self"] for f in functions}
+    for node in nodes:
+        match node:
+            case ast.For(target, given) | ast.comprehension(target, given):
+                flows.append((_last_name(target), given))
+            case ast.Call(ast.Attribute(holder, "add" | "append" | "extend" | "update"), [given]):
+                flows.append((_last_name(holder), given))
+            case ast.Call(function, arguments):
+                flows += zip(parameters.get(_last_name(function), ()), arguments, strict=False)
+    receivers = collections.defaultdict(set)
+    for name, value in flows:
+        for part in ast.walk(value) if name else ():
+            receivers[_last_name(part)].add(name)
+    found = list(_TASK_MAKERS)
+    for name in found:
+        found += receivers.pop(name, ())
+    return set(found)
 
 
 def _last_name(node: ast.AST) -> str:
@@ -175,7 +211,7 @@ def _adapt_jobs(module: Any) -> None:
 def install() -> None:
     FutureSet.__name__ = "set"
     sources.before_compiling.append(_converting_sets_of_tasks)
-    sources.shadows[_FUTURE_SET] = FutureSet
+    sources.shadows[_FUTURE_SET] = lambda made: FutureSet(made) if _has_chosen_order(made) else made
     operators = [f"__{side}{name}__" for name in ("or", "and", "sub", "xor") for side in ("", "r")]
     for name in "copy", "union", "intersection", "difference", "symmetric_difference", *operators:
         setattr(FutureSet, name, _keeping_class(name))
