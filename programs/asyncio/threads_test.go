@@ -126,6 +126,14 @@ assert lock.locked()`},
 jobs = queue.Queue()
 threading.Thread(target=lambda: jobs.get()["port"]).start()
 jobs.put(job := {}); job["port"] = 1`},
+		"a queue may change before a put": {verdict: "violated", words: words("Full"), program: `
+jobs = queue.Queue(1)
+def work(): jobs.full() or jobs.put_nowait(1)
+threading.Thread(target=work).start(); work()`},
+		"a future may be set after it is found pending": {verdict: "violated", words: words("InvalidStateError"), program: `
+future = futures.Future()
+def work(): future.done() or future.set_result(1)
+threading.Thread(target=work).start(); work()`},
 		"an event that is cleared too late": {verdict: "violated", words: words("deadlock"), program: `
 wake, jobs = threading.Event(), []
 def work():
@@ -213,6 +221,7 @@ async def main():
 		"try:\n        return first()\n    finally:\n        pause()",
 		"try:\n        try: raise KeyError(first())\n        finally: pause()\n    except KeyError as error:\n        return error.args[0]",
 		"with Keep(first()):\n        pause()\n    return log[0]",
+		"try:\n        try: raise KeyError\n        except KeyError:\n            try:\n                if first() == 1: raise\n            finally: pause()\n    except KeyError:\n        return 1\n    return 2",
 		"with aliased:\n        return first()",
 		"with Slow(0):\n        return first()",
 	} {

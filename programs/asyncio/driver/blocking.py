@@ -100,8 +100,8 @@ def _always() -> bool:
 
 def _is_users_call(caller: FrameType) -> bool:
     """Tells whether the user's own code makes a call, itself or through a shorthand for it."""
-    if caller.f_code in _SHORTHANDS and caller.f_back is not None:
-        return frames.is_own(caller.f_back)
+    while caller.f_code in _SHORTHANDS and caller.f_back is not None:
+        caller = caller.f_back
     return frames.is_own(caller)
 
 
@@ -423,16 +423,17 @@ def end_all(run: Run) -> None:
 
 def _replace_method(cls: Any, name: str, method: Any) -> None:
     method.__code__ = method.__code__.replace(co_name=name)  # module stacks goes by this name
+    _SHORTHANDS.add(method.__code__)  # it may call another of its kind
     setattr(cls, name, method)
 
 
-def _yielding(cls: Any, name: str, would_not_wait: Callable[[Any], Any]) -> None:
+def _yielding(cls: Any, name: str, would_not_wait: Callable[[Any], Any] | None = None) -> None:
     """Makes a method a scheduling point also when it has nothing to wait for."""
     stock = getattr(cls, name)
 
     @functools.wraps(stock)
     def method(self: Any, *args: Any, **options: Any) -> Any:
-        if len(runs.current.threads) > 1 and would_not_wait(self):
+        if len(runs.current.threads) > 1 and (would_not_wait is None or would_not_wait(self)):
             let_others_run(sys._getframe(1))
         return stock(self, *args, **options)
 
@@ -484,16 +485,27 @@ def install() -> None:
     for name in "acquire", "__enter__":
         _yielding(lock, name, lambda lock: not lock._block.is_held)
         _yielding(threading.Semaphore, name, lambda semaphore: semaphore._value)
-    _yielding(threading.Condition, "__enter__", bool)
     _yielding(threading.Event, "wait", lambda event: event._flag)
-    _yielding(threading.Event, "is_set", bool)
     _yielding(queue.Queue, "get", lambda items: items._qsize())
     _yielding(queue.Queue, "put", lambda items: not 0 < items.maxsize <= items._qsize())
     for name in "result", "exception":
         _yielding(concurrent.futures.Future, name, concurrent.futures.Future.done)
+    # What a thread has learnt from one of these may be untrue by the next.
+    for owner, names in {
+        Lock: "locked",
+        _Thread: "is_alive",
+        threading.Condition: "__enter__",
+        threading.Event: "is_set set clear",
+        queue.Queue: "empty full qsize",
+        SimpleQueue: "empty qsize",
+        concurrent.futures.Future: "done cancel set_result set_exception",
+    }.items():
+        for name in names.split():
+            _yielding(owner, name)
     for name in "submit", "map":
         _waking(concurrent.futures.ThreadPoolExecutor, name)
-    _waking(concurrent.futures.Future, "set_result")
+    for name in "set_result", "set_exception":
+        _waking(concurrent.futures.Future, name)
     _waking(threading.Event, "set")
     _waking(threading.Barrier, "wait")
     _waking(queue.Queue, "task_done")
@@ -503,7 +515,6 @@ def install() -> None:
     _waking(threading.Condition, "__exit__", _after_handing_over)
     for cls, name in (queue.Queue, "put"), (SimpleQueue, "put"), (SimpleQueue, "put_nowait"):
         _waking(cls, name, _after_handing_over)
-    _yielding(threading.Event, "clear", bool)
     _name_jobs()
 
 

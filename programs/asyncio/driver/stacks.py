@@ -82,7 +82,8 @@ def _lone_call(
     while inner := next((s for s in _blocks(statement) if _spans(s, line, column)), None):
         if isinstance(statement, ast.Try | ast.TryStar):
             if inner not in (*statement.body, *statement.orelse):
-                is_hiding = is_hiding or has_exception or _has_jump(statement)
+                is_hiding = is_hiding or _has_jump(statement)
+                is_hiding = is_hiding or (has_exception and _raises_again(statement))
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
             scope, is_hiding = statement.name, False
         statement = inner
@@ -108,6 +109,12 @@ def _lone_call(
 
 def _has_call(tree: ast.AST) -> bool:
     return any(isinstance(node, ast.Call) for node in ast.walk(tree))
+
+
+def _raises_again(statement: ast.Try | ast.TryStar) -> bool:
+    """An exception's traceback shows which clean-ups it has entered, except after a bare raise."""
+    nodes = (node for inner in (*statement.body, *statement.orelse) for node in ast.walk(inner))
+    return any(isinstance(node, ast.Raise) and node.exc is None for node in nodes)
 
 
 def _has_jump(statement: ast.AST) -> bool:

@@ -85,7 +85,7 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
         return f"{verb} {kind.lower()} {name}" if name else f"{verb} a {kind.lower()}"
     if kind == "TaskGroup":
         return f"awaits the tasks of {name or 'a TaskGroup'}"
-    if isinstance(item, threading.Thread):
+    if isinstance(item, threading.Thread) and method != "is_alive":
         return f"waits for thread {name} to end" if name else "waits for a thread to end"
     if isinstance(item, concurrent.futures.Executor):
         return f"waits for the jobs of {name or 'an executor'}"
