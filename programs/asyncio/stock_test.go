@@ -205,6 +205,13 @@ async def main():
     for task in tasks:
         task.add_done_callback(tasks.discard)
         await task`},
+		"an iterator that has only __next__": {verdict: "proved", program: `
+class Rest:
+    def __next__(self): raise StopIteration
+class Empty:
+    def __iter__(self): return Rest()
+for _ in Empty(): pass
+async def main(): pass`},
 		"a set of coroutines": {verdict: "violated", words: words("[1, 0]"), program: `
 async def main():
     got = await asyncio.gather(*{asyncio.sleep(0, i) for i in range(2)})

@@ -175,6 +175,18 @@ def _holders(statement: Any) -> dict[str, Any]:
     return {f"__with {i.context_expr.lineno} {i.context_expr.col_offset}__": i for i in items}
 
 
+class _Iteration:
+    """Holds a loop's iterator, whose own __iter__ the loop must not call: it may have none."""
+
+    __slots__ = ("iterator",)
+
+    def __init__(self, iterable: Any) -> None:
+        self.iterator = iter(iterable)
+
+    def __iter__(self) -> Any:
+        return self.iterator
+
+
 class _HolderAdder(ast.NodeTransformer):
     """Keeps what a `for` or `with` statement holds in variables, while the statement runs.
 
@@ -215,4 +227,4 @@ def _add_holders(_: str, source: bytes, tree: ast.Module) -> None:
 
 def install() -> None:
     sources.before_compiling.append(_add_holders)
-    sources.shadows[_ITER] = iter
+    sources.shadows[_ITER] = _Iteration
