@@ -6,9 +6,11 @@ In `id` and a default repr, a number stands in.
 """
 
 import abc
+import ast
 import asyncio
 import builtins
 import functools
+import re
 import sys
 import typing
 from types import BuiltinMethodType, CodeType, MethodType
@@ -22,8 +24,11 @@ _BY_ADDRESS: tuple[Any, ...] = object.__hash__, MethodType.__hash__, BuiltinMeth
 # Packages that inspect bases, or keep large tables of objects. Their classes are left alone.
 _INSPECTING = "typing_", "pydantic", "_pytest", "pluggy"
 
+_HIDE_BASES = "__without last bases__"
+
 numbered: list[object] = []  # in this run, and so part of its state
 _numbers: dict[int, int] = {}  # by address
+_changing_classes: set[str] = set()  # the files that assign __class__
 
 
 def _id(item: object, /) -> int:
@@ -49,8 +54,12 @@ def _is_objects_own(method: object) -> bool:
 
 
 @functools.cache
-def _last_base(_: CodeType) -> type:
-    """Each class statement gets its own, which then cannot upset any order of bases."""
+def _last_base(_: CodeType | None) -> type:
+    """Each class statement gets its own, which then cannot upset any order of bases.
+
+    But an object can change its class only for one with the same base, so classes that have no
+    other share one in a file that assigns __class__.
+    """
 
     class Object:
         """A class that mixes this in may inherit real methods from its other bases."""
@@ -94,13 +103,41 @@ def _build(body: Any, name: str, /, *bases: Any, **options: Any) -> Any:
     if not ((file in sources.shown or _is_plain_installed(file)) and all(map(_is_plain, bases))):
         return _build_class(body, name, *bases, **options)
     if options.get("metaclass", type) in (type, abc.ABCMeta):
-        bases = (*(base for base in bases if base is not object), _last_base(body.__code__))
-        return _build_class(body, name, *bases, **options)
+        bases = tuple(base for base in bases if base is not object)
+        is_shared = not bases and file in _changing_classes
+        last = _last_base(None if is_shared else body.__code__)
+        return _build_class(body, name, *bases, last, **options)
     # Another metaclass may give a meaning to each base, as in `if bases: register(cls)`.
     cls = _build_class(body, name, *bases, **options)
     if file in sources.shown and isinstance(cls, type) and _is_objects_own(cls.__hash__):
         type.__setattr__(cls, "__hash__", _constant_hash)
     return cls
+
+
+def _without_last_bases(classes: Any) -> Any:
+    """Gives a class's __bases__, __mro__ or mro() as they would be in stock Python."""
+    if type(classes) not in (tuple, list) or not classes:
+        return classes
+    kept = [cls for cls in classes if getattr(cls, "__module__", None) != __name__]
+    return type(classes)(kept or [object])
+
+
+class _BaseHider(ast.NodeTransformer):
+    def visit(self, node: Any) -> Any:
+        match self.generic_visit(node):
+            case ast.Attribute(_, "__bases__" | "__mro__", ast.Load()) | ast.Call(
+                ast.Attribute(_, "mro" | "getmro")
+            ):
+                call = ast.Call(ast.Name(_HIDE_BASES, ast.Load()), [node], [])
+                return ast.fix_missing_locations(ast.copy_location(call, node))
+        return node
+
+
+def _hide_last_bases(path: str, source: bytes, tree: ast.Module) -> None:
+    if re.search(rb"\.__class__ *=[^=]", source):
+        _changing_classes.add(path)
+    if b"mro" in source or b"__bases__" in source:
+        _BaseHider().visit(tree)
 
 
 def _constant_hash(_: object) -> int:
@@ -120,6 +157,8 @@ def hashes_by_address(value: object) -> bool:
 def install() -> None:
     vars(builtins)["__build_class__"] = _build
     sources.shadows["id"] = vars(asyncio.queues)["id"] = _id
+    sources.shadows[_HIDE_BASES] = _without_last_bases
+    sources.before_compiling.append(_hide_last_bases)
     primitive = asyncio.Queue.__base__
     type.__setattr__(primitive, "__repr__", _repr)
     for shared in primitive, asyncio.TaskGroup:

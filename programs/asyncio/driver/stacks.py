@@ -82,7 +82,8 @@ def _lone_call(
     while inner := next((s for s in _blocks(statement) if _spans(s, line, column)), None):
         if isinstance(statement, ast.Try | ast.TryStar):
             if inner not in (*statement.body, *statement.orelse):
-                is_hiding = is_hiding or has_exception or _has_jump(statement)
+                is_hiding = is_hiding or _has_jump(statement)
+                is_hiding = is_hiding or (has_exception and _raises_again(statement))
         elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
             scope, is_hiding = statement.name, False
         statement = inner
@@ -95,9 +96,10 @@ def _lone_call(
         calls = [node for node in ast.walk(statement.iter) if isinstance(node, ast.Call)]
         return "" if all(_is_plain(arg, module) for call in calls for arg in call.args) else None
     if isinstance(statement, ast.With | ast.AsyncWith):
-        if called == "__exit__":
-            return None if _has_jump(statement) else ""
-        return "" if called == "__enter__" or not any(map(_has_call, statement.items)) else None
+        if called not in ("__enter__", "acquire") and _has_jump(statement):
+            return None  # it may be __exit__, also under another name
+        is_special = called in ("__enter__", "__exit__")
+        return "" if is_special or not any(map(_has_call, statement.items)) else None
     if isinstance(statement, ast.AugAssign) and not _is_plain(statement.target, module):
         return None
     expression = getattr(statement, "value", None) or getattr(statement, "test", None)
@@ -107,6 +109,12 @@ def _lone_call(
 
 def _has_call(tree: ast.AST) -> bool:
     return any(isinstance(node, ast.Call) for node in ast.walk(tree))
+
+
+def _raises_again(statement: ast.Try | ast.TryStar) -> bool:
+    """An exception's traceback shows which clean-ups it has entered, except after a bare raise."""
+    nodes = (node for inner in (*statement.body, *statement.orelse) for node in ast.walk(inner))
+    return any(isinstance(node, ast.Raise) and node.exc is None for node in nodes)
 
 
 def _has_jump(statement: ast.AST) -> bool:
@@ -167,6 +175,18 @@ def _holders(statement: Any) -> dict[str, Any]:
     return {f"__with {i.context_expr.lineno} {i.context_expr.col_offset}__": i for i in items}
 
 
+class _Iteration:
+    """Holds a loop's iterator, whose own __iter__ the loop must not call: it may have none."""
+
+    __slots__ = ("iterator",)
+
+    def __init__(self, iterable: Any) -> None:
+        self.iterator = iter(iterable)
+
+    def __iter__(self) -> Any:
+        return self.iterator
+
+
 class _HolderAdder(ast.NodeTransformer):
     """Keeps what a `for` or `with` statement holds in variables, while the statement runs.
 
@@ -207,4 +227,4 @@ def _add_holders(_: str, source: bytes, tree: ast.Module) -> None:
 
 def install() -> None:
     sources.before_compiling.append(_add_holders)
-    sources.shadows[_ITER] = iter
+    sources.shadows[_ITER] = _Iteration
