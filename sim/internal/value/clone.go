@@ -9,7 +9,7 @@ import (
 // clone copies v as a tree. Two pointers to one thing become two things, and
 // slices lose their spare capacity, so that equal content means equal behaviour.
 func clone(v reflect.Value) reflect.Value {
-	if flat(v.Type()) || v.IsZero() || opaque(v) {
+	if flat(v.Type()) || v.IsZero() {
 		return v
 	}
 	c := reflect.New(v.Type()).Elem()
@@ -20,9 +20,12 @@ func clone(v reflect.Value) reflect.Value {
 		c.Set(reflect.New(v.Type().Elem()))
 		c.Elem().Set(clone(v.Elem()))
 	case reflect.Struct:
-		v = addressable(v)
-		for i := range v.NumField() {
-			field(c, i).Set(clone(field(v, i)))
+		c.Set(v)
+		for i := range c.NumField() {
+			if !flat(c.Field(i).Type()) {
+				f := field(c, i)
+				f.Set(clone(f))
+			}
 		}
 	case reflect.Slice:
 		c.Set(reflect.MakeSlice(v.Type(), v.Len(), v.Len()))
@@ -49,20 +52,21 @@ func clone(v reflect.Value) reflect.Value {
 	return c
 }
 
-// flatTypes caches flat for structs, whose fields are slow to list.
+// flatTypes caches flat for structs and pointers, whose fields and methods are slow to list.
 var flatTypes sync.Map
 
-// flat reports whether assignment copies all of a value of a type.
+// flat reports whether assignment copies all of a value of a type that is to be copied.
 func flat(t reflect.Type) bool {
 	switch t.Kind() {
-	case reflect.Interface, reflect.Pointer, reflect.Slice, reflect.Map:
+	case reflect.Interface, reflect.Slice, reflect.Map:
 		return false
 	case reflect.Array:
 		return flat(t.Elem())
-	case reflect.Struct:
+	case reflect.Struct, reflect.Pointer:
 		known, ok := flatTypes.Load(t)
 		if !ok {
-			known = !slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return !flat(f.Type) })
+			known = opaque(t) || t.Kind() == reflect.Struct &&
+				!slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return !flat(f.Type) })
 			flatTypes.Store(t, known)
 		}
 		return known.(bool)

@@ -66,14 +66,14 @@ func (v *Value) Get() any {
 	return clone(reflect.ValueOf(v.data)).Interface()
 }
 
-// opaque reports whether v is passed on without a copy. Errors are, so that a sentinel
+// opaque reports whether values of a type are passed on without a copy. Errors are, so that a sentinel
 // still equals itself after it has passed through a Var. So is a
 // unique.Handle, such as the one in a netip.Addr, which is compared by its address.
-func opaque(v reflect.Value) bool {
-	if v.Kind() != reflect.Pointer {
-		return v.Kind() == reflect.Struct && v.Type().PkgPath() == "unique"
+func opaque(t reflect.Type) bool {
+	if t.Kind() != reflect.Pointer {
+		return t.Kind() == reflect.Struct && t.PkgPath() == "unique"
 	}
-	switch v.Interface().(type) {
+	switch reflect.Zero(t).Interface().(type) {
 	case Handle, error, *time.Location:
 		return true
 	}
@@ -159,7 +159,11 @@ func (h *hasher) composite(v reflect.Value, depth int) uint64 {
 	case reflect.Struct:
 		v = addressable(v)
 		for i := range v.NumField() {
-			sum = hash.Join(sum, h.content(field(v, i), depth))
+			f := v.Field(i)
+			if f.Kind() > reflect.Complex128 && f.Kind() != reflect.String { // those can be read even if unexported
+				f = field(v, i)
+			}
+			sum = hash.Join(sum, h.content(f, depth))
 		}
 	case reflect.Slice, reflect.Array:
 		h.mutable = h.mutable || v.Kind() == reflect.Slice
