@@ -102,6 +102,31 @@ func TestNothingHoldsVacuously(t *testing.T) {
 	}
 }
 
+func TestAProofWarnsOfRunsThatCannotEnd(t *testing.T) {
+	for _, c := range []struct{ maySkip, daemon, endless, unfinished bool }{{}, {true, false, true, true}, {true, true, true, false}} {
+		p := isolated(func(s *sim.Scheduler) {
+			ready, spawn := sim.NewVar(s, "ready", false), s.Spawn
+			if c.daemon {
+				spawn = s.SpawnDaemon
+			}
+			spawn("poller", func(t *sim.Task) {
+				for !ready.Get() {
+					t.Checkpoint(nil)
+					t.Yield()
+				}
+			})
+			s.Spawn("setter", func(t *sim.Task) { ready.Set(!c.maySkip || t.Choose(2) == 0) })
+			s.AtEnd("ready", ready.Get)
+		})
+		for _, o := range []explore.Options{{}, {NoReduce: true}, {Symbolic: true}} {
+			r := expectVerdict(t, p, o, "proved")
+			if says(t, r, "AtEnd says nothing") != c.endless || says(t, r, "can never finish") != c.unfinished {
+				t.Errorf("%+v: %s", c, words(t, r))
+			}
+		}
+	}
+}
+
 // The spinner lets time pass only once the worker, which is runnable all along, has had its turn.
 func TestTimePassesOnlyOnFairCycles(t *testing.T) {
 	program := func(workerSpins bool) sim.Program {
@@ -192,6 +217,50 @@ func TestLiveRunsExposeAFalseDeclaration(t *testing.T) {
 		}
 		if name != "after many rounds" {
 			expectVerdict(t, isolated(setup), explore.Options{Live: true, MaxSteps: 40, MaxStates: 100_000}, "violated")
+		}
+	}
+}
+
+func TestARuleThatSeemsToChangeNothingIsNotProved(t *testing.T) {
+	p := isolated(func(s *sim.Scheduler) {
+		fired := 0
+		s.Rule("count", func() bool { return true }, func() {
+			if fired++; fired == 30 {
+				s.Failf("overflow")
+			}
+		})
+	})
+	if _, err := explore.Check(t.Context(), p, explore.Options{}); err == nil || !strings.Contains(err.Error(), "at step 30, count") {
+		t.Error(err)
+	}
+	if r := expectVerdict(t, p, explore.Options{Live: true}, "inconclusive"); !says(t, r, "rule count can fire for ever") {
+		t.Error(words(t, r))
+	}
+}
+
+// The bad step lies far beyond the states that are listed beside a reduced or symbolic search.
+func TestLiveRunsTryOrdersThatNoGraphHolds(t *testing.T) {
+	yield := func(t *sim.Task, times int) {
+		for range times {
+			t.Yield()
+		}
+	}
+	p := isolated(func(s *sim.Scheduler) {
+		open := false
+		for range 3 {
+			s.Spawn("bystander", func(t *sim.Task) { yield(t, 6) })
+		}
+		s.Spawn("writer", func(t *sim.Task) { yield(t, 18); open = true; t.Yield(); open = false })
+		s.Spawn("reader", func(t *sim.Task) {
+			if t.Yield(); open {
+				t.Failf("open")
+			}
+			yield(t, 10)
+		})
+	})
+	for _, o := range []explore.Options{{}, {Symbolic: true}} {
+		if _, err := explore.Check(t.Context(), p, o); err == nil || !strings.Contains(err.Error(), "contradicts the search: at step") {
+			t.Errorf("symbolic=%v: %v", o.Symbolic, err)
 		}
 	}
 }

@@ -105,7 +105,14 @@ type Reopener interface {
 // do the same again. Its live machines run the code for every step, and have the
 // same ids as the others if that word is true.
 type Memoised interface {
-	NewLiveMachine() (Machine, error)
+	NewLiveMachine() (LiveMachine, error)
+}
+
+// A LiveMachine can save the time of its guards and properties, on steps that it has taken before.
+type LiveMachine interface {
+	Machine
+	// SkipQueries says whether to run none of them from now on. Every rule then counts as enabled.
+	SkipQueries(skip bool)
 }
 
 // Info describes an opened program.

@@ -87,6 +87,9 @@ func (c *checker) check() error {
 	exhaustive := !r.Options.Sampled()
 	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil && !c.space.Plans() {
 		r.noteJudged(t, c.held, c.space.VisitsStates())
+		if c.cyclic && r.mayHideEndlessRuns() {
+			r.noteEndless(findEndless(t))
+		}
 	}
 	if r.Limit == "" && exhaustive && (r.Found == nil && len(r.Caveats) == 0 || r.Found != nil && r.Found.Violation.Kind == Unreachable) {
 		if t, err = c.confirmLive(t); err != nil {
@@ -137,6 +140,7 @@ func (c *checker) decide() (t *table.Table, err error) {
 		r.Caveats, r.Apart = t.Caveats(), t.Apart()
 		r.Scope.Assumes, _ = c.space.Observed(r.Limit != "")
 		r.noteScope(t)
+		r.noteIdleRules(t)
 	}
 	return t, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -43,7 +44,7 @@ func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
 	}
 	r := c.result
 	defer func() { r.Limit = cmp.Or(r.Limit, c.space.Session().StoppedBy()) }()
-	if r.Live, err = c.walkLive(machine, t); err != nil || !r.Reduced {
+	if r.Live, err = c.walkLive(machine, t, c.liveBudget(t)); err != nil || !r.Reduced {
 		return t, err
 	}
 	// Reduction leaves out the orders of steps that seem to share nothing, which is just what is in doubt.
@@ -57,35 +58,53 @@ func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
 		c.conclude(b)
 		return b.Table, nil
 	}
-	more, err := c.walkLive(machine, b.Table)
-	r.Live.Runs += more.Runs
-	return t, err
+	return t, c.confirmFrom(machine, b.Table)
+}
+
+// confirmFrom runs live along a graph of all moves, and beyond it if a limit has cut it.
+func (c *checker) confirmFrom(machine model.LiveMachine, near *table.Table) error {
+	budget := c.liveBudget(near)
+	if near.Limit != "" {
+		budget /= 2
+	}
+	done, err := c.walkLive(machine, near, budget)
+	if c.result.Live.Runs += done.Runs; err != nil || near.Limit == "" {
+		return err
+	}
+	return c.confirmOrders(machine, budget)
+}
+
+// liveBudget returns how many steps the live runs along a graph may take.
+func (c *checker) liveBudget(t *table.Table) int {
+	budget := liveSteps + len(t.Edges)/liveEdgeShare
+	if memoised, ok := c.space.Runner().Run.Machine.(model.Footprinter); ok {
+		budget /= 1 + memoised.Rules()/liveGuards
+	}
+	return budget
 }
 
 // A liveWalker takes a live machine along the edges of a graph.
 type liveWalker struct {
 	space   *search.Space
-	machine model.Machine
+	machine model.LiveMachine
 	table   *table.Table
 	paths   table.ShortestPaths
 	random  model.Random
 
 	budget    int // in steps
 	visits    []uint8
-	confirmed []bool // by step
+	confirmed []bool          // by step
+	compared  map[uint64]bool // the hashes of the paths at whose end the guards and properties have been compared
 	runs      int
 	taken     []model.Choice // by the current run
 	err       error
 }
 
-func (c *checker) walkLive(machine model.Machine, t *table.Table) (LiveRuns, error) {
-	total := liveSteps + len(t.Edges)/liveEdgeShare
-	if memoised, ok := c.space.Runner().Run.Machine.(model.Footprinter); ok {
-		total /= 1 + memoised.Rules()/liveGuards
-	}
+func (c *checker) walkLive(machine model.LiveMachine, t *table.Table, total int) (LiveRuns, error) {
+	defer machine.SkipQueries(false)
 	w := &liveWalker{
 		space: c.space, machine: machine, table: t, paths: t.ShortestPaths(),
-		visits: make([]uint8, len(t.Edges)), confirmed: make([]bool, len(t.Steps)),
+		visits: make([]uint8, len(t.Edges)), confirmed: make([]bool, len(t.Steps)), compared: map[uint64]bool{},
 	}
 	w.random.Seed(0)
 	w.budget = total / 2
@@ -111,13 +130,14 @@ func (w *liveWalker) goesOn() bool {
 	return w.budget > 0 && w.err == nil && w.space.Session().StoppedBy() == ""
 }
 
-// walkLoops goes round one loop through each distinct step that lies on any.
+// walkLoops goes round one loop through each distinct step that lies on any. That includes
+// a rule that seems to change nothing at the end of a run, as it may count in a plain variable.
 func (w *liveWalker) walkLoops() {
 	t := w.table
-	if !mayHaveCycle(t) {
-		return
+	r := &regions{table: t, keeps: func(from uint32, e table.Edge) bool { return e.To == from }, of: make([]uint32, len(t.States))}
+	if mayHaveLongCycle(t) {
+		r = regionsOver(t, anyEdge)
 	}
-	r := newRegions(t, func(s uint32) bool { return t.States[s].End == 0 })
 	var edges []uint32
 	listed := make([]bool, len(t.Steps))
 	for s := range uint32(len(t.States)) {
@@ -145,6 +165,17 @@ func (w *liveWalker) walkLoops() {
 	}
 }
 
+// mayHaveLongCycle is false if every cycle has just one edge. States are numbered
+// breadth first, so any other has an edge to a lower number.
+func mayHaveLongCycle(t *table.Table) bool {
+	for from, e := range t.EachEdge {
+		if t.Edges[e].To < from {
+			return true
+		}
+	}
+	return false
+}
+
 // walkEdges takes each edge a few times. It goes through them in a scattered order,
 // so that a budget which is too small is spread over the whole graph.
 func (w *liveWalker) walkEdges() {
@@ -162,9 +193,10 @@ func (w *liveWalker) walkEdges() {
 // run takes some edges from the start, and then goes on towards an end, where what a step has hidden may show.
 func (w *liveWalker) run(edges []uint32) {
 	const furtherSteps = 64
-	t, at := w.table, uint32(0)
+	t, at, path := w.table, uint32(0), uint64(0)
 	w.runs, w.budget, w.taken = w.runs+1, w.budget-1, w.taken[:0]
-	if w.err = w.machine.Reset(); w.err == nil {
+	repeated := w.repeats(path)
+	if w.err = w.machine.Reset(); w.err == nil && !repeated {
 		w.compare(0, &t.Setup, 0)
 	}
 	for i := 0; w.err == nil && w.space.Session().StoppedBy() == ""; i++ {
@@ -180,9 +212,19 @@ func (w *liveWalker) run(edges []uint32) {
 		step := &t.Steps[t.Edges[e].Step]
 		w.visits[e], w.confirmed[t.Edges[e].Step] = min(w.visits[e], math.MaxUint8-1)+1, true
 		w.budget, at = w.budget-1, t.Edges[e].To
-		w.step(step, at, i+1)
+		path = hash.Join(path, uint64(e))
+		w.step(step, at, i+1, w.repeats(path))
 		w.taken = append(w.taken, step.Choice)
 	}
+}
+
+// repeats reports whether an earlier run began with the same path. If so, the machine
+// need not run the guards and properties at its end, as they would only do the same again.
+func (w *liveWalker) repeats(path uint64) bool {
+	repeated := w.compared[path]
+	w.compared[path] = true
+	w.machine.SkipQueries(repeated)
+	return repeated
 }
 
 // leastTaken prefers a step that was never confirmed, then the edge with the fewest visits, then a fault.
@@ -203,12 +245,12 @@ func (w *liveWalker) leastTaken(state uint32) (best uint32) {
 	return best
 }
 
-func (w *liveWalker) step(step *model.Step, to uint32, number int) {
+func (w *liveWalker) step(step *model.Step, to uint32, number int, repeated bool) {
 	choose := search.Replayer{Choices: []model.Choice{step.Choice}}
 	move := choose.MoveOn(w.machine)
 	if move == search.GiveUp {
 		w.err = w.contradiction(step, number, "cannot move")
-	} else if w.err = w.machine.Step(move, &choose); w.err == nil {
+	} else if w.err = w.machine.Step(move, &choose); w.err == nil && (!repeated || w.machine.State().ID != w.table.States[to].ID) {
 		w.compare(to, step, number)
 	}
 }
@@ -221,11 +263,11 @@ func (w *liveWalker) compare(state uint32, step *model.Step, number int) {
 		w.err = w.contradiction(step, number, w.machine.Describe().Text)
 	case w.space.Session().StoppedBy() != "": // the search may not have looked at the state
 	case live.Holds != t.Holds[state] || live.Moves != int(want.Moves):
-		w.err = w.contradiction(step, number, "leaves a property or a guard with another value")
+		w.err = w.contradiction(step, number, otherQueryValue)
 	case want.End != 0:
 		var got model.Outcome
 		if got, w.err = w.machine.Outcome(); w.err == nil && got != t.Outcomes[want.End-1] {
-			w.err = w.contradiction(step, number, fmt.Sprintf("ends the run with the outcome %s %s", got.Kind, got.Value))
+			w.err = w.contradiction(step, number, endsWith(got))
 		}
 	}
 }
@@ -234,10 +276,21 @@ func (w *liveWalker) contradiction(step *model.Step, number int, live string) er
 	if step.Text == "" {
 		step = new(w.space.Word(w.taken, *step))
 	}
+	return contradiction(w.space, step, number, live)
+}
+
+const otherQueryValue = "leaves a property or a guard with another value"
+
+func endsWith(o model.Outcome) string {
+	return fmt.Sprintf("ends the run with the outcome %s %s", o.Kind, o.Value)
+}
+
+// contradiction returns the error for a step that did something else in a live run.
+func contradiction(space *search.Space, step *model.Step, number int, live string) error {
 	if live == step.Text {
 		live += ", but with other values"
 	}
 	return fmt.Errorf("%s is declared isolated, but a live run contradicts the search: at step %d, %s %s, where the search had learned %q; "+
 		"look for a shared plain variable or a Checkpoint key that leaves something out, or check with --live",
-		w.space.Title(), number, step.Name, live, step.Text)
+		space.Title(), number, step.Name, live, step.Text)
 }

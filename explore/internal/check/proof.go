@@ -80,3 +80,38 @@ func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 			"say with AtEnd what must hold by then")
 	}
 }
+
+// noteIdleRules keeps a live search from proving what rests on the word of an isolated
+// program: that a run has ended once its rules lead only back to the same state.
+func (r *Result) noteIdleRules(t *table.Table) {
+	if !r.Options.Mode.Live || !r.Info.Mergeable {
+		return
+	}
+	for from, e := range t.EachEdge {
+		if edge := t.Edges[e]; edge.To == from && t.States[from].End != 0 {
+			r.Caveats = append(r.Caveats, fmt.Sprintf("rule %s can fire for ever and changes no Var, "+
+				"so it was not run again to see what else it may change", t.Steps[edge.Step].Name))
+			return
+		}
+	}
+}
+
+// mayHideEndlessRuns reports whether a proof could be taken to say that runs end, though no property has asked for that.
+func (r *Result) mayHideEndlessRuns() bool {
+	return !r.Info.MustEnd && (r.Scope.Deadlocks || r.judges(model.AtEnd)) && !r.judges(model.Eventually) && !r.judges(model.LeadsTo)
+}
+
+func (r *Result) judges(kind model.PropertyKind) bool {
+	return slices.ContainsFunc(r.Scope.Holding, func(p model.Property) bool { return p.Kind == kind })
+}
+
+// noteEndless warns of states from which no run can end, and of any task that is no daemon and never finishes from there.
+func (r *Result) noteEndless(endless, unfinished bool) {
+	if unfinished {
+		r.Scope.Hints = append(r.Scope.Hints, "from some states, a task that is no daemon goes round a loop and can never finish; "+
+			"that is no deadlock, so say with Eventually what must happen")
+	}
+	if endless && r.judges(model.AtEnd) {
+		r.Scope.Hints = append(r.Scope.Hints, "from some states no run can end, and AtEnd says nothing of those runs")
+	}
+}

@@ -74,6 +74,26 @@ func (r *regions) findStuck(mustEnd bool) (found *search.Counterexample, trapped
 	return found, trapped
 }
 
+// findEndless reports whether a complete graph has a region with no end and no
+// way out, and whether in any such region a task that is no daemon is not done.
+func findEndless(t *table.Table) (endless, unfinished bool) {
+	r := newRegions(t, func(uint32) bool { return true })
+	closed := r.closed()
+	if !slices.Contains(closed, true) {
+		return false, false
+	}
+	paths := t.ShortestPaths()
+	for s := range uint32(len(t.States)) {
+		if closed[r.of[s]] {
+			closed[r.of[s]] = false // one state tells for all, as no task comes back once it is done
+			if slices.ContainsFunc(paths.Contents(s).Tasks, func(task *model.Task) bool { return !task.Daemon && task.Status != model.Done }) {
+				return true, true
+			}
+		}
+	}
+	return true, false
+}
+
 func onlyAncestorsWait(tasks []*model.Task, moving map[string]bool) bool {
 	return !slices.ContainsFunc(tasks, func(task *model.Task) bool {
 		for actor := range moving {

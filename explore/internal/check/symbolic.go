@@ -3,10 +3,8 @@ package check
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"math/big"
-	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/explore/internal/symbolic"
@@ -50,8 +48,11 @@ func (c *checker) checkSymbolically() error {
 	case r.Limit == "" && len(r.Caveats) == 0:
 		if r.Found = c.judge.findUnreached(steps, found.Held); r.Found == nil {
 			r.noteJudged(steps, found.Held, true)
+			if r.mayHideEndlessRuns() {
+				r.noteEndless(found.Endless, found.Unfinished)
+			}
 		}
-		err = c.confirmRuns(found)
+		err = c.confirmRuns(found, near.Table)
 	}
 	if err == nil && r.Found != nil {
 		r.Verdict = Violated
@@ -83,43 +84,17 @@ func (c *checker) adopt(found *symbolic.Findings) error {
 	return nil
 }
 
-// confirmRuns runs some schedules both live and memoised, as confirmLive does along a graph.
-func (c *checker) confirmRuns(found *symbolic.Findings) error {
-	r, memoised := c.result, c.space.Runner().Run.Machine
+// confirmRuns is confirmLive for a symbolic search, which has a graph only of the states near the start.
+func (c *checker) confirmRuns(found *symbolic.Findings, near *table.Table) error {
+	r := c.result
+	r.Live = LiveRuns{Steps: found.Covered, Distinct: len(found.Steps)}
 	live, err := c.space.LiveMachine()
-	for i := 0; i < len(found.Runs) && err == nil && r.Limit == ""; i++ {
-		var want, got []observation
-		if want, err = observe(memoised, found.Runs[i]); err == nil {
-			got, err = observe(live, found.Runs[i])
-		}
-		if r.Limit = c.space.Session().StoppedBy(); err == nil && !slices.Equal(got, want) {
-			err = fmt.Errorf("%s is declared isolated, but a live run contradicts the search: "+
-				"look for a shared plain variable or a Checkpoint key that leaves something out, or check with --live", r.Title())
-		}
+	if err == nil {
+		err = c.confirmFrom(live, near)
 	}
-	r.Live = LiveRuns{Runs: len(found.Runs), Steps: found.Covered, Distinct: len(found.Steps)}
+	for i := 0; i < len(found.Runs) && err == nil && c.space.Session().StoppedBy() == ""; i++ {
+		err = c.confirmSchedule(live, found.Runs[i])
+	}
+	r.Limit = c.space.Session().StoppedBy()
 	return err
-}
-
-type observation struct {
-	state   model.State
-	outcome model.Outcome
-}
-
-// observe returns the states along a schedule, as far as its actors can move.
-func observe(m model.Machine, choices []model.Choice) (seen []observation, err error) {
-	choose := search.Replayer{Choices: choices}
-	for err = m.Reset(); err == nil; {
-		o := observation{state: *m.State()}
-		if o.state.Moves == 0 {
-			o.outcome, err = m.Outcome()
-		}
-		seen = append(seen, o)
-		move := choose.MoveOn(m)
-		if move == search.GiveUp {
-			break
-		}
-		err = m.Step(move, &choose)
-	}
-	return seen, err
 }

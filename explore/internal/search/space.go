@@ -84,7 +84,7 @@ func (set *machineSet) of(worker int) (m model.Machine, err error) {
 
 // LiveMachine returns a machine that runs the program's code for every step, if the
 // space's own take the program's word for some steps. Otherwise it returns nil.
-func (s *Space) LiveMachine() (model.Machine, error) {
+func (s *Space) LiveMachine() (model.LiveMachine, error) {
 	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
 		return memoised.NewLiveMachine()
 	}
@@ -94,7 +94,7 @@ func (s *Space) LiveMachine() (model.Machine, error) {
 // RunLive makes all further whole runs use such machines.
 func (s *Space) RunLive() (err error) {
 	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
-		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), memoised.NewLiveMachine}
+		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), func() (model.Machine, error) { return memoised.NewLiveMachine() }}
 		_, err = s.runners.of(0)
 	}
 	return err

@@ -20,6 +20,8 @@ type Findings struct {
 	// If nothing is broken, Runs are some schedules that together take Covered of the Steps.
 	Runs    [][]model.Choice
 	Covered int
+	// Endless then says that from some states no run can end, and Unfinished that a task that is no daemon cannot finish there.
+	Endless, Unfinished bool
 }
 
 // Check looks for a state in which a step fails, tasks are stuck, or an Always or AtEnd property does not hold.
@@ -36,11 +38,15 @@ func Check(m model.SlotMachine, properties []model.Property, limits Limits) (*Fi
 		bad := s.forest.Union(s.forest.Union(deadlocked, s.aboutToFail()), s.judge(properties, returned, &f.Held))
 		if bad != diagram.Empty {
 			f.Choices, f.Broken = choicesOf(s.runTo(bad)), true
-		} else if stuck := s.stuck(returned); stuck != diagram.Empty {
+			return
+		}
+		endless := s.endless(returned)
+		if stuck := s.stuck(endless); stuck != diagram.Empty {
 			stem, loop := s.lassoIn(stuck)
 			f.Choices, f.Loop, f.Broken = choicesOf(slices.Concat(stem, loop)), len(loop), true
 		} else {
 			f.Runs, f.Covered = p.coveringRuns()
+			f.Endless, f.Unfinished = endless != diagram.Empty, s.cannotFinish(endless)
 		}
 	})
 	f.Size.Limit = limit

@@ -18,14 +18,30 @@ func (p *program) mayLoop() bool {
 	})
 }
 
-// stuck returns some states in which a task can never move again although the program goes on, if
-// there are any. A daemon counts only if it is on a cycle of lock waits. Every end must have returned.
-func (s *space) stuck(ends diagram.Set) diagram.Set {
+// endless returns the states that lead to none of the ends.
+func (s *space) endless(ends diagram.Set) diagram.Set {
 	if !s.program.mayLoop() {
 		return diagram.Empty
 	}
+	return s.forest.Difference(s.reached, s.forest.Reach(ends, s.backward(), s.reached))
+}
+
+// cannotFinish reports whether some endless state leads to none in which every task that is no daemon is done.
+func (s *space) cannotFinish(endless diagram.Set) bool {
+	if endless == diagram.Empty {
+		return false
+	}
+	finished := s.whereNone(endless, func(c *model.Content) bool { return !c.Daemon && (c.Runnable || c.Blocked) })
+	return s.forest.Difference(endless, s.forest.Reach(finished, s.backward(), endless)) != diagram.Empty
+}
+
+// stuck returns some of the endless states in which a task can never move again, if
+// there are any. A daemon counts only if it is on a cycle of lock waits.
+func (s *space) stuck(endless diagram.Set) diagram.Set {
+	if endless == diagram.Empty {
+		return endless
+	}
 	f := s.forest
-	endless := f.Difference(s.reached, f.Reach(ends, s.backward(), s.reached))
 	whereStill := func(task int32, is func(*model.Content) bool) diagram.Set {
 		waiting := s.where(endless, task, is)
 		if waiting == diagram.Empty {

@@ -24,8 +24,10 @@ type machine struct {
 	memo        *memo     // nil if it runs live
 	engine      *Engine   // if it runs live
 	threads     []*thread // the tasks of a live run
-	scratch     [16]op    // see thread.scratchOp
+	direct      thread    // the one that runs any other actor of a live run, as those never wait
+	scratch     [32]op    // see thread.scratchOp
 	scratchUsed int
+	unjudged    bool // see SkipQueries
 
 	mustMemoise bool  // it makes or loads snapshots, so it cannot fall back to running live
 	evicted     int64 // memo.evicted when the run began
@@ -162,6 +164,9 @@ func (m *machine) id() uint64 {
 	return id
 }
 
+// SkipQueries implements [model.LiveMachine].
+func (m *machine) SkipQueries(skip bool) { m.unjudged = skip }
+
 // updateState works out the state that a step has left.
 func (m *machine) updateState() error {
 	m.store.commit()
@@ -177,7 +182,7 @@ func (m *machine) updateState() error {
 	if m.failure() == nil {
 		m.findMoves()
 	}
-	if m.program.settings.Check {
+	if m.program.settings.Check && !m.unjudged {
 		m.state.Holds = m.holds()
 	}
 	if !m.program.isolated {
@@ -206,7 +211,7 @@ func (m *machine) findMoves() {
 		m.tasks = []int32{m.queue.tasks[0].slot}
 	}
 	for _, rule := range m.declared.rules {
-		if m.isTrue(rule) {
+		if m.unjudged || m.isTrue(rule) {
 			m.enabled = append(m.enabled, rule)
 		}
 	}
@@ -260,9 +265,9 @@ func (m *machine) query(p *declaration) *value.Value {
 	if at != p.query {
 		a = m.read(at)
 	}
-	calls := len(m.last.calls)
+	calls, scratch := len(m.last.calls), m.scratchUsed
 	last := m.run(at, a)
-	m.last.calls = m.last.calls[:calls]
+	m.last.calls, m.scratchUsed = m.last.calls[:calls], scratch
 	if last.kind != opReturn {
 		m.refuse(last)
 	}

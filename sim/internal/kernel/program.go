@@ -149,7 +149,7 @@ func (p *program) NewMachine() (model.Machine, error) { return p.keep(p.newMachi
 
 // NewLiveMachine returns a machine that runs the user's code for every step. Its states
 // have the same ids as those of the other machines, if the program is as isolated as it declares.
-func (p *program) NewLiveMachine() (model.Machine, error) { return p.keep(p.newMachine(nil)), nil }
+func (p *program) NewLiveMachine() (model.LiveMachine, error) { return p.keep(p.newMachine(nil)), nil }
 
 // keep lists a machine for Close.
 func (p *program) keep(m *machine) *machine {

@@ -194,10 +194,11 @@ func (m *machine) run(at *op, a answer) *op {
 func (m *machine) runLive(at *op, a answer) *op {
 	th := at.thread
 	if th == nil {
-		th = m.engine.newThread(at, m)
 		if at.actor.kind != taskActor {
-			return th.runDirect()
+			m.direct.init(m.engine, at, m)
+			return m.direct.runDirect()
 		}
+		th = m.engine.newThread(at, m)
 		m.threads = append(m.threads, th)
 	}
 	next := th.resume(a)

@@ -47,7 +47,13 @@ type thread struct {
 const anyGoroutine = -1
 
 func (e *Engine) newThread(start *op, m *machine) *thread {
-	return &thread{engine: e, machine: m, actor: start.actor, body: start.body, history: start.hash, checkpointBase: start.actor.hash}
+	th := new(thread)
+	th.init(e, start, m)
+	return th
+}
+
+func (th *thread) init(e *Engine, start *op, m *machine) {
+	*th = thread{engine: e, machine: m, actor: start.actor, body: start.body, history: start.hash, checkpointBase: start.actor.hash}
 }
 
 // call makes a simulator call, and adds it and its answer to the history.
@@ -134,7 +140,13 @@ func (th *thread) run() (last *op) {
 	if th.answer.key == resumedByCancel {
 		panic(ErrCancelled)
 	}
-	last = &op{kind: opReturn, value: th.body()}
+	result := th.body()
+	if th.actor.kind == taskActor { // its slot keeps the op
+		last = &op{kind: opReturn}
+	} else {
+		last = th.scratchOp(opReturn, nil, "")
+	}
+	last.value = result
 	th.seal(last)
 	return last
 }
