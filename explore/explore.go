@@ -78,7 +78,7 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 		return levels.Graph.Table(), nil
 	case space.VisitsStates():
 		plan := space.FullPlan()
-		plan.CountOnly = o.NoGraph
+		plan.CountOnly, space.Outlines = o.NoGraph, o.NoGraph
 		b, err := space.Breadth(plan)
 		if err != nil {
 			return nil, err

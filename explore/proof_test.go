@@ -102,6 +102,17 @@ func TestNothingHoldsVacuously(t *testing.T) {
 	}
 }
 
+func TestAProofSaysThatItsEndsWaitForUnfairRules(t *testing.T) {
+	r := expectVerdict(t, isolated(func(s *sim.Scheduler) {
+		done := sim.NewVar(s, "done", false)
+		s.UnfairRule("finish", func() bool { return !done.Get() }, func() { done.Set(true) })
+		s.AtEnd("done", done.Get)
+	}), explore.Options{}, "proved")
+	if !says(t, r, "while an unfair rule can still change something") {
+		t.Error(words(t, r))
+	}
+}
+
 func TestAProofWarnsOfRunsThatCannotEnd(t *testing.T) {
 	for _, c := range []struct{ maySkip, daemon, endless, unfinished bool }{{}, {true, false, true, true}, {true, true, true, false}} {
 		p := isolated(func(s *sim.Scheduler) {

@@ -195,6 +195,9 @@ func (w *liveWalker) run(edges []uint32) {
 	const furtherSteps = 64
 	t, at, path := w.table, uint32(0), uint64(0)
 	w.runs, w.budget, w.taken = w.runs+1, w.budget-1, w.taken[:0]
+	if t.Limit != "" { // runs through such a graph are short, so most of their time goes to the set-up
+		w.budget -= len(t.Setup.Tasks)
+	}
 	repeated := w.repeats(path)
 	if w.err = w.machine.Reset(); w.err == nil && !repeated {
 		w.compare(0, &t.Setup, 0)

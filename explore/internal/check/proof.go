@@ -75,6 +75,9 @@ func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 			s.Holding = append(s.Holding, p)
 		}
 	}
+	if (s.Deadlocks || judgesEnds) && slices.ContainsFunc(t.Steps, func(step model.Step) bool { return !model.IsFair(step.Actor) }) {
+		s.Assumes = append(s.Assumes, "a run has not ended, or deadlocked, while an unfair rule can still change something")
+	}
 	if !s.Deadlocks && returns && !judgesEnds {
 		s.Hints = append(s.Hints, "no task has to finish, so a run in which nothing can move counts as returned; "+
 			"say with AtEnd what must hold by then")

@@ -29,12 +29,12 @@ const (
 
 func (s *Space) detail(m model.Machine) detail {
 	switch _, outlines := m.(model.Outliner); {
-	case !outlines || s.Judge == nil:
-		return byWords
-	case s.Outlines:
+	case outlines && s.Outlines:
 		return outlineByKey
+	case outlines && s.Judge != nil:
+		return byKey
 	}
-	return byKey
+	return byWords
 }
 
 // Word returns the last step of a schedule with its words, which the outline from a graph lacks.

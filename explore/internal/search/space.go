@@ -13,7 +13,7 @@ type Space struct {
 	Mode   Mode
 	Limits Limits // the session's, unless a phase lowers them
 	Judge  Judge  // if set, searches look for violations
-	// Outlines lets a breadth-first search with a judge leave the words out of its graph's steps. See [Space.Word].
+	// Outlines lets a breadth-first search leave the words out of its graph's steps. See [Space.Word].
 	Outlines bool
 
 	session  *Session
