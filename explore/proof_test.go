@@ -52,7 +52,8 @@ func TestStuckIsStuckWhateverElseMoves(t *testing.T) {
 			for _, o := range []explore.Options{{}, {AnyTimers: true}, {NoReduce: true}} {
 				p := isolated(func(s *sim.Scheduler) { crossed(s, daemons, false); background(s) })
 				r := expectVerdict(t, p, o, "violated")
-				if r.Failure.Kind != "deadlock" || !says(t, r, "x and y can never move again") || !says(t, r, "was the last chance") {
+				if r.Failure.Kind != "deadlock" || !says(t, r, "x and y can never move again") || !says(t, r, "was the last chance") ||
+					says(t, r, "lock a, as a daemon may") {
 					t.Error(words(t, r))
 				}
 				mustReplay(t, p, r.Failure)

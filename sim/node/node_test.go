@@ -2,6 +2,7 @@ package node_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/ravel/ravel/explore"
@@ -100,4 +101,19 @@ func TestTheBudgetIsAssumed(t *testing.T) {
 
 func TestABadDowntimeIsRefused(t *testing.T) {
 	simtest.Refuses(t, twoSteps(node.Config{Downtime: -2}), "the Downtime of n is -2 ticks")
+}
+
+func TestANodeThatHadReturnedKeepsItsColumn(t *testing.T) {
+	r, err := explore.Check(t.Context(), simtest.Program(func(s *sim.Scheduler) {
+		lives := sim.NewVar(s, "lives", 0)
+		node.Start(s, "n", node.Config{Crashes: sim.Risk{Budget: 1}}, func(*sim.Task) { lives.Set(lives.Get() + 1) })
+		s.Always("one life", func() bool { return lives.Get() < 2 })
+	}), explore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var report strings.Builder
+	if err := r.WriteText(&report, 100, "ravel"); err != nil || !strings.Contains(report.String(), "\nstep  n\n") {
+		t.Error(err, report.String())
+	}
 }

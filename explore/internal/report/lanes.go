@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -38,18 +39,25 @@ type lanes struct {
 func newLanes(steps []model.Event, width int) *lanes {
 	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(strconv.Itoa(len(steps))))}
 	source := 0
-	killed := map[string]int{} // by name: the lane of a task that was killed, as by the crash of a node
+	// A node keeps its lanes across a crash. These hold lanes by the names of their last tasks.
+	done, free := map[string]int{}, map[string]int{}
 	for _, e := range steps {
 		if _, known := g.of[e.Actor]; !known && e.Kind == model.TaskActor {
-			lane, restarted := killed[e.Name]
-			if delete(killed, e.Name); !restarted {
+			lane, restarted := free[e.Name]
+			delete(done, e.Name)
+			if delete(free, e.Name); !restarted {
 				lane, g.names = len(g.names), append(g.names, text.Plain(e.Name))
 			}
 			g.of[e.Actor] = lane
 		}
 		for _, task := range e.Tasks {
-			if lane, known := g.of[task.Place]; known && task.Detail == "killed" {
-				killed[task.Name] = lane
+			switch lane, known := g.of[task.Place]; {
+			case known && task.Detail == "killed":
+				free[task.Name] = lane
+			case known && task.Status == model.Done:
+				done[task.Name] = lane
+			case task.Born && e.Kind == model.RuleActor: // as at a restart
+				maps.Copy(free, done)
 			}
 		}
 		if e.Where != "" {

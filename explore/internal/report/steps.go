@@ -157,7 +157,7 @@ func (s trace) writeWaits(b *strings.Builder, width int) {
 		if others := alike[wait{task.Detail, task.Where}] - 1; others > 0 {
 			line = fmt.Sprintf("%s, like %s, %s", task.Name, text.Count(others, "other"), task.Detail)
 		}
-		if task.Daemon {
+		if task.Daemon && len(task.Holders) == 0 { // a wait for a lock may be the deadlock itself
 			line += ", as a daemon may"
 		}
 		if task.Where != "" {
