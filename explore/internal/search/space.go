@@ -64,7 +64,7 @@ func (s *Space) VisitsStates() bool { return s.Info.Mergeable && s.Info.Jumps &&
 // Unrepeatable returns the error for a program that did two things on one schedule.
 func Unrepeatable(program string) error {
 	return fmt.Errorf("%s did something else on the same choices: look for state that outlives a run, "+
-		"a range over a map, or real time or randomness", program)
+		"a loop over a map or a set, or real time or randomness", program)
 }
 
 func (s *Space) stopped() bool { return s.session.guard.stopped.Load() }
