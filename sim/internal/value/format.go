@@ -13,7 +13,18 @@ import (
 func (v *Value) String() string { return v.text(false) }
 
 // Labelled is String with the names of structs' fields, as %+v has them, and with "" for an empty string.
-func (v *Value) Labelled() string { return v.text(true) }
+// The text is kept, as many steps read one value.
+func (v *Value) Labelled() string {
+	if v == nil {
+		return ""
+	}
+	text := v.labelled.Load()
+	if text == nil {
+		text = new(v.text(true))
+		v.labelled.Store(text)
+	}
+	return *text
+}
 
 func (v *Value) text(labels bool) string {
 	if v == nil {

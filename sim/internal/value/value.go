@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/ravel/ravel/internal/hash"
@@ -18,6 +19,8 @@ type Value struct {
 	Hash    uint64
 	data    any
 	mutable bool // data refers to memory that a reader could change
+
+	labelled atomic.Pointer[string]
 }
 
 // A Handle is a pointer to a part of the simulator. It is passed on as it is,
