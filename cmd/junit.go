@@ -55,10 +55,10 @@ func writeJUnit(w io.Writer, tests []suiteTest, sampled bool, command string) er
 			c.Failure, c.Output = &junitRemark{t.report.Failure.Kind, t.report.Failure.Message, c.Output}, ""
 			suite.Failures++
 		case verdict == refused:
-			c.Error = &junitRemark{refused, t.remark(), t.err.Error()}
+			c.Error = &junitRemark{refused, t.remark(t.details()), t.err.Error()}
 			suite.Errors++
 		case verdict == skipped || t.undecided(sampled):
-			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(), ": ")}
+			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(t.details()), ": ")}
 			suite.Skipped++
 		}
 		suite.Cases = append(suite.Cases, c)

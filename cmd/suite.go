@@ -71,8 +71,8 @@ func (t *suiteTest) details() (d reportDetails) {
 }
 
 // remark says in a line what qualifies the verdict.
-func (t *suiteTest) remark() string {
-	switch r, d := t.report, t.details(); {
+func (t *suiteTest) remark(d reportDetails) string {
+	switch r := t.report; {
 	case t.err != nil:
 		line, _, _ := strings.Cut(t.err.Error(), "\n")
 		return strings.TrimPrefix(strings.TrimPrefix(line, t.name+": "), t.name+" ")

@@ -13,17 +13,17 @@ import (
 
 // printTest prints a row of a suite's table. Its columns have fixed widths, as later rows are not yet known.
 func (c *console) printTest(t *suiteTest) {
-	size, took := "", ""
+	size, took, d := "", "", t.details()
 	if r := t.report; r != nil {
 		took = fmt.Sprintf("%.2fs", t.took.Seconds())
-		if d := t.details(); d.States.Sign() > 0 {
+		if d.States.Sign() > 0 {
 			size = strings.TrimPrefix(words.BigCount(&d.States, "state"), "about ") // to fit the column
 		} else if r.Seeds > 0 {
 			size = text.Count(r.Seeds, "seed")
 		}
 	}
 	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.verdict(), size, took, text.Plain(t.title()))
-	if remark := t.remark(); remark != "" {
+	if remark := t.remark(d); remark != "" {
 		row += "  (" + text.Clip(remark, 300) + ")"
 	}
 	fmt.Fprintln(c, row)
