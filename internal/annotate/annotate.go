@@ -33,7 +33,7 @@ func Properties(ctx context.Context, p model.Program, params map[string]string, 
 	w.visit = func(_, state uint32) { t.Holds[state], judged[state] = w.machine.State().Holds, true }
 	wanted := func(info model.Info) bool {
 		t.Properties = info.Properties
-		return len(t.Holds) == 0 && t.HasStateProperties()
+		return t.LacksHolds()
 	}
 	return w.walk(p, model.Settings{Params: params, Check: true}, wanted, func() {
 		t.Holds = slices.Repeat([]uint64{math.MaxUint64}, len(t.States)) // nothing is known to break

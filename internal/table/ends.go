@@ -47,14 +47,15 @@ func (t *Table) Result(state uint32) (r Result) {
 	return r
 }
 
-// HasStateProperties reports whether any of the properties is one that a single state can break.
-func (t *Table) HasStateProperties() bool {
-	return slices.ContainsFunc(t.Properties, func(p model.Property) bool { return p.Kind == model.Always || p.Kind == model.AtEnd })
+// LacksHolds reports whether there is a property that a single state can break, and no state was judged.
+func (t *Table) LacksHolds() bool {
+	return len(t.Holds) == 0 &&
+		slices.ContainsFunc(t.Properties, func(p model.Property) bool { return p.Kind == model.Always || p.Kind == model.AtEnd })
 }
 
 // EndsJudged reports whether each end of a full graph that breaks a property is known to.
 func (t *Table) EndsJudged() bool {
-	return !t.Loaded && t.Unjudged == 0 && (len(t.Holds) > 0 || !t.HasStateProperties()) && !t.FailsByPath()
+	return !t.Loaded && t.Unjudged == 0 && !t.LacksHolds() && !t.FailsByPath()
 }
 
 // FailsByPath reports whether the failing run of a full graph returns in a state that breaks nothing
@@ -68,7 +69,7 @@ func (t *Table) FailsByPath() bool {
 		end = t.Edges[t.Mark.Edges[n-1]].To
 	}
 	r := t.Result(end)
-	return r.Outcome.Kind == model.Returned && !r.Bad() && (len(t.Holds) > 0 || !t.HasStateProperties())
+	return r.Outcome.Kind == model.Returned && !r.Bad() && !t.LacksHolds()
 }
 
 // Results returns the distinct results of a full graph, sorted.

@@ -233,7 +233,6 @@ func (c *checker) explain(t *table.Table) {
 	r.setSchedule(c.space.Recall(r.Found))
 	if t != nil {
 		r.Found.Mark(t)
-		t.Properties = r.Info.Properties
 	}
 	// Whether an Eventually property is broken depends on the path, and not on the state.
 	if broke := r.Found.Violation; judged && (broke.Kind != Liveness || broke == endless()) {
