@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -89,6 +88,7 @@ func outcomesOf(t *table.Table) outcomes {
 
 // A trial is what the searches of one script found.
 type trial struct {
+	script                              string
 	graph, reduced, sampled, enumerated outcomes
 	schedules, runs                     uint64
 }
@@ -175,6 +175,7 @@ func compareSearches(t *testing.T, program model.Program, seed int, s script, mo
 	case r.reduced.fails():
 		return nil // a check would end here, and a failure hides what else could have happened
 	}
+	r.script = string(text)
 	for source, set := range map[string]outcomes{"the graph": r.graph, "a sample": r.sampled, "enumeration": r.enumerated} {
 		r.mustInclude(t, seed, source, set)
 	}
@@ -187,7 +188,7 @@ func compareSearches(t *testing.T, program model.Program, seed int, s script, mo
 func (r *trial) mustInclude(t *testing.T, seed int, source string, set outcomes) {
 	for o := range set {
 		if !r.reduced[o] {
-			t.Errorf("script %d: %s has the outcome %v, and the reduced search has not\n%s", seed, source, o, os.Getenv("SCRIPT"))
+			t.Errorf("script %d: %s has the outcome %v, and the reduced search has not\n%s", seed, source, o, r.script)
 			return
 		}
 	}
@@ -208,7 +209,7 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 		if r == nil {
 			continue
 		}
-		if !timed(os.Getenv("SCRIPT")) && !*quickScripts {
+		if !timed(r.script) && !*quickScripts {
 			seen := runNatively(t, native)
 			r.mustInclude(t, seed, "a native run", seen)
 			nativeRuns += len(seen)
