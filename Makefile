@@ -13,15 +13,15 @@ test:
 # Also the tests that need python3.15 on PATH, and a SERVICES_PYTHON that has the
 # packages in .ci/services.txt.
 test-python:
-	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/asyncio
+	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./internal/lang/python
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -run TestDocs/pytest.md $(TESTFLAGS) ./cmd
 
 # The tests that build Go's standard library with ravel's hooks. The pairs of buggy and repaired
 # tests run again on the next release, which GOTOOLCHAIN fetches.
 test-go:
-	RAVEL_GO=1 go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./programs/goroutine/... ./explore/internal/search
+	RAVEL_GO=1 go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./internal/lang/golang/... ./explore/internal/search
 	RAVEL_GO=1 go run ./internal/testenv/gotest -run 'TestDocs/(go|README).md|TestDocsGo' $(TESTFLAGS) ./cmd
-	RAVEL_GO=$(NEXT_GO) go run ./internal/testenv/gotest -timeout 20m -run TestCases $(TESTFLAGS) ./programs/goroutine
+	RAVEL_GO=$(NEXT_GO) go run ./internal/testenv/gotest -timeout 20m -run TestCases $(TESTFLAGS) ./internal/lang/golang
 
 # The tests of the interactive page again, in Firefox.
 test-firefox:

@@ -130,7 +130,7 @@ func (c *console) printWitness(program string, change graph.Change) {
 		return
 	}
 	c.say("  %s reaches it in %s:", program, text.Count(len(change.Witness), "step"))
-	skipped := max(len(change.Witness)-mostListed, 0)
+	skipped := max(len(change.Witness)-maxListed, 0)
 	if skipped > 0 {
 		c.say("     … after %s, which --json lists", text.Count(skipped, "step"))
 	}

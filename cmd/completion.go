@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 )
 
 // completeProgram offers built-in programs, and after a colon their parameters.
@@ -30,7 +30,7 @@ func (a *app) completeParam(_ *cobra.Command, args []string, typed string) ([]co
 	if len(args) == 0 {
 		return nil, paramDirective
 	}
-	name, _ := language.Split(args[0])
+	name, _ := lang.Split(args[0])
 	return a.paramsOf(name, "", typed), paramDirective
 }
 

@@ -12,7 +12,7 @@ import (
 
 // printDecisions lists the edges of an outcomes view, and prints nothing for any other graph.
 func (c *console) printDecisions(g *graph.Graph) {
-	const mostSteps = 5
+	const maxSteps = 5
 	if g == nil || table.Of(g).Kind() != table.OutcomesView {
 		return
 	}
@@ -28,8 +28,8 @@ func (c *console) printDecisions(g *graph.Graph) {
 		c.say("no step that was found changes which outcomes can be reached")
 	}
 	for from, edge := range t.EachEdge {
-		if edge == mostListed {
-			c.say("and %s, which -o FILE.json lists", text.Count(len(t.Edges)-mostListed, "other transition"))
+		if edge == maxListed {
+			c.say("and %s, which -o FILE.json lists", text.Count(len(t.Edges)-maxListed, "other transition"))
 			break
 		}
 		if edge == t.First[from] {
@@ -37,11 +37,11 @@ func (c *console) printDecisions(g *graph.Graph) {
 		}
 		c.say("  to %s", strings.TrimSuffix(resultsAhead(t, t.Edges[edge].To)+": "+words.EdgeOdds(t, edge), ": "))
 		merged := t.View.Merged[edge]
-		for _, m := range merged[:min(len(merged), mostSteps)] {
+		for _, m := range merged[:min(len(merged), maxSteps)] {
 			step := t.Full.Step(m.Edge)
 			c.say("    %s%s", text.Clip(m.Text, longestValue), inBrackets(words.Line(step.Where), words.Odds(t, m)))
 		}
-		if rest := merged[min(len(merged), mostSteps):]; len(rest) > 0 {
+		if rest := merged[min(len(merged), maxSteps):]; len(rest) > 0 {
 			c.say("    or %s%s", text.Count(len(rest), "other step"), inBrackets(words.Odds(t, rest...)))
 		}
 	}

@@ -26,10 +26,9 @@ var (
 // ends in a comment such as "# exits 1". Standard error counts only with the code 2.
 func TestDocs(t *testing.T) {
 	skipIfShort(t)
-	pages, err := filepath.Glob("../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	guides, _ := filepath.Glob("../docs/*.md") // the patterns are well formed
+	others, _ := filepath.Glob("../docs/*/*.md")
+	pages := append(guides, others...)
 	for _, page := range append(pages, "../README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
@@ -55,7 +54,7 @@ func checkPage(t *testing.T, page string) {
 		path = filepath.Dir(python) + string(filepath.ListSeparator) + path
 	}
 	folder := t.TempDir()
-	for _, name := range []string{"programs", "docs"} {
+	for _, name := range []string{"programs", "docs", "internal/lang/python/testdata/sockets"} {
 		if err := os.CopyFS(filepath.Join(folder, name), os.DirFS(filepath.Join("..", name))); err != nil {
 			t.Fatal(err)
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/ravel/ravel/graph"
 )
 
-// mostRead is more than explore.ParseSchedule takes, so that it sees a file is too large.
-const mostRead = 65 << 20
+// maxRead is more than explore.ParseSchedule takes, so that it sees a file is too large.
+const maxRead = 65 << 20
 
 // loadSchedule reads an argument that is a file's path or else a token.
 func loadSchedule(arg string) (*explore.Schedule, error) {
@@ -27,7 +27,7 @@ func loadSchedule(arg string) (*explore.Schedule, error) {
 		return nil, errToken
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, mostRead))
+	data, err := io.ReadAll(io.LimitReader(file, maxRead))
 	if err != nil {
 		return nil, readError(arg, err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -66,7 +66,7 @@ func (a *app) list() *cobra.Command {
 
 // listings returns a program with its parameters, or the tests of a suite.
 func (a *app) listings(name string, s *search) (all []listing, err error) {
-	name, _ = language.Split(name) // what list prints can be given back to it
+	name, _ = lang.Split(name) // what list prints can be given back to it
 	if p, ok := a.builtIn(name); ok {
 		l := listing{programName(p), p.About, []listedParam{}}
 		for _, param := range p.Params {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/sim"
@@ -23,12 +23,12 @@ type target struct {
 	program explore.Program
 	name    string // of a built-in, or the path of a file
 	params  map[string]string
-	code    *language.Code // nil for a built-in
+	code    *lang.Code // nil for a built-in
 }
 
 // target reads a PROGRAM argument. Its own parameters override those of -p.
 func (a *app) target(arg string, s *search) (target, error) {
-	name, own := language.Split(arg)
+	name, own := lang.Split(arg)
 	t, err := a.find(name, &s.code)
 	if err != nil {
 		return target{}, err
@@ -36,7 +36,7 @@ func (a *app) target(arg string, s *search) (target, error) {
 	return t.with(append(slices.Clip(s.params), own)...)
 }
 
-func (a *app) find(name string, flags *language.Flags) (target, error) {
+func (a *app) find(name string, flags *lang.Flags) (target, error) {
 	if p, ok := a.builtIn(name); ok {
 		return target{program: p, name: programName(p)}, nil
 	}
@@ -49,7 +49,7 @@ func (a *app) find(name string, flags *language.Flags) (target, error) {
 	if isSchedule(name) {
 		return target{}, fmt.Errorf("%q is a saved schedule, not a program; replay reads those", name)
 	}
-	if err := language.Explain(name); err != nil {
+	if err := lang.Explain(name); err != nil {
 		return target{}, err
 	}
 	var names []string

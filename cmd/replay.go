@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 )
 
 func (a *app) replay() *cobra.Command {
@@ -62,7 +62,7 @@ schedule is about to run, and on a terminal asks first.`,
 func (a *app) replayTarget(s *search, schedule *explore.Schedule, other []string) (target, error) {
 	name, own := schedule.Program, ""
 	if len(other) > 0 {
-		name, own = language.Split(other[0])
+		name, own = lang.Split(other[0])
 	}
 	s.code.Entry = schedule.Entry
 	t, err := a.find(name, &s.code)

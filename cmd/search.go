@@ -12,21 +12,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 	"github.com/ravel/ravel/internal/memory"
 )
 
 const (
 	defaultSeeds = 1000
-	mostSeeds    = 1_000_000_000_000_000
-	mostWorkers  = 1024
+	maxSeeds     = 1_000_000_000_000_000
+	maxWorkers   = 1024
 )
 
 // A search holds the flags of the commands that run programs.
 type search struct {
 	options    explore.Options
 	params     []string
-	code       language.Flags
+	code       lang.Flags
 	exhaustive bool
 	symbolic   bool
 	timeout    time.Duration
@@ -60,14 +60,14 @@ func (s *search) addTimeoutFlag(c *cobra.Command) {
 func (s *search) addSearchFlags(a *app, c *cobra.Command, seeds uint64) {
 	s.options.Seeds = seeds
 	flags := c.Flags()
-	flags.Var(number(&s.options.Seeds, 1, mostSeeds, fmt.Sprint(seeds)), "seeds", "sample this many random schedules")
+	flags.Var(number(&s.options.Seeds, 1, maxSeeds, fmt.Sprint(seeds)), "seeds", "sample this many random schedules")
 	flags.Var(number(&s.options.FirstSeed, 0, math.MaxUint64, ""), "first-seed", "start at this seed, not at 0")
 	flags.BoolVar(&s.exhaustive, "exhaustive", seeds == 0, "search every schedule")
 	s.addSymbolicFlag(c)
 	s.addRunFlags(a, c)
 	flags.Var(number(&s.options.MaxStates, 1, math.MaxInt32, "20M"), "max-states", "stop at this many states")
 	flags.BoolVar(&s.options.Live, "live", false, "run every schedule in full, trusting no Isolated or Checkpoint")
-	flags.Var(number(&s.options.Workers, 1, mostWorkers, ""), "workers", "search in parallel (default one for each core)")
+	flags.Var(number(&s.options.Workers, 1, maxWorkers, ""), "workers", "search in parallel (default one for each core)")
 }
 
 func (s *search) addShardFlag(c *cobra.Command) {

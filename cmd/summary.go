@@ -12,7 +12,7 @@ import (
 
 // Long lists and values are cut short in text. JSON always has all of them.
 const (
-	mostListed   = 12
+	maxListed    = 12
 	longestValue = 200 // columns of an outcome or a step
 )
 
@@ -86,7 +86,7 @@ func (c *console) printOutcomes(s graph.Summary) {
 func capped[T any](list []T, kind func(T) string) (shown []T) {
 	seen := map[string]int{}
 	for _, item := range list {
-		if seen[kind(item)]++; seen[kind(item)] <= mostListed/2 || len(list) <= mostListed {
+		if seen[kind(item)]++; seen[kind(item)] <= maxListed/2 || len(list) <= maxListed {
 			shown = append(shown, item)
 		}
 	}

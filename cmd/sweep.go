@@ -14,7 +14,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-const mostSweepValues = 1000
+const maxSweepValues = 1000
 
 // A sweep is the flag --sweep: a parameter, and the values to give it.
 type sweep struct {
@@ -34,8 +34,8 @@ func (s *sweep) Set(given string) error {
 	}
 	low, _ := strconv.Atoi(parts[2])
 	high, _ := strconv.Atoi(parts[3])
-	if high < low || high-low >= mostSweepValues {
-		return fmt.Errorf("a rising range of at most %d values", mostSweepValues)
+	if high < low || high-low >= maxSweepValues {
+		return fmt.Errorf("a rising range of at most %d values", maxSweepValues)
 	}
 	*s = sweep{parameter: parts[1]}
 	for value := low; value <= high; value++ {

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/ravel/ravel/internal/language"
+	"github.com/ravel/ravel/internal/lang"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/sim"
 )
@@ -35,8 +35,8 @@ func (a *app) helpOrUnknown(c *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return c.Help()
 	}
-	name, _ := language.Split(args[0])
-	if _, err := a.find(name, new(language.Flags)); err == nil && !c.HasParent() {
+	name, _ := lang.Split(args[0])
+	if _, err := a.find(name, new(lang.Flags)); err == nil && !c.HasParent() {
 		return fmt.Errorf("a command comes first, as in: %s check %s", a.name, text.ShellWord(args[0]))
 	}
 	var names []string
@@ -81,7 +81,7 @@ func (a *app) flagError(c *cobra.Command, err error) error {
 
 // isParam reports whether a built-in program has the parameter. A file is not run to find out.
 func (a *app) isParam(arg, param string) bool {
-	name, _ := language.Split(arg)
+	name, _ := lang.Split(arg)
 	p, _ := a.builtIn(name)
 	return slices.ContainsFunc(p.Params, func(known sim.Param) bool { return strings.EqualFold(known.Name(), param) })
 }

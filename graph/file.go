@@ -15,7 +15,7 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// The frame of a .ravel file, which docs/formats.md describes.
+// The frame of a .ravel file, which docs/reference/formats.md describes.
 const (
 	magic       = "\x89ravel\r\n" // like PNG's, it does not survive being treated as text
 	fileVersion = 1

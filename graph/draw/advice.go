@@ -21,7 +21,7 @@ func (s *diagram) betterView() string {
 
 func (s *diagram) findBetterView() string {
 	// Making a view of a larger graph, just to see its size, would take too long.
-	const mostToTry, easy = 300_000, 80
+	const maxToTry, easy = 300_000, 80
 	full := s.Whole()
 	if len(full.Outcomes) > 1 || full.Mark != nil && len(full.Results()) > 1 {
 		return "--view outcomes shows the steps that decide how a run ends"
@@ -30,7 +30,7 @@ func (s *diagram) findBetterView() string {
 		view, err := full.InView(name)
 		return err == nil && len(view.States) > 2 && len(view.States) <= min(most, len(s.States)/2)
 	}
-	small := len(full.States) <= mostToTry
+	small := len(full.States) <= maxToTry
 	if s.View == nil && (!small || helps(table.TasksView, easy)) {
 		return "--view tasks shows only which tasks are live or done"
 	}

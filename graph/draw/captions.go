@@ -165,7 +165,7 @@ func (s *diagram) edgeLines(edge uint32) []string {
 	if s.decides(edge) {
 		lines = append(lines, "after it, "+doomedWords)
 	}
-	if s.mostRuns > 0 {
+	if s.maxRuns > 0 {
 		lines = append(lines, "taken "+text.Count(s.Runs[edge], "time"))
 	}
 	if m, marked := s.marked[edge]; m.loop {

@@ -27,7 +27,7 @@ type diagram struct {
 	better     *string         // what betterView has found
 	hard       bool            // its picture cannot be read at the size of a screen
 	marked     map[uint32]mark // the edges of the failing run
-	mostRuns   uint64          // the most runs that took one edge
+	maxRuns   uint64          // the most runs that took one edge
 	membership *membership     // if this is an overlay
 }
 
@@ -90,7 +90,7 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 	}
 	s.status = append(s.status, words.ViewCaveats(t)...)
 	for _, runs := range t.Runs {
-		s.mostRuns = max(s.mostRuns, runs)
+		s.maxRuns = max(s.maxRuns, runs)
 	}
 	if t.Mark != nil {
 		s.failure = []string{text.ClipMiddle(t.Mark.Note, maxNote)}
@@ -160,10 +160,10 @@ func (s *diagram) weight(edge uint32) float64 {
 		return 3
 	case s.decides(edge):
 		return 2.6
-	case s.mostRuns == 0:
+	case s.maxRuns == 0:
 		return 1.5
 	}
-	return 0.8 + 2.8*math.Sqrt(float64(s.Runs[edge])/float64(s.mostRuns))
+	return 0.8 + 2.8*math.Sqrt(float64(s.Runs[edge])/float64(s.maxRuns))
 }
 
 // markedStates returns the states of the failing run, in order.

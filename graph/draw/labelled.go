@@ -56,7 +56,7 @@ func (s *diagram) labelled(layers []int, keys *legend, room svg.Point) (panel, e
 		p.body.Add("%v", s.drawLabel(l))
 		p.bounds = p.bounds.Union(l.box)
 	}
-	if s.mostRuns > 0 {
+	if s.maxRuns > 0 {
 		keys.add(edgeRow, svg.Of(`<path d="M-10 -.4l20 -1.8v4.4l-20 -1.8z" fill="%v"/>`, muted), "heavier where more runs went")
 	}
 	keys.add(hintRow, nil, "for detail")

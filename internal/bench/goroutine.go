@@ -12,7 +12,7 @@ import (
 
 // goroutines measures the search of real Go tests, against go test.
 func (b *bench) goroutines() {
-	must(0, os.CopyFS(filepath.Join(b.dir, "cases"), os.DirFS("programs/goroutine/testdata/cases")))
+	must(0, os.CopyFS(filepath.Join(b.dir, "cases"), os.DirFS("internal/lang/golang/testdata/cases")))
 	const (
 		sample = "ravel check cases/overdraft::TestFixed --workers 1 --seeds "
 		goTest = "go test -C cases -race ./overdraft -run TestFixed -count="

@@ -54,7 +54,7 @@ func (m *machine) Expand(from []uint32, scope model.Scope, to *model.Transitions
 			}
 		}
 	}
-	if picks.Strayed {
+	if picks.Diverged {
 		return m.fail(errDiverged)
 	}
 	return nil

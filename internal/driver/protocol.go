@@ -8,7 +8,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// protocolVersion is that of docs/drivers.md, which explains each field here.
+// protocolVersion is that of docs/internals/drivers.md, which explains each field here.
 const protocolVersion = 1
 
 // A request has Open, or Answer, or one or both of Start and Step.

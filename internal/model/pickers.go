@@ -42,8 +42,8 @@ type Odometer struct {
 	Salt  uint64
 	picks []Pick
 	asked int
-	// Strayed is set if the same answers once led to another question.
-	Strayed bool
+	// Diverged is set if the same answers once led to another question.
+	Diverged bool
 }
 
 // Restart goes back to the first answers.
@@ -60,7 +60,7 @@ func (o *Odometer) Pick(question Pick) int64 {
 	planned := o.picks[o.asked]
 	o.asked++
 	if planned.Of != question.Of {
-		o.Strayed = true
+		o.Diverged = true
 		return 0
 	}
 	return planned.Value
@@ -76,7 +76,7 @@ func (o *Odometer) Drop(questions int) {
 
 // Next moves on to the next answers. After the last it reports false, and starts over.
 func (o *Odometer) Next() bool {
-	o.Strayed = o.Strayed || o.asked < len(o.picks)
+	o.Diverged = o.Diverged || o.asked < len(o.picks)
 	o.asked = 0
 	for n := len(o.picks); n > 0; n-- {
 		if last := &o.picks[n-1]; !last.Wide && last.Value+1 < last.Of {

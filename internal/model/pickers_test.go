@@ -20,7 +20,7 @@ func TestTheOdometerFindsEveryPermutationOnce(t *testing.T) {
 		seen[fmt.Sprint(order)]++
 		total += o.Chance()
 	}
-	if len(seen) != 120 || seen["[5 4 3 2 1]"] != 1 || math.Abs(total-1) > 1e-12 || o.Strayed {
+	if len(seen) != 120 || seen["[5 4 3 2 1]"] != 1 || math.Abs(total-1) > 1e-12 || o.Diverged {
 		t.Errorf("%d orders, whose chances add up to %v", len(seen), total)
 	}
 }

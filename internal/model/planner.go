@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/internal/planned"
 )
 
 // A Planner is a machine whose program runs a whole schedule at a time, in another
@@ -14,7 +14,7 @@ type Planner interface {
 	Machine
 	// Plan runs a schedule for the next Reset to start on. The run is valid until the
 	// next Plan, or Step that leaves it. Its outcome is zero if all options were asleep.
-	Plan(*trace.Plan) (*trace.Run, Outcome, error)
+	Plan(*planned.Plan) (*planned.Run, Outcome, error)
 	// Planned returns the move that the run makes next. Pick gives its picks.
 	Planned() int
 	Picker
@@ -38,15 +38,15 @@ const ClockPlace = "clock"
 const RacePrefix = "data race: "
 
 // Prefix returns some choices as the prefix of a plan.
-func Prefix(choices []Choice) []trace.Choice {
-	prefix := make([]trace.Choice, len(choices))
+func Prefix(choices []Choice) []planned.Choice {
+	prefix := make([]planned.Choice, len(choices))
 	for i, c := range choices {
-		prefix[i].Place = trace.ClockPlace
+		prefix[i].Place = planned.ClockPlace
 		if c.Actor != ClockPlace {
 			prefix[i].Place = 0
 			for child := range strings.SplitSeq(c.Actor, ".") {
 				n, _ := strconv.Atoi(child) // another kind of actor is no task's place
-				prefix[i].Place = trace.Child(prefix[i].Place, n)
+				prefix[i].Place = planned.Child(prefix[i].Place, n)
 			}
 		}
 		for _, p := range c.Picks {

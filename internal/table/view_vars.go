@@ -39,7 +39,7 @@ func (t *Table) VarNames() []string {
 
 // resolveNames spells each name as the program does. Letter case counts only if it must.
 func (t *Table) resolveNames(given []string) (names []string, err error) {
-	const mostListed = 40
+	const maxListed = 40
 	known := t.VarNames()
 	for _, name := range given {
 		i := slices.Index(known, name)
@@ -50,9 +50,9 @@ func (t *Table) resolveNames(given []string) (names []string, err error) {
 		case len(known) == 0:
 			return nil, fmt.Errorf("%s has no variables that ravel can show; try --view tasks or --view outcomes", t.title())
 		case i < 0:
-			list := text.Plain(strings.Join(known[:min(len(known), mostListed)], ", "))
-			if len(known) > mostListed {
-				list += " and " + text.Count(len(known)-mostListed, "other")
+			list := text.Plain(strings.Join(known[:min(len(known), maxListed)], ", "))
+			if len(known) > maxListed {
+				list += " and " + text.Count(len(known)-maxListed, "other")
 			}
 			return nil, fmt.Errorf("%s has no variable %s; it has %s", t.title(), strconv.Quote(name), list)
 		case !slices.Contains(names, known[i]):

@@ -27,9 +27,9 @@ type Growth struct {
 
 // growthCounts count what varies in a few runs.
 type growthCounts struct {
-	values       map[string]map[string]bool // by Var
-	steps        map[string]int             // by task: the most in one run
-	mostRunnable []string                   // the most tasks that were runnable at once
+	values      map[string]map[string]bool // by Var
+	steps       map[string]int             // by task: the most in one run
+	maxRunnable []string                   // the most tasks that were runnable at once
 }
 
 // findGrowth looks at a few runs, for as long as the limits allow.
@@ -68,18 +68,18 @@ func (c *growthCounts) add(run []model.Event) {
 				delete(runnable, task.Place)
 			}
 		}
-		if len(runnable) > len(c.mostRunnable) {
-			c.mostRunnable = slices.Sorted(maps.Values(runnable))
+		if len(runnable) > len(c.maxRunnable) {
+			c.maxRunnable = slices.Sorted(maps.Values(runnable))
 		}
 	}
 }
 
 func (c *growthCounts) sentences() (list []string) {
-	if names := slices.Compact(slices.Clone(c.mostRunnable)); len(c.mostRunnable) > 1 {
+	if names := slices.Compact(slices.Clone(c.maxRunnable)); len(c.maxRunnable) > 1 {
 		if len(names) > growthCauses {
 			names = append(names[:growthCauses], "…")
 		}
-		list = append(list, fmt.Sprintf("up to %d tasks can run at once: %s", len(c.mostRunnable), strings.Join(names, ", ")))
+		list = append(list, fmt.Sprintf("up to %d tasks can run at once: %s", len(c.maxRunnable), strings.Join(names, ", ")))
 	}
 	for _, task := range largest(c.steps) {
 		list = append(list, fmt.Sprintf("task %s takes up to %s, each to a new state", task, text.Count(c.steps[task], "step")))

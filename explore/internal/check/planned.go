@@ -14,13 +14,13 @@ import (
 // uniform and PCT, and then more of the reduced search: that search alone could stay in
 // one corner for a long time, and a large sample first would hold up a small proof.
 const (
-	firstSeeds   = 16 // of each strategy; they double with each stage
-	mostSeeds    = 1024
-	runsPerSeed  = 8
-	mostStageRun = 32 * mostSeeds
+	firstSeeds  = 16 // of each strategy; they double with each stage
+	maxSeeds    = 1024
+	runsPerSeed = 8
+	maxStageRun = 32 * maxSeeds
 
 	// Once a run has been cut there can be no proof, and the search goes on only for a while.
-	mostCutRuns   = 64
+	maxCutRuns    = 64
 	runsAfterCut  = 10_000
 	shorterBudget = 300_000 // for the search for a shorter failure, in the time of a step
 )
@@ -44,7 +44,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 		}
 	}
 	c.noteObserved()
-	if reduced.Strayed {
+	if reduced.Diverged {
 		r.Caveats = append(r.Caveats, "some runs took other steps on the same choices: look for a loop over a map "+
 			"with more than 8 pointers as keys, or for something outside the program that changes")
 	}
@@ -76,7 +76,7 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 	var next, cut, firstCutAt uint64
 	for seeds := c.affordable(firstSeeds); ; seeds *= 2 {
 		for _, pct := range []bool{false, true} {
-			sample, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{First: next, Count: min(seeds, mostSeeds)}, PCT: pct})
+			sample, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{First: next, Count: min(seeds, maxSeeds)}, PCT: pct})
 			if err != nil {
 				return nil, false, err
 			} else if sample.Found != nil {
@@ -92,19 +92,19 @@ func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, 
 				reduced.MaxSteps = longest
 			}
 		}
-		next += min(seeds, mostSeeds)
-		for runs := min(seeds*runsPerSeed, mostStageRun); runs > 0 && !reduced.Over() && cut+reduced.Cut < mostCutRuns; runs -= min(runs, mostCutRuns) {
-			if err := reduced.Advance(int(min(runs, mostCutRuns))); err != nil {
+		next += min(seeds, maxSeeds)
+		for runs := min(seeds*runsPerSeed, maxStageRun); runs > 0 && !reduced.Over() && cut+reduced.Cut < maxCutRuns; runs -= min(runs, maxCutRuns) {
+			if err := reduced.Advance(int(min(runs, maxCutRuns))); err != nil {
 				return nil, false, err
 			}
 		}
 		if anyCut = cut+reduced.Cut > 0; !anyCut {
 			firstCutAt = reduced.Runs
 		}
-		enough := cut >= mostCutRuns || seeds >= mostSeeds && (reduced.Cut >= mostCutRuns-cut || reduced.Runs-firstCutAt > runsAfterCut)
+		enough := cut >= maxCutRuns || seeds >= maxSeeds && (reduced.Cut >= maxCutRuns-cut || reduced.Runs-firstCutAt > runsAfterCut)
 		_, caveats := c.space.Observed(false) // with one there is no proof either, and seeds may still find something
 		if reduced.Found != nil || reduced.Over() && !anyCut && len(caveats) == 0 || reduced.Limit != "" || c.space.Session().StoppedBy() != "" ||
-			enough || reduced.Over() && seeds >= mostSeeds {
+			enough || reduced.Over() && seeds >= maxSeeds {
 			return reduced.Found, anyCut, nil
 		}
 	}

@@ -3,7 +3,7 @@ package dpor
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/internal/planned"
 )
 
 // An Analysis is what a search needs of one run.
@@ -17,7 +17,7 @@ type Analysis struct {
 type step struct {
 	state  uint64
 	option int32
-	picks  []trace.Pick
+	picks  []planned.Pick
 }
 
 // A demand is for one of some options to be tried in a state of the run. If none is
@@ -31,14 +31,14 @@ type Analyser struct {
 }
 
 // Analyse returns nil if the run has not followed the branch's plan.
-func (a *Analyser) Analyse(b *Branch, run *trace.Run) *Analysis {
+func (a *Analyser) Analyse(b *Branch, run *planned.Run) *Analysis {
 	depth := b.depth()
 	if depth > 0 && (len(run.Steps) <= depth || run.Steps[depth-1].State != b.from.id) {
 		return nil
 	}
 	a.out = &Analysis{branch: b}
 	for _, s := range run.Steps[depth:] {
-		a.out.steps = append(a.out.steps, step{s.State, s.Taken, slices.Clone(trace.In(run.Picks, s.Picks))})
+		a.out.steps = append(a.out.steps, step{s.State, s.Taken, slices.Clone(planned.In(run.Picks, s.Picks))})
 	}
 	a.index(run)
 	for i := range run.Waits {
@@ -53,15 +53,15 @@ func (a *Analyser) Analyse(b *Branch, run *trace.Run) *Analysis {
 }
 
 // findRivals finds the steps that a waiting operation could have come before.
-func (a *Analyser) findRivals(w *trace.Wait) {
-	for _, want := range trace.In(a.run.Wants, w.Wants) {
+func (a *Analyser) findRivals(w *planned.Wait) {
+	for _, want := range planned.In(a.run.Wants, w.Wants) {
 		if want.Kind == 0 {
 			continue
 		}
 		accesses := a.accesses[want.Object]
 		for _, access := range slices.Backward(accesses[:firstFrom(accesses, a.until(w))]) {
 			if a.before(access.step, w.Since) {
-				if access.Mode == trace.Write {
+				if access.Mode == planned.Write {
 					break // and so are all earlier ones
 				}
 			} else if access.Rivals&want.Kind != 0 {
@@ -72,19 +72,19 @@ func (a *Analyser) findRivals(w *trace.Wait) {
 }
 
 // reverse makes sure that a case of a waiting operation is tried before step e.
-func (a *Analyser) reverse(e int32, w *trace.Wait, kase int32) {
+func (a *Analyser) reverse(e int32, w *planned.Wait, kase int32) {
 	if w.Since > e {
 		a.approach(e, w.Since, w)
 		return
 	}
 	ready := false
 	for i, o := range a.optionsAt(e) {
-		if has, k := caseOf(o, w.Task); has && (k == kase || k == trace.NoCase) {
+		if has, k := caseOf(o, w.Task); has && (k == kase || k == planned.NoCase) {
 			a.try(e, i)
 			ready = true
 		}
 	}
-	for _, want := range trace.In(a.run.Wants, w.Wants) {
+	for _, want := range planned.In(a.run.Wants, w.Wants) {
 		if !ready { // even a change to a case that was ready counts, as it may leave only the default
 			a.approachAccesses(e, want.Object, changes)
 		}
@@ -94,7 +94,7 @@ func (a *Analyser) reverse(e int32, w *trace.Wait, kase int32) {
 	}
 }
 
-func caseOf(o trace.Option, task int32) (has bool, kase int32) {
+func caseOf(o planned.Option, task int32) (has bool, kase int32) {
 	if o.Partner == task {
 		return true, o.PartnerCase
 	}
@@ -102,7 +102,7 @@ func caseOf(o trace.Option, task int32) (has bool, kase int32) {
 }
 
 // findOtherCases makes sure that an operation which step e ended is also tried in each other way.
-func (a *Analyser) findOtherCases(e int32, w *trace.Wait) {
+func (a *Analyser) findOtherCases(e int32, w *planned.Wait) {
 	options, taken := a.optionsAt(e), a.run.Steps[e].Taken
 	for i, o := range options {
 		if has, _ := caseOf(o, w.Task); has && int32(i) != taken {
@@ -110,11 +110,11 @@ func (a *Analyser) findOtherCases(e int32, w *trace.Wait) {
 		}
 	}
 	chose, kase := caseOf(options[taken], w.Task)
-	for _, want := range trace.In(a.run.Wants, w.Wants) {
+	for _, want := range planned.In(a.run.Wants, w.Wants) {
 		if chose && want.Case == kase {
 			continue
 		}
-		if !slices.ContainsFunc(options, func(o trace.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
+		if !slices.ContainsFunc(options, func(o planned.Option) bool { has, k := caseOf(o, w.Task); return has && k == want.Case }) {
 			a.approachAccesses(e, want.Object, changes)
 		}
 		a.findPartners(e, want)
@@ -136,8 +136,8 @@ func (a *Analyser) try(e int32, option int) {
 			a.approach(e, w.Until, nil)
 		}
 		_, kase := caseOf(o, task)
-		for _, want := range trace.In(a.run.Wants, w.Wants) {
-			if want.Case == kase || kase == trace.NoCase {
+		for _, want := range planned.In(a.run.Wants, w.Wants) {
+			if want.Case == kase || kase == planned.NoCase {
 				a.approachAccesses(e, want.Object, func(access *access) bool { return access.Rivals&want.Kind != 0 })
 			}
 		}
@@ -145,7 +145,7 @@ func (a *Analyser) try(e int32, option int) {
 }
 
 // findPartners approaches the steps that do not depend on step e, and bring a task to meet a want.
-func (a *Analyser) findPartners(e int32, want trace.Want) {
+func (a *Analyser) findPartners(e int32, want planned.Want) {
 	if want.Meets == 0 {
 		return
 	}
@@ -157,7 +157,7 @@ func (a *Analyser) findPartners(e int32, want trace.Want) {
 	}
 }
 
-func changes(access *access) bool { return access.Mode != trace.Read }
+func changes(access *access) bool { return access.Mode != planned.Read }
 
 // approachAccesses approaches some of the later accesses to an object that do not depend on step e.
 func (a *Analyser) approachAccesses(e, object int32, matters func(*access) bool) {
@@ -167,7 +167,7 @@ func (a *Analyser) approachAccesses(e, object int32, matters func(*access) bool)
 		if counts && !dependent {
 			a.approach(e, accesses[i].step, nil)
 		}
-		if accesses[i].Mode == trace.Write && (counts || dependent) {
+		if accesses[i].Mode == planned.Write && (counts || dependent) {
 			break // all later ones depend on it
 		}
 	}
@@ -208,7 +208,7 @@ func (a *Analyser) demand(e int32, options ...int32) {
 // approach asks for an option, instead of step e, that is the start of a way to a later
 // step. If that step brings a task to an operation, any option will do that can go
 // first and has nothing to do with the operation: its own runs meet the race again.
-func (a *Analyser) approach(e, target int32, operation *trace.Wait) {
+func (a *Analyser) approach(e, target int32, operation *planned.Wait) {
 	var leading, harmless []int32
 	options := a.optionsAt(e)
 	for i, o := range options {
@@ -240,12 +240,12 @@ func (a *Analyser) approach(e, target int32, operation *trace.Wait) {
 }
 
 // unrelated reports whether a step that was taken during a wait, or before it, shares no object with it.
-func (a *Analyser) unrelated(s int32, w *trace.Wait) bool {
+func (a *Analyser) unrelated(s int32, w *planned.Wait) bool {
 	if s >= a.until(w) || a.run.Steps[s].Final || a.ended[s] == nil {
 		return false
 	}
-	for _, theirs := range trace.In(a.run.Wants, a.ended[s].Wants) {
-		if slices.ContainsFunc(trace.In(a.run.Wants, w.Wants), func(ours trace.Want) bool { return ours.Object == theirs.Object }) {
+	for _, theirs := range planned.In(a.run.Wants, a.ended[s].Wants) {
+		if slices.ContainsFunc(planned.In(a.run.Wants, w.Wants), func(ours planned.Want) bool { return ours.Object == theirs.Object }) {
 			return false
 		}
 	}

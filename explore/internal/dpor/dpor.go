@@ -18,7 +18,7 @@ package dpor
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/internal/planned"
 )
 
 // A Search is the branches that are still to be run.
@@ -63,13 +63,13 @@ func (b *Branch) depth() int {
 }
 
 // Plan returns the plan of a branch. It must not be called during [Search.Add].
-func (b *Branch) Plan(maxSteps int) *trace.Plan {
-	plan := &trace.Plan{Prefix: make([]trace.Choice, b.depth()), MaxSteps: maxSteps}
+func (b *Branch) Plan(maxSteps int) *planned.Plan {
+	plan := &planned.Plan{Prefix: make([]planned.Choice, b.depth()), MaxSteps: maxSteps}
 	if b.from != nil {
 		plan.From = b.from.id
 	}
 	for ; b.from != nil; b = b.from.via {
-		plan.Prefix[b.from.depth] = trace.Choice{Option: b.from.planned[b.nth], Picks: b.picks, Asleep: b.from.planned[:b.nth]}
+		plan.Prefix[b.from.depth] = planned.Choice{Option: b.from.planned[b.nth], Picks: b.picks, Asleep: b.from.planned[:b.nth]}
 	}
 	return plan
 }
@@ -100,7 +100,7 @@ func (s *Search) Add(a *Analysis) int {
 }
 
 // addPicks plans the other values of the picks that a branch did not prescribe.
-func (s *Search) addPicks(b *Branch, picks []trace.Pick) {
+func (s *Search) addPicks(b *Branch, picks []planned.Pick) {
 	for _, p := range picks[min(len(b.picks), len(picks)):] {
 		for value := int64(1); value < p.Of && !p.Wide; value++ {
 			s.pending = append(s.pending, &Branch{from: b.from, nth: b.nth, picks: append(slices.Clip(b.picks), value)})

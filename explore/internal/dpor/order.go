@@ -4,21 +4,21 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/internal/planned"
 )
 
 // order is the happens-before order of a run, with its steps listed by task and by object.
 type order struct {
-	run    *trace.Run
+	run    *planned.Run
 	tasks  int
 	clocks []int32 // for each step and task, the task's last step that must come before it
 	latest []int32 // for each step, the last that it directly depends on
 
 	waits    [][]wait // by task
 	byTask   [][]at
-	accesses [][]access    // by object
-	wants    [][]want      // by object, in the order in which the waits began
-	ended    []*trace.Wait // for each step, the one wait that it ended, or nil if it ended several
+	accesses [][]access      // by object
+	wants    [][]want        // by object, in the order in which the waits began
+	ended    []*planned.Wait // for each step, the one wait that it ended, or nil if it ended several
 }
 
 // at is a step's number, as part of something that is listed in the order of steps.
@@ -28,17 +28,17 @@ func (a at) number() int32 { return a.step }
 
 type access struct {
 	at
-	trace.Access
+	planned.Access
 }
 
 type wait struct {
 	at
-	*trace.Wait
+	*planned.Wait
 }
 
 type want struct {
 	at
-	kind trace.Kinds
+	kind planned.Kinds
 }
 
 // firstFrom returns the index of the first item whose step is not before the given one.
@@ -60,7 +60,7 @@ func emptied[T any](lists [][]T, n int) [][]T {
 	return lists
 }
 
-func (o *order) index(run *trace.Run) {
+func (o *order) index(run *planned.Run) {
 	o.run, o.tasks = run, 1
 	objects := 0
 	for _, w := range run.Waits {
@@ -84,7 +84,7 @@ func (o *order) index(run *trace.Run) {
 			o.ended[w.Until] = nil
 		}
 		o.waits[w.Task] = append(o.waits[w.Task], wait{at{w.Since}, &run.Waits[i]})
-		for _, wanted := range trace.In(run.Wants, w.Wants) {
+		for _, wanted := range planned.In(run.Wants, w.Wants) {
 			o.wants[wanted.Object] = append(o.wants[wanted.Object], want{at{w.Since}, wanted.Kind})
 		}
 	}
@@ -95,7 +95,7 @@ func (o *order) indexSteps() {
 	o.clocks, o.latest = zeroed(o.clocks, len(steps)*o.tasks), zeroed(o.latest, len(steps))
 	for i := int32(1); int(i) < len(steps); i++ {
 		s, clock := &steps[i], o.clock(i)
-		for _, earlier := range trace.In(o.run.After, s.After) {
+		for _, earlier := range planned.In(o.run.After, s.After) {
 			o.latest[i] = max(o.latest[i], earlier)
 			for task, step := range o.clock(earlier) {
 				clock[task] = max(clock[task], step)
@@ -108,7 +108,7 @@ func (o *order) indexSteps() {
 			}
 		}
 		o.byTask[s.Task] = append(o.byTask[s.Task], at{i})
-		for _, a := range trace.In(o.run.Accesses, s.Accesses) {
+		for _, a := range planned.In(o.run.Accesses, s.Accesses) {
 			o.accesses[a.Object] = append(o.accesses[a.Object], access{at{i}, a})
 		}
 	}
@@ -130,17 +130,17 @@ func (o *order) nextStep(task, from int32) int32 {
 }
 
 // waitAt returns what a task was waiting to do just before a step.
-func (o *order) waitAt(task, step int32) *trace.Wait {
+func (o *order) waitAt(task, step int32) *planned.Wait {
 	return o.waits[task][firstFrom(o.waits[task], step)-1].Wait
 }
 
 // optionsAt returns the options of which a step took one.
-func (o *order) optionsAt(step int32) []trace.Option {
-	return trace.In(o.run.Options, o.run.Steps[step-1].Options)
+func (o *order) optionsAt(step int32) []planned.Option {
+	return planned.In(o.run.Options, o.run.Steps[step-1].Options)
 }
 
 // until returns the step that ended a wait, or else the number after the last.
-func (o *order) until(w *trace.Wait) int32 {
+func (o *order) until(w *planned.Wait) int32 {
 	if w.Until == 0 {
 		return int32(len(o.run.Steps))
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// mostSteps is how many steps of a counterexample are printed.
-const mostSteps = 200
+// maxSteps is how many steps of a counterexample are printed.
+const maxSteps = 200
 
 // violated words a failure, top down: what broke, how, and how it could have been avoided.
 func (w *writer) violated() {
@@ -25,7 +25,7 @@ func (w *writer) violated() {
 	}
 	w.say("%s", w.introduction())
 	w.out.WriteString("\n")
-	trace(w.r.Events).write(&w.out, layout{width: w.width, loop: w.r.Schedule.Loop, most: mostSteps})
+	trace(w.r.Events).write(&w.out, layout{width: w.width, loop: w.r.Schedule.Loop, most: maxSteps})
 	trace(w.r.Events).writeTraceback(&w.out)
 	trace(w.r.Events).writeWaits(&w.out, w.width)
 	w.explanations()
@@ -135,7 +135,7 @@ func (w *writer) notReproduced() {
 		w.say("The failure is gone: the run took the recorded %s, and nothing broke.", text.Count(len(w.r.Replayed.Choices), "step"))
 	}
 	w.out.WriteString("\n")
-	trace(w.r.Events).write(&w.out, layout{width: w.width, most: mostSteps})
+	trace(w.r.Events).write(&w.out, layout{width: w.width, most: maxSteps})
 	w.out.WriteString("\n")
 	w.say("One schedule proves nothing. Run check to try them all.")
 }

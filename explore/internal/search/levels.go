@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/planned"
 	"github.com/ravel/ravel/internal/table"
-	"github.com/ravel/ravel/internal/trace"
 )
 
 // A Levels search visits each state of a [model.Planner] once, breadth first. A planner
@@ -149,9 +149,9 @@ func (w *stepper) produce(found *[]transition, from, to uint64) error {
 }
 
 // take runs a prefix whose last choice is made in a given state. It leads nowhere if the search was stopped.
-func (w *stepper) take(at *reached, prefix []trace.Choice) (t transition, err error) {
+func (w *stepper) take(at *reached, prefix []planned.Choice) (t transition, err error) {
 	planner := w.runner.Run.Machine.(model.Planner)
-	run, _, err := planner.Plan(&trace.Plan{Prefix: prefix, MaxSteps: len(prefix), From: at.id})
+	run, _, err := planner.Plan(&planned.Plan{Prefix: prefix, MaxSteps: len(prefix), From: at.id})
 	if err != nil {
 		return t, err
 	}

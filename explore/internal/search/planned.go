@@ -2,7 +2,7 @@ package search
 
 import (
 	"github.com/ravel/ravel/internal/model"
-	"github.com/ravel/ravel/internal/trace"
+	"github.com/ravel/ravel/internal/planned"
 )
 
 // Plans reports whether the program runs whole schedules at a time. See [model.Planner].
@@ -22,7 +22,7 @@ func (s *Space) Observed(cut bool) (assumes, caveats []string) {
 // A plannable strategy can tell a [model.Planner] in advance what it will do.
 type plannable interface {
 	// plan also reports whether the strategy is to give way to the plan's own policy.
-	plan() (plan trace.Plan, giveWay bool)
+	plan() (plan planned.Plan, giveWay bool)
 }
 
 type uniform struct {
@@ -32,19 +32,19 @@ type uniform struct {
 
 func (u *uniform) Seed(seed uint64) { u.Random.Seed(seed); u.seed = seed }
 
-func (u *uniform) plan() (trace.Plan, bool) {
-	return trace.Plan{Policy: trace.Uniform, Seed: u.seed}, false
+func (u *uniform) plan() (planned.Plan, bool) {
+	return planned.Plan{Policy: planned.Uniform, Seed: u.seed}, false
 }
 
-func (p *pct) plan() (trace.Plan, bool) {
-	return trace.Plan{Policy: trace.Priority, Seed: p.seed, Length: p.lengths.Priority, Horizon: p.lengths.Most}, true
+func (p *pct) plan() (planned.Plan, bool) {
+	return planned.Plan{Policy: planned.Priority, Seed: p.seed, Length: p.lengths.Priority, Horizon: p.lengths.Most}, true
 }
 
-func (r *Replayer) plan() (trace.Plan, bool) {
-	return trace.Plan{Prefix: model.Prefix(r.Choices)}, false
+func (r *Replayer) plan() (planned.Plan, bool) {
+	return planned.Plan{Prefix: model.Prefix(r.Choices)}, false
 }
 
-func (r *LenientReplayer) plan() (trace.Plan, bool) {
+func (r *LenientReplayer) plan() (planned.Plan, bool) {
 	plan, _ := r.Replayer.plan()
 	return plan, true
 }

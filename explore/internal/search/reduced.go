@@ -3,8 +3,8 @@ package search
 import (
 	"github.com/ravel/ravel/explore/internal/dpor"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/planned"
 	"github.com/ravel/ravel/internal/table"
-	"github.com/ravel/ravel/internal/trace"
 )
 
 // A Reduced search runs one schedule of a [model.Planner] for each order of the steps
@@ -15,7 +15,7 @@ type Reduced struct {
 
 	Runs, Cut uint64
 	States    int  // each counted once for each way in which the search came to it
-	Strayed   bool // some run did not repeat the start of an earlier one
+	Diverged  bool // some run did not repeat the start of an earlier one
 	Found     *Counterexample
 	Limit     table.Limit
 
@@ -23,7 +23,7 @@ type Reduced struct {
 	search   *dpor.Search
 	pool     *orderedPool[[]reducedRun]
 	branches []*dpor.Branch // of this round
-	plans    []*trace.Plan
+	plans    []*planned.Plan
 	results  []reducedRun
 }
 
@@ -33,12 +33,12 @@ type reducedRun struct {
 	failing  *Counterexample
 }
 
-// mostBranches is how many branches are run side by side. It is the same for any
+// maxBranches is how many branches are run side by side. It is the same for any
 // number of workers, so the result is too.
-const mostBranches = 256
+const maxBranches = 256
 
-// mostPlannedSteps bounds the memory for the plans of one round.
-const mostPlannedSteps = 500_000
+// maxPlannedSteps bounds the memory for the plans of one round.
+const maxPlannedSteps = 500_000
 
 // NewReduced returns a search that has yet to start.
 func (s *Space) NewReduced() *Reduced {
@@ -57,7 +57,7 @@ func (r *Reduced) Over() bool { return r.search.Done() || r.Found != nil || r.Li
 // Advance makes up to some number of runs more.
 func (r *Reduced) Advance(runs int) error {
 	for runs > 0 && !r.Over() {
-		r.branches, r.plans, r.results = r.search.Next(min(runs, mostBranches, 1+int(r.Runs)/16, 1+mostPlannedSteps/r.MaxSteps)), r.plans[:0], r.results[:0]
+		r.branches, r.plans, r.results = r.search.Next(min(runs, maxBranches, 1+int(r.Runs)/16, 1+maxPlannedSteps/r.MaxSteps)), r.plans[:0], r.results[:0]
 		for _, b := range r.branches {
 			r.plans = append(r.plans, b.Plan(r.MaxSteps))
 		}
@@ -87,7 +87,7 @@ func (r *Reduced) add(run reducedRun) {
 	case run.failing != nil:
 		r.Found = run.failing
 	case run.analysis == nil:
-		r.Strayed = true
+		r.Diverged = true
 	default:
 		r.States += r.search.Add(run.analysis)
 	}
@@ -105,7 +105,7 @@ func (w *reducer) produce(runs *[]reducedRun, from, to uint64) error {
 	*runs = (*runs)[:0]
 	m, err := space.runners.of(w.index)
 	for job := from; job < to && err == nil && !space.stopped(); job++ {
-		var run *trace.Run
+		var run *planned.Run
 		var result reducedRun
 		if run, result.outcome, err = m.(model.Planner).Plan(w.search.plans[job]); err != nil {
 			break

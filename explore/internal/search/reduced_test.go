@@ -15,10 +15,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/lang/golang"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/testenv"
-	"github.com/ravel/ravel/programs/goroutine"
 )
 
 var (
@@ -122,7 +122,7 @@ func searchEachWay(space *search.Space) (r trial, err error) {
 	reduced := space.NewReduced()
 	r.reduced = outcomes{}
 	reduced.Visit = func(o model.Outcome) { r.reduced[o] = true }
-	if err = reduced.Advance(20_000); err != nil || reduced.Strayed {
+	if err = reduced.Advance(20_000); err != nil || reduced.Diverged {
 		return trial{}, errors.Join(err, errors.New("the reduced search did not end cleanly"))
 	} else if !reduced.Over() {
 		return trial{}, errTooLarge
@@ -153,7 +153,7 @@ func (set outcomes) fails() bool {
 
 func interpreter(t *testing.T) model.Program {
 	testenv.Go(t)
-	built, err := goroutine.Program{Package: "testdata/interpreter"}.Tests(model.Settings{})
+	built, err := golang.Program{Package: "testdata/interpreter"}.Tests(model.Settings{})
 	if !errors.Is(err, model.ErrNoSuite) {
 		t.Fatal(err)
 	}

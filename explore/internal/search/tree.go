@@ -60,7 +60,7 @@ func (t *Tree) Run() error {
 				choices.Drop(1 + len(run.Choices[end.Steps-1].Picks))
 			}
 		}
-		if more = choices.Next() && t.MaxSteps >= 0; choices.Strayed {
+		if more = choices.Next() && t.MaxSteps >= 0; choices.Diverged {
 			return Unrepeatable(t.space.Title())
 		}
 	}

@@ -36,7 +36,7 @@ func MarkOf(step model.Step) byte {
 }
 
 // A token is a prefix with the version, and then in base 32: the packed schedule,
-// deflated if that is shorter, and a CRC-32. docs/formats.md gives the fields.
+// deflated if that is shorter, and a CRC-32. docs/reference/formats.md gives the fields.
 const (
 	tokenFamily = "rv"
 	tokenPrefix = tokenFamily + "1"

@@ -1,0 +1,9 @@
+// Package guest holds the source of what runs inside the user's process.
+package guest
+
+import "embed"
+
+// Source is compiled into programs by package overlay.
+//
+//go:embed all:_added hook/*.go sched/*.go wire/*.go
+var Source embed.FS

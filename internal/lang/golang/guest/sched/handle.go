@@ -1,0 +1,310 @@
+package sched
+
+import (
+	"unsafe"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// handle is what [hook.Call] calls, on the goroutine of the task that has its turn.
+// frame is the caller's frame pointer, and wrote says whether the task has written
+// to memory, other than its stack, since its last call.
+//
+//go:linkname handle
+func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, wrote bool) uint64 {
+	r := &proc.run
+	t := r.current
+	if r.killing {
+		return 0
+	}
+	if t.g = self(); wrote { // a task changes goroutine when it calls an iterator from iter.Pull
+		t.progress()
+	}
+	c := call{op: op, p: p, q: q, n: n, m: m}
+	if op >= hook.Go {
+		return r.within(t, &c, frame)
+	}
+	if op == hook.Print && (proc.Test || m != 1) {
+		if m == 2 {
+			t.complaint = append(t.complaint[:0], *(*[]byte)(p)...)
+		}
+		return 1
+	}
+	if t.skips(&c) {
+		return 0
+	}
+	if c.site = proc.sites.at(op, frame); c.site.class == ignored {
+		return 0
+	}
+	r.complete(t, &c)
+	if c.site.class == quiet && r.passesQuietly(t, &c) {
+		return t.answer
+	}
+	if t.findSpin(&c, frame) {
+		r.note(wire.Spun, c.site)
+	}
+	r.arrive(t, c)
+	switchTo(proc.controller)
+	return t.answer
+}
+
+// skips reports whether a call needs no step, wherever it comes from.
+func (t *task) skips(c *call) bool {
+	const firstPage = 4096
+	switch c.op {
+	case hook.TestLog:
+		return t.runsTest
+	case hook.TestEnd:
+		return t.children == 0
+	}
+	return c.op >= hook.Lock && c.op <= hook.MapWrite && uintptr(c.p) < firstPage // Go's own code is about to panic
+}
+
+// complete fills in a call from its arguments.
+func (r *run) complete(t *task, c *call) {
+	switch c.op {
+	case hook.Send, hook.Receive:
+		c.cases, c.polls = []channelCase{r.newCase(c.p, c.op == hook.Send)}, c.n == 0
+	case hook.Select:
+		sends, receives := int(c.n>>32), int(uint32(c.n))
+		c.cases, c.polls = make([]channelCase, sends+receives), c.m == 0
+		for i := range c.cases {
+			c.cases[i] = r.newCase(channelOfCase(c.p, i), i < sends)
+		}
+		c.p = nil // it points into a stack, which may move
+	case hook.Sleep:
+		r.note(wire.SetTimer, c.site)
+		c.n, c.m = uint64(r.deadline(t, int64(c.n))), c.n
+	case hook.BubbleRun:
+		c.q = unsafe.Pointer(r.startBubble(t, c))
+	}
+	r.resolve(c)
+}
+
+// resolve finds the object of a call.
+func (r *run) resolve(c *call) {
+	switch c.op {
+	case hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
+	case hook.Exit, hook.Print:
+		c.object = r.stdout
+	case hook.ReadFile, hook.WriteFile:
+		c.object = r.files
+	case hook.StopTimer, hook.ResetTimer:
+		if c.object = r.object(c.p); c.object.timer != nil && c.object.timer.channel != nil {
+			c.object = c.object.timer.channel
+		}
+	default:
+		c.object = r.object(c.p)
+	}
+}
+
+// passesQuietly does an operation within the current step, if it need not wait.
+func (r *run) passesQuietly(t *task, c *call) bool {
+	if c.cases != nil && (len(c.cases) > 1 || !c.cases[0].readyAlone()) || c.cases == nil && !r.ready(t, c) {
+		return false
+	}
+	if c.site.foreign {
+		t.progress()
+	}
+	t.call = *c
+	r.applyQuietly(t)
+	return true
+}
+
+func (r *run) startBubble(t *task, c *call) *bubble {
+	const midnight2000 = 946684800 * 1e9 // where synctest starts its clock
+	b, outer := &bubble{offset: midnight2000 - r.clock.now}, t.bubble
+	g := newGoroutine(*(*func())(unsafe.Pointer(&c.p)), nil)
+	raceRelease(t.g)
+	raceAcquire(g)
+	t.bubble = b
+	r.spawn(t, g, c.p, c.site)
+	t.bubble = outer
+	return b
+}
+
+// within handles an operation that is no step.
+func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
+	switch c.op {
+	case hook.Return:
+		r.remove(t)
+		return 0
+	case hook.Label:
+		t.label = *(*string)(c.p)
+		return 0
+	case hook.Result:
+		r.Message = r.text(*(*string)(c.p))
+		return 0
+	case hook.Serial:
+		t.serials++
+		return planned.Mix(t.place, t.serials)
+	case hook.Fail:
+		if r.measured {
+			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
+		} else {
+			r.stop(wire.Failed, t, *(*string)(c.p))
+		}
+	case hook.Panic:
+		r.stop(wire.Panicked, t, *(*string)(c.p))
+	case hook.Refuse:
+		r.stop(wire.Refused, t, *(*string)(c.p))
+	case hook.Serve:
+		r.serve(t, c)
+		return 0
+	}
+	c.site = proc.sites.at(c.op, frame)
+	if c.op == hook.MapOrder {
+		return r.mapOrder(t, c)
+	}
+	t.progress()
+	switch c.op {
+	case hook.Go:
+		r.spawn(t, c.p, c.q, c.site)
+	case hook.NewTimer:
+		r.newTimer(t, c)
+	case hook.Now:
+		return uint64(r.readClock(t, c.site))
+	case hook.Seed:
+		if r.clock.couldShow(c.n) {
+			return 1
+		}
+	case hook.Reseed:
+		if r.seedChange == 0 && !proc.booting {
+			r.seedChange = r.drawWide(t, c) | 1
+		}
+		return r.seedChange
+	case hook.Draw:
+		return r.draw(c.n)
+	case hook.Random:
+		return r.drawWide(t, c)
+	case hook.PoolGet, hook.PoolPut:
+		r.usePool(t, c)
+	case hook.Cores:
+		return r.useCores(c)
+	case hook.Observe:
+		r.measured = r.measured || c.n == 1 && c.site.class == visible
+	case hook.Dirty:
+		proc.dirty = true
+	case hook.Finalizer, hook.Collect:
+		return r.useFinalizers(t, c)
+	}
+	return 0
+}
+
+// stop ends the run from within a task, which goes no further.
+func (r *run) stop(how wire.End, t *task, message string) {
+	r.fail(how, t, message)
+	t.call = call{}
+	switchTo(proc.controller)
+}
+
+// serve ends booting, once the tasks that it has started are at rest.
+func (r *run) serve(t *task, c *call) {
+	entry := *(*func())(c.p)
+	switch {
+	case !proc.Test:
+		proc.entry = func() {
+			entry()
+			callHook(uint8(hook.Exit), nil, nil, 0, 0)
+		}
+	case c.q != nil:
+		proc.entry, proc.excuses = entry, *(*func(string) bool)(c.q)
+	default:
+		return // this is the main function of a test binary, which leads to the tests
+	}
+	r.remove(t)
+	switchTo(proc.controller)
+}
+
+// usePool gives back the item that was put last, or as a fault none. The standard library's own pools
+// stay empty, as an item that passed between tasks would hide their data races.
+func (r *run) usePool(t *task, c *call) {
+	if c.site.class != visible || proc.booting {
+		return
+	}
+	if r.pools == nil {
+		r.pools = map[unsafe.Pointer][]any{}
+	}
+	if items := r.pools[c.p]; c.op == hook.PoolPut {
+		r.pools[c.p] = append(items, *(*any)(c.q))
+	} else if len(items) > 0 {
+		if r.note(wire.UsedPool, c.site); !r.faults(t) {
+			*(*any)(c.q), r.pools[c.p] = items[len(items)-1], items[:len(items)-1]
+		}
+	}
+}
+
+func (r *run) useCores(c *call) uint64 {
+	old := r.cores
+	if c.site.class == visible {
+		r.note(wire.ReadCores, c.site)
+	}
+	if c.m != 0 {
+		return wire.Cores
+	}
+	if c.n != 0 {
+		r.cores = c.n
+	}
+	return old
+}
+
+// useFinalizers drops the program's finalizers, which would run outside any schedule.
+func (r *run) useFinalizers(t *task, c *call) uint64 {
+	switch {
+	case c.site.class != visible:
+		return 0
+	case c.op == hook.Finalizer:
+		r.finalizers = true
+		r.note(wire.SetFinalizer, c.site)
+	case r.finalizers:
+		r.stop(wire.Refused, t, "collects garbage to make a finalizer run")
+	}
+	return 1
+}
+
+const (
+	maxChoices = 16 // as model.MaxChoices
+	maxOffers  = 4  // of a fault, in one step
+)
+
+func (r *run) draw(values uint64) uint64 {
+	if values > maxChoices {
+		return 0
+	}
+	return 1 + uint64(r.pick(planned.Pick{Of: int64(values)}))
+}
+
+// drawWide makes a pick of a task's first wide draw. The rest follow from that.
+func (r *run) drawWide(t *task, c *call) uint64 {
+	if t.serials++; c.n != 0 {
+		return planned.Mix(t.place, t.serials)
+	}
+	if t.random == 0 {
+		t.random = planned.Mix(t.place, uint64(r.pick(planned.Pick{Of: 1 << 53, Wide: true}))) | 1
+		r.note(wire.DrewWide, c.site)
+	}
+	t.random += 2
+	return planned.Mix(t.random, 0)
+}
+
+// faults reports whether the run takes its one fault here.
+func (r *run) faults(t *task) bool {
+	if r.faulted || t.offers == maxOffers {
+		return false
+	}
+	t.offers++
+	r.faulted = r.pick(planned.Pick{Of: 2, Fault: true}) == 1
+	return r.faulted
+}
+
+func (r *run) mapOrder(t *task, c *call) uint64 {
+	if c.n < 2 || c.site.class != visible {
+		return 0
+	}
+	if r.note(wire.RangedOverMap, c.site); !r.faults(t) {
+		return 0
+	}
+	return 1 + uint64(r.pick(planned.Pick{Of: int64(min(c.n, hook.MaxStarts) - 1)}))
+}

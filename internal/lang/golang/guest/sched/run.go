@@ -1,0 +1,275 @@
+package sched
+
+import (
+	"unsafe"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// A run is one schedule, and its record.
+type run struct {
+	wire.Run
+	chooser
+	clock clock
+
+	live    []*task // in the order of their places
+	root    *task
+	current *task // the one that has its turn
+	options []option
+	objects map[unsafe.Pointer]*object
+	spare   []*object // made for earlier runs
+	used    int       // of spare
+	timers  []*timer
+	pools   map[unsafe.Pointer][]any
+	files   *object
+	stdout  *object
+	printed []byte
+
+	step     int32    // the one being taken
+	hashes   []uint64 // of each step's history
+	hash     uint64   // of what the step being taken has done
+	after    int      // where its part of After starts
+	barrier  int32    // the last step that waited for all else
+	uses     []use    // scratch
+	sleepers []sleeper
+
+	races      int // that the detector had seen before this run
+	cores      uint64
+	seedChange uint64 // one for all generators that are seeded with the time, so that equal seeds stay equal
+	faulted    bool
+	finalizers bool
+	measured   bool // the heap
+	over       bool
+	killing    bool
+
+	start mark // at the end of the set-up
+	stall stall
+}
+
+// maxOptions bounds the record of a run with very many tasks.
+const maxOptions = 4 << 20
+
+func (r *run) reset(plan *planned.Plan) {
+	r.truncate(mark{})
+	r.Traceback, r.Sites, r.Text, r.Ending = r.Traceback[:0], r.Sites[:0], r.Text[:0], wire.Ending{}
+	if r.objects == nil {
+		r.objects = map[unsafe.Pointer]*object{}
+	}
+	clear(r.objects)
+	*r = run{
+		Run: r.Run, objects: r.objects, spare: r.spare, live: r.live[:0], options: r.options[:0], hashes: r.hashes[:0], uses: r.uses,
+		races: raceCount(), cores: wire.Cores,
+	}
+	r.chooser.start(plan)
+	r.files, r.stdout = r.newObject(nil), r.newObject(nil)
+	r.Tasks = append(r.Tasks, wire.Task{}) // the clock
+	r.Effects = append(r.Effects, wire.Effect{})
+}
+
+// play runs a plan from where booting ended.
+func (r *run) play(plan *planned.Plan) {
+	r.reset(plan)
+	r.clock, r.Output = proc.early.clock, r.text(proc.early.output)
+	r.clock.epoch++
+	r.root = r.newTask(nil, 1)
+	r.root.g, r.root.runsTest = newGoroutine(proc.entry, nil), true
+	r.arrive(r.root, call{op: hook.Start, site: proc.sites.unknown()})
+	for i, t := range proc.early.tasks {
+		r.adopt(t, int32(i+2))
+	}
+	for _, t := range proc.early.timers {
+		t.early = true
+		r.addTimer(&t)
+	}
+	if len(proc.early.tasks) > 0 {
+		r.note(wire.StartedEarly, proc.early.tasks[0].origin)
+	}
+	r.begin()
+	r.loop()
+}
+
+// begin records the set-up as step 0.
+func (r *run) begin() {
+	r.hashes = append(r.hashes, 0)
+	r.Steps = append(r.Steps, planned.Step{State: 1})
+	r.start = r.mark()
+}
+
+// loop takes steps until the run is over.
+func (r *run) loop() {
+	for !r.over {
+		if r.listOptions(); len(r.options) == 0 {
+			r.conclude()
+			break
+		}
+		if r.atLimit() {
+			break
+		}
+		if chosen := r.choose(); chosen < 0 {
+			r.end(wire.Asleep)
+		} else {
+			r.take(chosen)
+			if r.over {
+				r.listOptions() // to tell who was waiting
+			}
+		}
+	}
+	r.Work = r.step
+	r.cutBack()
+}
+
+func (r *run) end(how wire.End) {
+	if !r.over {
+		r.over, r.End = true, how
+	}
+}
+
+// fail ends the run because of what a task is doing.
+func (r *run) fail(how wire.End, t *task, message string) {
+	if !r.over {
+		r.end(how)
+		r.Message, r.Traceback = r.text(message), proc.sites.traceback(t.g)
+	}
+}
+
+func (r *run) text(s string) planned.Span {
+	r.Text = append(r.Text, s...)
+	return since(r.Text, len(r.Text)-len(s))
+}
+
+// since returns the span of what was appended to a list from an index on.
+func since[T any](list []T, from int) planned.Span {
+	return planned.Span{From: int32(from), To: int32(len(list))}
+}
+
+// note records something for the verdict to mention, once in a step.
+func (r *run) note(kind wire.NoteKind, at *site) {
+	for i := len(r.Notes) - 1; i >= 0 && r.Notes[i].Step == r.step; i-- {
+		if r.Notes[i].Kind == kind {
+			return
+		}
+	}
+	r.Notes = append(r.Notes, wire.Note{Site: at.id, Step: r.step, Kind: kind})
+}
+
+// take takes a step.
+func (r *run) take(chosen int) {
+	o := r.options[chosen]
+	r.step++
+	r.Effects = append(r.Effects, wire.Effect{})
+	before := r.mark()
+	step := planned.Step{Taken: int32(chosen), Barrier: o.task == nil || o.task.call.op == hook.BubbleWait}
+	previous := r.Steps[r.step-1].State
+	r.hash = 0
+	r.after = before.after
+	if r.comesAfter(r.barrier); step.Barrier {
+		r.barrier, r.hash = r.step, previous
+		r.clock.epoch++
+	}
+	if o.task == nil {
+		r.moveClock()
+	} else {
+		step.Task, step.Final = o.task.id, o.task.call.op == hook.Exit
+		r.move(o)
+	}
+	r.wakeSleepers()
+	if raceCount() > r.races {
+		r.end(wire.Raced)
+	}
+	if _, callback := status(); callback && !r.over {
+		r.end(wire.Refused)
+		r.Message = r.text("is called back from C")
+	}
+	var history uint64
+	for _, earlier := range r.After[before.after:] {
+		history += r.hashes[earlier]
+	}
+	r.hashes = append(r.hashes, planned.Mix(r.hash, history))
+	if step.State = previous + r.hashes[r.step]; proc.FIFO {
+		step.State = planned.Mix(step.State, previous) // the order of the queue is part of the state
+	}
+	step.Now = r.clock.now - proc.early.clock.now
+	step.After, step.Accesses, step.Picks = since(r.After, before.after), since(r.Accesses, before.accesses), since(r.Picks, before.picks)
+	r.Steps = append(r.Steps, step)
+}
+
+// fold makes something part of the history of the step being taken.
+func (r *run) fold(x uint64) { r.hash = planned.Mix(r.hash, x) }
+
+// comesAfter records that the step being taken depends on an earlier one.
+func (r *run) comesAfter(earlier int32) {
+	if earlier == 0 || earlier == r.step {
+		return
+	}
+	const nearby = 8 // where repeats are; one that is missed does no harm
+	for _, known := range r.After[max(r.after, len(r.After)-nearby):] {
+		if known == earlier {
+			return
+		}
+	}
+	r.After = append(r.After, earlier)
+}
+
+// move lets the task of an option do its operation, with those that it wakes.
+func (r *run) move(o option) {
+	t := o.task
+	r.uses = r.usesOf(o, r.uses[:0])
+	if t.early || o.partner != nil && o.partner.early {
+		proc.dirty = true
+	}
+	for _, u := range r.uses {
+		r.access(u)
+	}
+	r.noteLap(o)
+	woken := r.wokenBy(t)
+	first, second := waiter{t, o.kase}, waiter{o.partner, o.partnerCase}
+	switch {
+	case o.partner == nil:
+		r.resume(first)
+	case t.call.cases[o.kase].channel.buffered():
+		r.resume(first)
+		r.resume(second)
+	default:
+		r.prepare(second)
+		r.turn(second.task, blockUntilMet)
+		r.resume(first)
+		r.turn(second.task, switchTo)
+	}
+	for _, w := range woken {
+		if _, _, closed := channelState(w.task.call.cases[w.kase].channel.p); closed {
+			proc.dirty = proc.dirty || w.task.early
+			r.resume(w)
+		}
+	}
+}
+
+func (r *run) resume(w waiter) {
+	if r.prepare(w); w.task.call.op != hook.Exit {
+		r.turn(w.task, switchTo)
+	}
+}
+
+// prepare ends a task's wait, and does the scheduler's part of its operation.
+func (r *run) prepare(w waiter) {
+	t := w.task
+	r.fold(t.place + uint64(w.kase))
+	r.comesAfter(t.last)
+	r.Waits[t.wait].Until = r.step
+	t.last, t.self.touched, t.since, t.offers = r.step, r.step, 0, 0
+	t.steps++
+	t.busy++
+	if t == r.root {
+		r.stall = stall{since: r.clock.now, beyond: r.stall.beyond, limit: r.stall.limit}
+	}
+	r.apply(t, w.kase)
+}
+
+// turn lets a task run until it stops again.
+func (r *run) turn(t *task, wake func(unsafe.Pointer)) {
+	proc.resumes++
+	r.current, t.started = t, true
+	wake(t.g)
+	r.current = nil
+}

@@ -1,0 +1,196 @@
+package sched
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// proc is what outlives a run.
+var proc process
+
+type process struct {
+	wire.Setup
+	controller unsafe.Pointer
+	sites      siteTable
+	run        run
+
+	booting bool              // packages are being initialised, or TestMain has yet to run the tests
+	entry   func()            // what each run starts with
+	excuses func(string) bool // says which functions may leak
+	early   early             // what was left from booting
+	globals snapshot
+	dirty   bool
+
+	resumes   uint64 // how often a task has been given its turn
+	collectAt uint64 // the size of the heap
+	in, out   []byte
+}
+
+// early is what each run inherits from booting.
+type early struct {
+	tasks  []*task
+	timers []timer
+	clock  clock
+	output string
+}
+
+const (
+	bootSteps  = 1_000_000
+	flushBytes = 32 << 10
+	spareHeap  = 8 << 20
+	maxHeap    = 256 << 20 // by which a process may grow before it is replaced
+)
+
+// control is the controller's function. The main goroutine is waiting for its turn.
+//
+//go:linkname control
+func control(main unsafe.Pointer) {
+	p := &proc
+	p.controller = self()
+	p.receive(&p.Setup)
+	p.boot(main)
+	baseline, _ := status()
+	for request := new(wire.Request); ; p.flush() {
+		p.receive(request)
+		for range 1 + request.Ahead {
+			p.run.play((*planned.Plan)(request))
+			p.cleanUp(baseline)
+			if p.answer(); p.run.End != wire.Returned {
+				break
+			}
+			request.Seed++
+		}
+	}
+}
+
+// boot runs the program until it is ready to be explored. If it ends instead, that
+// is the answer to any request.
+func (p *process) boot(main unsafe.Pointer) {
+	r := &p.run
+	p.booting = true
+	r.reset(&planned.Plan{MaxSteps: bootSteps})
+	r.clock.now = startOfTime
+	first := r.newTask(nil, 1)
+	first.g, first.started = main, true
+	r.arrive(first, call{op: hook.Start, site: p.sites.unknown()})
+	r.begin()
+	r.loop()
+	if p.entry == nil || r.End != wire.Returned {
+		if r.End != wire.Panicked && r.End != wire.Raced {
+			r.Message = r.text("does not get as far as its tests or main function: " + r.reasonForEnd())
+			r.End = wire.Refused
+		}
+		r.truncate(r.start)
+		p.receive(new(wire.Request))
+		p.dirty = true
+		p.answer()
+	}
+	p.early = early{tasks: append([]*task(nil), r.live...), clock: r.clock, output: string(r.printed)}
+	for _, t := range r.timers {
+		p.early.timers = append(p.early.timers, *t)
+	}
+	raceAcquire(p.controller)
+	p.globals.take(p.Regions)
+	p.booting, p.dirty = false, false
+}
+
+func (r *run) reasonForEnd() string {
+	switch r.End {
+	case wire.Deadlock, wire.Stalled:
+		return "it blocks"
+	case wire.Cut:
+		return "it takes too many steps"
+	case wire.Refused:
+		return "it " + r.String(r.Message)
+	}
+	return "it exits"
+}
+
+// cleanUp puts the process back as it was after booting, or marks it as dirty.
+func (p *process) cleanUp(baseline uint64) {
+	r := &p.run
+	for _, t := range r.live {
+		p.dirty = p.dirty || t.foreignLocks > 0
+	}
+	if p.dirty {
+		return
+	}
+	r.killing = true
+	for _, t := range r.live {
+		if t.g != nil && !t.early {
+			kill(t.g, t.started)
+		}
+	}
+	raceAcquire(p.controller)
+	p.dirty = !p.globals.restore(raceCount() > r.races)
+	// Collecting between runs keeps the collector from interrupting a task.
+	if heap, _ := status(); heap > p.collectAt {
+		if p.collectAt != 0 {
+			runtime.GC()
+		}
+		heap, _ = status()
+		p.collectAt, p.dirty = 2*heap+spareHeap, p.dirty || heap > baseline+maxHeap
+	}
+}
+
+func (p *process) answer() {
+	r := &p.run
+	r.MustRestart = p.dirty
+	p.sites.export(r)
+	if p.out = wire.Append(p.out, &r.Run); len(p.out) > flushBytes || r.MustRestart {
+		p.flush()
+	}
+	if r.MustRestart {
+		quit()
+	}
+}
+
+func (p *process) flush() {
+	move(wire.AnswerFile, p.out, true)
+	p.out = p.out[:0]
+}
+
+func (p *process) receive(m wire.Message) {
+	header := make([]byte, wire.HeaderSize)
+	move(wire.RequestFile, header, false)
+	p.in = append(p.in[:0], make([]byte, wire.Size(header))...)
+	move(wire.RequestFile, p.in, false)
+	wire.Read(p.in, m)
+}
+
+// move reads or writes all of b. The process ends if ravel has gone.
+func move(fd int32, b []byte, writing bool) {
+	for len(b) > 0 {
+		n := transfer(fd, b, writing)
+		if n <= 0 {
+			quit()
+		}
+		b = b[n:]
+	}
+}
+
+// watch refuses a program once a task has had one turn for some seconds. It gets to
+// run when the runtime preempts that task, or the task blocks in the operating system.
+//
+//go:linkname watch
+func watch() {
+	const second = 1e9
+	var turn uint64
+	var since int64
+	for p, r := &proc, &proc.run; ; {
+		now := realSleep(second / 2)
+		if r.current == nil || p.resumes != turn {
+			turn, since = p.resumes, now
+		} else if now-since > 4*second {
+			r.over = false
+			r.fail(wire.Refused, r.current, "has run for seconds without a channel operation, lock or other step")
+			r.truncate(r.start)
+			p.dirty = true
+			p.answer()
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package sched
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// A task is a goroutine.
+type task struct {
+	g                unsafe.Pointer // nil for a timer's function that has yet to start
+	id               int32
+	path             []int32 // its place in the spawn tree
+	place            uint64  // a hash of that
+	children         int32
+	function, origin *site
+	label            string // for its next child
+	complaint        []byte // what it last wrote to standard error
+	bubble           *bubble
+	self             object // stands for the task in footprints
+
+	started  bool
+	daemon   bool
+	runsTest bool
+	early    bool // it was started while booting
+
+	call   call
+	answer uint64
+	wait   int32 // its place in the run's Waits
+	last   int32 // the last step in which it moved
+	steps  uint64
+	epoch  int32 // of the clock when it came to its call
+	since  int32 // its place in the queue under FIFO order, or 0 if it has no option
+	offers int   // of a fault, in this step
+
+	cond     *object // that it has joined
+	ticket   uint32
+	notified int32 // the step that did
+
+	random       uint64 // the state of its wide draws
+	serials      uint64
+	foreignLocks int // that it holds within the standard library
+	loop
+}
+
+// A call is an operation that a task is about to do.
+type call struct {
+	op     hook.Op
+	p, q   unsafe.Pointer
+	n, m   uint64
+	site   *site
+	object *object
+	cases  []channelCase
+	polls  bool
+}
+
+// A bubble is the tasks within a call of synctest.Test.
+type bubble struct {
+	offset int64 // of its clock
+	live   int
+	ends   []int32
+}
+
+// A waiter is one case of a task's call.
+type waiter struct {
+	task *task
+	kase int32
+}
+
+func (r *run) newTask(parent *task, child int32) *task {
+	t := &task{function: proc.sites.unknown(), origin: proc.sites.unknown(), last: r.step}
+	r.place(t, parent, child)
+	return t
+}
+
+// place adds a task to the run.
+func (r *run) place(t, parent *task, child int32) {
+	record := wire.Task{Child: child, Born: r.step}
+	t.id, t.path, t.place = int32(len(r.Tasks)), []int32{child}, planned.Child(0, int(child))
+	if parent != nil {
+		t.path, t.place = append(slices.Clip(parent.path), child), planned.Child(parent.place, int(child))
+		record.Parent, t.daemon, t.bubble = parent.id, parent.early, parent.bubble
+	}
+	if t.bubble != nil {
+		t.bubble.live++
+	}
+	r.Tasks = append(r.Tasks, record)
+	at, _ := slices.BinarySearchFunc(r.live, t, func(a, b *task) int { return slices.Compare(a.path, b.path) })
+	r.live = slices.Insert(r.live, at, t)
+}
+
+// name records what a task runs, and where it was started.
+func (r *run) name(t *task, function, origin *site) {
+	t.function, t.origin = function, origin
+	t.daemon = t.daemon || function.excused()
+	record := &r.Tasks[t.id]
+	record.Function, record.Site, record.Daemon = function.id, origin.id, t.daemon
+}
+
+// adopt adds a task that was left waiting by booting.
+func (r *run) adopt(t *task, number int32) {
+	t.early, t.daemon, t.last, t.since, t.self, t.loop, t.notified = true, true, 0, 0, object{}, loop{}, 0
+	r.place(t, nil, number)
+	r.name(t, t.function, t.origin)
+	c := t.call
+	for i := range c.cases {
+		if channel := c.cases[i].channel; channel != nil {
+			c.cases[i].channel = r.object(c.cases[i].p)
+		}
+	}
+	r.resolve(&c)
+	if c.op == hook.WriteLock {
+		c.object.asker = t
+	}
+	r.arrive(t, c)
+	t.epoch--
+}
+
+// spawn adds the task of a go statement.
+func (r *run) spawn(parent *task, g, function unsafe.Pointer, at *site) {
+	parent.children++
+	t := r.newTask(parent, parent.children)
+	t.g = g
+	r.name(t, proc.sites.ofFunction(function), at)
+	t.runsTest = parent.label != ""
+	r.Tasks[t.id].Label, parent.label = r.text(parent.label), ""
+	r.arrive(t, call{op: hook.Start, site: t.function})
+}
+
+// remove takes a task that has ended out of the run.
+func (r *run) remove(t *task) {
+	at := slices.Index(r.live, t)
+	r.live = slices.Delete(r.live, at, at+1)
+	r.Tasks[t.id].Ended = r.step
+	r.fold(0)
+	if b := t.bubble; b != nil {
+		b.live, b.ends = b.live-1, append(b.ends, r.step)
+	}
+	if t == r.root && proc.Test {
+		r.stall.returned = true
+	}
+}
+
+// arrive records that a task waits to make a call.
+func (r *run) arrive(t *task, c call) {
+	t.call, t.epoch, t.wait = c, r.clock.epoch, int32(len(r.Waits))
+	r.fold(uint64(c.op)<<32 | uint64(c.site.user.line))
+	from := len(r.Wants)
+	r.addWants(&c, true)
+	for i := range t.spin {
+		r.addWants(&t.spin[i].call, false)
+	}
+	r.Waits = append(r.Waits, planned.Wait{Task: t.id, Since: r.step, Wants: since(r.Wants, from)})
+	record := wire.Call{Op: c.op, Site: c.site.id, Amount: int64(c.n), Cases: int32(len(c.cases)), Spins: t.spin != nil, Polls: c.polls}
+	if c.op == hook.Sleep {
+		record.Amount = int64(c.m)
+	}
+	if c.object != nil {
+		record.Object = c.object.id
+	}
+	for i, k := range c.cases {
+		if k.channel == nil {
+			record.Nil |= 1 << i
+		}
+		if k.send {
+			record.Sends++
+		}
+	}
+	r.Calls = append(r.Calls, record)
+}

@@ -1,0 +1,165 @@
+// Package wire is what ravel and a hooked program say to each other. Both are built
+// from this source and run on one machine, so lists are sent as they are in memory.
+//
+// The program reads messages from descriptor 3 and writes them to descriptor 4. It
+// reads one [Setup], and then answers each [Request] with a [Run] for each seed.
+package wire
+
+import (
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// The descriptors.
+const (
+	RequestFile = 3
+	AnswerFile  = 4
+)
+
+// Setup is what holds for all the runs of a process.
+type Setup struct {
+	Rules
+	Module   []byte   // the folder of the user's module
+	Standard []byte   // the folder of the standard library
+	Regions  []Region // of package variables, in order
+}
+
+// Rules say how a program runs.
+type Rules struct {
+	Test      bool // it is a test, and not a main package
+	FIFO      bool
+	AnyTimers bool
+}
+
+// A Region is a part of the program's data, as an offset from the symbol runtime.noptrdata.
+type Region struct {
+	From, To int64
+	Named    bool // it is a variable outside the standard library; otherwise it has no symbol
+}
+
+// A Request asks for the run of a plan, and of the seeds that are ahead of it. The
+// answers end after the first run that has not returned.
+type Request planned.Plan
+
+// A Run is a schedule, with what is needed to put it into words.
+type Run struct {
+	planned.Run
+	Ending
+	Calls     []Call   // one for each of Waits
+	Effects   []Effect // one for each of Steps
+	Tasks     []Task
+	Notes     []Note
+	Traceback []int32 // sites, innermost first
+	Sites     []Site  // those that this process has not sent before; they are numbered from 0
+	Text      []byte  // what the spans of text point into
+}
+
+// Ending says how a run ended.
+type Ending struct {
+	Message     planned.Span
+	Output      planned.Span // what a main package printed before its main function started
+	Work        int32        // steps taken, with those that are not listed
+	Line        int32        // at which the first task is stalled
+	Status      int32        // of a main package
+	End         End
+	Exited      bool // by os.Exit, or by returning from main
+	MustRestart bool // the process cannot make another run, and has exited
+}
+
+// End is the way in which a run ended.
+type End uint8
+
+// The ends.
+const (
+	Returned End = iota
+	Failed       // by the test's own word
+	Panicked
+	Raced    // the race detector has written its report to standard error
+	Deadlock // nothing can move
+	Stalled  // others went on for as long as was tried, and the first task never moved
+	Leaked   // nothing can move after the test has returned
+	Lingered // goroutines went on for as long as was tried after the test had returned
+	Cut      // by the limit on steps
+	Asleep   // every option is asleep
+	Refused
+)
+
+// Limits on how long a program gets to come to an end.
+const (
+	// Grace is how much virtual time goroutines have after their test has returned, in nanoseconds.
+	Grace = 10 * 60 * 1e9
+	// Instant is the longest wait that may end at any step, in nanoseconds. Waking a
+	// goroutine takes about as long, so on a real machine such a wait orders nothing.
+	Instant = 50_000
+	// Lookahead is the most steps that are taken to see whether a run is stuck.
+	Lookahead = 100_000
+	// Cores is what GOMAXPROCS and NumCPU return, so that a schedule replays on any machine.
+	Cores = 2
+)
+
+// A Call is the operation that a task waits to do.
+type Call struct {
+	Amount int64 // a duration, delta or exit status
+	Site   int32
+	Object int32
+	Sends  int32 // of a select: the cases before this number are sends
+	Cases  int32
+	Nil    uint32 // has a bit for each of the first cases whose channel is nil
+	Op     hook.Op
+	Spins  bool // the task has come back to it with nothing changed
+	Polls  bool // it is a channel operation that does not block
+}
+
+// An Effect is what a step did that its call does not tell.
+type Effect struct {
+	Output planned.Span
+	NoOp   bool // it failed to lock or swap, or found its work done already
+}
+
+// A Task is a goroutine.
+type Task struct {
+	Parent, Child int32 // it is that task's nth child, or the nth of the first tasks
+	Born, Ended   int32 // steps; Ended is 0 while it lives
+	Function      int32 // the site of the function that it runs
+	Site          int32 // where it was started
+	Label         planned.Span
+	Daemon        bool
+}
+
+// A Site is a place in the program.
+type Site struct {
+	User   Frame        // the innermost call in the user's module, or else outside the standard library
+	Direct bool         // that call is the operation itself
+	Callee planned.Span // the function that it calls
+}
+
+// A Frame is a line of a function.
+type Frame struct {
+	Function, File planned.Span
+	Line           int32
+}
+
+// A Note is something that a verdict must mention.
+type Note struct {
+	Site int32
+	Step int32
+	Kind NoteKind
+}
+
+// NoteKind says what a note is of.
+type NoteKind uint8
+
+// The kinds of note.
+const (
+	Spun NoteKind = iota
+	RangedOverMap
+	DrewWide
+	ReadClock
+	ReadCores
+	UsedPool
+	SetFinalizer
+	KeptClockWaiting
+	StartedEarly
+	SetTimer
+	NoteKinds
+)

@@ -1,0 +1,141 @@
+// Package host lets searches run a built Go program: it implements [model.Model]
+// and [model.Planner] on top of the program's processes.
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/lang/golang/host/process"
+	"github.com/ravel/ravel/internal/lang/golang/narrate"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// A Model is a program that was opened under some settings.
+type Model struct {
+	*shared
+	config process.Config
+	// fresh is set if each run gets a new process: to confirm a failure, or since a
+	// process that was used again has not behaved as a new one.
+	fresh    atomic.Bool
+	stallsAt atomic.Int32 // see [trace.Plan]
+
+	// These are guarded by the mutex.
+	compared  bool                    // a first and a second run were
+	confirmed map[model.Outcome]bool  // failures that were seen in a new process
+	notes     [wire.NoteKinds]*string // where each was first in the source
+	busy      *string                 // where a run that was cut was
+}
+
+// shared is what the models of one program have in common.
+type shared struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	info    model.Info
+	program narrate.Program
+	sources narrate.Sources
+
+	mutex     sync.Mutex
+	processes map[*process.Process]bool
+}
+
+// Open returns a model. It starts no process yet.
+func Open(info model.Info, config process.Config, settings model.Settings) (_ model.Model, err error) {
+	if config.Scratch, err = os.MkdirTemp("", "ravel-"); err != nil {
+		return nil, err
+	}
+	s := &shared{info: info, processes: map[*process.Process]bool{}}
+	s.ctx, s.cancel = context.WithCancel(settings.Context)
+	s.program = narrate.Program{Root: "main", Test: config.Test != "", Standard: config.Binary.Standard, Module: config.Binary.Module}
+	if s.program.Test {
+		s.program.Root = topTest(config.Test)
+	}
+	return (&Model{shared: s, config: config}).Reopen(settings)
+}
+
+// Reopen implements [model.Reopener].
+func (m *Model) Reopen(settings model.Settings) (model.Model, error) {
+	again := &Model{shared: m.shared, config: m.config, confirmed: map[model.Outcome]bool{}}
+	again.config.FIFO, again.config.AnyTimers = settings.FIFO, settings.AnyTimers
+	again.fresh.Store(settings.Lines)
+	return again, nil
+}
+
+// Info implements [model.Model].
+func (m *Model) Info() model.Info { return m.info }
+
+// NewMachine implements [model.Model].
+func (m *Model) NewMachine() (model.Machine, error) { return &machine{runner: runner{model: m}}, nil }
+
+// Stuck implements [model.Model]. A process notices that by itself.
+func (m *Model) Stuck() error { return nil }
+
+// Close implements [model.Model].
+func (m *Model) Close() {
+	m.cancel()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for p := range m.processes {
+		p.Close()
+	}
+	_ = os.RemoveAll(m.config.Scratch) // what stays is in the system's temporary folder
+}
+
+func (m *Model) start() (*process.Process, error) {
+	if m.ctx.Err() != nil {
+		return nil, context.Cause(m.ctx)
+	}
+	p, err := process.Start(m.ctx, m.config)
+	if err != nil {
+		return nil, errors.Join(err, context.Cause(m.ctx))
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.processes[p] = true
+	return p, nil
+}
+
+func (m *Model) stop(p *process.Process) {
+	p.Close()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	delete(m.processes, p)
+}
+
+// keep remembers the earliest of some lines, so that the order of runs does not matter.
+func (m *Model) keep(kept **string, where string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if *kept == nil || where < **kept {
+		*kept = &where
+	}
+}
+
+// Observed implements [model.Observer].
+func (m *Model) Observed(cut bool) (assumes, caveats []string) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.busy != nil && cut {
+		caveats = append(caveats, "runs that reach the limit on steps, as in the loop at "+*m.busy)
+	}
+	for kind, where := range m.notes {
+		if where != nil {
+			assumes = append(assumes, narrate.Assumption(wire.NoteKind(kind), *where))
+			caveats = append(caveats, narrate.Caveat(wire.NoteKind(kind), *where))
+		}
+	}
+	if m.notes[wire.SetTimer] != nil && m.config.AnyTimers {
+		assumes = append(assumes, "any timer may fire at any step (--timers any)")
+	} else if m.notes[wire.SetTimer] != nil {
+		assumes = append(assumes, fmt.Sprintf("a wait of over %v ends only once no goroutine can move (--timers exact)", time.Duration(wire.Instant)))
+	}
+	empty := func(s string) bool { return s == "" }
+	return slices.DeleteFunc(assumes, empty), slices.DeleteFunc(caveats, empty)
+}

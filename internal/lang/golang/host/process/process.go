@@ -1,0 +1,184 @@
+// Package process starts a hooked program, and has it run plans.
+package process
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/child"
+	"github.com/ravel/ravel/internal/lang/golang/build"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// A Config says what a process runs.
+type Config struct {
+	Binary          *build.Binary
+	Test, AllowLeak string
+	FIFO, AnyTimers bool
+	Scratch         string // a folder for temporary files
+}
+
+// A Process is a hooked program that is running.
+type Process struct {
+	Sites []Site // that its runs have named so far
+	Used  bool   // it has taken a step
+
+	ctx        context.Context
+	command    *exec.Cmd
+	child      *child.Process
+	requests   *os.File
+	answerFile *os.File
+	answers    *bufio.Reader
+	stderr     *os.File // its standard error
+	buffer     []byte
+	coming     planned.Plan // the next answer is to this plan, if its Ahead is not negative
+}
+
+// A Site is a [wire.Site] with its text.
+type Site struct {
+	Function, File string
+	Line           int
+	Direct         bool
+	Callee         string
+}
+
+// A Run is a [wire.Run] with what it refers to.
+type Run struct {
+	wire.Run
+	Sites  []Site
+	Stderr string // what the program wrote to standard error, if the run has not returned
+}
+
+// Start starts a process, which ends with the context.
+func Start(ctx context.Context, c Config) (_ *Process, err error) {
+	p := &Process{ctx: ctx, command: exec.Command(c.Binary.Path), coming: planned.Plan{Ahead: -1}}
+	theirRequests, requests, err1 := os.Pipe()
+	answers, theirAnswers, err2 := os.Pipe()
+	p.requests, p.answerFile, p.answers = requests, answers, bufio.NewReaderSize(answers, 64<<10)
+	p.stderr, err = os.CreateTemp(c.Scratch, "stderr-")
+	if err = errors.Join(err1, err2, err); err == nil {
+		p.command.ExtraFiles, p.command.Stderr = []*os.File{theirRequests, theirAnswers}, p.stderr
+		p.configure(c)
+		p.child, err = child.Start(ctx, p.command)
+	}
+	_, _ = theirRequests.Close(), theirAnswers.Close() // the process has its own copies
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	p.send(&wire.Setup{
+		Rules:  wire.Rules{Test: c.Test != "", FIFO: c.FIFO, AnyTimers: c.AnyTimers},
+		Module: []byte(c.Binary.Module + string(filepath.Separator)), Standard: []byte(c.Binary.Standard + string(filepath.Separator)),
+		Regions: c.Binary.Regions,
+	})
+	return p, nil
+}
+
+func (p *Process) configure(c Config) {
+	if c.Test != "" {
+		p.command.Dir = c.Binary.Dir
+	}
+	p.command.Env = append(p.command.Environ(),
+		"RAVEL_TEST="+c.Test, "RAVEL_ALLOW_LEAK="+c.AllowLeak, "TMPDIR="+c.Scratch, "GOTMPDIR="+c.Scratch,
+		"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=off", "GOTRACEBACK=single",
+		"GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gcshrinkstackoff=1,adaptivestackstart=0", ","),
+		"GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0",
+	)
+}
+
+// Close ends the process. It may be called while Run waits, and more than once.
+func (p *Process) Close() {
+	if p.child != nil {
+		p.child.Kill()
+	}
+	_, _, _ = p.requests.Close(), p.answerFile.Close(), p.stderr.Close() // nothing is lost with them
+	if p.stderr != nil {
+		_ = os.Remove(p.stderr.Name())
+	}
+}
+
+func (p *Process) send(m wire.Message) {
+	p.buffer = wire.Append(p.buffer[:0], m)
+	_, _ = p.requests.Write(p.buffer) // if the process has ended, the next read says why
+}
+
+// ErrMustRestart says that a process ended, as it had announced, before it came to a plan.
+var ErrMustRestart = errors.New("the process must restart")
+
+// Run runs a plan, and reuses the lists of a run for the answer.
+func (p *Process) Run(plan *planned.Plan, run *Run) error {
+	for p.coming.Ahead >= 0 && !p.isComing(plan) {
+		if err := p.receive(run); err != nil {
+			return err
+		} else if run.MustRestart {
+			return ErrMustRestart
+		}
+	}
+	if p.coming.Ahead < 0 {
+		p.coming = *plan
+		p.send((*wire.Request)(plan))
+	}
+	return p.receive(run)
+}
+
+func (p *Process) isComing(plan *planned.Plan) bool {
+	c := &p.coming
+	return len(plan.Prefix)+len(c.Prefix) == 0 && plan.Policy == c.Policy && plan.Seed == c.Seed && plan.Length == c.Length && plan.Horizon == c.Horizon && plan.MaxSteps == c.MaxSteps
+}
+
+func (p *Process) receive(run *Run) error {
+	header, err := p.answers.Peek(wire.HeaderSize)
+	if err == nil {
+		size := wire.HeaderSize + wire.Size(header)
+		p.buffer = slices.Grow(p.buffer[:0], size)[:size]
+		_, err = io.ReadFull(p.answers, p.buffer)
+	}
+	if err != nil {
+		return p.exitError()
+	}
+	wire.Read(p.buffer[wire.HeaderSize:], &run.Run)
+	for _, s := range run.Run.Sites {
+		p.Sites = append(p.Sites, Site{run.String(s.User.Function), run.String(s.User.File), int(s.User.Line), s.Direct, run.String(s.Callee)})
+	}
+	run.Sites, run.Stderr, p.Used = p.Sites, "", p.Used || run.Work > 0
+	p.coming.Seed++
+	if p.coming.Ahead--; run.End != wire.Returned {
+		p.coming.Ahead = -1
+		if run.End != wire.Asleep && run.End != wire.Cut {
+			run.Stderr = p.takeStderr()
+		}
+	}
+	return nil
+}
+
+// takeStderr returns what the process has written to standard error since the last
+// call. It must not be running a plan, as the two share a place in the file.
+func (p *Process) takeStderr() string {
+	written, _ := os.ReadFile(p.stderr.Name()) // without them a report is only less helpful
+	if len(written) > 0 {
+		_ = p.stderr.Truncate(0)
+		_, _ = p.stderr.Seek(0, io.SeekStart)
+	}
+	return string(written)
+}
+
+func (p *Process) exitError() error {
+	if p.child.Kill(); p.ctx.Err() != nil {
+		return context.Cause(p.ctx)
+	}
+	for line := range strings.Lines(p.takeStderr()) {
+		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "SIG") {
+			return fmt.Errorf("its process crashed: %s", strings.TrimSpace(line))
+		}
+	}
+	return fmt.Errorf("its process ended unexpectedly (%s)", p.command.ProcessState)
+}

@@ -1,0 +1,279 @@
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/lang/golang/host/process"
+	"github.com/ravel/ravel/internal/lang/golang/narrate/racereport"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// Outcome says how the run ended. It is zero if all options were asleep.
+func (n *Narrator) Outcome() model.Outcome {
+	switch run := n.run; run.End {
+	case wire.Returned:
+		return model.Outcome{Kind: model.Returned, Value: n.output()}
+	case wire.Failed, wire.Panicked:
+		return model.Outcome{Kind: model.Failed, Value: n.failure()}
+	case wire.Raced:
+		return model.Outcome{Kind: model.Failed, Value: model.RacePrefix + n.race()}
+	case wire.Deadlock:
+		return model.Outcome{Kind: model.Deadlock}
+	case wire.Stalled:
+		return model.Outcome{Kind: model.Deadlock, Value: n.program.Root + " is stuck: other goroutines went on long after this, and it never moved"}
+	case wire.Leaked, wire.Lingered:
+		return model.Outcome{Kind: model.Deadlock, Value: n.leak()}
+	case wire.Cut:
+		return model.Outcome{Kind: model.Limit}
+	}
+	return model.Outcome{}
+}
+
+func (n *Narrator) output() string {
+	if n.program.Test {
+		return ""
+	}
+	var printed strings.Builder
+	printed.WriteString(n.run.String(n.run.Output))
+	for _, effect := range n.run.Effects {
+		printed.WriteString(n.run.String(effect.Output))
+	}
+	return strings.TrimSuffix(printed.String(), "\n")
+}
+
+var (
+	address    = regexp.MustCompile(`\b0x[0-9a-f]{8,}\b`)
+	blankSpace = regexp.MustCompile(`\s*\n\s*|\s*\t\s*`)
+	logTime    = regexp.MustCompile(`^[\d/]{10} [\d:.]{8,} `)
+	// Testify repeats the place and the test's name, and adds a diff that cannot be read on one line.
+	testifyExtras = regexp.MustCompile(`(?s:Error Trace:.*?Error:)|\tDiff:\n(?:\s*\t +\t.*\n)*|(?m:^) *\tTest: +\t.*`)
+)
+
+// failure returns the message on one line, without the addresses that differ from run to run.
+func (n *Narrator) failure() string {
+	message := strings.TrimSpace(testifyExtras.ReplaceAllString(n.run.String(n.run.Message), ""))
+	message = address.ReplaceAllString(blankSpace.ReplaceAllString(message, " "), "0x…")
+	if !n.run.Exited {
+		return cmp.Or(message, "the test called Fail")
+	}
+	status := fmt.Sprintf("exit status %d", n.run.Status)
+	if output := n.output(); output != "" {
+		status += " after printing " + output
+	}
+	if message != "" { // the last that it wrote to standard error, as log.Fatal does
+		status += ": " + logTime.ReplaceAllString(message, "")
+	}
+	return status
+}
+
+// Refusal says what the program did that cannot be explored, and where.
+func (n *Narrator) Refusal() string {
+	refusal := n.run.String(n.run.Message)
+	if at := n.innermost(n.frames()); at.File != "" && !strings.HasPrefix(refusal, "has no such") {
+		refusal += ", at " + Where(&at)
+	}
+	return refusal
+}
+
+func (n *Narrator) frames() (frames []process.Site) {
+	for _, id := range n.run.Traceback {
+		frames = append(frames, n.run.Sites[id])
+	}
+	return frames
+}
+
+// innermost prefers a frame of the user's module, and then one outside the standard library.
+func (n *Narrator) innermost(frames []process.Site) process.Site {
+	for _, wanted := range []func(process.Site) bool{
+		func(f process.Site) bool { return n.own(&f) },
+		func(f process.Site) bool { return !strings.HasPrefix(f.File, n.program.Standard) },
+		func(process.Site) bool { return true },
+	} {
+		if at := slices.IndexFunc(frames, wanted); at >= 0 {
+			return frames[at]
+		}
+	}
+	return process.Site{}
+}
+
+// leakers returns the tasks that have outlived the test, in the order of their places.
+func (n *Narrator) leakers() (tasks []int32) {
+	for i, t := range n.run.Tasks {
+		if i > 0 && t.Ended == 0 && !t.Daemon {
+			tasks = append(tasks, int32(i))
+		}
+	}
+	slices.SortFunc(tasks, func(a, b int32) int { return model.ComparePlaces(n.Place(a), n.Place(b)) })
+	return tasks
+}
+
+func (n *Narrator) leak() string {
+	tasks := n.leakers()
+	if len(tasks) == 0 {
+		return "goroutine leak: new goroutines keep starting after the test has returned"
+	}
+	first := &n.run.Tasks[tasks[0]]
+	who, _, _ := strings.Cut(n.name(tasks[0]), "#")
+	if where := Where(&n.run.Sites[first.Site]); where != "" {
+		who += ", started at " + where + n.subtest(tasks[0]) + ","
+	}
+	how := "is blocked for ever after the test has returned"
+	if n.run.End == wire.Lingered {
+		how = "is still there long after the test has returned"
+	}
+	if len(tasks) > 1 {
+		how += ", along with " + text.Count(len(tasks)-1, "other")
+	}
+	return "goroutine leak: " + who + " " + how
+}
+
+// subtest says in which subtest a task was started, if in one.
+func (n *Narrator) subtest(task int32) string {
+	for ; task != 0; task = n.run.Tasks[task].Parent {
+		if label := n.run.String(n.run.Tasks[task].Label); strings.Contains(label, "/") {
+			return " in " + label
+		}
+	}
+	return ""
+}
+
+// excuse returns the flag that would allow a leak.
+func (n *Narrator) excuse() string {
+	if n.run.End != wire.Leaked && n.run.End != wire.Lingered || len(n.leakers()) == 0 {
+		return ""
+	}
+	var patterns []string
+	for _, task := range n.leakers() {
+		function := n.run.Sites[n.run.Tasks[task].Function].Function
+		patterns = append(patterns, regexp.QuoteMeta(function[strings.LastIndexByte(function, '/')+1:])+"$")
+	}
+	slices.Sort(patterns)
+	return "--allow-leak " + text.ShellWord(strings.Join(slices.Compact(patterns), "|"))
+}
+
+// A side is one of the two accesses of a data race.
+type side struct {
+	what   string
+	frames []process.Site
+}
+
+func (n *Narrator) sides() (sides []side) {
+	for _, access := range racereport.Parse(n.run.Stderr) {
+		s := side{what: map[bool]string{false: "a ", true: "an "}[access.Verb[0] == 'a'] + access.Verb}
+		for _, f := range access.Frames {
+			s.frames = append(s.frames, process.Site{Function: f.Function, File: f.File, Line: f.Line})
+		}
+		if len(s.frames) > 0 {
+			s.what = cmp.Or(map[string]string{"runtime.closechan": "a close", "runtime.chansend": "a send"}[s.frames[0].Function], s.what)
+		}
+		sides = append(sides, s)
+	}
+	// The scheduler shows the detector a Wait as a write, and an Add from zero as a read.
+	if last := int32(len(n.run.Steps) - 1); last > 0 && len(sides) == 2 && len(sides[0].frames) > 0 {
+		n.seek(last - 1)
+		c := n.call(n.run.Steps[last].Task)
+		if at := n.innermost(sides[0].frames); (c.Op == hook.GroupWait || c.Op == hook.GroupAdd) && Where(&at) == Where(&c.at) {
+			for i := range sides {
+				sides[i].what = map[string]string{"a write": "a WaitGroup's Wait", "a read": "its first Add"}[sides[i].what]
+			}
+		}
+	}
+	slices.SortFunc(sides, func(a, b side) int {
+		x, y := n.innermost(a.frames), n.innermost(b.frames)
+		return cmp.Or(cmp.Compare(strings.Count(a.what, "Add"), strings.Count(b.what, "Add")), cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(a.what, b.what))
+	})
+	return sides
+}
+
+func (n *Narrator) race() string {
+	var words []string
+	for _, s := range n.sides() {
+		at := n.innermost(s.frames)
+		words = append(words, s.what+" at "+cmp.Or(Where(&at), "an unknown line"))
+	}
+	return cmp.Or(strings.Join(words, " and "), "two accesses") + " have no order"
+}
+
+func (n *Narrator) traceback() (lines []string) {
+	if n.run.End != wire.Raced {
+		return n.frameLines(n.frames(), "")
+	}
+	for _, s := range n.sides() {
+		lines = append(append(lines, s.what+":"), n.frameLines(s.frames, "  ")...)
+	}
+	return lines
+}
+
+// frameLines lists the innermost frames outside the standard library, outermost first.
+func (n *Narrator) frameLines(frames []process.Site, indent string) (lines []string) {
+	const most = 6
+	frames = slices.DeleteFunc(slices.Clone(frames), func(f process.Site) bool {
+		return strings.HasPrefix(f.File, n.program.Standard) || f.File == "<autogenerated>"
+	})
+	if len(frames) > 1 { // the compiler's wrapper for a go statement tells something only when it is all there is
+		frames = slices.DeleteFunc(frames, func(f process.Site) bool { return strings.Contains(f.Function, ".gowrap") })
+	}
+	if at := slices.Index(frames, n.innermost(frames)); at > 0 && n.run.End == wire.Failed {
+		frames = frames[at:] // those of an assertion library
+	}
+	for _, f := range slices.Backward(frames[:min(len(frames), most)]) {
+		lines = append(lines, fmt.Sprintf("%s%s in %s: %s", indent, Where(&f), localName(f.Function), n.sources.file(f.File).line(f.Line)))
+	}
+	return lines
+}
+
+// Busy returns the line at which a run that was cut took most of its last steps.
+func (n *Narrator) Busy() string {
+	const recent = 500
+	counts, most := map[int32]int{}, int32(0)
+	for _, c := range n.run.Calls[max(len(n.run.Calls)-recent, 0):] {
+		if counts[c.Site]++; n.run.Sites[c.Site].File != "" && (most == 0 || counts[c.Site] > counts[most]) {
+			most = c.Site
+		}
+	}
+	return Where(&n.run.Sites[most])
+}
+
+// Caveat returns why a note keeps a search from being a proof, if it does.
+func Caveat(kind wire.NoteKind, where string) string {
+	switch kind {
+	case wire.DrewWide:
+		return fmt.Sprintf("a random draw with more than %d values%s", model.MaxChoices, place(where))
+	case wire.KeptClockWaiting:
+		return "a busy loop" + place(where) + ", during which time was made to pass"
+	}
+	return ""
+}
+
+// Assumption returns what a proof rests on because of a note, if anything.
+func Assumption(kind wire.NoteKind, where string) string {
+	return map[wire.NoteKind]string{
+		wire.Spun:          "a goroutine that spins" + place(where) + " waits until something that it reads changes",
+		wire.RangedOverMap: "at most one loop over a map" + place(where) + " starts at another entry, and none is shuffled",
+		wire.ReadClock:     "code between steps takes no time, and neither the date nor which goroutine reads the clock first matters" + place(where),
+		wire.ReadCores:     fmt.Sprintf("there are %d processors%s", wire.Cores, place(where)),
+		wire.UsedPool:      "it does not matter which item a sync.Pool gives" + place(where),
+		wire.SetFinalizer:  "no finalizer runs" + place(where),
+		wire.StartedEarly:  "goroutines that start during initialisation" + place(where) + " come to rest before the rest begins",
+	}[kind]
+}
+
+// Grace is what every proof of a test rests on.
+func Grace() string {
+	return fmt.Sprintf("goroutines have %.0f minutes of virtual time to end after the test", time.Duration(wire.Grace).Minutes())
+}
+
+func place(where string) string {
+	if where == "" {
+		return ""
+	}
+	return " (" + where + ")"
+}

@@ -1,0 +1,59 @@
+package golang_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/lang/golang"
+	"github.com/ravel/ravel/internal/testenv"
+	"github.com/ravel/ravel/internal/words"
+)
+
+func checkPrimitive(t *testing.T, test string) *explore.Report {
+	t.Helper()
+	testenv.Go(t)
+	t.Chdir("testdata/cases")
+	report, err := explore.Check(t.Context(), golang.Program{Package: "./primitives", Test: test}, explore.Options{Workers: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestReportsUseTheProgramsTerms(t *testing.T) {
+	const excuse = "--allow-leak"
+	for test, phrases := range map[string][]string{
+		"TestBuggyRWMutex":  {"waits to read-lock mu, behind the writer readAndWrite.func", "waits to lock mu, held by readAndWrite.func"},
+		"TestBuggyDeadline": {"starts deadline", "wakes TestBuggyDeadline", "in a deferred call", "waits to send on answer"},
+		"TestBuggyNetPipe":  {"waits to send on a channel or to receive from a channel in conn.Write"},
+		"TestBuggyTicker":   {"waits to receive from ticker.C", excuse + ` 'primitives\.TestBuggyTicker\.func1$'`},
+	} {
+		t.Run(test, func(t *testing.T) {
+			var b strings.Builder
+			if err := checkPrimitive(t, test).WriteText(&b, 200, "ravel"); err != nil {
+				t.Fatal(err)
+			}
+			for _, phrase := range phrases {
+				if !strings.Contains(b.String(), phrase) {
+					t.Errorf("no %q in:\n%s", phrase, &b)
+				}
+			}
+			if test != "TestBuggyTicker" && strings.Contains(b.String(), excuse) {
+				t.Errorf("a failure that is no leak in every run is excused:\n%s", &b)
+			}
+		})
+	}
+}
+
+func TestAProofSaysThatItReliesOnTiming(t *testing.T) {
+	for test, want := range map[string]bool{"TestReliesOnTiming": true, "TestFixedDeadline": false} {
+		t.Run(test, func(t *testing.T) {
+			report := checkPrimitive(t, test)
+			data, err := report.MarshalJSON()
+			if err != nil || report.Verdict != explore.Proved || strings.Contains(string(data), words.EarlyTimersHint) != want {
+				t.Errorf("got %s, %v", data, err)
+			}
+		})
+	}
+}

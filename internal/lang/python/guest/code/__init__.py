@@ -1,0 +1,1 @@
+"""Finds, loads and reads the user's code."""

@@ -1,0 +1,70 @@
+"""The user's own modules, which start fresh in each run and are part of its state."""
+
+import ast
+import functools
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import CodeType, ModuleType
+from typing import Any
+
+from ..stdlib import scratch
+
+shown: dict[str, str] = {}  # each own file's path as people see it, by its code's file name
+modules: dict[str, ModuleType] = {}  # of this run
+words: set[str] = set()  # every attribute and global that this run's modules name
+shadows: dict[str, Any] = {}  # what they get in place of built-in functions
+
+# Each is called once for each file, with its path, bytes and syntax tree, which it may change.
+before_compiling: list[Callable[[str, bytes, ast.Module], None]] = []
+# Each is called with a file's path, whenever that is about to be executed.
+before_executing: list[Callable[[str], None]] = []
+
+_PACKAGES = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+
+
+@dataclass(frozen=True)
+class Compiled:
+    code: CodeType
+    names: frozenset[str]
+
+
+def nested(code: CodeType) -> list[CodeType]:
+    """Returns some code and all that is defined within it."""
+    found = [code]
+    for outer in found:
+        found.extend(inner for inner in outer.co_consts if isinstance(inner, CodeType))
+    return found
+
+
+@functools.cache
+def compiled(path: str) -> Compiled:
+    with open(path, "rb") as file:
+        source = file.read()
+    tree = ast.parse(source, path)
+    for function in before_compiling:
+        function(path, source, tree)
+    code = compile(tree, path, "exec", dont_inherit=True)
+    return Compiled(code, frozenset(name for inner in nested(code) for name in inner.co_names))
+
+
+def execute(module: ModuleType, path: str | None) -> None:
+    """Runs a module's file. A namespace package has none."""
+    modules[module.__name__] = module
+    if path is not None:
+        # A file that the program has written may be another in each run.
+        is_temporary = scratch.is_used and scratch.holds(path)
+        file = compiled.__wrapped__(path) if is_temporary else compiled(path)
+        words.update(file.names)
+        vars(module).update({name: shadows[name] for name in shadows if name in file.names})
+        for function in before_executing:
+            function(path)
+        exec(file.code, vars(module))
+
+
+@functools.cache
+def within_packages(path: str) -> str:
+    """Returns the rest of a path that lies in a folder of installed packages, or else nothing."""
+    found = _PACKAGES.match(path)
+    return path[found.end() :].replace(os.sep, "/") if found else ""

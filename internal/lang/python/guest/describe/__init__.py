@@ -1,0 +1,1 @@
+"""Puts steps, values and outcomes into words."""

@@ -1,0 +1,133 @@
+"""Words how a run ended."""
+
+import linecache
+from typing import Any
+
+from .. import wire
+from ..code import frames, sources
+from ..schedule import runs
+from ..schedule.runs import Run
+from . import show
+
+_MAX_LINES = 40
+_MAX_EXPLANATION = 20  # lines of one exception's message
+_CLOCKS = {"time", "monotonic", "perf_counter", "now", "utcnow"}
+_CLOCKS |= {name + "_ns" for name in _CLOCKS}
+_STILL_CLOCK = (
+    "Two readings of the virtual clock were equal, as no time passes while code runs. "
+    "If the failure comes from that, a real clock may never show it."
+)
+
+
+def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list[str]]:
+    """Returns the outcome of a run whose file has come to its end, and the traceback."""
+    if isinstance(error, SystemExit) and not error.code:
+        error = None
+    if error is None:
+        error = run.failure  # as of a task that asyncio.run has cancelled
+    if error is not None:
+        return failed(error)
+    for future in run.unretrieved():
+        exception = future._exception
+        if not isinstance(exception, SystemExit):
+            outcome, lines = failed(exception)
+            return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
+    try:
+        value = repr(run.result)
+    except Exception:  # which is no fault of the run
+        value = show.value(run.result)
+    if run.shows_output():
+        value += ", printed: " + "".join(run.printed).removesuffix("\n")
+    return {"kind": "returned", "value": show.without_addresses(value)}, []
+
+
+def failed(error: BaseException) -> tuple[wire.Message, list[str]]:
+    if isinstance(error, ModuleNotFoundError | SyntaxError) and _is_of_import(error):
+        wire.refuse(explain(error))
+    leaves = _leaves(error)
+    value, lines = line(error), _traceback(error)
+    if leaves != [error]:
+        value += ": " + "; ".join(sorted(map(line, leaves)))
+        lines += [text for leaf in leaves for text in _traceback(leaf)]
+    if runs.current.saw_still_clock and _may_come_from_clock(error):
+        lines.append(_STILL_CLOCK)
+    return {"kind": "failed", "value": value}, lines
+
+
+def _may_come_from_clock(error: BaseException) -> bool:
+    if isinstance(error, ZeroDivisionError):
+        return True
+    stack = (entry.tb_frame for entry in frames.traceback_entries(error.__traceback__))
+    own = list(filter(frames.is_own, stack))
+    return bool(own) and not _CLOCKS.isdisjoint(own[-1].f_code.co_names)
+
+
+def deadlock(run: Run) -> tuple[wire.Message, list[str]]:
+    """A task that has failed unnoticed is the likely cause of the hang."""
+    for future in run.unretrieved():
+        cause = f"{_who(future)} failed with {line(future._exception)}, which nobody retrieved"
+        return {"kind": "deadlock", "value": cause}, _traceback(future._exception)
+    return {"kind": "deadlock", "value": ""}, []
+
+
+def _who(future: Any) -> str:
+    return str(future.ravel_actor.name_in_state) if hasattr(future, "ravel_actor") else "a future"
+
+
+def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:
+    return error.filename in sources.shown if isinstance(error, SyntaxError) else bool(error.name)
+
+
+def _leaves(error: BaseException) -> list[BaseException]:
+    found, rest = [], [error]
+    while rest:
+        if isinstance(error := rest.pop(), BaseExceptionGroup):
+            rest += reversed(error.exceptions)
+        else:
+            found.append(error)
+    return found
+
+
+def line(error: BaseException) -> str:
+    """Returns the last line of a traceback. Of an assertion that is explained, only the gist."""
+    words = _in_full(error)
+    return words.partition("\n")[0] if isinstance(error, AssertionError) else words
+
+
+def _in_full(error: BaseException) -> str:
+    try:
+        message = show.without_addresses(str(error))
+    except Exception:
+        message = "<str() failed>"
+    return type(error).__name__ + (message and ": " + show.clip(message, 2000))
+
+
+def _traceback(error: BaseException) -> list[str]:
+    """Returns the user's and packages' lines of an exception, after those of what caused it."""
+    chain = [error]
+    while (cause := chain[0].__cause__) is not None and not any(cause is e for e in chain):
+        chain.insert(0, cause)
+    lines: list[str] = []
+    for link in chain:
+        start = len(lines) if frames.raised_at(link) else -1
+        for entry in frames.traceback_entries(link.__traceback__):
+            frame, number = entry.tb_frame, entry.tb_lineno
+            is_own, code = frames.is_own(frame), frame.f_code
+            where = (frames.position if is_own else frames.library_position)(frame, number)
+            # A package's frames are left out until the first of the user's: they only called it.
+            if where and (is_own or len(lines) > start):
+                source = linecache.getline(code.co_filename, number).strip()
+                lines.append(f"{where} in {code.co_name}: {source}")
+        lines += [text for text in _in_full(link).splitlines() if text.strip()][:_MAX_EXPLANATION]
+    return lines[-_MAX_LINES:]
+
+
+def explain(error: BaseException, path: str = "") -> str:
+    """Words an error that keeps the program from starting."""
+    if isinstance(error, SyntaxError):
+        file = sources.shown.get(error.filename or "", path)
+        return f"{file}:{error.lineno or 1}: {type(error).__name__}: {error.msg}"
+    words = line(error)
+    if isinstance(error, SystemExit):
+        words = f"exits before it starts a task ({words}); it gets no command-line arguments"
+    return f"{frames.raised_at(error) or path}: {words}"

@@ -1,0 +1,158 @@
+"""Describes the last step. The words depend only on the state it left and on its choices."""
+
+import dis
+import functools
+from types import CodeType, CoroutineType
+from typing import Any
+
+from ..code import frames, sources
+from ..schedule import runs
+from ..schedule.actors import Actor
+from ..schedule.ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
+from ..schedule.runs import Run
+from ..schedule.threads import ProgramThread
+from ..schedule.timers import SECOND
+from ..sockets import transports
+from ..stdlib import blocking
+from ..wire import Message
+from . import holders, show, waits
+
+_MAX_PHRASES = 8
+_CALLBACKS = {
+    "_set_result_unless_cancelled": "sleep",
+    "_release_waiter": "timeout",
+    "_wait": "wait",
+    "_chain_future": "executor",
+}
+
+
+def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
+    """The move is empty for the set-up."""
+    tasks: dict[str, Message] = {}
+    phrases = [f"{verb} {getattr(what, 'name', what)}" for verb, what in dict.fromkeys(run.notes)]
+    if printed:
+        phrases.append(f"prints {show.value(printed.removesuffix(chr(10)))}")
+    for actor, work in run.born:
+        tasks[actor.place] = {**_task(actor, work), "born": True}
+        # The task of a test does not start the one of its fixture's teardown, but only precedes it.
+        is_next_entry = run.entry is actor and run.work is not None and "." not in actor.place
+        if work is not run.main and not is_next_entry:
+            phrases.append("starts " + actor.name)
+    for actor in (*run.woken, *_changed_waits(run)) if run.threads else run.woken:
+        if actor.place not in tasks and actor is not run.mover and actor.work is not None:
+            tasks[actor.place] = task = _task(actor, actor.work)
+            if task["status"] == "runnable" and ("cancels", actor) not in run.notes:
+                phrases.append("wakes " + actor.name)
+    for actor in (waiter for woken in run.woken for waiter in holders.behind(woken)):
+        tasks.setdefault(actor.place, _task(actor, actor.work))
+    step: Message = {"actor": move}
+    if run.work is None:
+        step["kind"], step["name"], first = _other(run, move, elapsed)
+        phrases[:0] = first
+    else:
+        step["kind"], step["name"] = "task", run.mover.name
+        last, step["where"] = _doing(run.mover, run.work)
+        tasks[move] = _task(run.mover, run.work, (last, step["where"]))
+        phrases.append(last.partition(waits.INSIDE)[0])
+    if len(phrases) > _MAX_PHRASES:
+        phrases[_MAX_PHRASES - 2 : -1] = ["…"]
+    step["text"] = ", ".join(phrases) or "runs"
+    step["tasks"] = [tasks[place] for place in sorted(tasks, key=_tree_order)]
+    return step
+
+
+def _changed_waits(run: Run) -> list[Actor]:
+    """Returns the actors whose blocking calls have begun, or have become able or unable to end."""
+    return [
+        thread.wait.actor
+        for thread in run.threads
+        if thread.wait and run.waits_before.get(thread) != (thread.wait, thread.is_runnable())
+    ]
+
+
+def _tree_order(place: str) -> list[int]:
+    return [*map(int, place.split("."))]
+
+
+def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
+    """Returns the kind, name and first phrases of a step that is no task's."""
+    if not move:
+        return "setup", "set-up", []
+    if move.startswith(STOP):
+        return "rule", "loop", ["stops"]
+    if move.startswith((CALLBACK, SOCKET)):
+        callback, args = run.handle
+        if name := transports.step_name(callback):
+            return "rule", name, []
+        ended = [f"sees {a.ravel_actor.name} end" for a in args if hasattr(type(a), "get_coro")]
+        return "rule", _callback(callback), ended
+    if move == DUE:  # no step of the clock, or else a busy loop could hide behind it
+        return "rule", "loop", ["fires the timers that are due"]
+    if move != CLOCK:
+        owner = run.tree.live.get(move.split()[1].partition("/")[0])
+        return "clock", "clock", [f"fires a timer of {owner.name}" if owner else "fires a timer"]
+    return "clock", "clock", [f"advances {elapsed / SECOND:g} s"]
+
+
+def _callback(callback: Any) -> str:
+    code = getattr(getattr(callback, "__func__", callback), "__code__", None)
+    if not isinstance(code, CodeType) or code.co_filename in sources.shown:
+        return f"callback {show.name(callback)}"
+    maker = code.co_qualname.partition(".")[0]
+    return f"{_CALLBACKS.get(maker, maker.strip('_'))} callback"
+
+
+def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Message:
+    task: Message = {"place": actor.place, "name": actor.name, "status": "runnable"}
+    if actor.work is None:
+        verb, space, rest = (doing or _doing(actor, work))[0].partition(" ")
+        past = {"returns": "returned", "fails:": "failed:"}
+        task.update(status="done", detail=past[verb] + space + rest if verb in past else rest)
+    elif not actor.wait.is_over() if actor.wait else actor.step is None:
+        task["status"] = "blocked"
+        task["detail"], task["where"] = doing or _doing(actor, work)
+        if task["detail"].startswith("waits for") and (holder := holders.of(runs.current, actor)):
+            words, inside, lines = task["detail"].partition(waits.INSIDE)
+            task["detail"] = f"{words}, which {holder.name} holds{inside}{lines}"
+            task["holders"] = [holder.place]
+        if isinstance(work, ProgramThread) and _may_stay_blocked(work):
+            task["daemon"] = True
+    return task
+
+
+def _may_stay_blocked(thread: ProgramThread) -> bool:
+    """A thread that runs a loop is not itself stuck, whatever its tasks are."""
+    if thread.wait is None:
+        return True
+    return blocking.is_idle_worker(thread) or bool(thread.handle and thread.handle.daemon)
+
+
+def _doing(actor: Actor, work: Any) -> tuple[str, str]:
+    """Says how an actor's last step ended, and where."""
+    if actor.wait is not None:
+        return waits.of_blocking_call(actor.wait)
+    if isinstance(work, ProgramThread):
+        if actor.work is not None:
+            return "runs an event loop", ""
+        result, error, coroutine = None, work.result, None
+    elif actor.work is not None:
+        return waits.of_task(work)
+    elif work.cancelled():
+        return "is cancelled", ""
+    else:
+        result, error, coroutine = work._result, work._exception, work._coro
+    if error is not None:
+        return "fails: " + show.value(error), frames.raised_at(error) or actor.site
+    where = _last_line(coroutine.cr_code) if isinstance(coroutine, CoroutineType) else ""
+    return "returns" if result is None else "returns " + show.value(result), where or actor.site
+
+
+@functools.cache
+def _last_line(code: CodeType) -> str:
+    """Returns the end of one of the user's functions, if it can return nowhere else."""
+    if code.co_filename not in sources.shown:
+        return ""
+    positions = [(i.opname, i.positions and i.positions.lineno) for i in dis.get_instructions(code)]
+    if len({line for op, line in positions if op in ("RETURN_VALUE", "RETURN_CONST")}) > 1:
+        return ""
+    return f"{sources.shown[code.co_filename]}:{max(line or 0 for _, line in positions)}"

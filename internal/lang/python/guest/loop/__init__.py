@@ -1,0 +1,1 @@
+"""asyncio's event loop, tasks and futures, under the scheduler."""

@@ -1,0 +1,329 @@
+"""The event loop. It hands all that is scheduled to the run, which decides what goes next."""
+
+import asyncio
+import functools
+import signal
+import sys
+import weakref
+from contextvars import Context, copy_context
+from types import BuiltinMethodType, CoroutineType, FunctionType
+from typing import Any
+
+from ..code import call_sites, frames
+from ..describe import assumptions, waits
+from ..schedule import ready, runs
+from ..schedule.threads import Suspension
+from ..schedule.timers import NEVER, Timer, nanoseconds
+from ..stdlib import blocking, clock
+from .tasks import Future, JobFuture, StockTask, Task
+
+_BaseEventLoop: Any = asyncio.BaseEventLoop
+_UNCATCHABLE = {getattr(signal, name, None) for name in ("SIGKILL", "SIGSTOP")}
+
+# Callbacks with which newer versions of asyncio only keep their own records. They are dropped, so
+# that the count of states does not depend on the version.
+_BOOKKEEPING = {"_discard_awaited_by", "_clear_awaited_by_callback", "_log_on_exception"}
+# The done callback with which a future cancels the job that it stands for, if it was cancelled.
+_FORWARD_CANCELLATION = "_chain_future.<locals>._call_check_cancel"
+
+
+class Generators(weakref.WeakKeyDictionary[Any, str]):
+    """The async generators to close at the end, by the places of the tasks that began them."""
+
+    def add(self, generator: object) -> None:
+        self[generator] = runs.current.actor.place
+
+    def discard(self, generator: object) -> None:
+        self.pop(generator, None)
+
+    def __iter__(self) -> Any:
+        return iter(sorted(self.keys(), key=self.__getitem__))
+
+
+class Loop(_BaseEventLoop):  # type: ignore[misc]
+    _thread_id: int | None
+
+    def __init__(self, selector: object = None) -> None:
+        run = self.run = runs.current
+        self.ready: ready.FirstInFirstOut | ready.AnyOrder
+        self.ready = ready.FirstInFirstOut() if run.settings.fifo else ready.AnyOrder()
+        self.is_asleep = False  # it does not know of what another thread has made ready
+        self.is_debugging = False
+        self.signals: frozenset[int] = frozenset()  # that have a handler
+        self._debug = False  # or else asyncio would record stacks and read the clock
+        super().__init__()
+        self._asyncgens = Generators()
+        self.own_attributes = len(vars(self)) + 1
+        run.loops.append(self)
+
+    def __del__(self) -> None:
+        """There is nothing to warn of, as the loop holds no resource."""
+
+    def set_debug(self, enabled: bool) -> None:
+        """Of debug mode, only the errors that it raises are kept."""
+        self.is_debugging = enabled
+        self.get_debug = self._is_asked_by_user if enabled else bool  # each new future calls it
+
+    @staticmethod
+    def _is_asked_by_user() -> bool:
+        caller = sys._getframe(1)
+        return frames.is_own(caller) and "get_debug" in caller.f_code.co_names
+
+    def time(self) -> Any:
+        caller = sys._getframe(1)
+        if caller.f_code is clock.TIMEOUT or caller.f_code is clock.RESCHEDULE:
+            return clock.Instant(self.run.now)
+        return clock.monotonic_at(self.run.read_clock(caller))
+
+    def create_future(self) -> Future:
+        return Future(loop=self)
+
+    def create_task(self, coro: Any, **options: Any) -> Any:
+        if self._task_factory is None and not self._closed:
+            return Task(coro, loop=self, **options)
+        return super().create_task(coro, **options)
+
+    def call_soon(self, callback: Any, *args: Any, context: Context | None = None) -> ready.Call:
+        run = self.run
+        if self._closed or self.is_debugging:
+            self._check_call(callback, "call_soon")
+        if run.threads and self._thread_id not in (None, run.thread.ident):
+            self._note_call_from_other_thread()
+        call = ready.Call(callback, args, self, copy_context() if context is None else context)
+        task = stepped_by(callback)
+        if task is not None:
+            if not isinstance(task, Task):
+                run.refuse("makes a task that is not an asyncio.Task")
+            actor = call.actor = task.ravel_actor
+            actor.step = call
+            run.woken.append(actor)
+            self.ready.add(call, run.last_callback)
+        elif not _has_no_effect(callback, args):
+            self.ready.add(call)
+            if callback is not ready.stop:
+                run.last_callback = call
+        return call
+
+    def _note_call_from_other_thread(self) -> None:
+        """An idle loop may be waiting in select, which only call_soon_threadsafe interrupts."""
+        run = self.run
+        is_idle = not self.ready and any(t.loop is self and t.awaits_loop() for t in run.threads)
+        if is_idle and not run.over and run.work is not None and run.pick(2):
+            self.is_asleep = True
+            run.notes.append(("does not wake the loop,", "as its call is not thread-safe"))
+
+    def call_soon_threadsafe(self, callback: Any, *args: Any, context: Any = None) -> ready.Call:
+        thread, self._thread_id, self.is_asleep = self._thread_id, None, False
+        try:
+            call = self.call_soon(callback, *args, context=context)
+        finally:
+            self._thread_id = thread
+        if thread != self.run.thread.ident:
+            blocking.after_waking(sys._getframe(1))
+        return call
+
+    def _check_call(self, callback: Any, method: str) -> None:
+        self._check_closed()
+        if self.is_debugging:
+            self._check_thread()
+            self._check_callback(callback, method)
+
+    def call_later(self, delay: float, callback: Any, *args: Any, context: Any = None) -> Timer:
+        if delay is None:
+            raise TypeError("delay must not be None")
+        deadline = self.run.now + max(nanoseconds(0.0 + delay), 0)
+        return self.set_timer(deadline, callback, args, context)
+
+    def call_at(self, when: Any, callback: Any, *args: Any, context: Any = None) -> Timer:
+        if when is None:
+            raise TypeError("when cannot be None")
+        if isinstance(when, clock.Instant):
+            return self.set_timer(when.at, callback, args, context)
+        is_absolute = not call_sites.adds_to_new_reading(sys._getframe(1))
+        return self.set_timer(clock.deadline_at(when), callback, args, context, is_absolute)
+
+    def set_timer(
+        self, deadline: int, callback: Any, args: Any, context: Any, is_absolute: bool = False
+    ) -> Timer:
+        self._check_call(callback, "call_at")
+        timer = Timer(
+            self.run, self, callback, args, copy_context() if context is None else context
+        )
+        timer.deadline, timer.is_absolute = deadline, is_absolute
+        if deadline < NEVER:
+            self.run.timers.add(timer)
+        return timer
+
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
+        if self.is_debugging:
+            self._check_callback(func, "run_in_executor")
+        future = super().run_in_executor(executor, func, *args)
+        future.__class__ = JobFuture
+        blocking.after_waking(sys._getframe(1))
+        return future
+
+    async def shutdown_default_executor(self, timeout: float | None = None) -> None:
+        """Stock asyncio starts one more thread to wait for the others, which would add steps."""
+        self._executor_shutdown_called = True
+        if (executor := self._default_executor) is not None and not blocking.is_idle(executor):
+            executor.shutdown(wait=False)
+            for thread in sorted(executor._threads, key=lambda thread: int(thread.ident)):
+                await blocking.ending_of(thread, self)
+
+    def add_signal_handler(self, sig: Any, callback: Any, *_: object) -> None:
+        """No signal ever arrives, but the errors are those of the real loop."""
+        if not callable(callback):
+            callback = callback if asyncio.iscoroutine(callback) else print
+        self._check_callback(callback, "add_signal_handler")
+        _check_signal(sig)
+        self._check_closed()
+        if self.run.thread is not self.run.main:
+            raise RuntimeError("set_wakeup_fd only works in main thread of the main interpreter")
+        if sig in _UNCATCHABLE:
+            raise RuntimeError(f"sig {sig:d} cannot be caught")
+        self.signals |= {int(sig)}
+        self.run.assume(assumptions.SIGNALS)
+
+    def remove_signal_handler(self, sig: Any) -> bool:
+        _check_signal(sig)
+        had_handler, self.signals = sig in self.signals, self.signals - {sig}
+        return had_handler
+
+    def call_exception_handler(self, context: dict[str, Any]) -> None:
+        # The run knows of these by itself, and not only when the garbage is collected.
+        collected = context.get("message", "").endswith("never retrieved")
+        if not (self.run.over or collected):
+            super().call_exception_handler(context)
+
+    def default_exception_handler(self, context: dict[str, Any]) -> None:
+        if self.run.failure is None:
+            self.run.failure = context.get("exception")
+
+    def run_until_complete(self, future: Any) -> Any:
+        run = self.run
+        is_cleanup = sys._getframe(1).f_code.co_name == "_cancel_all_tasks"
+        if type(future) is CoroutineType and future.cr_code.co_name in _SHUTDOWN:
+            if run.over or self._has_nothing_to_shut_down():
+                self._executor_shutdown_called |= future.cr_code.co_name == _SHUTDOWN[1]
+                return future.close()
+            is_cleanup = True
+        self._check_startable()
+        is_new = not asyncio.isfuture(future)
+        future = asyncio.ensure_future(future, loop=self)
+        future.add_done_callback(ready.stop)
+        run.pinned.append(future)
+        if isinstance(future, Task) and not is_cleanup:
+            run.entry = future.ravel_actor
+            if type(future._coro) is CoroutineType and future._coro.cr_frame is not None:
+                run.pinned += frames.variables(future._coro.cr_frame).values()
+        try:
+            self._take_steps(is_cleanup)
+        except BaseException as error:
+            is_exit = isinstance(error, SystemExit | KeyboardInterrupt)
+            if (is_new or is_exit) and future.done() and not future.cancelled():
+                future.exception()  # it reaches the caller by this way instead
+            raise
+        finally:
+            future.remove_done_callback(ready.stop)
+        if not future.done():
+            raise RuntimeError("Event loop stopped before Future completed.")
+        if not is_cleanup:
+            waits.note_tasks_left_at_locks(run)
+            run.result = future.result()
+        return future.result()
+
+    def _has_nothing_to_shut_down(self) -> bool:
+        run, executor = self.run, self._default_executor
+        if self.ready or self._asyncgens or (run.settings.any_timers and run.timers.pending):
+            return False
+        return executor is None or blocking.is_idle(executor)
+
+    def run_forever(self) -> None:
+        self._check_startable()
+        self._take_steps(False)
+
+    def stop(self) -> None:
+        self.ready.stop_soon(ready.Call(ready.stop, (), self, Context()))
+
+    def close(self) -> None:
+        super().close()
+        run = self.run
+        if self in run.loops:
+            run.loops.remove(self)
+            run.timers.pending[:] = [t for t in run.timers.pending if t._loop is not self]
+
+    def _check_startable(self) -> None:
+        if self.run.over:
+            raise runs.Abandon
+        self._check_closed()
+        self._check_running()
+
+    def _take_steps(self, is_cleanup: bool) -> None:
+        """Runs the loop until it stops.
+
+        A running frame does not show its operand stack, and a framework's frames are not read.
+        What they hold follows from the state in which a loop last stopped, so the id of that
+        state is part of all that follow. The clean-up of asyncio.run hides nothing new.
+        """
+        run, thread = self.run, self.run.thread
+        if is_cleanup and thread.loop_entry is not None:
+            origin = thread.loop_entry.origin
+        else:
+            origin = run.origin
+        thread.loop, thread.loop_entry = self, Suspension(sys._getframe(1), origin)
+        hooks = sys.get_asyncgen_hooks()
+        sys.set_asyncgen_hooks(self._asyncgen_firstiter_hook, self._asyncgen_finalizer_hook)
+        self._thread_id, self.is_asleep = thread.ident, False
+        asyncio._set_running_loop(self)
+        try:
+            run.until_stopped(self)
+            if not run.is_last_loop:
+                run.origin = run.director.identify(run, "stop")
+        finally:
+            thread.loop = self._thread_id = thread.loop_entry.frame = None
+            thread.loop_entry.frames = None
+            asyncio._set_running_loop(None)
+            sys.set_asyncgen_hooks(*hooks)
+
+
+def _check_signal(sig: object) -> None:
+    if not isinstance(sig, int):
+        raise TypeError(f"sig must be an int, not {sig!r}")
+    if sig not in signal.valid_signals():
+        raise ValueError(f"invalid signal number {sig}")
+
+
+def _has_no_effect(callback: Any, args: tuple[Any, ...]) -> bool:
+    function = callback.func if type(callback) is functools.partial else callback
+    if type(function) is not FunctionType:
+        return False
+    if function.__qualname__ == _FORWARD_CANCELLATION:
+        return not args[0].cancelled()
+    return function.__name__ in _BOOKKEEPING and function.__module__ == "asyncio.tasks"
+
+
+def stepped_by(callback: Any) -> Any:
+    """Returns the task of which a callback is the next step, if it is that."""
+    kind = type(callback)
+    if kind is BuiltinMethodType:
+        is_step = callback.__name__ == "task_wakeup" and isinstance(callback.__self__, StockTask)
+    else:
+        is_step = kind.__name__ == "TaskStepMethWrapper"
+    return callback.__self__ if is_step else None
+
+
+_SHUTDOWN = "shutdown_asyncgens", "shutdown_default_executor"
+
+_events = vars(asyncio.events)
+_policy = _events.get("_get_event_loop_policy") or _events["get_event_loop_policy"]
+
+
+def install() -> None:
+    type(_policy())._loop_factory = Loop
+    for name in "SelectorEventLoop", "ProactorEventLoop", "EventLoop":
+        if hasattr(asyncio, name):
+            setattr(asyncio, name, Loop)
+
+
+def reset() -> None:
+    _events["_event_loop_policy"] = None

@@ -1,0 +1,1 @@
+"""Decides what runs next: actors, timers, draws, and the run that holds them."""

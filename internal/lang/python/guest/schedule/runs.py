@@ -1,0 +1,359 @@
+"""One run of the program: all that the driver keeps of it, and how it takes a step."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, NoReturn, Protocol
+
+from .. import wire
+from ..code import frames
+from ..describe import assumptions
+from . import orders
+from .actors import Actor, Tree
+from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
+from .threads import ProgramThread, Wait
+from .timers import SECOND, AnyTimers, ExactTimers, Timer
+
+_EXACT_IN_FLOATS = SECOND >> 9  # multiples of this
+_FIRST_SPIN, _LAST_SPIN = SECOND // 1000, SECOND * 10**6
+_FEW_RAISED = 64
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: str
+    fifo: bool = False
+    any_timers: bool = False
+    clocked: bool = False
+    lines: bool = False
+    check: bool = False
+    merge: bool = True
+
+
+class Director(Protocol):
+    """Makes the choices of a run."""
+
+    def choose(self, run: "Run") -> str:
+        """Returns the next move, or raises Abandon."""
+
+    def pick(self, run: "Run", among: int, wide: bool) -> int:
+        """Returns a number from 0 to among-1."""
+
+    def identify(self, run: "Run", before: str) -> int:
+        """Returns a number that only states with the same future have, before a step or a stop."""
+
+
+class Abandon(BaseException):
+    """Unwinds a run that is no longer wanted."""
+
+
+class Run:
+    def __init__(self, settings: Settings, director: Director) -> None:
+        self.settings, self.director = settings, director
+        self.tree = Tree()
+        self.timers: AnyTimers | ExactTimers
+        self.timers = AnyTimers() if settings.any_timers else ExactTimers(settings.fifo)
+        self.main = self.thread = ProgramThread()  # the second is the one that has the turn
+        self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
+        self.loops: list[Any] = []  # those that are not closed
+        self.poll: Callable[[Run], None] | None = None  # looks at the sockets, once there are any
+        self.steps = 0
+        self.history = 0  # a hash of all choices so far
+        # A hash that determines all that the program holds, also where it cannot be read. Unlike
+        # the history it starts again from a state's id, wherever one is taken for that purpose.
+        self.origin = 0
+        self.is_last_loop = False  # no code of the program's follows the loop that now runs
+        self.on_entry: Callable[[Any], Any] | None = None  # sees the coroutines handed to a loop
+        self.entry: Actor | None = None  # the task that run_until_complete last waited for
+        self.pinned: list[Any] = []  # part of the state, as the callers of the loop may hold it
+        self.result: Any = None
+        self.tasks_made = 0
+        self.tokens_made: dict[str, int] = {}  # by place
+        self.raised: list[Any] = []  # the futures whose exceptions someone must retrieve
+        self.failure: BaseException | None = None  # of a callback or a thread
+        self.early_draws = 0  # in set-up
+        self.printed: list[str] = []
+        self.written = 0  # characters, also to standard error
+        self.apart = ""  # why all states from here on are kept apart
+        self.reached_out = False  # it has changed something outside the process
+        self.over = False
+
+        self.now = 0
+        self.roundings = 0  # moves of the clock since a float could last show it exactly
+        self.watchers: set[str] = set()  # the tasks that have read the clock and then yielded
+        self.spun = 0  # the time that has passed in busy loops since a timer fired
+        self.is_time_known = False  # the user's code has read the clock since it last moved
+        self.saw_still_clock = False  # it has read the same time twice
+
+        # Of the last step:
+        self.actor = self.mover = self.tree.top  # whose code is running, and who began the step
+        self.handle: Any = None
+        self.work: Any = None  # the mover's
+        self.born: list[tuple[Actor, Any]] = []
+        self.woken: list[Actor] = []
+        self.notes: list[tuple[str, Any]] = []  # what else it did: a verb, and an actor or words
+        self.assumed: list[str] = []
+        self.hints: list[str] = []  # for the report of a clean search
+        self.waits_before: dict[ProgramThread, tuple[Wait | None, bool]] = {}
+        self.last_callback: Any = None  # the last plain callback that it scheduled
+        self.caveat = ""
+        self.has_read_clock = False
+
+    def shows_output(self) -> bool:
+        """Tells whether what was printed is part of the outcome. It cannot change a verdict."""
+        return bool(self.printed) and not self.settings.check
+
+    def moves(self) -> list[str]:
+        if self.failure is not None:
+            return []
+        moves: list[str]
+        moves = self._moves_of_threads() if self.threads else self.main.loop.ready.moves()
+        return moves + self.timers.moves(self.now, bool(moves))
+
+    def _moves_of_threads(self) -> list[str]:
+        moves = []
+        for thread in self.threads:
+            if thread.awaits_loop():
+                ready = thread.loop.ready.moves()
+                moves += [m + thread.suffix if m in (CALLBACK, STOP) else m for m in ready]
+            elif thread.wait is not None and thread.wait.is_over():
+                moves.append(thread.wait.actor.place)
+        return sorted(moves)
+
+    def count_runnable(self) -> int:
+        return len(self._moves_of_threads() if self.threads else self.main.loop.ready)
+
+    def is_spinning(self) -> bool:
+        """Tells whether all that is runnable may be in busy loops that watch the clock."""
+        if not self.watchers or len(self.watchers) < self.count_runnable():
+            return False
+        return self.spun < _LAST_SPIN and not self.timers.is_due(self.now)
+
+    def holds_clock(self, moves: list[str]) -> bool:
+        """Tells whether time would pass, if these moves went on for ever."""
+        is_wanted = self.timers.waits(self.now) or self.is_spinning()
+        return is_wanted and bool(moves) and CLOCK not in moves
+
+    def until_stopped(self, loop: Any) -> None:
+        """Takes the steps of the current thread's loop."""
+        ready, live = loop.ready, self.tree.live
+        while True:
+            move = self.next_move()
+            actor = live.get(move)
+            try:
+                handle = ready.take(move if actor else move.partition(" ")[0])
+            except LookupError:
+                self.stray()
+            if actor is not None:
+                work = actor.work
+                try:
+                    handle._run()
+                finally:
+                    if work.done():
+                        self.end(actor)
+                if self.has_read_clock and actor.step is not None:
+                    self.watchers.add(move)
+            elif move.startswith(STOP):
+                return
+            else:
+                self.handle = handle._callback, handle._args
+                handle._run()
+            handle = work = None  # they must not keep the program's objects alive
+            if self.over:
+                raise Abandon
+
+    def next_move(self) -> str:
+        """Lets others take steps until one is the current thread's to take, and returns it."""
+        me = self.thread
+        move = self.choose()
+        if self.threads and (owner := self.owner_of(move)) is not me:
+            self.pass_turn(owner, move)
+            move = me.await_turn()
+            if self.over:
+                raise Abandon
+        return move
+
+    def pass_turn(self, thread: ProgramThread, move: str) -> None:
+        self.thread = thread
+        thread.give_turn(move)
+
+    def choose(self) -> str:
+        """Takes the clock's steps, and returns the first move that some thread must make."""
+        if self.tree.unnumbered:
+            self.tree.number_namesakes(self.settings.lines)
+        while True:
+            if self.poll is not None:
+                self.poll(self)
+            for thread in self.threads or (self.main,):
+                if thread.wait is not None or thread.loop is None:
+                    continue
+                ready = thread.loop.ready
+                if ready.is_between_rounds() and self.timers.is_due(self.now):
+                    self._fire(self.timers.take(DUE, self.now))
+                # Stopping is a step only if there is an alternative.
+                if ready.can_only_stop() and self.moves() == [STOP + thread.suffix]:
+                    return STOP + thread.suffix
+            move = self.director.choose(self)
+            self._begin(move)
+            if move == CLOCK and self.is_spinning():
+                self._spin()
+            elif move.startswith((CLOCK, "timer")):
+                try:
+                    due = self.timers.take(move, self.now)
+                except LookupError:
+                    self.stray()
+                self._fire(due)
+            else:
+                return move
+
+    def _begin(self, move: str) -> None:
+        if self.threads:
+            self.origin = self.director.identify(self, "step")
+        self.steps += 1
+        self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
+        self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
+        self.caveat, self.has_read_clock = "", False
+        self.handle = self.last_callback = None
+        if self.threads:
+            self.waits_before = {t: (t.wait, t.is_runnable()) for t in self.threads}
+        actor = self.actor = self.mover = self.tree.live.get(move) or self.tree.top
+        self.work, actor.template = actor.work, None
+        if actor.wait is None:
+            actor.step = None
+        if self.watchers:
+            self.watchers.discard(move)
+        if self.raised and (len(self.raised) < _FEW_RAISED or not self.steps % len(self.raised)):
+            self.raised = [future for future in self.raised if future._log_traceback]
+
+    def owner_of(self, move: str) -> ProgramThread:
+        """Returns the thread that must make a move."""
+        actor = self.tree.live.get(move)
+        loop = getattr(actor and actor.work, "_loop", False)
+        for thread in self.threads:
+            if thread.wait is not None:
+                if thread.wait.actor is actor and thread.wait.is_over():
+                    return thread
+            elif move.startswith(SOCKET):
+                if thread.loop is not None and move in thread.loop.ready.moves():
+                    return thread
+            elif thread.loop is loop or move in (CALLBACK + thread.suffix, STOP + thread.suffix):
+                return thread
+        self.stray()
+
+    def spawn(self, parent: Actor, work: Any, label: str) -> Actor:
+        actor = self.tree.spawn(parent)
+        actor.work, actor.label = work, label
+        self.born.append((actor, work))
+        return actor
+
+    def pick(self, among: int, wide: bool = False) -> int:
+        """Makes a choice within a step."""
+        value = self.director.pick(self, among, wide)
+        self.history, self.origin = hash((self.history, value)), hash((self.origin, value))
+        return value
+
+    def in_some_order(self, items: list[Any]) -> list[Any]:
+        """Makes a choice of what stock Python leaves to addresses or to a heap."""
+        if len(items) < 2 or self.over or not self.steps:
+            return items
+        if len(items) > orders.ALL_UP_TO:
+            self.assume(assumptions.SOME_ORDERS)
+        return orders.nth(items, self.pick(orders.count(len(items))))
+
+    def assume(self, assumption: str) -> None:
+        if assumption not in self.assumed:
+            self.assumed.append(assumption)
+
+    def advance(self, to: int) -> None:
+        if to > self.now:
+            self.now, self.is_time_known = to, False
+            if self.roundings or to % _EXACT_IN_FLOATS:
+                self.roundings += 1
+
+    def _spin(self) -> None:
+        """Doubles the time that a busy loop has taken, but passes no timer."""
+        passing = max(self.spun, _FIRST_SPIN)
+        self.spun += passing
+        deadlines = [timer.deadline for timer in self.timers.pending if timer.deadline > self.now]
+        self.advance(min([self.now + passing, *deadlines]))
+
+    def _fire(self, due: list[Timer]) -> None:
+        if not due:
+            self.stray()
+        self.advance(due[-1].deadline)
+        self.spun = 0
+        for timer in self._with_ties_broken(due) if len(due) > 1 else due:
+            loop = timer._loop
+            if loop is None or (timer.is_sleep and loop.ready.may_skip_queue()):
+                timer._context.run(timer._callback, *timer._args)
+            else:
+                loop.ready.add(timer)
+            if loop is not None:
+                loop.is_asleep = False
+
+    def _with_ties_broken(self, due: list[Timer]) -> list[Timer]:
+        """asyncio keeps timers in a heap, which has no order for those set for the same time."""
+        ties: dict[int, list[int]] = {}
+        for index, timer in enumerate(due):
+            if timer.is_absolute:
+                ties.setdefault(timer.deadline, []).append(index)
+        result = due.copy()
+        for indices in ties.values():
+            order = self.in_some_order(indices)
+            if order != indices:
+                self.notes.append(("fires timers", "with one deadline in another order"))
+            for index, source in zip(indices, order, strict=True):
+                result[index] = due[source]
+        return result
+
+    def end(self, actor: Actor) -> None:
+        """Notes that a task is done."""
+        if actor.work._log_traceback:
+            self.raised.append(actor.work)
+        self.tree.end(actor)
+
+    def end_main_thread(self, error: BaseException | None = None) -> None:
+        """Notes that it is done, if it has had a place among the actors."""
+        if self.main.actor is not None and self.main.actor.work is not None:
+            self.main.result = error
+            self.tree.end(self.main.actor)
+
+    def unretrieved(self) -> list[Any]:
+        failed = [future for future in self.raised if future._log_traceback]
+        return sorted(
+            failed, key=lambda f: f.ravel_actor.place if hasattr(f, "ravel_actor") else ""
+        )
+
+    def read_clock(self, reader: FrameType | None = None) -> int:
+        if not (self.over or frames.importing()):
+            if not self.settings.clocked:
+                wire.finish({"clock": True})
+            self.has_read_clock = True
+            if reader is not None and frames.is_own(reader):
+                self.assume(assumptions.CLOCK)
+                self.saw_still_clock = self.saw_still_clock or self.is_time_known
+                self.is_time_known = True
+        return self.now
+
+    def where(self, frame: FrameType | None = None) -> str:
+        """Returns the user's line that is running, or else the one that started the actor."""
+        for caller in frames.callers(frame or sys._getframe(1)):
+            if frames.is_own(caller):
+                return frames.position(caller)
+            if caller.f_code is Run.until_stopped.__code__:
+                break
+        return self.actor.site or self.settings.path
+
+    def refuse(self, reason: str) -> NoReturn:
+        """Ends the search, as the program does something that cannot be explored."""
+        if self.over:
+            raise Abandon
+        wire.refuse(f"{self.where()}: {reason}")
+
+    def stray(self) -> NoReturn:
+        """Reports that the schedule cannot be repeated."""
+        wire.finish({"strayed": True})
+
+
+current: Run  # also while it is cleared away

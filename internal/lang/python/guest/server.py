@@ -1,0 +1,278 @@
+"""Answers ravel's requests.
+
+The program runs on this same stack, as it would by itself. At each scheduling point
+its loop asks the server what comes next, and the server asks ravel.
+"""
+
+import functools
+import traceback
+from collections.abc import Callable
+from typing import NoReturn
+
+from . import watchdog, wire
+from .code import entry, imports
+from .describe import assumptions, outcomes, steps
+from .describe.variables import Shown
+from .schedule import lifecycle, reduction, runs
+from .schedule.ready import CALLBACK, AnyOrder
+from .schedule.runs import Abandon, Run, Settings
+from .state.states import MANY_TASKS, States
+from .stdlib import exits, output, scratch
+from .suites import cases, suites
+
+_MAX_IDENTIFIED = 100_000
+_MILLISECOND = 1_000_000
+
+# What the reply to `open` says of every asyncio program.
+_TRAITS = {
+    "mergeable": True,
+    "jumps": True,
+    "mustEnd": True,
+    "assumptionOrder": assumptions.RISKIEST_FIRST,
+    "unrepeatable": "it may depend on the order of a set of functions, a file, "
+    "or state in an installed package (see --include)",
+}
+
+
+class _Shared:
+    """What the runs of one mode have in common."""
+
+    def __init__(self) -> None:
+        self.made: set[int] = set()  # each move that any driver has made: its state's id xor index
+        self.identified: dict[int, int] = {}  # the ids of some states, by the choices before them
+
+
+class Server:
+    """Directs one run: first along the choices of a start request, and then step by step."""
+
+    def __init__(self, settings: Settings, request: wire.Message, shared: _Shared) -> None:
+        self.run = Run(settings, self)
+        self.request = request  # the one to serve next, or what is left of it
+        start = request.pop("start")
+        self.moves: list[str] = start["actors"][::-1]  # still to make
+        self.picks: list[int] = start["picks"][::-1]
+        self.is_replaying = bool(self.moves)
+        self.shared, self.made = shared, shared.made
+        self.ahead = 0  # how many more moves to make unasked
+        self.is_reducing = False
+        self.is_trusted = start.get("trusted", False)
+        self.states = States(self.run)
+
+        # As they were before the last step:
+        self.move = ""
+        self.other_moves: list[str] = []  # than tasks', if there are many of those
+        self.shown = Shown()
+        self.printed = self.now = 0
+
+    def play(self, script: Callable[[], None]) -> None:
+        error = None
+        try:
+            script()
+        except BaseException as raised:
+            error = raised
+        if not self.run.over and (error is None or isinstance(error, SystemExit)):
+            try:
+                exits.finish()
+            except BaseException as raised:
+                error = raised
+        output.flush()
+        if not self.run.over:
+            if self.moves or (self.is_replaying and self.is_trusted):
+                self.run.stray()
+            self.run.end_main_thread(None if isinstance(error, SystemExit) else error)
+            self._report({"moves": []}, *outcomes.of_script(self.run, error))
+            self.request = wire.receive()
+
+    def choose(self, run: Run) -> str:
+        if self.moves:
+            self.move = self.moves.pop()
+        else:
+            try:
+                self.move = self._report_point() or self._requested_move()
+            except Exception:
+                _crash()
+        return self.move
+
+    def _requested_move(self) -> str:
+        request = self.request or wire.receive()
+        if "start" in request or "open" in request:
+            self.request = request
+            lifecycle.end(self.run)
+            raise Abandon
+        self.request, self.ahead = {}, request.get("ahead", 0)
+        self.is_reducing = request.get("reduce", False)
+        self.made.update(request.get("made", ()))
+        self.picks = request["step"].get("picks", [])[::-1]
+        return str(request["step"]["actor"])
+
+    def _run_ahead(self, reply: wire.Message) -> str:
+        """Returns a move that nobody has made, if ravel wants such moves, and tells it so."""
+        if not self.ahead or "moves" not in reply:
+            return ""
+        is_reduced = self.is_reducing and "ample" in reply
+        for number in [reply["ample"]] if is_reduced else range(len(reply["moves"])):
+            if (key := reply["id"] ^ number) not in self.made or "partial" in reply:
+                self.made.add(key)
+                reply["next"], self.ahead = number, self.ahead - 1
+                return str(reply["moves"][number])
+        return ""
+
+    def pick(self, run: Run, among: int, wide: bool) -> int:
+        if self.picks:
+            value = self.picks.pop()
+        elif self.is_replaying:
+            run.stray()
+        else:
+            wire.send({"ask": {"of": among, "wide": wide}})
+            value = wire.receive()["answer"]
+        if value >= among:
+            run.stray()
+        return value
+
+    def identify(self, run: Run, before: str) -> int:
+        """Replays come by the same states again and again, so the answers are kept."""
+        known, key = self.shared.identified, hash((run.history, before))
+        if key not in known:
+            self._note_id(before, *self.states.current())
+        return known[key]
+
+    def _note_id(self, before: str, content: int, apart: str) -> None:
+        known, run = self.shared.identified, self.run
+        if len(known) > _MAX_IDENTIFIED:
+            known.clear()
+        is_partial = apart or self.states.is_unread()
+        known[hash((run.history, before))] = run.origin if is_partial else content
+
+    def _report_point(self) -> str:
+        """Reports on a scheduling point, and returns the move to go on with unasked, if any."""
+        run = self.run
+        if self.is_replaying and self.is_trusted:
+            self._remember(Shown().read(run))
+            return ""
+        if run.failure is not None:
+            return self._report({"moves": []}, *outcomes.failed(run.failure))
+        reply = self._list_moves()
+        if reply.get("moves") == []:
+            return self._report(reply, *outcomes.deadlock(run))
+        return self._report(reply, None, [])
+
+    def _list_moves(self) -> wire.Message:
+        """Among many tasks, it says only how the moves differ from those of the last state."""
+        run = self.run
+        ready = None if run.threads else run.main.loop.ready
+        if run.tree.most_live > MANY_TASKS and isinstance(ready, AnyOrder):
+            before, others = self.other_moves, ready.other_moves()
+            others += run.timers.moves(run.now, bool(ready))
+            added, ready.added, self.other_moves = ready.added, [], others
+            if added is not None and ready.tasks and self.states.is_skipped():
+                removed = [*before, self.move] if run.work is not None else before
+                edit = {"removed": removed, "added": added + others}
+                return {"edit": edit, "held": run.holds_clock([*others, "a task"])}
+            moves = sorted(run.moves())
+        else:
+            moves = run.moves()
+        reply: wire.Message = {"moves": moves}
+        if run.holds_clock(moves):
+            reply["held"] = True
+        if len(moves) > 1 and reduction.is_callback_inert(run):
+            reply["ample"] = moves.index(CALLBACK)
+        return reply
+
+    def _report(self, reply: wire.Message, outcome: wire.Message | None, lines: list[str]) -> str:
+        run = self.run
+        if outcome is not None:
+            reply["outcome"] = outcome
+        if outcome is None or outcome["kind"] == "deadlock":
+            reply["id"], apart = self.states.current()
+            if run.threads:
+                self._note_id("step", reply["id"], apart)
+        else:
+            reply["id"], apart = self.states.end([*outcome.values(), *lines]), ""
+        if apart or self.states.is_unread():
+            reply["partial"] = True
+        shown = Shown().read(run)
+        if not self.is_replaying:
+            printed = "".join(run.printed[self.printed :])
+            step = reply["step"] = steps.describe(run, self.move, printed, run.now - self.now)
+            changed = shown.changes_since(self.shown)
+            if changed or lines or run.caveat or apart:
+                step.update(vars=changed, traceback=lines, caveat=run.caveat, apart=apart)
+            if run.assumed or run.hints:
+                step.update(assumes=run.assumed, hints=run.hints)
+            if run.now != self.now:
+                reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
+        self._remember(shown)
+        move = self._run_ahead(reply)
+        wire.send(reply)
+        return move
+
+    def _remember(self, shown: Shown) -> None:
+        self.shown, self.printed, self.now = shown, len(self.run.printed), self.run.now
+        self.is_replaying = False
+
+
+def _crash() -> NoReturn:
+    wire.refuse("the asyncio driver failed; please report this:\n" + traceback.format_exc())
+
+
+def _file(request: wire.Message) -> str:
+    test = request["options"]["test"]
+    return str(test["file"] if test else request["path"])
+
+
+def _prepare(request: wire.Message) -> None:
+    if request["version"] != wire.VERSION:
+        wire.refuse(f"the driver speaks version {wire.VERSION} of the protocol")
+    options, test = request["options"], request["options"]["test"]
+    runs.current = Run(Settings(_file(request)), entry.Probe())
+    wire.reserve()
+    imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
+    if not (test and test["list"]):  # collecting a large suite takes long, and has no steps
+        watchdog.start(request["patience"])
+    lifecycle.install()
+
+
+def _traits(program: entry.Program) -> wire.Message:
+    """Threads have no order of their own that a report could speak of."""
+    return _TRAITS if program.has_only_threads() else {**_TRAITS, "fifoRuntime": "Stock asyncio"}
+
+
+def _open(request: wire.Message) -> entry.Program:
+    settings, test = Settings(_file(request)), request["options"]["test"]
+    scratch.choose(request["options"]["scratch"])
+    if not test:
+        program = entry.open_program(settings, imports.finder.file, request["entry"])
+        wire.send({"params": program.parameters(), **_traits(program)})
+        return program
+    if test["list"]:
+        wire.finish(suites.list_tests(settings, test["name"]))
+    case = cases.Case(request["path"], test["name"], test["alone"])
+    opened = suites.Test(settings, case)
+    wire.send({**_traits(opened), **opened.traits()})
+    return opened
+
+
+def _serve() -> NoReturn:
+    """Only the tests of one file are opened one after another."""
+    request = wire.receive()
+    _prepare(request["open"])
+    while True:
+        if opening := request.get("open"):
+            path, merge = _file(opening), opening["options"]["merge"]
+            program = _open(opening)
+            request = wire.receive()
+            continue
+        if mode := request["start"].get("mode"):
+            flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines", "check"))
+            settings, shared = Settings(*(path, *flags, merge)), _Shared()
+        script = functools.partial(program.run, request["start"]["args"])
+        server = Server(settings, request, shared)
+        lifecycle.perform(server.run, functools.partial(server.play, script))
+        request = server.request
+
+
+def serve() -> NoReturn:
+    try:
+        _serve()
+    except Exception:
+        _crash()

@@ -1,0 +1,1 @@
+"""Sockets between parts of the program, kept in memory."""

@@ -1,0 +1,1 @@
+"""Reads, hashes and restores the state of a program."""

@@ -1,0 +1,131 @@
+"""Gives each state its id."""
+
+import hashlib
+from types import FrameType
+from typing import Any
+
+from ..code import call_sites, frames, sources, survey
+from ..loop import tasks
+from ..schedule import draws
+from ..schedule.runs import Run
+from ..schedule.threads import ProgramThread, Suspension, Wait
+from ..sockets import transports
+from ..stdlib import environment, exits, libraries, logs, output, patches, scratch
+from . import digest, identity, stacks
+
+# Reading a state takes time in proportion to its tasks. So once a run has had more than this
+# many at a time, only every so many of its states are read, which still finds its cycles.
+MANY_TASKS = 200
+
+
+class States:
+    """Names the states of one run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._printed, self._texts_read = hashlib.blake2b(digest_size=16), 0
+
+    def is_unread(self) -> bool:
+        """Tells whether the id leaves out everything.
+
+        After a run has reached out of the process, others may rightly differ from it, as by
+        the name of a temporary file.
+        """
+        run = self.run
+        return run.reached_out or not run.settings.merge or self.is_skipped()
+
+    def is_skipped(self) -> bool:
+        run = self.run
+        return run.tree.most_live > MANY_TASKS and run.steps % run.tree.most_live > 0
+
+    def current(self) -> tuple[int, str]:
+        """Returns the id, and names what keeps this state apart from all others, if anything."""
+        if self.is_skipped():
+            return 0, f"more than {MANY_TASKS} tasks at a time"
+        content, unknown = (0, "") if self.is_unread() else digest.of_graph(self.roots())
+        return content, self.run.apart or unknown
+
+    def end(self, words: list[str]) -> int:
+        """Returns the id of a state in which nothing is left but the words for how it ended."""
+        return 0 if self.is_unread() else digest.of_values((words, sorted(self.run.tree.live)))
+
+    def _output(self) -> bytes:
+        """Hashes what was printed, reading each text once."""
+        texts = self.run.printed
+        self._printed.update("".join(texts[self._texts_read :]).encode(errors="surrogatepass"))
+        self._texts_read = len(texts)
+        return self._printed.digest()
+
+    def roots(self) -> list[Any]:
+        run, clocked = self.run, self.run.settings.clocked
+        roots: list[Any] = [
+            clocked and _time(run),
+            tasks.are_numbered() and run.tasks_made,
+            run.tree.most_live > MANY_TASKS and run.tree.most_live,
+            run.shows_output() and self._output(),
+            bool(run.tokens_made) and str(sorted(run.tokens_made.items())),
+            run.tree.top.children,
+            draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
+        ]
+        groups = (
+            [actor.work for actor in run.tree.in_order()],
+            run.loops,
+            *map(_thread, run.threads or (run.main,)),
+            run.timers.parts(run.now, clocked),
+            run.raised and run.unretrieved(),
+            run.pinned,
+            [sources.modules[name] for name in sorted(sources.modules)],
+            output.replaced(),
+            survey.patches(),
+            patches.parts(),
+            environment.parts(),
+            scratch.is_used and [scratch.Files()],
+            libraries.parts(),
+            transports.parts(),
+            logs.parts(),
+            exits.parts(),
+            identity.numbered,
+        )
+        for index, group in enumerate(groups):
+            if group:
+                roots += index, len(group), *group
+        return [len(groups), *roots]
+
+
+def _time(run: Run) -> str:
+    readings = run.is_time_known, run.saw_still_clock
+    return f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)} {readings}"
+
+
+def _thread(thread: ProgramThread) -> list[Any]:
+    parts: list[Any] = [thread.loop]
+    if thread.loop_entry is not None:
+        parts += _below_loop(thread.loop_entry)
+    if thread.wait is not None:
+        parts += _blocking_call(thread.wait, thread.handle is None)
+    return parts
+
+
+def _below_loop(entry: Suspension) -> list[Any]:
+    """Returns the variables of the user's functions that are waiting for the loop to stop."""
+    if entry.frames is None:
+        own = filter(frames.is_own, frames.callers(entry.frame))
+        entry.frames = list(filter(stacks.is_function, own))
+    variables = map(frames.variables, entry.frames)
+    return [entry.origin, entry.exception, entry.context or None, *variables]
+
+
+def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
+    """If the frames may hide something, the step that made the call stands for it."""
+    if wait.frames is None:
+        wait.frames = stacks.of_wait(wait.frame, is_main)
+        if not stacks.hides_something(wait.frames, wait.exception is not None):
+            wait.origin = 0
+    parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
+    for frame in wait.frames:
+        parts += frame.f_code, str(call_sites.position(frame))
+        if frames.is_drivers(frame):
+            parts += [v for v in frames.variables(frame).values() if type(v) is not FrameType]
+        elif stacks.is_function(frame):
+            parts.append(frames.variables(frame))
+    return parts

@@ -1,0 +1,1 @@
+"""Takes the place of the parts of Python's library that block or reach outside a run."""

@@ -1,0 +1,1 @@
+"""Lists and runs the tests of pytest and unittest."""

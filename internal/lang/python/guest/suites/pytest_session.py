@@ -1,0 +1,183 @@
+"""Configures the user's pytest once, and gives each run a session in which nothing has happened.
+
+Configuring takes many times as long as a run. So it is done without the user's own plugins,
+such as conftest.py, which each run imports and registers again. After the run, all of pytest's
+objects are put back as they were.
+"""
+
+import argparse
+import ast
+import contextlib
+import io
+import os
+import sys
+import time
+import types
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from ..code import imports, sources
+from ..schedule import runs
+from ..state.snapshots import Snapshot
+from ..stdlib import clock, patches, scratch
+
+pytest: Any = __import__("pytest")
+_pytest: Any = __import__("_pytest.timing")
+
+_Hook = TypeVar("_Hook")
+first: Callable[[_Hook], _Hook] = pytest.hookimpl(tryfirst=True)
+around: Callable[[_Hook], _Hook] = pytest.hookimpl(hookwrapper=True, tryfirst=True)
+
+_ARGUMENTS = "--assert=plain", "--capture=no", "--color=no", f"--log-file={os.devnull}"
+# Plugins that use real time, signals or the garbage collector, or that reorder or repeat tests.
+# The second kind is configured before it is removed, so that its marks are known.
+_NOT_CONFIGURED = "faulthandler unraisableexception threadexception"
+_NOT_RUN = """lfplugin nfplugin stepwiseplugin timeout randomly random_order rerunfailures flaky
+    hypothesispytest"""
+_MARKER = "ravel(order, timers): the options with which ravel searches this test"
+
+
+class _WithoutCoverage:
+    """pytest-cov would start to measure, and write its file, before anything is configured."""
+
+    @around
+    def pytest_load_initial_conftests(self, early_config: Any) -> Iterator[None]:
+        early_config.known_args_namespace.cov_source = []
+        yield
+        early_config.option.no_cov = True
+
+
+class _FixturesFirst:
+    """Orders the parameters in a test's name as pytest does when it is given the test's file.
+
+    The order would otherwise depend on whether a conftest.py was loaded before the session began.
+    """
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        hook = collector.config.hook.pytest_generate_tests
+        fixtures = collector.session._fixturemanager
+        method = next(method for method in hook.get_hookimpls() if method.plugin is fixtures)
+        hook._remove_plugin(fixtures)
+        hook._add_hookimpl(method)
+
+
+def _stop_clocks() -> None:
+    """pytest times each phase, which would make every test a program that reads the clock."""
+    stopped = {"time": lambda: float(clock.EPOCH), "perf_counter": float}
+    vars(_pytest.timing).update(stopped)
+    if hasattr(_pytest.runner, "time"):
+        _pytest.runner.time = types.SimpleNamespace(**{**vars(time), **stopped})
+
+
+def _rewrite_assertions(path: str, source: bytes, tree: ast.Module) -> None:
+    name = os.path.basename(path)
+    is_of_tests = name == "conftest.py" or name.startswith("test_") or b"import pytest" in source
+    if is_of_tests or path == imports.finder.file:
+        _pytest.assertion.rewrite.rewrite_asserts(tree, source, path)
+
+
+def _is_own(plugin: object) -> bool:
+    return isinstance(plugin, types.ModuleType) and plugin.__name__ in sources.modules
+
+
+def _is_pytests(cls: type) -> bool:
+    return cls is argparse.Namespace or cls.__module__.startswith(("_pytest", "pluggy", "pytest_"))
+
+
+def configure(plugin: object) -> Any:
+    """Returns pytest's configuration for the file or folder that ravel was given."""
+    _stop_clocks()
+    sources.before_compiling.append(_rewrite_assertions)
+    arguments = [*_ARGUMENTS, "-o", "log_cli=false", imports.finder.file]
+    try:
+        config = _pytest.config._prepareconfig(
+            arguments, [_WithoutCoverage(), _FixturesFirst(), plugin]
+        )
+    except _pytest.config.ConftestImportFailure as failure:
+        raise failure.__cause__ or failure from None
+    except pytest.UsageError as error:
+        runs.current.refuse("pytest: " + " ".join(str(error).rpartition("error: ")[2].split()))
+    config.option.cov_source, config.option.cacheclear = [], False
+    # Assertions are explained with a whole diff, and so with no advice to use pytest's -v.
+    config.option.verbose = 1
+    _pytest.assertion.truncate.truncate_if_required = lambda explanation, *_: explanation
+    config.addinivalue_line("markers", _MARKER)
+    return config
+
+
+def _remove_plugins(config: Any, names: str) -> None:
+    for name in filter(config.pluginmanager.has_plugin, names.split()):
+        config.pluginmanager.unregister(name=name)
+
+
+def start(config: Any) -> Any:
+    """Returns a session, in which nothing is collected yet."""
+    with contextlib.redirect_stdout(io.StringIO()):  # the terminal's reporter keeps this stream
+        _remove_plugins(config, _NOT_CONFIGURED)
+        config._do_configure()
+        _remove_plugins(config, _NOT_RUN)
+        session = pytest.Session.from_config(config)
+        config.hook.pytest_sessionstart(session=session)
+    return session
+
+
+class Sessions:
+    def __init__(self, plugin: object) -> None:
+        config = self.config = configure(plugin)
+        self.path = sys.path.copy()
+        self.own = self._remove_own_plugins()
+        patches.reset()  # those of the user's plugins, which each run makes again
+        self.session = start(config)
+        patches.keep()  # pytest patches its own configuration
+        self.snapshot = Snapshot([config, self.session], _is_pytests)
+        # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
+        self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})
+        self.anyio_at_first = self.anyio.copy()
+
+    def _remove_own_plugins(self) -> list[tuple[str, Any]]:
+        """Returns each with its name. Their options and hooks stay declared."""
+        manager = self.config.pluginmanager
+        own = [(name, plugin) for name, plugin in manager.list_name_plugin() if _is_own(plugin)]
+        for _, plugin in own:
+            manager.unregister(plugin)
+        manager.hook.pytest_addoption._call_history.clear()
+        manager.hook.pytest_addhooks._call_history.clear()
+        others = [(name, plugin.__name__) for name, plugin in own if not name.endswith(".py")]
+        manager._conftest_plugins.clear()
+        manager._dirpath2confmods.clear()
+        return others
+
+    @contextlib.contextmanager
+    def fresh(self) -> Iterator[Any]:
+        """Temporary files and pytest's cache go to the scratch folder."""
+        self.anyio.update(self.anyio_at_first)
+        sys.path[:] = self.path
+        config, folder = self.config, _pytest.pathlib.Path(scratch.folder)
+        if hasattr(config, "_tmp_path_factory"):
+            config._tmp_path_factory._given_basetemp = folder / "pytest"
+        if hasattr(config, "cache"):
+            config.cache._cachedir = folder / "cache"
+        try:
+            self._add_own_plugins()
+            self._call_own("pytest_sessionstart", session=self.session)
+            yield self.session
+        finally:
+            with contextlib.suppress(BaseException):
+                self._call_own("pytest_sessionfinish", session=self.session, exitstatus=0)
+                self._call_own("pytest_unconfigure", config=config)
+            self.snapshot.restore()
+
+    def _add_own_plugins(self) -> None:
+        config, manager = self.config, self.config.pluginmanager
+        for name, module in self.own:
+            if not manager.has_plugin(name):  # another may have asked for it
+                __import__(module)
+                manager.register(sys.modules[module], name)
+        manager._configured = False  # or else a conftest.py may not name other plugins
+        config.pytest_load_initial_conftests(config)
+        manager._configured = True
+
+    def _call_own(self, hook: str, **arguments: object) -> None:
+        methods = getattr(self.config.hook, hook).get_hookimpls()
+        if own := [method for method in methods if _is_own(method.plugin)]:
+            self.config.pluginmanager._hookexec(hook, own, arguments, False)

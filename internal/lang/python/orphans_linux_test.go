@@ -1,0 +1,77 @@
+package python_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/ravel/ravel/explore"
+	py "github.com/ravel/ravel/internal/lang/python"
+	"github.com/ravel/ravel/internal/testenv"
+)
+
+const searchedFile = "RAVEL_TEST_SEARCHED_FILE"
+
+// A copy of this test stands in for ravel, and gets a signal.
+func TestNoChildOutlivesItsParent(t *testing.T) {
+	python := testenv.Need(t, "python3")
+	if path := os.Getenv(searchedFile); path != "" {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+		defer stop()
+		result, err := explore.Explore(ctx, py.Program{Path: path}, explore.Options{Workers: 1})
+		if err != nil || result.Summary.Limit != "interrupt" {
+			t.Fatal(result, err)
+		}
+		return
+	}
+	t.Parallel()
+	for sent, endless := range map[syscall.Signal]string{
+		syscall.SIGINT:  "while True: await asyncio.sleep(random.randrange(2))",
+		syscall.SIGKILL: "sum(range(10**15))", // native code, in which the driver notices nothing
+	} {
+		p := app(t, python, `
+async def main():
+    with open(__file__ + ".pid", "a") as file:
+        print(os.getpid(), file=file)
+    `+endless)
+		var output strings.Builder
+		parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestNoChildOutlivesItsParent$")
+		parent.Env, parent.Stdout, parent.Stderr = append(os.Environ(), searchedFile+"="+p.Path), &output, &output
+		parent.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		if err := parent.Start(); err != nil {
+			t.Fatal(err)
+		}
+		var child int
+		eventually(t, time.Minute, "Python starts", func() bool {
+			written, _ := os.ReadFile(p.Path + ".pid")
+			_, err := fmt.Sscanf(string(written), "%d\n", &child)
+			return err == nil
+		})
+		// As a terminal does, signal the whole group.
+		if err := syscall.Kill(-parent.Process.Pid, sent); err != nil {
+			t.Fatal(err)
+		}
+		if err := parent.Wait(); sent == syscall.SIGINT && err != nil {
+			t.Errorf("an interrupt gave %v: %s", err, output.String())
+		}
+		eventually(t, 5*time.Second, "Python ends", func() bool {
+			stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", child))
+			return err != nil || strings.Contains(string(stat), ") Z ")
+		})
+	}
+}
+
+func eventually(t *testing.T, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited in vain until %s", what)
+		}
+	}
+}

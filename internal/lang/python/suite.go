@@ -1,0 +1,142 @@
+package python
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/ravel/ravel/internal/driver"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// testSeparator stands between a file and the name of a test in it.
+const testSeparator = "::"
+
+// testOptions tell the driver to run one test, or to list those that a name selects.
+type testOptions struct {
+	File  string `json:"file"` // or a folder, to list
+	Name  string `json:"name"`
+	List  bool   `json:"list"`
+	Alone bool   `json:"alone"` // the user named this very test
+}
+
+// A suiteTest is a test that was found in a suite.
+type suiteTest struct {
+	program    Program
+	file, name string // the name is empty for a file that fails or skips as it is imported
+	spares     *driver.Spares
+}
+
+func (t suiteTest) Open(settings model.Settings) (model.Model, error) {
+	return t.program.openTest(settings, testOptions{File: t.file, Name: t.name}, t.spares)
+}
+
+// Prepare leaves a process in which pytest and the test's packages are imported.
+func (t suiteTest) Prepare(settings model.Settings) error {
+	if t.spares.Has(t.file) {
+		return nil
+	}
+	opened, err := t.Open(settings)
+	if err == nil {
+		opened.Close()
+	}
+	return err
+}
+
+func (suiteTest) HasOwnOptions() bool { return true }
+
+// HasOwnOptions is called by package explore. It reports whether the program is a test.
+func (p Program) HasOwnOptions() bool { return strings.Contains(p.Path, testSeparator) }
+
+// Tests is called by the command line. It lists the tests of a folder, of a file that has
+// tests and no entry, of a class, or of a function that has several sets of parameters.
+func (p Program) Tests(settings model.Settings) ([]model.Test, error) {
+	path, name, isNamed := strings.Cut(p.Path, testSeparator)
+	if p.Entry != "" || strings.HasSuffix(name, "]") || !isNamed && !isFolder(path) && !holdsOnlyTests(path) {
+		return nil, model.ErrNoSuite
+	}
+	config, err := p.config(path, options{Test: &testOptions{File: path, Name: name, List: true}}, patience)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := driver.List(config, settings)
+	if err != nil {
+		return nil, err
+	}
+	if isNamed && len(listed) <= 1 {
+		return nil, model.ErrNoSuite // opening it tells what is wrong, if anything
+	}
+	tests, spares := make([]model.Test, len(listed)), new(driver.Spares)
+	for i, found := range listed {
+		test := suiteTest{p, asTyped(path, found.File), found.Name, spares}
+		test.program.Path = strings.TrimSuffix(test.file+testSeparator+test.name, testSeparator)
+		tests[i] = model.Test{Name: test.program.Path, Program: test}
+	}
+	return tests, nil
+}
+
+func (p Program) openTest(settings model.Settings, test testOptions, spares *driver.Spares) (model.Model, error) {
+	if p.Entry != "" {
+		return nil, fmt.Errorf("%s is a test, which takes no --entry", p.Path)
+	}
+	config, err := p.config(test.File, options{Merge: true, Test: &test}, patience)
+	if err != nil {
+		return nil, err
+	}
+	config.Spares, config.File = spares, test.File
+	return driver.Open(config, settings)
+}
+
+// errSuite is for a command that takes one program.
+func errSuite(path string) error {
+	return fmt.Errorf("%s is a suite of tests, which only check takes; `ravel list %s` names each test", path, text.ShellWord(path))
+}
+
+// asTyped spells a file's absolute path as a continuation of the file or folder that the user typed.
+func asTyped(typed, file string) string {
+	if !isFolder(typed) {
+		return typed
+	}
+	folder, _ := filepath.Abs(typed)
+	folder, _ = filepath.EvalSymlinks(folder)
+	if within, err := filepath.Rel(folder, file); err == nil {
+		return filepath.Join(typed, within)
+	}
+	return file
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+var (
+	definesTest  = regexp.MustCompile(`(?m)^\s*(async\s+)?def\s+test|^class\s+(Test|.*TestCase)`)
+	usesRunner   = regexp.MustCompile(`(?m)^\s*(import|from)\s.*\b(pytest|unittest)\b`)
+	namedAsTests = regexp.MustCompile(`(?i)^test_|_test\.py$`)
+	// An async main, or a statement at the margin that runs a loop.
+	hasEntry   = regexp.MustCompile(`(?m)^async\s+def\s+main\b|^[^\s#].*\.(run|run_until_complete|run_forever)\(`)
+	definition = regexp.MustCompile(`(?m)^(def|class)\s.*`) // its body may be on the same line
+	mainGuard  = regexp.MustCompile(`(?m)^if\s+__name__\s*==`)
+	runsRunner = regexp.MustCompile(`\b(pytest|unittest)\.main\b|\bTextTestRunner\b`)
+)
+
+// holdsOnlyTests reports whether a file has tests and no entry. It goes by the text, as
+// starting Python for this would slow down the check of every plain file.
+func holdsOnlyTests(path string) bool {
+	source, _ := os.ReadFile(path) // opening it reports the error
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	isOfTests := namedAsTests.MatchString(filepath.Base(path)) || usesRunner.Match(source)
+	isScript := hasEntry.Match(definition.ReplaceAll(source, nil)) || mainGuard.Match(source) && !runsRunner.Match(source)
+	return isOfTests && definesTest.Match(source) && !isScript
+}
+
+// cannotRunAsScript reports whether a path is a suite that does not even start its own tests.
+func cannotRunAsScript(path string) bool {
+	source, _ := os.ReadFile(path)
+	return isFolder(path) || holdsOnlyTests(path) && !runsRunner.Match(source)
+}

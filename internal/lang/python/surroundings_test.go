@@ -1,0 +1,90 @@
+package python_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
+)
+
+// lastOfTwo follows a program that defines write and read. It fails in only one order, and
+// nothing but what write has stored tells the two orders apart.
+const lastOfTwo = `
+async def store(value): write(value)
+async def main():
+    await asyncio.gather(store("a"), store("b"))
+    assert read() == "b"`
+
+func TestWhatARunChangesOutsideItsModulesIsPartOfTheState(t *testing.T) {
+	skipIfShort(t)
+	cases := map[string]string{
+		"a temporary file": `
+import pathlib, tempfile
+file = pathlib.Path(tempfile.mkdtemp(), "file")
+assert not os.listdir(file.parent)
+write, read = file.write_text, file.read_text`,
+		"the position of a descriptor": `
+import tempfile
+number, _ = tempfile.mkstemp()
+def write(value): os.lseek(number, ord(value), 0)
+def read(): return chr(os.lseek(number, 0, 1))`,
+		"a database in memory": `
+import sqlite3
+database = sqlite3.connect(":memory:")
+def write(value): database.execute(f"pragma user_version = {ord(value)}")
+def read(): return chr(*database.execute("pragma user_version").fetchone())`,
+		"an environment variable": `
+assert "LAST" not in os.environ
+def write(value): os.environ["LAST"] = value
+def read(): return os.getenv("LAST")`,
+		"the working folder": `
+import tempfile
+assert os.path.exists("python.go")
+top = tempfile.mkdtemp()
+for name in "ab": os.mkdir(f"{top}/{name}")
+def write(value): os.chdir(f"{top}/{value}")
+def read(): return os.getcwd()[-1]`,
+		"a mock": `
+from unittest import mock
+assert os.altsep is None
+def write(value): mock.patch("os.altsep", value).start()
+def read(): return os.altsep`,
+	}
+	onBothEnds(t, func(t *testing.T, python string) {
+		for name, source := range cases {
+			t.Run(name, func(t *testing.T) {
+				s := search(t, app(t, python, source+lastOfTwo), explore.Options{})
+				wantOutcomes(t, s, "returned None", "failed AssertionError")
+			})
+		}
+	})
+}
+
+func TestTemporaryFilesMergeAndAreRemoved(t *testing.T) {
+	skipIfShort(t)
+	python := testenv.Need(t, "python3")
+	p := app(t, python, `
+import tempfile, weakref
+async def save(folder, name):
+    with open(os.path.join(folder, name), "w") as file:
+        file.write(folder)
+    await asyncio.sleep(0)
+async def main():
+    calls = []
+    weakref.finalize(main, calls.append, 1)()
+    assert calls
+    tempfile.mkdtemp()
+    with tempfile.TemporaryDirectory() as folder:
+        await asyncio.gather(save(folder, "a"), save(folder, "b"))`)
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	verdictCase{options: explore.Options{Workers: 2}, verdict: "proved", absent: words("kept apart", "differs")}.run(t, p)
+	if left, err := os.ReadDir(temporary); err != nil || len(left) > 0 {
+		t.Errorf("the check has left %v (%v)", left, err)
+	}
+	verdictCase{verdict: "inconclusive", words: words("app.py:4 writes a file")}.run(t, app(t, python, `
+import tempfile
+async def main():
+    os.rename(tempfile.mkstemp()[1], __file__ + ".saved")`))
+}

@@ -1,1 +1,0 @@
-"""The driver: runs an asyncio program one step at a time, as docs/drivers.md says."""
