@@ -1,7 +1,7 @@
 // Package overlay makes the files with which "go build -overlay" puts a program under
 // ravel's scheduler. They are made from the user's own standard library:
 //
-//   - anchors.go lists small edits, each of which calls the scheduler;
+//   - runtime.go, sync.go and the other files that anchors.go names list small edits, which call the scheduler;
 //   - guest/_added has a few whole files for standard packages;
 //   - hook, sched, wire and planned become new standard packages, under "ravel/".
 package overlay

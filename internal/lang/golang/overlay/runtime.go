@@ -1,0 +1,55 @@
+package overlay
+
+// runtimeEdits are for goroutines, channels, the collector and processors.
+func runtimeEdits() map[string]edit {
+	const leave = "defer ravelLeave()()"
+	return map[string]edit{
+		"runtime/runtime2.go": rewrite(`(?m)^\tbubble +\*synctestBubble$`, "$0; ravel bool; ravelContext uintptr"),
+		"runtime/proc.go": all(
+			rewrite(`(?m)^\tgcenable\(\)$`, "$0; startingStackSize = ravelStack; ravelStart()"),
+			before("fn := main_main", "ravelMain(main_main)"),
+			enter("newproc", "if ravelGo(fn, sys.GetCallerPC()) { return }"),
+			before("newg.bubble = callergp.bubble", "newg.ravel = callergp.ravel"),
+			enter("goexit1", "ravelReturn()"),
+			enter("gdestroy", "gp.ravel = false"),
+			enter("goready", "if ravelHolds(gp) { return }"),
+			rewrite(`\bGosched\(\)`, "ravelGosched()"),
+			// Stacks that move, and preemption, would change what a task's stack holds from run to run.
+			rewrite(`malg\(stackMin\)`, "malg(ravelStack)"),
+			rewrite(`const forcePreemptNS = .*`, "const forcePreemptNS, ravelStack = 2000 * 1000 * 1000, 64 << 10"),
+		),
+		// Leak detectors that read all stacks must see neither the scheduler nor the main goroutine, which only waits.
+		"runtime/traceback.go": all(
+			enter("isSystemGoroutine", "if gp.goid == 1 && !fixed { return true }"),
+			enter("showfuncinfo", `if stringslite.HasPrefix(sf.name(), "ravel/") { return false }`),
+		),
+		"runtime/mgc.go":      inRuntime(enter("gcStart", leave), enter("GC", plain("Collect")+"; "+leave)),
+		"runtime/mgcmark.go":  enter("gcAssistAlloc", leave),
+		"runtime/mfinal.go":   inRuntime(enter("SetFinalizer", "if "+plain("Finalizer")+" != 0 { return }")),
+		"runtime/mcleanup.go": inRuntime(enter("AddCleanup", "if "+plain("Finalizer")+" != 0 { return Cleanup{} }")),
+		"runtime/panic.go": inRuntime(
+			before("fatalpanic(&p)", "ravelPanic(&p)"),
+			enter("fatal", "if ravelControls() { ravelFatal(s) }"),
+		),
+		"runtime/chan.go": inRuntime(
+			enter("chansend", "if "+with("Send", "c", "ravelFlag(block)")+" == hook.Default { return false }"),
+			enter("chanrecv", "if "+with("Receive", "c", "ravelFlag(block)")+" == hook.Default { return }"),
+			enter("closechan", "if c != nil { "+on("Close", "c")+" }"),
+			enter("chanlen", "if c != nil { "+on("Len", "c")+" }"),
+			enter("chanparkcommit", "ravelBlocked(gp)"),
+		),
+		"runtime/select.go": all(
+			enter("selectgo", "if ravelControls() && !ravelSelect(cas0, nsends, nrecvs, block) { return -1, false }"),
+			enter("block", "if ravelControls() { ravelSelect(nil, 0, 0, true) }"),
+			enter("selparkcommit", "ravelBlocked(gp)"),
+		),
+		"runtime/debug.go": inRuntime(
+			enter("GOMAXPROCS", "if ravelControls() { return int(ravelCall(hook.Cores, nil, nil, uint64(max(n, 0)), 0)) }"),
+			enter("NumCPU", "if ravelControls() { return int(ravelCall(hook.Cores, nil, nil, 0, 1)) }"),
+			enter("SetDefaultGOMAXPROCS", "if ravelControls() { return }"),
+			enter("NumGoroutine", plain("Observe")),
+		),
+		"runtime/mstats.go":  inRuntime(enter("ReadMemStats", "ravelCall(hook.Observe, nil, nil, 1, 0)")),
+		"runtime/cgocall.go": enter("cgocallbackg1", "ravelCallback = true"),
+	}
+}

@@ -1,0 +1,27 @@
+package overlay
+
+// testingEdits are for package testing.
+func testingEdits() map[string]edit {
+	return map[string]edit{
+		"testing/testing.go": all(
+			replace("type common struct {", "type common struct { ravelLog string; ravelAsked, ravelEnded bool;"),
+			before("parseCpuList()\n\n", "m.ravelServe()"),
+			replace("if !ok || shouldFailFast() {\n\t\treturn true", "if !ok || ravelSkips(testName) {\n\t\treturn true"),
+			before("go tRunner(t, f)", "if t.ravelStart(f) { return true }"),
+			before("go tRunner(t2, f)", "ravelSay(hook.Label, t.name)"),
+			// What tests share here would order their goroutines, and so hide data races.
+			enter("common.log", "if c.level > 0 { c.ravelLogs(s); return }"),
+			enter("common.Helper", "if c.level > 0 { ravelHelper(); return }"),
+			enter("common.Failed", "if c.level > 0 { return false }"),
+			enterEach("testState.waitParallel testState.release", "if true { return }"),
+			rewrite(`(?m)^\t+(running\.(Store|Delete)|parallelSt(art|op)\.Add)\(.*$`, ""),
+			before("t.report() //", on("TestEnd", "&t.common")),
+			enter("common.Fail", "c.ravelFail()"),
+			before("didPanic := false", "ravelPanicked(err)"),
+			enter("common.checkRaces", "if true { return 0 }"),
+			enter("common.Context", "if c.ravelNeedsCancel(true, false) { c.cancelCtx() }"),
+			replace("if c.cancelCtx != nil {", "if c.ravelNeedsCancel(false, true) {"),
+		),
+		"testing/allocs.go": enter("AllocsPerRun", refuse("counts allocations, to which ravel adds its own")),
+	}
+}
