@@ -11,8 +11,10 @@ import (
 // properties. Only an exhaustive search that meets no limit proves that there is none.
 func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 	return inSession(ctx, p, o, func(s *search.Session) (*Report, error) {
+		mode := o.mode()
+		mode.Check = true
 		return newReport(check.Check(s, check.Options{
-			Mode: s.OwnMode(o.mode()), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
+			Mode: s.OwnMode(mode), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
 		}))
 	})
 }

@@ -17,7 +17,7 @@ func (c *codec) table(t *table.Table) {
 	for i := range t.States {
 		number(c, &t.States[i].Moves)
 		number(c, &t.States[i].End)
-		c.flag(&t.States[i].Held)
+		c.flag(&t.States[i].TimerWaiting)
 	}
 	var before uint32
 	items(c, &t.First, 4, func(c *codec, first *uint32) { c.offset(first, before); before = *first })

@@ -99,7 +99,7 @@ func (w *walker) run(path []uint32) {
 
 func (w *walker) moveOf(actor string) int {
 	moves := w.machine.State().Moves
-	if w.machine.State().Held {
+	if w.machine.State().TimerWaiting {
 		moves++
 	}
 	for move := range moves {

@@ -32,6 +32,11 @@ type Config struct {
 	// Spares, if set, passes processes between the programs that have the same File.
 	Spares *Spares
 	File   string
+	// VariedEnv, if set, returns what a process needs in its environment to run under a variation. It
+	// overrides Env, and is empty for the values that a search fixes.
+	VariedEnv func(model.Variation) []string
+	// RunForReal, if set, is [model.Capabilities.RunForReal].
+	RunForReal func(ctx context.Context, number int) (model.Outcome, error)
 	// AfterClose, if set, is called once the program has no processes left.
 	AfterClose func()
 }
@@ -46,6 +51,7 @@ type opened struct {
 	unrepeatable string            // what may make two runs of one schedule differ
 
 	mode      mode
+	env       []string // what its processes have in their environment, beyond Config.Env
 	live      bool
 	maxStates int
 }
@@ -58,7 +64,7 @@ func Open(config Config, settings model.Settings) (model.Model, error) {
 		o.Close()
 		return nil, err
 	}
-	return o.Reopen(settings)
+	return o.reopen(settings)
 }
 
 func (o *opened) shakeHands(given map[string]string) error {
@@ -82,7 +88,12 @@ func (o *opened) shakeHands(given map[string]string) error {
 			o.args[arg.Name] = arg.Value
 		}
 	}
-	o.info = model.Info{Name: config.Path, External: true, Entry: config.Entry, Args: args, Traits: greeting.Traits}
+	o.info = model.Info{
+		Name: config.Path, External: true, Entry: config.Entry, Args: args, Capabilities: greeting.Capabilities,
+		Own: greeting.Own, AssumptionOrder: greeting.AssumptionOrder,
+		Notes: append(model.Notes(model.Assumption, greeting.Assumes...), model.Notes(model.Advice, greeting.Advice...)...),
+	}
+	o.info.Tick, o.info.RunForReal = time.Millisecond, config.RunForReal
 	o.unrepeatable = greeting.Unrepeatable
 	return err
 }
@@ -93,28 +104,35 @@ type skipError string
 func (e skipError) Error() string { return string(e) }
 func (skipError) Unwrap() error   { return model.ErrSkipped }
 
-// Reopen implements [model.Reopener].
-func (o *opened) Reopen(s model.Settings) (model.Model, error) {
+func (o *opened) reopen(s model.Settings) (model.Model, error) {
 	other := *o
-	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines, s.Check}
+	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines, s.Check, s.MaxStall, s.Variation}
+	if varied := o.pool.config.VariedEnv; varied != nil {
+		other.env = varied(s.Variation)
+	}
 	other.live, other.maxStates = s.Live || s.Lines || !o.info.Mergeable, cmp.Or(s.MaxStates, math.MaxInt)
 	return &other, nil
 }
 
 // Info implements [model.Model].
-func (o *opened) Info() model.Info { return o.info }
+func (o *opened) Info() model.Info {
+	info := o.info
+	info.Reopen, info.Observe = o.reopen, o.observe
+	return info
+}
 
 // NewMachine implements [model.Model]. It takes a process only when it needs one.
 func (o *opened) NewMachine() (model.Machine, error) {
 	return &machine{learner: learner{program: o, memo: o.memo}}, nil
 }
 
-// Observed implements [model.Observer]. Any run may show a variation, also one that is in no graph.
-func (o *opened) Observed(bool) (assumes, caveats []string) {
+// observe tells what the runs so far have relied on. Any run may show a value that differs, also one that is in no graph.
+func (o *opened) observe() model.Observation {
+	seen := o.memo.observation()
 	if variation := o.memo.variation(); variation != "" {
-		assumes = []string{variation + " never steers the program"}
+		seen.Notes = model.Notes(model.Assumption, variation+" never steers the program")
 	}
-	return assumes, nil
+	return seen
 }
 
 // Stuck implements [model.Model]. A step that does not end is an error of its own

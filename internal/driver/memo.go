@@ -22,6 +22,7 @@ type memo struct {
 	expanded atomic.Int64 // transitions that the search has asked for
 	checked  int          // runs that were repeated to see whether they end alike
 	broken   bool         // some step has ended in an error
+	observed model.Observation
 
 	varying atomic.Pointer[string] // is set once two runs of a schedule differ: to words for how, or ""
 	noted   atomic.Bool            // the search has been given a step that says so
@@ -107,6 +108,12 @@ func (m *memo) pathTo(n *node) *path {
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
 	return n.path
+}
+
+func (m *memo) observation() model.Observation {
+	m.mutex.RLock()
+	defer m.mutex.RUnlock()
+	return m.observed
 }
 
 func (m *memo) start() *edge {
@@ -263,10 +270,12 @@ func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge
 		}
 		step.Picks, m.steps[key] = picks, step
 	}
+	m.observed.MayStall = m.observed.MayStall || r.MayStall
+	m.observed.Uses |= r.Uses
 	to := m.nodes[id]
 	if to == nil {
-		state := model.State{ID: id, Moves: len(r.Moves), Held: r.Held}
-		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: r.Outcome, path: by}
+		state := model.State{ID: id, Moves: len(r.Moves), TimerWaiting: r.Held}
+		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: model.Outcome(r.Outcome), path: by}
 		if r.Edit != nil {
 			to.edit, to.state.Moves = r.Edit, r.Edit.before.state.Moves+len(r.Edit.Added)-len(r.Edit.Removed)
 		}

@@ -27,8 +27,9 @@ func newPool(ctx context.Context, config Config) *pool {
 // take gives a learner a process of its own: one that no learner of its mode uses, or else a new one.
 func (p *pool) take(user *learner) (*process, error) {
 	p.mutex.Lock()
+	p.endVaried(user.program.env)
 	for _, free := range p.processes {
-		if free.user == nil || free.user.program != user.program {
+		if slices.Equal(free.env, user.program.env) && (free.user == nil || free.user.program != user.program) {
 			free.user = user
 			p.mutex.Unlock()
 			return free, nil
@@ -37,6 +38,18 @@ func (p *pool) take(user *learner) (*process, error) {
 	p.mutex.Unlock()
 	started, _, err := p.launch(user)
 	return started, err
+}
+
+// endVaried ends the processes that were started for another variation. The caller holds the mutex.
+func (p *pool) endVaried(wanted []string) {
+	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool {
+		unwanted := len(other.env) > 0 && !slices.Equal(other.env, wanted)
+		if unwanted {
+			other.kill()
+			other.user = nil
+		}
+		return unwanted
+	})
 }
 
 // launch starts a process, has it open the program, and returns its reply.
@@ -72,11 +85,18 @@ func (p *pool) start(user *learner) (_ *process, err error) {
 	if err := context.Cause(p.ctx); err != nil {
 		return nil, err
 	}
-	started := p.config.Spares.take(p.config.File)
+	var env []string
+	if user != nil {
+		env = user.program.env
+	}
+	var started *process
+	if len(env) == 0 {
+		started = p.config.Spares.take(p.config.File)
+	}
 	if started != nil {
 		started.ctx, started.config, started.mode = p.ctx, &p.config, nil
 		started.child.Bind(p.ctx)
-	} else if started, err = startProcess(p.ctx, &p.config); err != nil {
+	} else if started, err = startProcess(p.ctx, &p.config, env); err != nil {
 		return nil, err
 	}
 	started.user, p.processes = user, append(p.processes, started)
@@ -94,6 +114,7 @@ func (p *pool) discard(broken *process) {
 func (p *pool) close() {
 	if p.ctx.Err() == nil {
 		p.mutex.Lock()
+		p.endVaried(nil)
 		p.processes = slices.DeleteFunc(p.processes, func(idle *process) bool { return p.config.Spares.keep(p.config.File, idle) })
 		p.mutex.Unlock()
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 type process struct {
 	ctx      context.Context
 	config   *Config
+	env      []string // beyond that of the config
 	command  *exec.Cmd
 	child    *child.Process
 	requests *json.Encoder
@@ -31,9 +33,9 @@ type process struct {
 	mode   *mode    // the last that it was sent
 }
 
-func startProcess(ctx context.Context, c *Config) (*process, error) {
-	p := &process{ctx: ctx, config: c, command: exec.Command(c.Command[0], c.Command[1:]...)}
-	p.command.Env, p.command.Stderr = append(os.Environ(), c.Env...), &p.stderr
+func startProcess(ctx context.Context, c *Config, env []string) (*process, error) {
+	p := &process{ctx: ctx, config: c, env: env, command: exec.Command(c.Command[0], c.Command[1:]...)}
+	p.command.Env, p.command.Stderr = slices.Concat(os.Environ(), c.Env, env), &p.stderr
 	stdin, err := p.command.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/ravel/ravel/internal/model"
 )
@@ -37,6 +38,9 @@ type mode struct {
 	Clocked   bool `json:"clocked"`
 	Lines     bool `json:"lines"`
 	Check     bool `json:"check"`
+
+	MaxStall  time.Duration   `json:"maxStall"`
+	Variation model.Variation `json:"variation"`
 }
 
 type starting struct {
@@ -59,23 +63,37 @@ type reply struct {
 	Strayed bool   `json:"strayed"`
 
 	Params []parameter `json:"params"`
-	model.Traits
-	Unrepeatable string       `json:"unrepeatable"`
-	Skipped      string       `json:"skipped"`
-	Tests        []ListedTest `json:"tests"`
+	model.Capabilities
+	Assumes         []string         `json:"assumes"`
+	AssumptionOrder []string         `json:"assumptionOrder"`
+	Advice          []string         `json:"advice"`
+	Own             model.OwnOptions `json:"own"`
+	Unrepeatable    string           `json:"unrepeatable"`
+	Skipped         string           `json:"skipped"`
+	Tests           []ListedTest     `json:"tests"`
 
 	Ask *model.Pick `json:"ask"`
 
-	ID      uint64          `json:"id"`
-	Partial bool            `json:"partial"`
-	Moves   []string        `json:"moves"`
-	Edit    *moveEdit       `json:"edit"`
-	Held    bool            `json:"held"`
-	Outcome model.Outcome   `json:"outcome"`
-	Ample   *int            `json:"ample"`
-	Next    *int            `json:"next"`
-	Elapsed int64           `json:"elapsed"`
-	Step    json.RawMessage `json:"step"` // decoded once for all transitions that share it
+	ID       uint64          `json:"id"`
+	Partial  bool            `json:"partial"`
+	Moves    []string        `json:"moves"`
+	Edit     *moveEdit       `json:"edit"`
+	Held     bool            `json:"held"`
+	Outcome  outcome         `json:"outcome"`
+	MayStall bool            `json:"mayStall"`
+	Uses     model.Varied    `json:"uses"`
+	Ample    *int            `json:"ample"`
+	Next     *int            `json:"next"`
+	Elapsed  int64           `json:"elapsed"`
+	Step     json.RawMessage `json:"step"` // decoded once for all transitions that share it
+}
+
+// An outcome is a [model.Outcome] of which every field is sent.
+type outcome struct {
+	Kind  model.OutcomeKind `json:"kind"`
+	Value string            `json:"value"`
+	Cause model.Cause       `json:"cause"`
+	Stall time.Duration     `json:"stall"`
 }
 
 type parameter struct {

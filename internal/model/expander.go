@@ -11,7 +11,7 @@ type Expander interface {
 	Start() ([]uint32, error)
 	// Apply appends to dst the snapshot that a transition's delta makes of its source's.
 	Apply(dst, snapshot, delta []uint32) []uint32
-	// Peek returns a snapshot's Moves, Held, Idle and Holds. It is quick, as a
+	// Peek returns a snapshot's Moves, TimerWaiting, Idle and Holds. It is quick, as a
 	// search that is cut short asks it of every state it has not expanded.
 	Peek(snapshot []uint32) (State, error)
 	// Expand adds the transitions from a snapshot to a list, in an order that depends
@@ -33,7 +33,7 @@ type Scope uint8
 const (
 	AllMoves     Scope = iota // every open move
 	ReducedMoves              // a subset that keeps every verdict and outcome, or all
-	HeldMove                  // only the timer that State.Held tells of
+	HeldMove                  // only the timer that State.TimerWaiting tells of
 )
 
 // Transitions is the list that Expand adds to.

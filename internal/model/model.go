@@ -8,6 +8,7 @@ package model
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // A Program is set-up plus tasks, with named parameters.
@@ -35,9 +36,6 @@ type Preparer interface {
 	Prepare(Settings) error
 }
 
-// A SelfConfigured program may have [OwnOptions], so it is opened before a search settles on its own.
-type SelfConfigured interface{ HasOwnOptions() bool }
-
 // OwnOptions are those that a test sets for itself. They override the user's.
 type OwnOptions struct {
 	Order   string `json:"order"`   // "any", "fifo" or not set
@@ -60,6 +58,9 @@ type Settings struct {
 	Check     bool              // fill in State.Holds
 	Live      bool              // take no shortcut: run the user's code for every step
 	Lines     bool              // fill in Step.Where and Task.Where; implies Live
+
+	MaxStall  time.Duration // the longest stall to offer, or 0 for none; see stall.go
+	Variation Variation
 
 	// MaxStates, if not 0, is the most states that the search will ask for. It
 	// bounds work that a model does in advance.
@@ -93,21 +94,6 @@ type Model interface {
 	Close()
 }
 
-// A Reopener is a model that is costly to open, and can pass its processes on.
-type Reopener interface {
-	// Reopen returns the same program, with the same parameters and context, under
-	// other settings. Machines of the two models never work at the same time, and
-	// both models are closed together.
-	Reopen(Settings) (Model, error)
-}
-
-// A Memoised model takes its program's word that a step which it has run once would
-// do the same again. Its live machines run the code for every step, and have the
-// same ids as the others if that word is true.
-type Memoised interface {
-	NewLiveMachine() (LiveMachine, error)
-}
-
 // A LiveMachine can save the time of its guards and properties, on steps that it has taken before.
 type LiveMachine interface {
 	Machine
@@ -122,26 +108,12 @@ type Info struct {
 	Entry      string     // the function to start at, if the user named one
 	Args       []Arg      // every parameter, in declared order
 	Properties []Property // at most 64
-	Traits
-}
+	Capabilities
 
-// Traits say what a search may do with a program, and what a report must say of it.
-type Traits struct {
-	Mergeable bool `json:"mergeable"` // states with equal ids have equal futures
-	Jumps     bool `json:"jumps"`     // machines can jump to a state: they implement Expander
-	Serial    bool `json:"serial"`    // only one machine may work at a time
-	MustEnd   bool `json:"mustEnd"`   // a state from which no end can be reached is a liveness failure
-
-	// FIFORuntime names what runs the program outside ravel, if that takes tasks
-	// first in, first out. It starts a sentence.
-	FIFORuntime string   `json:"fifoRuntime"`
-	Assumes     []string `json:"assumes"` // what every proof rests on, the riskiest first; each completes "assuming that ..."
-	Advice      []string `json:"advice"`  // how to make a state space of this kind of program smaller
-
+	Notes []Note // those that hold for every search of the program
+	Own   OwnOptions
 	// AssumptionOrder ranks the assumptions that steps bring by their first words, the riskiest first.
-	AssumptionOrder []string `json:"assumptionOrder"`
-
-	Own OwnOptions `json:"own"`
+	AssumptionOrder []string
 }
 
 // A Property is a named condition on states.
@@ -177,12 +149,12 @@ func (k PropertyKind) IsLiveness() bool { return k == Eventually || k == LeadsTo
 type State struct {
 	ID    uint64 // a hash of the content
 	Moves int    // open moves; 0 at an end
-	Held  bool   // a timer waits for the runnable tasks; on a fair cycle it is move number Moves
 	Idle  bool   // only rules can move, so this is an end if none changes anything
 	Holds uint64 // bit i is set if Properties[i] is true here
 
-	Unsure  bool // the last step may have changed what the id does not show
-	Reduced bool // Expand has left out some of its moves
+	TimerWaiting bool // a timer waits for the runnable tasks; on a fair cycle it is move number Moves
+	Unsure       bool // the last step may have changed what the id does not show
+	Reduced      bool // Expand has left out some of its moves
 }
 
 // A Machine runs one schedule at a time. It is used by one goroutine at a time.

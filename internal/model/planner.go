@@ -23,18 +23,10 @@ type Planner interface {
 	Cost() int
 }
 
-// An Observer is a model that can tell what its runs so far have relied on, so that a
-// search need not put their steps into words.
-type Observer interface {
-	// Observed returns what a proof would assume, and why there can be none. Runs that
-	// reached a limit on steps are among the reasons only if the search was cut short.
-	Observed(cut bool) (assumes, caveats []string)
-}
-
-// ClockPlace is the actor of a [Planner]'s clock.
+// ClockPlace is the actor of the clock, in a program outside this binary.
 const ClockPlace = "clock"
 
-// RacePrefix starts the value of a failed outcome that is a data race.
+// RacePrefix starts the value of an outcome whose cause is Race.
 const RacePrefix = "data race: "
 
 // Prefix returns some choices as the prefix of a plan.

@@ -48,7 +48,7 @@ func (r *Run) Step(move int, pick Picker) error {
 	}
 	if move == from.Moves {
 		r.seen = nil
-	} else if from.Held {
+	} else if from.TimerWaiting {
 		r.moved[r.Machine.Actor(move)] = r.Steps
 	}
 	if err := r.Machine.Step(move, pick); err != nil {
@@ -60,7 +60,7 @@ func (r *Run) Step(move int, pick Picker) error {
 
 func (r *Run) arrive(s *State) {
 	r.open = s.Moves
-	if !s.Held {
+	if !s.TimerWaiting {
 		r.seen = nil
 		return
 	}

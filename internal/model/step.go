@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // A Choice is the choices of one step.
 type Choice struct {
 	// Actor tells the moves of a state apart, and is the same in every schedule.
@@ -53,6 +55,8 @@ type Step struct {
 	Vars   []Var     `json:"vars,omitempty"`   // each variable that was made or changed, as it is afterwards
 	Caveat string    `json:"caveat,omitempty"` // why a search that takes this step is not complete, with the line
 
+	Stall *Stall `json:"stall,omitempty"` // set if the clock overtakes tasks in this step
+
 	// Traceback is set on the step that ends a failed run, if the language has
 	// tracebacks: the user's own lines, outermost first, ready to print.
 	Traceback []string `json:"traceback,omitempty"`
@@ -61,7 +65,7 @@ type Step struct {
 	// Apart names something in the next state that was not understood, such as "a
 	// weakref.ReferenceType". That state is merged with no other.
 	Apart string `json:"apart,omitempty"`
-	// Assumes lists what a proof rests on if its search took this step. See [Traits].
+	// Assumes lists what a proof rests on if its search took this step. See [Assumption].
 	Assumes []string `json:"assumes,omitempty"`
 	// Hints are printed with a clean verdict if the search took this step, unless
 	// it also took one that has them among its WithdrawnHints.
@@ -129,7 +133,25 @@ type Var struct {
 type Outcome struct {
 	Kind  OutcomeKind `json:"kind"`
 	Value string      `json:"value"`
+
+	// These go into a verdict, and are not saved with a graph.
+	Cause Cause         `json:"-"`
+	Stall time.Duration `json:"-"` // the length of the run's stall, or 0 if it had none
 }
+
+// Cause says more exactly why a run has failed or deadlocked. A machine need not tell.
+type Cause string
+
+// The causes. A Deadlock that has one has a whole sentence for its value.
+const (
+	// Assertion is a test that failed by its own word, which includes one that gave up with
+	// FailNow, whatever it then leaked. It is the only failure that a long stall excuses.
+	Assertion Cause = "assertion"
+	Panic     Cause = "panic" // Failed: also a fatal error, or an exception that nobody retrieves
+	Race      Cause = "race"  // Failed
+	Leak      Cause = "leak"  // Deadlock: the test has returned, and some task never will
+	Stuck     Cause = "stuck" // Deadlock: the test never moves again, though other tasks go on
+)
 
 // OutcomeKind is the way in which a run ended.
 type OutcomeKind string

@@ -39,7 +39,7 @@ func TestComponentsAndHeldCycles(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		table := randomTable(r, false)
 		still := func(from uint32, e Edge) bool {
-			return table.States[from].Held && table.Steps[e.Step].Kind != model.ClockActor
+			return table.States[from].TimerWaiting && table.Steps[e.Step].Kind != model.ClockActor
 		}
 		d := hops(table, still)
 		component, count := table.Components(still)
@@ -61,7 +61,7 @@ func TestComponentsAndHeldCycles(t *testing.T) {
 			if d[a][a] < far && !fair && !fired {
 				unfair++
 			}
-			if fair || fired && table.States[a].Held {
+			if fair || fired && table.States[a].TimerWaiting {
 				onCycles = append(onCycles, uint32(a))
 			}
 		}
@@ -142,8 +142,8 @@ func TestUntaken(t *testing.T) {
 		"one actor twice":     {State{Moves: 3}, []model.Step{taskStep(1), taskStep(2), taskStep(1)}, 1},
 		"values of a choice":  {State{Moves: 2}, []model.Step{taskStep(1, die(4)), taskStep(1, die(0)), taskStep(1, die(4))}, 5},
 		"a wide draw":         {State{Moves: 1}, []model.Step{taskStep(1, model.Pick{Of: 99, Wide: true})}, 1},
-		"a held timer":        {State{Moves: 1, Held: true}, []model.Step{taskStep(1)}, 1},
-		"a held timer, fired": {State{Moves: 1, Held: true}, []model.Step{taskStep(1), clockStep}, 0},
+		"a held timer":        {State{Moves: 1, TimerWaiting: true}, []model.Step{taskStep(1)}, 1},
+		"a held timer, fired": {State{Moves: 1, TimerWaiting: true}, []model.Step{taskStep(1), clockStep}, 0},
 	} {
 		s := newTestTable().state(test.state)
 		for _, step := range test.loops {
@@ -230,7 +230,7 @@ func TestLongChains(t *testing.T) {
 func testChain(t *testing.T, n int) {
 	table := chain(n, 1)
 	for s := range table.States {
-		table.States[s].Held = true
+		table.States[s].TimerWaiting = true
 	}
 	_, components := table.Components(nil)
 	tasks := table.ShortestPaths().Contents(uint32(n - 1)).Tasks

@@ -79,7 +79,7 @@ func (c *componentSearch) leave(v visit) {
 
 // KeepsTimerHeld reports whether an edge leaves a state that has a held timer without firing it.
 func (t *Table) KeepsTimerHeld(from uint32, e Edge) bool {
-	return t.States[from].Held && t.Steps[e.Step].Kind != model.ClockActor
+	return t.States[from].TimerWaiting && t.Steps[e.Step].Kind != model.ClockActor
 }
 
 // StatesOnHeldCycles returns, in rising order, the states whose held timer may fire: those
@@ -87,7 +87,7 @@ func (t *Table) KeepsTimerHeld(from uint32, e Edge) bool {
 // there does. Each has one more move than State.Moves. A state whose timer was seen to
 // fire is among them, even if the graph lacks some of its other moves.
 func (t *Table) StatesOnHeldCycles() (onCycles []uint32) {
-	if !slices.ContainsFunc(t.States, func(s State) bool { return s.Held }) {
+	if !slices.ContainsFunc(t.States, func(s State) bool { return s.TimerWaiting }) {
 		return nil
 	}
 	component, _ := t.Components(t.KeepsTimerHeld)
@@ -96,7 +96,7 @@ func (t *Table) StatesOnHeldCycles() (onCycles []uint32) {
 		stays := func(e Edge) bool { return component[e.To] == component[s] && t.KeepsTimerHeld(s, e) }
 		fires := func(e Edge) bool { return !t.KeepsTimerHeld(s, e) }
 		switch out := t.Out(s); {
-		case !t.States[s].Held:
+		case !t.States[s].TimerWaiting:
 		case slices.ContainsFunc(out, fires):
 			onCycles = append(onCycles, s)
 		case slices.ContainsFunc(out, stays):

@@ -17,7 +17,7 @@ func tableWithFailures(r *rapid.T) *Table {
 	t := randomTable(r, rapid.Bool().Draw(r, "acyclic"))
 	t.Outcomes[len(t.Outcomes)-1].Kind = model.Failed
 	for s := range t.States {
-		t.States[s].Held = false
+		t.States[s].TimerWaiting = false
 	}
 	if rapid.IntRange(0, 3).Draw(r, "incomplete") == 3 {
 		t.States[rapid.IntRange(0, len(t.States)-1).Draw(r, "open")].Moves++

@@ -60,7 +60,7 @@ func randomTable(r *rapid.T, acyclic bool) *Table {
 			target = rapid.IntRange(from+1, n+leaves-1)
 		}
 		moves := rapid.IntRange(0, 2).Draw(r, "moves")
-		s.state(State{Held: !acyclic && rapid.Bool().Draw(r, "held")})
+		s.state(State{TimerWaiting: !acyclic && rapid.Bool().Draw(r, "held")})
 		for move := range moves {
 			switch to := target.Draw(r, "to"); rapid.IntRange(0, 3).Draw(r, "kind") {
 			case 0:

@@ -56,10 +56,10 @@ type Mark struct {
 
 // A State is a node of the graph.
 type State struct {
-	ID    uint64
-	Moves uint32 // how many tasks, rules and timers can move, apart from a held timer
-	End   uint32 // 1 + the index of its outcome, or 0 if no run ends here
-	Held  bool   // a timer waits for the runnable tasks; it is one more move if the state is among [Table.StatesOnHeldCycles]
+	ID           uint64
+	Moves        uint32 // how many tasks, rules and timers can move, apart from a held timer
+	End          uint32 // 1 + the index of its outcome, or 0 if no run ends here
+	TimerWaiting bool   // a timer waits for the runnable tasks; it is one more move if the state is among [Table.StatesOnHeldCycles]
 }
 
 // An Edge is a transition.

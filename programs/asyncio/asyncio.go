@@ -25,6 +25,3 @@ type Program struct {
 func (p Program) Open(settings model.Settings) (model.Model, error) {
 	return python.Program(p).Open(settings)
 }
-
-// HasOwnOptions is called by package explore. It reports whether the program is a test.
-func (p Program) HasOwnOptions() bool { return python.Program(p).HasOwnOptions() }

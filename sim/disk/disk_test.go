@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
 	"github.com/ravel/ravel/sim/internal/simtest"
@@ -122,7 +123,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 
 func TestTheBudgetIsAssumed(t *testing.T) {
 	p := simtest.Program(using(disk.Config{Errors: sim.Risk{Budget: 2}}, func(*sim.Task, disk.Disk) any { return nil }))
-	if got := simtest.Open(t, p).Info().Assumes; got[len(got)-1] != "disk fails at most 2 of its calls with an I/O error" {
+	if got := model.Texts(simtest.Open(t, p).Info().Notes, model.Assumption); got[len(got)-1] != "disk fails at most 2 of its calls with an I/O error" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/internal/simtest"
 	"github.com/ravel/ravel/sim/network"
@@ -121,7 +122,7 @@ func TestBudgetsAreAssumed(t *testing.T) {
 		"the network has no faults": {},
 		"the network loses at most 1 message, splits at most 2 times, and has no other faults": {Loss: once, Partition: twice},
 	} {
-		if got := simtest.Open(t, simtest.Program(sending(config))).Info().Assumes; got[len(got)-1] != want {
+		if got := model.Texts(simtest.Open(t, simtest.Program(sending(config))).Info().Notes, model.Assumption); got[len(got)-1] != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

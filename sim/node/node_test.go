@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/disk"
 	"github.com/ravel/ravel/sim/internal/simtest"
@@ -94,7 +95,7 @@ func TestACrashLosesMemoryAndUnsyncedData(t *testing.T) {
 
 func TestTheBudgetIsAssumed(t *testing.T) {
 	p := simtest.Program(twoSteps(node.Config{Crashes: sim.Risk{Budget: 2}}))
-	if got := simtest.Open(t, p).Info().Assumes; got[len(got)-1] != "n crashes at most 2 times of its own accord" {
+	if got := model.Texts(simtest.Open(t, p).Info().Notes, model.Assumption); got[len(got)-1] != "n crashes at most 2 times of its own accord" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -42,7 +42,7 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 	err = session.With(o.Mode, func(space *search.Space) error {
 		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
 		c := &checker{space: space, judge: newJudge(space.Info.Properties), result: result}
-		space.Judge, c.judge.worded = c.judge, space.Plans()
+		space.Judge = c.judge
 		space.Outlines = !o.KeepGraph
 		return work(c)
 	})

@@ -30,7 +30,6 @@ func endless() search.Violation {
 type judge struct {
 	properties []model.Property
 	of         [model.PropertyKinds]uint64 // by kind: the bits of the properties
-	worded     bool                        // outcomes tell of races and leaks in their own words, as those of planners do
 }
 
 func newJudge(properties []model.Property) *judge {
@@ -44,13 +43,13 @@ func newJudge(properties []model.Property) *judge {
 // State implements [search.Judge].
 func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
 	switch {
-	case end.Kind == model.Failed && j.worded && strings.HasPrefix(end.Value, model.RacePrefix):
+	case end.Cause == model.Race:
 		return search.Violation{Kind: Race, Message: strings.TrimPrefix(end.Value, model.RacePrefix)}
 	case end.Kind == model.Failed:
 		return search.Violation{Kind: Failed, Message: end.Value}
 	case j.of[model.Always]&^holds != 0:
 		return j.unmet(model.Always, holds)
-	case end.Kind == model.Deadlock && end.Value != "" && j.worded:
+	case end.Kind == model.Deadlock && end.Cause != "":
 		return search.Violation{Kind: Deadlock, Message: end.Value}
 	case end.Kind == model.Deadlock && end.Value != "":
 		return search.Violation{Kind: Deadlock, Message: "nothing can move, after " + end.Value}

@@ -37,7 +37,7 @@ func along(t *table.Table, broke search.Violation, keep func(uint32, table.Edge)
 	take := func(edges []uint32) {
 		for _, e := range edges {
 			var round []uint32
-			if t.States[at].Held && !t.KeepsTimerHeld(at, t.Edges[e]) {
+			if t.States[at].TimerWaiting && !t.KeepsTimerHeld(at, t.Edges[e]) {
 				tasks := held().actorsAt(at)
 				maps.DeleteFunc(tasks, func(actor string, _ bool) bool { return !model.HoldsClock(actor) || held().isStepOf(t.Edges[e], actor) })
 				round = held().tour(at, tasks, held().isStepOf)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
@@ -53,7 +52,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 		r.Limit, r.States = "", max(r.States, len(found.Choices)+1) // a sample counts no states
 		return c.shrinkPlanned(found)
 	}
-	if slices.ContainsFunc(r.Scope.Assumes, func(s string) bool { return strings.Contains(s, "--timers exact") }) {
+	if r.Info.Observe().MayStall && !r.Options.Mode.AnyTimers {
 		c.sampleEarlyTimers()
 	}
 	if r.Options.KeepGraph && c.space.Session().StoppedBy() == "" {
@@ -67,7 +66,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 
 func (c *checker) noteObserved() {
 	assumes, caveats := c.space.Observed(c.result.Limit != "")
-	c.result.Scope.Assumes, c.result.Caveats = slices.Concat(assumes, c.result.Info.Assumes), caveats
+	c.result.Scope.Assumes, c.result.Caveats = slices.Concat(assumes, model.Texts(c.result.Info.Notes, model.Assumption)), append(caveats, model.Texts(c.result.Info.Notes, model.Caveat)...)
 	c.result.Scope.Deadlocks = true
 }
 
@@ -157,7 +156,7 @@ func (c *checker) sampleEarlyTimers() {
 type lenientJudge struct{ *judge }
 
 func (j lenientJudge) State(holds uint64, end *model.Outcome) search.Violation {
-	if broke := j.judge.State(holds, end); broke.Kind != Failed || strings.HasPrefix(broke.Message, "panic: ") {
+	if broke := j.judge.State(holds, end); broke.Kind != Failed || end.Cause == model.Panic {
 		return broke
 	}
 	return search.Violation{}

@@ -34,7 +34,7 @@ func (r *Result) noteScope(t *table.Table) {
 		note(&t.Steps[i])
 	}
 	s.Hints = slices.DeleteFunc(s.Hints, func(hint string) bool { return slices.Contains(withdrawn, hint) })
-	s.Assumes = appendNew(s.Assumes, r.Info.Assumes)
+	s.Assumes = appendNew(s.Assumes, model.Texts(r.Info.Notes, model.Assumption))
 	rank := func(assumption string) uint { // one that is not listed comes last
 		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
 	}

@@ -98,7 +98,7 @@ type loopReplayer struct {
 func (l *loopReplayer) Move(run *model.Run) int {
 	if state := run.Machine.State(); l.Next >= l.from && l.Next < len(l.Choices) {
 		var able []string
-		for move := 0; move < state.Moves || move == state.Moves && state.Held; move++ {
+		for move := 0; move < state.Moves || move == state.Moves && state.TimerWaiting; move++ {
 			able = append(able, run.Machine.Actor(move))
 		}
 		if l.Next == l.from {

@@ -122,7 +122,7 @@ func (w *writer) advice() (tips []string) {
 	}
 	if w.r.Limit != "" && w.r.Limit != table.Interrupt {
 		tips = append(tips, "raise --"+string(w.r.Limit), "make the program smaller: fewer tasks, rounds, values or faults")
-		tips = append(tips, w.r.Info.Advice...)
+		tips = append(tips, model.Texts(w.r.Info.Notes, model.Advice)...)
 	}
 	if w.r.Limit == "" && len(w.r.Scope.Holding) < len(w.r.Info.Properties) {
 		return nil // sampling judges no more than this search did

@@ -36,7 +36,7 @@ func JSON(r *check.Result) ([]byte, error) {
 	}
 	assumes := r.Scope.Assumes
 	if assumes == nil {
-		assumes = r.Info.Assumes
+		assumes = model.Texts(r.Info.Notes, model.Assumption)
 	}
 	var limit *table.Limit
 	if r.Limit != "" {

@@ -36,7 +36,7 @@ func (k *countSink) beginLevel(first uint32, size int) {
 func (k *countSink) add(number uint32, v *visit, arcs []arc) bool {
 	f := &k.figures
 	f.Transitions += len(arcs)
-	k.held = k.held || v.state.Held
+	k.held = k.held || v.state.TimerWaiting
 	switch {
 	case v.unexpanded:
 		f.Unexplored += v.state.Moves

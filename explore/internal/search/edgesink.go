@@ -32,7 +32,7 @@ func (k *edgeSink) beginLevel(uint32, int) {}
 
 func (k *edgeSink) add(number uint32, v *visit, arcs []arc) bool {
 	state := k.states.at(number)
-	state.Moves, state.Held = uint32(v.state.Moves), v.state.Held
+	state.Moves, state.TimerWaiting = uint32(v.state.Moves), v.state.TimerWaiting
 	for i := range arcs {
 		a := &arcs[i]
 		if int(a.Target) == k.states.len {

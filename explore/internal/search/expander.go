@@ -136,7 +136,7 @@ func (w *expander) visit(v *visit) (err error) {
 	v.state = *w.machine.State()
 	s, arcs := &v.state, list.List[w.firstArc:]
 	switch {
-	case s.Held && (b.spinning[s.ID] || s.Moves == 1 && slices.ContainsFunc(arcs, func(a arc) bool { return a.To == s.ID })):
+	case s.TimerWaiting && (b.spinning[s.ID] || s.Moves == 1 && slices.ContainsFunc(arcs, func(a arc) bool { return a.To == s.ID })):
 		return w.jumper.Expand(v.snapshot, model.HeldMove, list)
 	case s.Moves == 0 || s.Idle && !list.Caveat && !slices.ContainsFunc(arcs, func(a arc) bool { return a.To != s.ID }):
 		v.outcome, err = w.machine.Outcome()

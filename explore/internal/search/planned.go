@@ -6,17 +6,18 @@ import (
 )
 
 // Plans reports whether the program runs whole schedules at a time. See [model.Planner].
-func (s *Space) Plans() bool {
-	_, plans := s.runners.list[0].(model.Planner)
-	return plans
-}
+func (s *Space) Plans() bool { return s.Info.Plans }
 
 // Observed returns what the runs so far have relied on, if the model can tell.
 func (s *Space) Observed(cut bool) (assumes, caveats []string) {
-	if o, ok := s.model.(model.Observer); ok {
-		return o.Observed(cut)
+	if s.Info.Observe == nil {
+		return nil, nil
 	}
-	return nil, nil
+	notes := s.Info.Observe().Notes
+	if cut {
+		caveats = model.Texts(notes, model.CutCaveat)
+	}
+	return model.Texts(notes, model.Assumption), append(caveats, model.Texts(notes, model.Caveat)...)
 }
 
 // A plannable strategy can tell a [model.Planner] in advance what it will do.

@@ -64,8 +64,8 @@ func (r *reduction) accepts(b *Breadth) (bool, error) {
 // loopsWithTimer reports whether tasks can go round a cycle in which the clock stands still, and a timer is pending at some point.
 func loopsWithTimer(t *table.Table) bool {
 	ticks := func(e table.Edge) bool { return t.Steps[e.Step].Kind == model.ClockActor }
-	pending := func(s uint32) bool { return t.States[s].Held || slices.ContainsFunc(t.Out(s), ticks) }
-	hasTimers := slices.ContainsFunc(t.States, func(s table.State) bool { return s.Held }) ||
+	pending := func(s uint32) bool { return t.States[s].TimerWaiting || slices.ContainsFunc(t.Out(s), ticks) }
+	hasTimers := slices.ContainsFunc(t.States, func(s table.State) bool { return s.TimerWaiting }) ||
 		slices.ContainsFunc(t.Steps, func(s model.Step) bool { return s.Kind == model.ClockActor })
 	if !hasTimers {
 		return false

@@ -23,7 +23,7 @@ func (r *Replayer) Move(run *model.Run) int {
 
 // MoveOn is Move for a bare machine, on which a held timer may always fire.
 func (r *Replayer) MoveOn(m model.Machine) int {
-	if s := m.State(); s.Held {
+	if s := m.State(); s.TimerWaiting {
 		return r.moveAmong(m, s.Moves+1)
 	}
 	return r.moveAmong(m, m.State().Moves)

@@ -38,7 +38,7 @@ type takenStep struct {
 }
 
 func (t takenStep) state() table.State {
-	return table.State{ID: t.id, Moves: t.moves / 2, Held: t.moves%2 == 1}
+	return table.State{ID: t.id, Moves: t.moves / 2, TimerWaiting: t.moves%2 == 1}
 }
 
 // An End is how a run ended. A run has no outcome if it stopped at a violation,
@@ -134,7 +134,7 @@ func (r *Runner) breaks(end *End) bool {
 func (r *Runner) note() {
 	s := r.Run.Machine.State()
 	t := takenStep{id: s.ID, step: r.labels.last(r.Run.Machine), moves: uint32(s.Moves) * 2}
-	if s.Held {
+	if s.TimerWaiting {
 		t.moves++
 	}
 	r.taken = append(r.taken, t)

@@ -32,9 +32,11 @@ type Session struct {
 	config Config
 	guard  *guard
 
-	clocked  bool        // the program was seen to read the clock
-	reusable model.Model // the first that was opened, if it is a [model.Reopener]
-	openErr  error       // why the program could not be opened for its own options
+	clocked    bool        // the program was seen to read the clock
+	reusable   model.Model // the first that was opened, if it can be reopened
+	unused     model.Model // was opened for its own options, in unusedMode
+	unusedMode Mode
+	openErr    error // why the program could not be opened for its own options
 
 	states atomic.Int64
 	seeds  atomic.Uint64
@@ -60,16 +62,15 @@ func (s *Session) StoppedBy() table.Limit { return s.guard.reason() }
 // OwnMode returns a mode with the order and timers that the program sets for itself, if any.
 // If the program cannot be opened, [Session.With] says why.
 func (s *Session) OwnMode(mode Mode) Mode {
-	if p, ok := s.config.Program.(model.SelfConfigured); !ok || !p.HasOwnOptions() {
+	m, err := s.open(mode)
+	if errors.Is(err, model.ErrClock) { // its set-up reads the clock
+		s.clocked = true
 		return mode
 	}
-	m, err := s.open(mode)
 	if s.openErr = err; err != nil {
 		return mode
 	}
-	if s.reusable == nil {
-		defer m.Close()
-	}
+	s.unused, s.unusedMode = m, mode
 	own := m.Info().Own
 	s.clocked = own.Clocked
 	mode.FIFO = own.Order == "fifo" || own.Order == "" && mode.FIFO
@@ -123,10 +124,17 @@ func (s *Session) open(mode Mode) (model.Model, error) {
 		MaxStates: s.config.Limits.MaxStates, Context: s.guard.ctx,
 	}
 	if s.reusable != nil {
-		return s.reusable.(model.Reopener).Reopen(settings)
+		return s.reusable.Info().Reopen(settings)
+	}
+	if m := s.unused; m != nil {
+		s.unused = nil
+		if mode == s.unusedMode && !s.clocked {
+			return m, nil
+		}
+		m.Close()
 	}
 	m, err := s.config.Program.Open(settings)
-	if _, reopens := m.(model.Reopener); reopens && err == nil {
+	if err == nil && m.Info().Reopen != nil {
 		s.reusable = m
 	}
 	return m, err

@@ -85,16 +85,16 @@ func (set *machineSet) of(worker int) (m model.Machine, err error) {
 // LiveMachine returns a machine that runs the program's code for every step, if the
 // space's own take the program's word for some steps. Otherwise it returns nil.
 func (s *Space) LiveMachine() (model.LiveMachine, error) {
-	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
-		return memoised.NewLiveMachine()
+	if s.Info.NewLiveMachine != nil && s.VisitsStates() {
+		return s.Info.NewLiveMachine()
 	}
 	return nil, nil
 }
 
 // RunLive makes all further whole runs use such machines.
 func (s *Space) RunLive() (err error) {
-	if memoised, ok := s.model.(model.Memoised); ok && s.VisitsStates() {
-		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), func() (model.Machine, error) { return memoised.NewLiveMachine() }}
+	if s.Info.NewLiveMachine != nil && s.VisitsStates() {
+		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), func() (model.Machine, error) { return s.Info.NewLiveMachine() }}
 		_, err = s.runners.of(0)
 	}
 	return err
@@ -117,5 +117,5 @@ func (s *Space) start() (model.Step, table.State, error) {
 		return model.Step{}, table.State{}, err
 	}
 	state := m.State()
-	return m.Describe(), table.State{ID: state.ID, Moves: uint32(state.Moves), Held: state.Held}, nil
+	return m.Describe(), table.State{ID: state.ID, Moves: uint32(state.Moves), TimerWaiting: state.TimerWaiting}, nil
 }

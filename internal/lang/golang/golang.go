@@ -51,21 +51,22 @@ func (p Program) Open(settings model.Settings) (model.Model, error) {
 		}
 	}
 	config := process.Config{Binary: p.built, Test: p.Test, AllowLeak: p.AllowLeak}
-	return host.Open(model.Info{Name: p.name(), External: true, Traits: p.traits()}, config, settings)
+	return host.Open(model.Info{Name: p.name(), External: true, Notes: p.notes()}, config, settings)
 }
 
-func (p Program) traits() model.Traits {
-	traits := model.Traits{Mergeable: true, Advice: []string{"check one subtest at a time, as PACKAGE::TestName/sub"}}
+func (p Program) notes() []model.Note {
+	var assumes []string
 	if !p.built.Race {
-		traits.Assumes = append(traits.Assumes, "there is no data race: Go's race detector needs cgo and a C compiler, and could not be built")
+		assumes = append(assumes, "there is no data race: Go's race detector needs cgo and a C compiler, and could not be built")
 	}
 	if p.AllowLeak != "" {
-		traits.Assumes = append(traits.Assumes, "goroutines whose function matches "+p.AllowLeak+" may outlive the test")
+		assumes = append(assumes, "goroutines whose function matches "+p.AllowLeak+" may outlive the test")
 	}
 	if p.Test != "" {
-		traits.Assumes = append(traits.Assumes, narrate.Grace())
+		assumes = append(assumes, narrate.Grace())
 	}
-	return traits
+	advice := model.Note{Kind: model.Advice, Text: "check one subtest at a time, as PACKAGE::TestName/sub"}
+	return append(model.Notes(model.Assumption, assumes...), advice)
 }
 
 func (p Program) find(ctx context.Context) (*build.Selection, error) {

@@ -47,11 +47,6 @@ func (t suiteTest) Prepare(settings model.Settings) error {
 	return err
 }
 
-func (suiteTest) HasOwnOptions() bool { return true }
-
-// HasOwnOptions is called by package explore. It reports whether the program is a test.
-func (p Program) HasOwnOptions() bool { return strings.Contains(p.Path, testSeparator) }
-
 // Tests is called by the command line. It lists the tests of a folder, of a file that has
 // tests and no entry, of a class, or of a function that has several sets of parameters.
 func (p Program) Tests(settings model.Settings) ([]model.Test, error) {

@@ -226,7 +226,7 @@ func (m *machine) findMoves() {
 	case len(m.tasks) == 0:
 		m.state.Moves++
 	default:
-		m.state.Held = true
+		m.state.TimerWaiting = true
 	}
 }
 

@@ -79,24 +79,29 @@ func (p *program) inspect() error {
 		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.declared.properties), maxProperties)
 	}
 	p.info = model.Info{Name: p.config.Name, Args: p.config.Args}
+	p.info.Slots = true
 	p.info.Mergeable, p.info.Jumps, p.info.Serial = p.isolated, p.memo != nil, !p.isolated
-	p.info.Advice = []string{"call Checkpoint in any loop that waits or retries, so that it comes back to the same state"}
+	note := func(kind model.NoteKind, texts ...string) {
+		p.info.Notes = append(p.info.Notes, model.Notes(kind, texts...)...)
+	}
+	note(model.Advice, "call Checkpoint in any loop that waits or retries, so that it comes back to the same state")
 	for _, d := range live.declared.properties {
 		p.info.Properties = append(p.info.Properties, *d.property)
 	}
 	if p.isolated && !p.settings.Live {
-		p.info.Assumes = []string{"tasks share state only through simulator objects, as the program declares"}
+		note(model.Assumption, "tasks share state only through simulator objects, as the program declares")
 	} else if !p.isolated {
-		p.info.Advice = append(p.info.Advice,
+		note(model.Advice,
 			"share state only through simulator objects and declare the program Isolated, so that each state is visited once")
 	}
-	p.info.Assumes = append(p.info.Assumes, live.declared.assumptions...)
+	note(model.Assumption, live.declared.assumptions...)
 	p.chooses = slices.ContainsFunc(live.last.calls, func(c call) bool { return c.op.kind == opPick })
 	p.reducible = !p.settings.FIFO && (len(live.tasks) > 0 || p.chooses)
 	p.judgesCycles = slices.ContainsFunc(p.info.Properties, func(p model.Property) bool { return p.Kind.IsLiveness() })
 	if p.memo == nil {
 		return nil
 	}
+	p.info.NewLiveMachine = p.newLiveMachine
 	if p.settings.Check {
 		p.caveat = distrustProperties(live)
 	}
@@ -147,9 +152,9 @@ func (p *program) Info() model.Info { return p.info }
 // NewMachine implements [model.Model].
 func (p *program) NewMachine() (model.Machine, error) { return p.keep(p.newMachine(p.memo)), nil }
 
-// NewLiveMachine returns a machine that runs the user's code for every step. Its states
+// newLiveMachine returns a machine that runs the user's code for every step. Its states
 // have the same ids as those of the other machines, if the program is as isolated as it declares.
-func (p *program) NewLiveMachine() (model.LiveMachine, error) { return p.keep(p.newMachine(nil)), nil }
+func (p *program) newLiveMachine() (model.LiveMachine, error) { return p.keep(p.newMachine(nil)), nil }
 
 // keep lists a machine for Close.
 func (p *program) keep(m *machine) *machine {

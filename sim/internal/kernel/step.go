@@ -19,7 +19,7 @@ func (m *machine) stepTask(task int32, pick model.Picker) {
 	at := &m.store.slots[task]
 	from := at.op
 	m.begin(from.actor, pick)
-	m.last.orderedByTime = m.state.Held
+	m.last.orderedByTime = m.state.TimerWaiting
 	if m.program.settings.FIFO {
 		m.queue.pop()
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -57,11 +56,10 @@ func Open(info model.Info, config process.Config, settings model.Settings) (_ mo
 	if s.program.Test {
 		s.program.Root = topTest(config.Test)
 	}
-	return (&Model{shared: s, config: config}).Reopen(settings)
+	return (&Model{shared: s, config: config}).reopen(settings)
 }
 
-// Reopen implements [model.Reopener].
-func (m *Model) Reopen(settings model.Settings) (model.Model, error) {
+func (m *Model) reopen(settings model.Settings) (model.Model, error) {
 	again := &Model{shared: m.shared, config: m.config, confirmed: map[model.Outcome]bool{}}
 	again.config.FIFO, again.config.AnyTimers = settings.FIFO, settings.AnyTimers
 	again.fresh.Store(settings.Lines)
@@ -69,7 +67,17 @@ func (m *Model) Reopen(settings model.Settings) (model.Model, error) {
 }
 
 // Info implements [model.Model].
-func (m *Model) Info() model.Info { return m.info }
+func (m *Model) Info() model.Info {
+	info := m.info
+	info.Capabilities = model.Capabilities{
+		Mergeable: true,
+		Plans:     true,
+		Tick:      time.Nanosecond,
+		Reopen:    m.reopen,
+		Observe:   m.observe,
+	}
+	return info
+}
 
 // NewMachine implements [model.Model].
 func (m *Model) NewMachine() (model.Machine, error) { return &machine{runner: runner{model: m}}, nil }
@@ -118,24 +126,25 @@ func (m *Model) keep(kept **string, where string) {
 	}
 }
 
-// Observed implements [model.Observer].
-func (m *Model) Observed(cut bool) (assumes, caveats []string) {
+// observe tells what the runs so far have relied on.
+func (m *Model) observe() (seen model.Observation) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if m.busy != nil && cut {
-		caveats = append(caveats, "runs that reach the limit on steps, as in the loop at "+*m.busy)
+	note := func(kind model.NoteKind, text string) { seen.Notes = append(seen.Notes, model.Notes(kind, text)...) }
+	if m.busy != nil {
+		note(model.CutCaveat, "runs that reach the limit on steps, as in the loop at "+*m.busy)
 	}
 	for kind, where := range m.notes {
 		if where != nil {
-			assumes = append(assumes, narrate.Assumption(wire.NoteKind(kind), *where))
-			caveats = append(caveats, narrate.Caveat(wire.NoteKind(kind), *where))
+			note(model.Assumption, narrate.Assumption(wire.NoteKind(kind), *where))
+			note(model.Caveat, narrate.Caveat(wire.NoteKind(kind), *where))
 		}
 	}
-	if m.notes[wire.SetTimer] != nil && m.config.AnyTimers {
-		assumes = append(assumes, "any timer may fire at any step (--timers any)")
-	} else if m.notes[wire.SetTimer] != nil {
-		assumes = append(assumes, fmt.Sprintf("a wait of over %v ends only once no goroutine can move (--timers exact)", time.Duration(wire.Instant)))
+	seen.MayStall = m.notes[wire.SetTimer] != nil
+	if seen.MayStall && m.config.AnyTimers {
+		note(model.Assumption, "any timer may fire at any step (--timers any)")
+	} else if seen.MayStall {
+		note(model.Assumption, fmt.Sprintf("a wait of over %v ends only once no goroutine can move (--timers exact)", time.Duration(wire.Instant)))
 	}
-	empty := func(s string) bool { return s == "" }
-	return slices.DeleteFunc(assumes, empty), slices.DeleteFunc(caveats, empty)
+	return seen
 }

@@ -21,16 +21,19 @@ func (n *Narrator) Outcome() model.Outcome {
 	switch run := n.run; run.End {
 	case wire.Returned:
 		return model.Outcome{Kind: model.Returned, Value: n.output()}
-	case wire.Failed, wire.Panicked:
-		return model.Outcome{Kind: model.Failed, Value: n.failure()}
+	case wire.Failed:
+		return model.Outcome{Kind: model.Failed, Cause: model.Assertion, Value: n.failure()}
+	case wire.Panicked:
+		return model.Outcome{Kind: model.Failed, Cause: model.Panic, Value: n.failure()}
 	case wire.Raced:
-		return model.Outcome{Kind: model.Failed, Value: model.RacePrefix + n.race()}
+		return model.Outcome{Kind: model.Failed, Cause: model.Race, Value: model.RacePrefix + n.race()}
 	case wire.Deadlock:
 		return model.Outcome{Kind: model.Deadlock}
 	case wire.Stalled:
-		return model.Outcome{Kind: model.Deadlock, Value: n.program.Root + " is stuck: other goroutines went on long after this, and it never moved"}
+		stuck := n.program.Root + " is stuck: other goroutines went on long after this, and it never moved"
+		return model.Outcome{Kind: model.Deadlock, Cause: model.Stuck, Value: stuck}
 	case wire.Leaked, wire.Lingered:
-		return model.Outcome{Kind: model.Deadlock, Value: n.leak()}
+		return model.Outcome{Kind: model.Deadlock, Cause: model.Leak, Value: n.leak()}
 	case wire.Cut:
 		return model.Outcome{Kind: model.Limit}
 	}

@@ -1,0 +1,26 @@
+package model
+
+import "time"
+
+// A Variation holds the values that differ between real runs, but that one search fixes. After
+// the search, a check samples other variations of what the program uses. A replay carries its
+// variation. A field that is zero stands for the value that the search fixes.
+type Variation struct {
+	Seed       uint64        `json:"seed"`       // for hashes, orders of maps and sets, pools, and cancelling of contexts
+	Processors int           `json:"processors"` // what the program is told
+	Phase      time.Duration `json:"phase"`      // is added to the time of day at which the clock starts; under a day
+	// Date is the day on which the clock starts, in days since 1970 in UTC. A check sets it to
+	// today. It is 0 for commands that draw graphs, and in replays from before it existed.
+	Date int64 `json:"date"`
+}
+
+// Varied is a set of the fields of a [Variation].
+type Varied uint8
+
+// The fields.
+const (
+	VariedSeed Varied = 1 << iota
+	VariedProcessors
+	VariedPhase
+	VariedDate
+)
