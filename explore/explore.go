@@ -68,7 +68,7 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 		}
 		return sample.Graph.Table(), nil
 	case space.Plans():
-		levels, err := space.NewLevels(space.Limits.MaxStates)
+		levels, err := space.NewReplayBFS(space.Limits.MaxStates)
 		if err == nil {
 			err = levels.Run()
 		}
@@ -79,13 +79,13 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 	case space.VisitsStates():
 		plan := space.FullPlan()
 		plan.CountOnly, space.Outlines = o.NoGraph, o.NoGraph
-		b, err := space.Breadth(plan)
+		b, err := space.BFS(plan)
 		if err != nil {
 			return nil, err
 		}
 		return b.Table, nil
 	}
-	tree, err := space.NewTree()
+	tree, err := space.NewDFS()
 	if err == nil {
 		err = tree.Run()
 	}

@@ -15,7 +15,7 @@ func Reduced(ctx context.Context, p Program, o Options) (*graph.Summary, error) 
 		err = s.With(o.mode(), func(space *search.Space) error {
 			plan := space.FullPlan()
 			plan.Scope = model.ReducedMoves
-			b, err := space.Breadth(plan)
+			b, err := space.BFS(plan)
 			if err == nil {
 				summary = new(table.As[graph.Graph](b.Table).Summary())
 			}
@@ -36,7 +36,7 @@ func JudgedGraph(ctx context.Context, p Program, o Options, reduced bool) (*tabl
 			if reduced {
 				plan.Scope = model.ReducedMoves
 			}
-			b, err := space.Breadth(plan)
+			b, err := space.BFS(plan)
 			if err == nil {
 				t = b.Table
 			}

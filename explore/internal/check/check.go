@@ -112,7 +112,7 @@ func (c *checker) check() error {
 		// Pictures show the full graph, or as much of it as they have a use for.
 		plan := c.space.FullPlan()
 		plan.MaxStates = min(plan.MaxStates, maxExtraStates)
-		b, err := c.space.Breadth(plan)
+		b, err := c.space.BFS(plan)
 		if err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (c *checker) decideBySeeds() (*table.Table, error) {
 const maxEdgesAfterStop = 1 << 20
 
 // conclude draws the conclusions of a breadth-first search.
-func (c *checker) conclude(b *search.Breadth) {
+func (c *checker) conclude(b *search.BFS) {
 	r, t := c.result, b.Table
 	r.Limit, r.Reduced, r.Found = t.Limit, len(b.Reduced) > 0, nil
 	c.cyclic, c.held = mayHaveCycle(t), b.Held
@@ -193,7 +193,7 @@ const probeSeeds = 1000
 
 func (c *checker) decideByTree() (*table.Table, error) {
 	r := c.result
-	tree, err := c.space.NewTree()
+	tree, err := c.space.NewDFS()
 	if err != nil {
 		return nil, err
 	}

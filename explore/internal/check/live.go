@@ -50,7 +50,7 @@ func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
 	// Reduction leaves out the orders of steps that seem to share nothing, which is just what is in doubt.
 	plan := c.space.FullPlan()
 	plan.MaxStates = min(plan.MaxStates, unreducedStates)
-	b, err := c.space.Breadth(plan)
+	b, err := c.space.BFS(plan)
 	if err != nil {
 		return nil, err
 	}

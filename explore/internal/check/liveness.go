@@ -12,7 +12,7 @@ import (
 // findLasso returns a run that never does what it must: one that ends too soon, or a
 // stem and a weakly fair loop. It looks only at states whose every choice was taken or
 // left out by reduction, so a run that a limit has cut is never blamed.
-func (c *checker) findLasso(b *search.Breadth) (best *search.Counterexample) {
+func (c *checker) findLasso(b *search.BFS) (best *search.Counterexample) {
 	t, j, mustEnd := b.Table, c.judge, c.space.Info.MustEnd
 	mayBeStuck := hasCycleAndWait(t)
 	if j.of[model.Eventually]|j.of[model.LeadsTo] == 0 && !mayBeStuck && (!mustEnd || !mayHaveCycle(t)) {

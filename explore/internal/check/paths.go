@@ -12,7 +12,7 @@ import (
 
 // shortestPath returns a run along a shortest path to the first violation. Rounds
 // before a held timer make it longer than the path, and perhaps than another run.
-func (c *checker) shortestPath(b *search.Breadth) (found *search.Counterexample, shortest bool) {
+func (c *checker) shortestPath(b *search.BFS) (found *search.Counterexample, shortest bool) {
 	t, state := b.Table, b.Broken[b.First]
 	path := t.PathTo(state)
 	if !c.judge.State(t.Holds[state], &model.Outcome{}).Found() {

@@ -30,7 +30,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 	if r.Options.NoReduce || r.Options.Mode.FIFO {
 		return c.decideByLevels()
 	}
-	reduced := c.space.NewReduced()
+	reduced := c.space.NewDPOR()
 	found, cut, err := c.runStages(reduced)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (c *checker) decideByPlans() (*table.Table, error) {
 		c.sampleEarlyTimers()
 	}
 	if r.Options.KeepGraph && c.space.Session().StoppedBy() == "" {
-		var levels *search.Levels
+		var levels *search.ReplayBFS
 		if levels, err = c.pictureLevels(); err == nil {
 			t = levels.Graph.Table()
 		}
@@ -71,7 +71,7 @@ func (c *checker) noteObserved() {
 }
 
 // runStages returns the first counterexample, and whether any run was cut.
-func (c *checker) runStages(reduced *search.Reduced) (_ *search.Counterexample, anyCut bool, _ error) {
+func (c *checker) runStages(reduced *search.DPOR) (_ *search.Counterexample, anyCut bool, _ error) {
 	var next, cut, firstCutAt uint64
 	for seeds := c.affordable(firstSeeds); ; seeds *= 2 {
 		for _, pct := range []bool{false, true} {
@@ -163,11 +163,11 @@ func (j lenientJudge) State(holds uint64, end *model.Outcome) search.Violation {
 }
 
 // pictureLevels finds the full graph, or as much of it as pictures have a use for.
-func (c *checker) pictureLevels() (*search.Levels, error) {
+func (c *checker) pictureLevels() (*search.ReplayBFS, error) {
 	const states, budget = 20_000, 10_000_000
 	c.space.Judge = nil
 	defer func() { c.space.Judge = c.judge }()
-	levels, err := c.space.NewLevels(states)
+	levels, err := c.space.NewReplayBFS(states)
 	if err != nil {
 		return nil, err
 	}
@@ -191,7 +191,7 @@ func (c *checker) shrinkPlanned(found *search.Counterexample) (*table.Table, err
 
 func (c *checker) decideByLevels() (*table.Table, error) {
 	r := c.result
-	levels, err := c.space.NewLevels(c.space.Limits.MaxStates)
+	levels, err := c.space.NewReplayBFS(c.space.Limits.MaxStates)
 	if err == nil {
 		err = levels.Run()
 	}
@@ -209,7 +209,7 @@ func (c *checker) decideByLevels() (*table.Table, error) {
 
 // shorterByLevels looks for a shorter failure than one of some steps, and notes if there is none.
 func (c *checker) shorterByLevels(steps int) *search.Counterexample {
-	levels, err := c.space.NewLevels(maxExtraStates)
+	levels, err := c.space.NewReplayBFS(maxExtraStates)
 	if err != nil {
 		return nil
 	}

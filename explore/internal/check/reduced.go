@@ -13,14 +13,14 @@ const maxExternalStates = 2000
 // to a failure, so a search of every move then looks for the shortest, as far as a budget goes.
 func (c *checker) decideByBreadth() (*table.Table, error) {
 	r, plan := c.result, c.space.FullPlan()
-	var first *search.Breadth
+	var first *search.BFS
 	var err error
 	if !r.Options.NoReduce {
 		plan.Scope = model.ReducedMoves
 		plan.Sample, err = c.space.OpenSideSample()
 	}
 	if err == nil {
-		first, err = c.space.Breadth(plan)
+		first, err = c.space.BFS(plan)
 	}
 	if err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 		}
 	}
 	plan.Scope, plan.Sample, plan.MaxStates = model.AllMoves, nil, min(plan.MaxStates, maxExtraStates)
-	whole, err := c.space.Breadth(plan)
+	whole, err := c.space.BFS(plan)
 	if err != nil {
 		return nil, err
 	}

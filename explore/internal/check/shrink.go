@@ -170,11 +170,11 @@ func (s *shrinker) searchShorter() {
 	if space.Plans() {
 		shorter = s.checker.shorterByLevels(steps)
 	} else if space.VisitsStates() {
-		plan := search.BreadthPlan{MaxStates: min(search.StatesAfterViolation, space.Limits.MaxStates), MaxSteps: steps}
-		if b, err := space.Breadth(plan); err == nil && b.First.Found() {
+		plan := search.BFSPlan{MaxStates: min(search.StatesAfterViolation, space.Limits.MaxStates), MaxSteps: steps}
+		if b, err := space.BFS(plan); err == nil && b.First.Found() {
 			shorter, _ = s.checker.shortestPath(b)
 		}
-	} else if tree, err := space.NewTree(); err == nil {
+	} else if tree, err := space.NewDFS(); err == nil {
 		tree.MaxSteps, tree.MaxNodes = steps-1, min(maxExtraStates, tree.MaxNodes)
 		if tree.Run() == nil {
 			shorter = tree.Found

@@ -22,11 +22,11 @@ func (c *checker) checkSymbolically() error {
 	if r.Options.Sampled() {
 		return errors.New("a symbolic check takes no seeds")
 	}
-	var near *search.Breadth
+	var near *search.BFS
 	found, err := search.Symbolic(c.space, func(m model.SlotMachine, limits symbolic.Limits) (_ *symbolic.Findings, err error) {
 		plan := c.space.FullPlan()
 		plan.MaxStates = min(plan.MaxStates, nearStates)
-		if near, err = c.space.Breadth(plan); err != nil {
+		if near, err = c.space.BFS(plan); err != nil {
 			return nil, err
 		}
 		return symbolic.Check(m, r.Info.Properties, limits)

@@ -36,7 +36,7 @@ type expansion struct {
 
 // An expander is a worker whose jobs are the states of a level.
 type expander struct {
-	search    *breadthSearch
+	search    *bfsSearch
 	found     expansion
 	index     int
 	machine   model.Machine
@@ -46,7 +46,7 @@ type expander struct {
 	overflows bool
 }
 
-func (b *breadthSearch) newExpander(index int) worker[expansion] {
+func (b *bfsSearch) newExpander(index int) worker[expansion] {
 	w := &expander{search: b, index: index}
 	if edges, kept := b.sink.(*edgeSink); kept {
 		w.labels = &labeller{catalog: &edges.catalog}

@@ -10,8 +10,8 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A BreadthPlan says what a breadth-first search is to do. Its limits may be below the space's.
-type BreadthPlan struct {
+// A BFSPlan says what a breadth-first search is to do. Its limits may be below the space's.
+type BFSPlan struct {
 	Scope     model.Scope
 	CountOnly bool // keep no edges, if the figures can be had without
 	MaxStates int
@@ -22,12 +22,12 @@ type BreadthPlan struct {
 }
 
 // FullPlan returns the plan that tries every move, up to the space's limits.
-func (s *Space) FullPlan() BreadthPlan {
-	return BreadthPlan{MaxStates: s.Limits.MaxStates, MaxSteps: s.Limits.MaxSteps}
+func (s *Space) FullPlan() BFSPlan {
+	return BFSPlan{MaxStates: s.Limits.MaxStates, MaxSteps: s.Limits.MaxSteps}
 }
 
-// Breadth is what a breadth-first search found.
-type Breadth struct {
+// BFS is what a breadth-first search found.
+type BFS struct {
 	Table   *table.Table
 	Reduced []uint32 // the states of which some moves were left out, in rising order
 	// Provisional is set if a limit has cut a search with a [model.Reducer]. It may then have put off a move all the way round a cycle.
@@ -45,10 +45,10 @@ type Breadth struct {
 // violation, to learn how likely that is and how it could have been avoided.
 const StatesAfterViolation = 5000
 
-// A breadthSearch visits each state once, nearest first.
-type breadthSearch struct {
+// A bfsSearch visits each state once, nearest first.
+type bfsSearch struct {
 	space    *Space
-	plan     BreadthPlan
+	plan     BFSPlan
 	spinning map[uint64]bool // the states in which a held timer is known to lie on a cycle
 	sink     sink
 
@@ -66,7 +66,7 @@ type breadthSearch struct {
 	next    frontier
 	done    uint32 // how many states are in the sink
 	room    int    // the most states that there may be; it falls after a violation
-	result  Breadth
+	result  BFS
 	limit   table.Limit
 	cut     uint64 // states that were left unexpanded at the limit on steps
 	refused bool   // the sink cannot do without edges
@@ -82,16 +82,16 @@ type sink interface {
 	finish() *table.Table
 }
 
-// Breadth searches until it has the whole graph or hits a limit. It starts over if
+// BFS searches until it has the whole graph or hits a limit. It starts over if
 // it turns out to need edges that it has not kept, to have left out moves that matter, or to
 // have held a timer that may fire: that depends on cycles, which show only afterwards.
-func (s *Space) Breadth(plan BreadthPlan) (*Breadth, error) {
+func (s *Space) BFS(plan BFSPlan) (*BFS, error) {
 	spinning, reduction := map[uint64]bool{}, s.newReduction(plan)
 	for {
 		if reduction != nil {
 			reduction.reducer.BeginReduction(reduction.looping)
 		}
-		b := &breadthSearch{space: s, plan: plan, spinning: spinning, reduction: reduction, room: plan.MaxStates}
+		b := &bfsSearch{space: s, plan: plan, spinning: spinning, reduction: reduction, room: plan.MaxStates}
 		err := b.run()
 		if err == nil && plan.Sample.hasFound() {
 			return nil, nil
@@ -118,7 +118,7 @@ func (s *Space) Breadth(plan BreadthPlan) (*Breadth, error) {
 // enough is the limit of a search that has found a violation and looked around it.
 const enough table.Limit = "enough"
 
-func (b *breadthSearch) run() error {
+func (b *bfsSearch) run() error {
 	if err := b.begin(); err != nil {
 		return err
 	}
@@ -157,7 +157,7 @@ func (b *breadthSearch) run() error {
 	return nil
 }
 
-func (b *breadthSearch) begin() error {
+func (b *bfsSearch) begin() error {
 	setup, start, err := b.space.start()
 	if err != nil {
 		return err
@@ -177,7 +177,7 @@ func (b *breadthSearch) begin() error {
 // lookahead is how many lookups are started together, so that their cache misses overlap.
 const lookahead = 64
 
-func (b *breadthSearch) merge(found *expansion) bool {
+func (b *bfsSearch) merge(found *expansion) bool {
 	session := b.space.session
 	if why := session.StoppedBy(); why != "" && !b.closing {
 		b.limit = why
@@ -203,7 +203,7 @@ func (b *breadthSearch) merge(found *expansion) bool {
 }
 
 // admit numbers the states that a visit leads to, and reports whether to go on.
-func (b *breadthSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool {
+func (b *bfsSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool {
 	if v.overflows || b.seen.Own().Len()+len(arcs) > b.room && b.seen.Own().Len()+countTargets(arcs, b.seen.Own()) > b.room {
 		b.limit = table.MaxStates
 		if b.result.First.Found() {
@@ -252,7 +252,7 @@ func countTargets(arcs []arc, known *hash.Index) int {
 	return len(ids)
 }
 
-func (b *breadthSearch) judge(v *visit) {
+func (b *bfsSearch) judge(v *visit) {
 	result := &b.result
 	result.Held |= v.state.Holds
 	broke := b.space.Judge.State(v.state.Holds, &v.outcome)

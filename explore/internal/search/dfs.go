@@ -5,10 +5,10 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A Tree search runs every schedule from the start, depth first. It is the
+// A DFS runs every schedule from the start, depth first. It is the
 // exhaustive search for a program whose states do not show all that it holds.
 // Under a judge it goes on after a violation, to look only for shorter ones.
-type Tree struct {
+type DFS struct {
 	// These may be changed before Run.
 	MaxSteps, MaxNodes int
 	Found              *Counterexample
@@ -22,12 +22,12 @@ type Tree struct {
 	totals table.Totals
 }
 
-// NewTree returns a search under the space's limits.
-func (s *Space) NewTree() (*Tree, error) {
+// NewDFS returns a search under the space's limits.
+func (s *Space) NewDFS() (*DFS, error) {
 	origin := s.origin()
 	origin.Isolated = origin.Isolated && !s.Mode.Live // a live search trusts no id
 	g, err := s.newRunGraph(origin)
-	return &Tree{space: s, Graph: g, MaxSteps: s.Limits.MaxSteps, MaxNodes: s.Limits.MaxStates}, err
+	return &DFS{space: s, Graph: g, MaxSteps: s.Limits.MaxSteps, MaxNodes: s.Limits.MaxStates}, err
 }
 
 // everyChoice takes each move and pick in turn, one schedule after another.
@@ -36,7 +36,7 @@ type everyChoice struct{ model.Odometer }
 func (e *everyChoice) Move(run *model.Run) int { return int(e.Pick(model.Pick{Of: int64(run.Open())})) }
 
 // Run searches until it has run every schedule or hits a limit.
-func (t *Tree) Run() error {
+func (t *DFS) Run() error {
 	r := t.space.Runner()
 	r.NoteFor(t.Graph)
 	var choices everyChoice
@@ -73,7 +73,7 @@ func (t *Tree) Run() error {
 // add takes in a run, and reports whether there was room. Each node of the tree
 // counts as a state. A run that was cut counts in full, or a tree of endless runs
 // would take thousands of times longer to reach the limit.
-func (t *Tree) add(taken, previous []takenStep, end End) bool {
+func (t *DFS) add(taken, previous []takenStep, end End) bool {
 	shared := 0
 	for end.Outcome.Kind != model.Limit && shared < min(len(taken), len(previous)) && taken[shared] == previous[shared] {
 		shared++
@@ -89,10 +89,10 @@ func (t *Tree) add(taken, previous []takenStep, end End) bool {
 }
 
 // Schedules returns how many schedules were run.
-func (t *Tree) Schedules() uint64 { return t.totals.Schedules.Uint64() }
+func (t *DFS) Schedules() uint64 { return t.totals.Schedules.Uint64() }
 
 // Table returns the graph of the runs.
-func (t *Tree) Table() *table.Table {
+func (t *DFS) Table() *table.Table {
 	t.Graph.origin.Limit = t.Limit
 	g := t.Graph.Table()
 	if t.Limit == "" && t.Found == nil && !g.Isolated && len(g.Caveats()) == 0 {

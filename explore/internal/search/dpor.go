@@ -7,9 +7,9 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A Reduced search runs one schedule of a [model.Planner] for each order of the steps
+// A DPOR search runs one schedule of a [model.Planner] for each order of the steps
 // that do not commute. It keeps no graph, so its memory does not grow with its runs.
-type Reduced struct {
+type DPOR struct {
 	MaxSteps int
 	Visit    func(model.Outcome) // if set, is called for each run that ends
 
@@ -21,13 +21,13 @@ type Reduced struct {
 
 	space    *Space
 	search   *dpor.Search
-	pool     *orderedPool[[]reducedRun]
+	pool     *orderedPool[[]dporRun]
 	branches []*dpor.Branch // of this round
 	plans    []*planned.Plan
-	results  []reducedRun
+	results  []dporRun
 }
 
-type reducedRun struct {
+type dporRun struct {
 	analysis *dpor.Analysis
 	outcome  model.Outcome
 	failing  *Counterexample
@@ -40,11 +40,11 @@ const maxBranches = 256
 // maxPlannedSteps bounds the memory for the plans of one round.
 const maxPlannedSteps = 500_000
 
-// NewReduced returns a search that has yet to start.
-func (s *Space) NewReduced() *Reduced {
-	r := &Reduced{MaxSteps: s.Limits.MaxSteps, space: s, search: dpor.New()}
-	newWorker := func(i int) worker[[]reducedRun] { return &reducer{search: r, index: i} }
-	r.pool = newOrderedPool(len(s.runners.list), newWorker, func(runs *[]reducedRun) bool {
+// NewDPOR returns a search that has yet to start.
+func (s *Space) NewDPOR() *DPOR {
+	r := &DPOR{MaxSteps: s.Limits.MaxSteps, space: s, search: dpor.New()}
+	newWorker := func(i int) worker[[]dporRun] { return &dporWorker{search: r, index: i} }
+	r.pool = newOrderedPool(len(s.runners.list), newWorker, func(runs *[]dporRun) bool {
 		r.results = append(r.results, *runs...)
 		return len(*runs) > 0 && (*runs)[len(*runs)-1].failing == nil
 	})
@@ -52,10 +52,10 @@ func (s *Space) NewReduced() *Reduced {
 }
 
 // Over reports whether the search is complete, has found a violation or has hit a limit.
-func (r *Reduced) Over() bool { return r.search.Done() || r.Found != nil || r.Limit != "" }
+func (r *DPOR) Over() bool { return r.search.Done() || r.Found != nil || r.Limit != "" }
 
 // Advance makes up to some number of runs more.
-func (r *Reduced) Advance(runs int) error {
+func (r *DPOR) Advance(runs int) error {
 	for runs > 0 && !r.Over() {
 		r.branches, r.plans, r.results = r.search.Next(min(runs, maxBranches, 1+int(r.Runs)/16, 1+maxPlannedSteps/r.MaxSteps)), r.plans[:0], r.results[:0]
 		for _, b := range r.branches {
@@ -76,7 +76,7 @@ func (r *Reduced) Advance(runs int) error {
 	return nil
 }
 
-func (r *Reduced) add(run reducedRun) {
+func (r *DPOR) add(run dporRun) {
 	if r.Runs++; run.outcome.Kind == model.Limit {
 		r.Cut++
 	}
@@ -93,20 +93,20 @@ func (r *Reduced) add(run reducedRun) {
 	}
 }
 
-// A reducer is a worker whose jobs are the branches of a round.
-type reducer struct {
-	search   *Reduced
+// A dporWorker is a worker whose jobs are the branches of a round.
+type dporWorker struct {
+	search   *DPOR
 	index    int
 	analyser dpor.Analyser
 }
 
-func (w *reducer) produce(runs *[]reducedRun, from, to uint64) error {
+func (w *dporWorker) produce(runs *[]dporRun, from, to uint64) error {
 	space := w.search.space
 	*runs = (*runs)[:0]
 	m, err := space.runners.of(w.index)
 	for job := from; job < to && err == nil && !space.stopped(); job++ {
 		var run *planned.Run
-		var result reducedRun
+		var result dporRun
 		if run, result.outcome, err = m.(model.Planner).Plan(w.search.plans[job]); err != nil {
 			break
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A reduction sees to the conditions of a [model.Reducer], over the searches of one call of Breadth.
+// A reduction sees to the conditions of a [model.Reducer], over the searches of one call of BFS.
 type reduction struct {
 	reducer   model.Reducer
 	anyTimers bool
@@ -20,7 +20,7 @@ type reduction struct {
 const firstTest = 2000
 
 // newReduction returns nil unless the plan reduces, and the model needs such care.
-func (s *Space) newReduction(plan BreadthPlan) *reduction {
+func (s *Space) newReduction(plan BFSPlan) *reduction {
 	reducer, learns := s.machines.list[0].(model.Reducer)
 	if !learns || plan.Scope != model.ReducedMoves {
 		return nil
@@ -39,7 +39,7 @@ func (r *reduction) isOutdated(states int) bool {
 
 // accepts reports whether a graph that met no limit stands for the full one. If not, the
 // search must start over, and after [model.ErrIrreducible] do without reduction.
-func (r *reduction) accepts(b *Breadth) (bool, error) {
+func (r *reduction) accepts(b *BFS) (bool, error) {
 	if r == nil || len(b.Reduced) == 0 {
 		return true, nil
 	}

@@ -105,7 +105,7 @@ func try(t *testing.T, program model.Program, text string, mode search.Mode) (r 
 }
 
 func searchEachWay(space *search.Space) (r trial, err error) {
-	levels, err := space.NewLevels(400)
+	levels, err := space.NewReplayBFS(400)
 	if *quickScripts {
 		levels.MaxSteps = 0
 	}
@@ -119,7 +119,7 @@ func searchEachWay(space *search.Space) (r trial, err error) {
 		graph := levels.Graph.Table()
 		r.graph, r.schedules = outcomesOf(graph), graph.Figures().Schedules.Uint64()
 	}
-	reduced := space.NewReduced()
+	reduced := space.NewDPOR()
 	r.reduced = outcomes{}
 	reduced.Visit = func(o model.Outcome) { r.reduced[o] = true }
 	if err = reduced.Advance(20_000); err != nil || reduced.Diverged {
@@ -136,7 +136,7 @@ func searchEachWay(space *search.Space) (r trial, err error) {
 	if r.sampled = outcomesOf(sample.Graph.Table()); r.graph == nil || r.schedules > 300 {
 		return r, nil
 	}
-	tree, err := space.NewTree()
+	tree, err := space.NewDFS()
 	if err == nil {
 		err = tree.Run()
 	}

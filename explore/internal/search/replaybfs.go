@@ -8,10 +8,10 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A Levels search visits each state of a [model.Planner] once, breadth first. A planner
+// A ReplayBFS search visits each state of a [model.Planner] once, breadth first. A planner
 // cannot jump to a state, so each transition is one run, along the way that led there first.
 // Under a judge it ends at the first violation, which has a shortest schedule.
-type Levels struct {
+type ReplayBFS struct {
 	// These may be changed before Run.
 	MaxSteps int
 	MaxCost  int // of all runs; 0 for no limit
@@ -40,18 +40,18 @@ type transition struct {
 	end   End
 }
 
-// NewLevels returns a search under the space's limits, but with at most some states.
-func (s *Space) NewLevels(maxStates int) (*Levels, error) {
+// NewReplayBFS returns a search under the space's limits, but with at most some states.
+func (s *Space) NewReplayBFS(maxStates int) (*ReplayBFS, error) {
 	g, err := s.NewRunGraph()
 	if err != nil {
 		return nil, err
 	}
 	g.maxStates = min(g.maxStates, maxStates)
-	return &Levels{MaxSteps: s.Limits.MaxSteps, Graph: g, space: s}, nil
+	return &ReplayBFS{MaxSteps: s.Limits.MaxSteps, Graph: g, space: s}, nil
 }
 
 // Run searches until it has taken every transition or hits a limit.
-func (l *Levels) Run() error {
+func (l *ReplayBFS) Run() error {
 	first := l.space.Runner()
 	start, end, err := first.Record(&Replayer{}, 0)
 	if err != nil {
@@ -93,7 +93,7 @@ func (r *reached) choices() (choices []model.Choice) {
 	return choices
 }
 
-func (l *Levels) merge(found *[]transition) bool {
+func (l *ReplayBFS) merge(found *[]transition) bool {
 	for _, t := range *found {
 		known, outcome := l.Graph.builder.Has(t.to.id), t.end.Outcome
 		if known || outcome.Kind == model.Limit {
@@ -118,7 +118,7 @@ func (l *Levels) merge(found *[]transition) bool {
 
 // A stepper is a worker whose jobs are the states of a level.
 type stepper struct {
-	search *Levels
+	search *ReplayBFS
 	index  int
 	runner *Runner
 }

@@ -9,11 +9,11 @@ import (
 )
 
 func TestWorkersShareTheVisitedSet(t *testing.T) {
-	search := func(workers int) (found *Breadth) {
+	search := func(workers int) (found *BFS) {
 		config := Config{Program: programs.All()[1], Params: map[string]string{"n": "4"}, Limits: Limits{workers, 100, 1e6, math.MaxInt64}}
 		err := Run(t.Context(), config, func(s *Session) error {
 			return s.With(Mode{}, func(space *Space) (err error) {
-				found, err = space.Breadth(space.FullPlan())
+				found, err = space.BFS(space.FullPlan())
 				return err
 			})
 		})
