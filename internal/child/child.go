@@ -1,4 +1,4 @@
-// Package child starts processes that do not outlive ravel.
+// Package child starts processes, and makes temporary folders, that do not outlive ravel.
 package child
 
 import (
@@ -19,16 +19,32 @@ type Process struct {
 
 // Start starts a command and waits for it in the background. The process is killed
 // when the context ends, and counts towards the context's [Meter], if it has one.
-func Start(ctx context.Context, command *exec.Cmd) (*Process, error) {
+func Start(ctx context.Context, command *exec.Cmd) (*Process, error) { return start(ctx, command, "") }
+
+// StartConfined is [Start] for users' code. Where the system has a way, it keeps the process from changing
+// files outside a folder, with "permission denied". That is only a second line of defence: many systems
+// have none, so the process must keep its writes private by itself.
+func StartConfined(ctx context.Context, command *exec.Cmd, folder string) (*Process, error) {
+	return start(ctx, command, folder)
+}
+
+func start(ctx context.Context, command *exec.Cmd, confinedTo string) (*Process, error) {
 	p := &Process{command: command, ended: make(chan struct{})}
 	command.SysProcAttr, command.WaitDelay = attributes(), time.Second
 	started := make(chan error)
 	go func() {
 		// Linux kills the child when the thread that started it ends.
 		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
 		defer close(p.ended)
-		err := command.Start()
+		var err error
+		if confinedTo == "" {
+			defer runtime.UnlockOSThread()
+		} else {
+			err = confine(command, confinedTo) // the thread stays locked, so that it ends with this goroutine
+		}
+		if err == nil {
+			err = command.Start()
+		}
 		if err == nil {
 			p.Bind(ctx)
 			defer p.Release()
