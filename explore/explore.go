@@ -58,8 +58,7 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 }
 
 func findGraph(space *search.Space, o *Options) (*table.Table, error) {
-	switch {
-	case o.Seeds > 0:
+	if o.Seeds > 0 {
 		plan := o.samplePlan()
 		plan.KeepGraph = true
 		sample, err := space.Sample(plan)
@@ -67,30 +66,12 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 			return nil, err
 		}
 		return sample.Graph.Table(), nil
-	case space.Plans():
-		levels, err := space.NewReplayBFS(space.Limits.MaxStates)
-		if err == nil {
-			err = levels.Run()
-		}
-		if err != nil {
-			return nil, err
-		}
-		return levels.Graph.Table(), nil
-	case space.VisitsStates():
-		plan := space.FullPlan()
-		plan.CountOnly, space.Outlines = o.NoGraph, o.NoGraph
-		b, err := space.BFS(plan)
-		if err != nil {
-			return nil, err
-		}
-		return b.Table, nil
 	}
-	tree, err := space.NewDFS()
-	if err == nil {
-		err = tree.Run()
-	}
+	plan := space.FullPlan()
+	plan.CountOnly, space.Outlines = o.NoGraph, o.NoGraph
+	all, err := space.Enumerate(plan)
 	if err != nil {
 		return nil, err
 	}
-	return tree.Table(), nil
+	return all.Table(), nil
 }

@@ -81,7 +81,7 @@ func inSession[R any](ctx context.Context, p Program, o Options, work func(*sear
 	}
 	config := search.Config{Program: p, Params: o.Params, Limits: search.Limits{
 		Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), MaxSteps: cmp.Or(o.MaxSteps, 10_000),
-		MaxStates: cmp.Or(o.MaxStates, 20_000_000), MaxMemory: memory.Limit(o.MaxMemory),
+		MaxStates: cmp.Or(o.MaxStates, 20_000_000), MaxMemory: memory.Limit(o.MaxMemory), StepsGiven: o.MaxSteps != 0,
 	}}
 	if o.Progress != nil {
 		config.Progress = func(states int, seeds uint64) { o.Progress(Progress{states, seeds}) }

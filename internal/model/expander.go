@@ -20,12 +20,6 @@ type Expander interface {
 	Expand(snapshot []uint32, scope Scope, to *Transitions) error
 }
 
-// An Outliner is a machine that can describe a step without the cost of putting its values into words.
-type Outliner interface {
-	// Outline is Describe without Text, Vars, and the results in the Detail of tasks.
-	Outline() Step
-}
-
 // Scope says which transitions Expand lists.
 type Scope uint8
 

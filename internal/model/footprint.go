@@ -51,7 +51,8 @@ const FailureSlot = 0
 // no timers, given as the words of its slots. The word of an empty slot is 0.
 type SlotMachine interface {
 	Footprinter
-	Outliner
+	// Outline is Describe without Text, Vars, and the results in the Detail of tasks, which are costly to put into words.
+	Outline() Step
 	// Unsupported returns an error once any machine has seen the program do what Try cannot.
 	Unsupported() error
 	// InitialWords returns the words of the filled slots of the initial state.

@@ -74,8 +74,6 @@ type Step struct {
 
 	// Duty is set if fairness is owed to this choice of the actor, such as the delivery of one message.
 	Duty string `json:"-"`
-	// Unlabelled is the Text without the names of structs' fields, if it has any. A check marks its replay by that.
-	Unlabelled string `json:"-"`
 }
 
 // AboutTo starts the phrase with which a step ends just before a call.

@@ -1,11 +1,9 @@
-// Package check decides whether a program can fail, and explains a failure: it
-// judges states and cycles, shrinks a schedule, and works out how likely that is.
+// Package check decides whether a program can fail. It chooses the searches that the
+// program allows, judges the states and cycles that they find, and gives the verdict.
 package check
 
 import (
-	"maps"
-	"slices"
-
+	"github.com/ravel/ravel/explore/internal/explain"
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -22,9 +20,6 @@ type Options struct {
 // Sampled reports whether the check runs seeds.
 func (o *Options) Sampled() bool { return o.Sample.Seeds.Count > 0 }
 
-// maxExtraStates is how many states a check spends on a search other than the one that was asked for.
-const maxExtraStates = 100_000
-
 // A checker fills in a result, from searches of one space.
 type checker struct {
 	space  *search.Space
@@ -32,7 +27,7 @@ type checker struct {
 	result *Result
 
 	trapped map[uint64]bool // if tasks were found stuck: the ids of the states in which they are
-	held    uint64          // the properties that were true in some state of an exhaustive search
+	seen    uint64          // the properties that were true in some state of an exhaustive search
 	cyclic  bool            // the graph of a breadth-first search may have a cycle
 }
 
@@ -84,14 +79,14 @@ func (c *checker) check() error {
 	if err != nil {
 		return err
 	}
-	exhaustive := !r.Options.Sampled()
-	if complete := exhaustive && r.Limit == "" && len(r.Caveats) == 0; complete && r.Found == nil && !c.space.Plans() {
-		r.noteJudged(t, c.held, c.space.VisitsStates())
+	if r.isProof() && !r.Info.Plans {
+		r.noteJudged(t, c.seen, c.space.VisitsStates())
 		if c.cyclic && r.mayHideEndlessRuns() {
 			r.noteEndless(findEndless(t))
 		}
 	}
-	if r.Limit == "" && exhaustive && (r.Found == nil && len(r.Caveats) == 0 || r.Found != nil && r.Found.Violation.Kind == Unreachable) {
+	// That something is unreachable rests on the whole graph, as a proof does.
+	if r.isProof() || r.Limit == "" && r.Found != nil && r.Found.Violation.Kind == Unreachable {
 		if t, err = c.confirmLive(t); err != nil {
 			return err
 		}
@@ -100,19 +95,17 @@ func (c *checker) check() error {
 	case r.Found != nil:
 		r.Verdict = Violated
 		c.explain(t)
-	case exhaustive && r.Limit == "" && len(r.Caveats) == 0:
+	case r.isProof():
 		r.Verdict = Proved
-	case exhaustive && r.Limit != "" && r.Limit != table.Interrupt:
-		r.Growth, r.TrySymbolic = c.findGrowth(), c.space.SuggestsSymbolic(r.Limit)
+	case !r.Options.Sampled() && r.Limit != "" && r.Limit != table.Interrupt:
+		r.Growth, r.TrySymbolic = explain.FindGrowth(c.space), c.space.SuggestsSymbolic(r.Limit)
 	}
 	if !r.Options.KeepGraph {
 		return nil
 	}
-	if r.Reduced && r.Found == nil && !c.space.Plans() && c.space.Session().StoppedBy() == "" {
+	if r.Reduced && r.Found == nil && !r.Info.Plans && c.space.Session().StoppedBy() == "" {
 		// Pictures show the full graph, or as much of it as they have a use for.
-		plan := c.space.FullPlan()
-		plan.MaxStates = min(plan.MaxStates, maxExtraStates)
-		b, err := c.space.BFS(plan)
+		b, err := c.space.BFS(c.space.PlanOf(c.space.Budgets.ExtraStates))
 		if err != nil {
 			return err
 		}
@@ -128,21 +121,25 @@ func (c *checker) decide() (t *table.Table, err error) {
 	switch {
 	case r.Options.Sampled():
 		return c.decideBySeeds()
-	case c.space.Plans():
-		return c.decideByPlans()
+	case r.Info.Plans && !r.Options.NoReduce && !r.Options.Mode.FIFO:
+		return c.decideInStages()
+	case r.Info.Plans:
+		t, err = c.decideByReplayBFS()
 	case c.space.VisitsStates():
-		t, err = c.decideByBreadth()
+		t, err = c.decideByBFS()
 	default:
-		t, err = c.decideByTree()
+		t, err = c.decideByDFS()
 	}
-	if err == nil {
-		r.States, r.Transitions = len(t.States), len(t.Edges)
-		r.Caveats, r.Apart = t.Caveats(), t.Apart()
-		r.Scope.Assumes, _ = c.space.Observed(r.Limit != "")
-		r.noteScope(t)
+	if err != nil {
+		return nil, err
+	}
+	r.States, r.Transitions = len(t.States), len(t.Edges)
+	if !r.Info.Plans { // the notes of a planner cover its steps
+		r.noteSteps(t)
 		r.noteIdleRules(t)
 	}
-	return t, err
+	c.noteObserved()
+	return t, nil
 }
 
 func (c *checker) decideBySeeds() (*table.Table, error) {
@@ -157,9 +154,9 @@ func (c *checker) decideBySeeds() (*table.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Seeds, r.CutRuns, r.Limit = sample.Seeds, sample.Cut, sample.Limit
+	r.Seeds, r.CutRuns, r.Limit = sample.Seeds(), sample.Cut, sample.Limit
 	if sample.Found != nil {
-		r.Found = c.shrink(sample.Found, sample.Graph)
+		r.Found = c.space.AddRun(sample.Graph, c.shrink(sample.Found))
 	}
 	if sample.Graph == nil {
 		return nil, nil
@@ -167,56 +164,70 @@ func (c *checker) decideBySeeds() (*table.Table, error) {
 	return sample.Graph.Table(), nil
 }
 
-// maxEdgesAfterStop is the largest graph whose cycles are still judged once the session is stopped.
-const maxEdgesAfterStop = 1 << 20
-
-// conclude draws the conclusions of a breadth-first search.
-func (c *checker) conclude(b *search.BFS) {
-	r, t := c.result, b.Table
-	r.Limit, r.Reduced, r.Found = t.Limit, len(b.Reduced) > 0, nil
-	c.cyclic, c.held = mayHaveCycle(t), b.Held
-	switch {
-	case b.First.Found():
-		r.Found, r.Shortest = c.shortestPath(b)
-		r.Met = slices.SortedFunc(maps.Keys(b.Broken), func(v, w search.Violation) int { return int(b.Broken[v]) - int(b.Broken[w]) })
-	case t.Limit != "" && c.space.Session().StoppedBy() != "" && len(t.Edges) > maxEdgesAfterStop:
-	default:
-		if r.Found = c.findLasso(b); r.Found == nil && t.Limit == "" {
-			r.Found = c.judge.findUnreached(t, b.Held)
-		}
-	}
-}
-
-// probeSeeds is how many seeds are tried before a tree is searched. Depth first,
-// a search may never come back from a large tree to a failure near its root.
-const probeSeeds = 1000
-
-func (c *checker) decideByTree() (*table.Table, error) {
+func (c *checker) decideByReplayBFS() (*table.Table, error) {
 	r := c.result
-	tree, err := c.space.NewDFS()
+	all, err := c.space.Enumerate(c.space.FullPlan())
 	if err != nil {
 		return nil, err
 	}
-	seeds := min(probeSeeds, tree.MaxNodes/tree.MaxSteps/10)
-	probe, err := c.space.Sample(search.SamplePlan{Seeds: table.Seeds{Count: uint64(seeds)}})
+	r.Limit, r.Shortest = all.Limit, true
+	if all.Found != nil {
+		r.Found = c.space.AddRun(all.Graph, explain.Tidy(c.space, all.Found))
+	}
+	return all.Table(), nil
+}
+
+func (c *checker) decideByDFS() (*table.Table, error) {
+	r, plan := c.result, c.space.FullPlan()
+	tree, err := c.space.NewDFS(plan)
 	if err != nil {
+		return nil, err
+	}
+	probe := c.space.NewSample(0, false)
+	if err := probe.Advance(min(c.space.Budgets.ProbeSeeds, plan.MaxStates/plan.MaxSteps/10)); err != nil {
 		return nil, err
 	}
 	if probe.Found != nil {
-		tree.Found = c.shrink(probe.Found, tree.Graph)
+		tree.Found = c.space.AddRun(tree.Graph, c.shrink(probe.Found))
 		tree.MaxSteps = len(tree.Found.Choices) - 1
 	}
-	err = tree.Run()
+	err = tree.Advance(search.ToTheEnd)
 	if err != nil && tree.Found == nil {
 		return nil, err
 	}
 	t := tree.Table()
-	c.held = tree.Held
-	r.Limit, r.Found, r.Shortest, r.Schedules = tree.Limit, tree.Found, tree.Limit == "" && err == nil, tree.Schedules()
+	c.seen = tree.PropertiesSeen
+	r.Limit, r.Found, r.Shortest, r.Schedules = tree.Limit, tree.Found, tree.Limit == "" && err == nil, tree.Runs
 	if r.Found == nil && tree.Limit == "" {
-		r.Found = c.judge.findUnreached(t, tree.Held)
+		r.Found = c.judge.findUnreached(t, c.seen)
 	}
 	return t, nil
+}
+
+// shrink returns a simpler counterexample.
+func (c *checker) shrink(found *search.Counterexample) *search.Counterexample {
+	c.result.Unshrunk = len(found.Choices)
+	return explain.Shrink(c.space, found, c.findShorter)
+}
+
+// findShorter tries every schedule of under so many steps, as far as a small budget goes.
+func (c *checker) findShorter(steps int) *search.Counterexample {
+	budgets := c.space.Budgets
+	plan := c.space.PlanOf(budgets.ExtraStates)
+	plan.MaxSteps, plan.MaxCost = steps-1, budgets.ShorterCost
+	if c.space.VisitsStates() { // one as long may still be simpler
+		plan.MaxSteps, plan.MaxStates = steps, min(plan.MaxStates, budgets.StatesAfterViolation)
+	}
+	all, err := c.space.Enumerate(plan)
+	switch {
+	case err != nil:
+		return nil
+	case all.BFS != nil && all.BFS.First.Found():
+		all.Found, _ = c.shortestPath(all.BFS)
+	case c.space.Info.Plans:
+		c.result.Shortest = all.Limit == "" || all.Limit == table.MaxSteps
+	}
+	return all.Found
 }
 
 // explain tidies a counterexample, and works out how likely it is and how it could have been avoided.
@@ -228,22 +239,26 @@ func (c *checker) explain(t *table.Table) {
 	}
 	judged := t != nil && t.Holds != nil && !r.Reduced
 	if judged {
-		r.Found = c.tidy(r.Found)
+		r.Found = explain.Tidy(c.space, r.Found)
 	}
 	r.setSchedule(c.space.Recall(r.Found))
 	if t != nil {
 		r.Found.Mark(t)
 	}
+	failure := explain.Failure{Space: c.space, Found: r.Found, Trapped: c.trapped, Endless: c.endlessRun}
 	// Whether an Eventually property is broken depends on the path, and not on the state.
 	if broke := r.Found.Violation; judged && (broke.Kind != Liveness || broke == endless()) {
-		futures := c.newFutures(t, broke)
-		if r.LastChance = futures.lastChance(); r.LastChance != nil && r.LastChance.Step > 0 && r.LastChance.Instead.Text == "" {
-			r.LastChance.Instead = c.space.Word(r.Found.Choices[:r.LastChance.Step-1], r.LastChance.Instead)
-		}
-		if figures := t.Figures(); figures.Complete && !figures.Cyclic {
-			r.Odds = &Odds{Probability: table.Round(futures.chance[futures.region[0]]), Exact: true}
-			return
-		}
+		r.LastChance, r.Odds = failure.InGraph(t)
 	}
-	r.Odds = c.sampleOdds(r.Found)
+	if r.Odds == nil {
+		r.Odds = failure.SampleOdds()
+	}
+}
+
+// endlessRun returns what a run breaks by going on for ever, once it has seen some properties.
+func (c *checker) endlessRun(seen uint64) search.Violation {
+	if c.space.Info.MustEnd {
+		return endless()
+	}
+	return c.judge.Run(seen)
 }

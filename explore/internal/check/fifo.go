@@ -21,7 +21,7 @@ func searchFIFO(session *search.Session, failed *Result) string {
 	o.Mode.FIFO = true
 	complete := false
 	r, err := withChecker(session, o, func(c *checker) error {
-		c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, failed.States+2*search.StatesAfterViolation)
+		c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, failed.States+2*c.space.Budgets.StatesAfterViolation)
 		t, err := c.decide()
 		complete = err == nil && t.Figures().Complete
 		return err
@@ -50,7 +50,7 @@ func checkRealOrder(session *search.Session, clean *Result) (*Result, error) {
 	o.Mode.FIFO = true
 	r, err := withChecker(session, o, func(c *checker) error {
 		if clean.Limit != "" { // no proof depends on this search
-			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, search.StatesAfterViolation)
+			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, c.space.Budgets.FIFOLoopStates)
 		}
 		return c.check()
 	})

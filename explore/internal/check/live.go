@@ -17,16 +17,13 @@ import (
 // a proof, live runs test that word: they are aimed along the graph's edges, and each
 // step must lead to the state that the search found.
 
-// The extent of the live runs.
+// How the live runs spend their budget.
 const (
-	liveSteps       = 50_000 // and one more for every liveEdgeShare edges of the graph
-	liveEdgeShare   = 20
-	liveGuards      = 8    // a live step also runs every guard, and so many count as one more step
-	liveVisits      = 4    // times that each edge is taken, if the budget allows
-	liveRounds      = 8    // each loop is left after 1, 2 and so on up to this many rounds
-	liveManyRounds  = 1000 // and once after as many as its share of the budget allows, up to this
-	liveLoopStates  = 2000 // that are searched for the way round one loop
-	unreducedStates = 5000 // of the full graph are confirmed beside a reduced one
+	liveGuards     = 8    // a live step also runs every guard, and so many count as one more step
+	liveVisits     = 4    // times that each edge is taken, if the budget allows
+	liveRounds     = 8    // each loop is left after 1, 2 and so on up to this many rounds
+	liveManyRounds = 1000 // and once after as many as its share of the budget allows, up to this
+	liveLoopStates = 2000 // that are searched for the way round one loop
 )
 
 // LiveRuns says how far live runs have confirmed a graph.
@@ -48,9 +45,7 @@ func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
 		return t, err
 	}
 	// Reduction leaves out the orders of steps that seem to share nothing, which is just what is in doubt.
-	plan := c.space.FullPlan()
-	plan.MaxStates = min(plan.MaxStates, unreducedStates)
-	b, err := c.space.BFS(plan)
+	b, err := c.space.BFS(c.space.PlanOf(c.space.Budgets.UnreducedStates))
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +71,8 @@ func (c *checker) confirmFrom(machine model.LiveMachine, near *table.Table) erro
 
 // liveBudget returns how many steps the live runs along a graph may take.
 func (c *checker) liveBudget(t *table.Table) int {
-	budget := liveSteps + len(t.Edges)/liveEdgeShare
-	if memoised, ok := c.space.Runner().Run.Machine.(model.Footprinter); ok {
-		budget /= 1 + memoised.Rules()/liveGuards
-	}
-	return budget
+	budgets, rules := c.space.Budgets, c.space.Runner().Run.Machine.(model.SlotMachine).Rules()
+	return (budgets.LiveSteps + len(t.Edges)/budgets.LiveEdgeShare) / (1 + rules/liveGuards)
 }
 
 // A liveWalker takes a live machine along the edges of a graph.
@@ -260,18 +252,17 @@ func (w *liveWalker) step(step *model.Step, to uint32, number int, repeated bool
 
 // compare checks the state that a step has led to.
 func (w *liveWalker) compare(state uint32, step *model.Step, number int) {
-	t, live := w.table, w.machine.State()
-	switch want := t.States[state]; {
-	case live.ID != want.ID:
-		w.err = w.contradiction(step, number, w.machine.Describe().Text)
-	case w.space.Session().StoppedBy() != "": // the search may not have looked at the state
-	case live.Holds != t.Holds[state] || live.Moves != int(want.Moves):
-		w.err = w.contradiction(step, number, otherQueryValue)
-	case want.End != 0:
-		var got model.Outcome
-		if got, w.err = w.machine.Outcome(); w.err == nil && got != t.Outcomes[want.End-1] {
-			w.err = w.contradiction(step, number, endsWith(got))
-		}
+	t := w.table
+	want := model.Point{ID: t.States[state].ID, Holds: t.Holds[state], Moves: int(t.States[state].Moves)}
+	if outcome := t.Outcome(state); outcome != nil {
+		want.Outcome = *outcome
+	}
+	if w.space.Session().StoppedBy() != "" && w.machine.State().ID == want.ID {
+		return // the search may not have looked at the state
+	}
+	var instead string
+	if instead, w.err = differs(w.machine, want); instead != "" {
+		w.err = w.contradiction(step, number, instead)
 	}
 }
 
@@ -282,10 +273,18 @@ func (w *liveWalker) contradiction(step *model.Step, number int, live string) er
 	return contradiction(w.space, step, number, live)
 }
 
-const otherQueryValue = "leaves a property or a guard with another value"
-
-func endsWith(o model.Outcome) string {
-	return fmt.Sprintf("ends the run with the outcome %s %s", o.Kind, o.Value)
+// differs says what a live machine's last step did, unless it has led to the point that the memo has.
+func differs(live model.Machine, want model.Point) (string, error) {
+	got, err := model.PointOf(live, want.Outcome.Kind != "" && live.State().ID == want.ID)
+	switch difference := want.Compare(got); {
+	case difference == model.InStep:
+		return cmp.Or(live.Describe().Text, "does nothing"), nil
+	case difference == model.InQuery:
+		return "leaves a property or a guard with another value", nil
+	case difference == model.InOutcome && err == nil:
+		return fmt.Sprintf("ends the run with the outcome %s %s", got.Outcome.Kind, got.Outcome.Value), nil
+	}
+	return "", err
 }
 
 // contradiction returns the error for a step that did something else in a live run.

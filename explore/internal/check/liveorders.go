@@ -50,19 +50,13 @@ func (c *checker) confirmSchedule(live model.Machine, choices []model.Choice) er
 		if move == search.GiveUp {
 			break
 		}
-		if err = cmp.Or(memoised.Step(move, &first), live.Step(second.MoveOn(live), &second)); err != nil {
-			break
+		if err := cmp.Or(memoised.Step(move, &first), live.Step(second.MoveOn(live), &second)); err != nil {
+			return err
 		}
-		if want, got := *memoised.State(), *live.State(); got.ID != want.ID {
-			err = contradiction(c.space, new(memoised.Describe()), first.Next, live.Describe().Text)
-		} else if got != want {
-			err = contradiction(c.space, new(memoised.Describe()), first.Next, otherQueryValue)
-		} else if want.Moves == 0 {
-			wanted, wantErr := memoised.Outcome()
-			outcome, liveErr := live.Outcome()
-			if err = cmp.Or(wantErr, liveErr); err == nil && outcome != wanted {
-				err = contradiction(c.space, new(memoised.Describe()), first.Next, endsWith(outcome))
-			}
+		want, wantErr := model.PointOf(memoised, memoised.State().Moves == 0)
+		instead, liveErr := differs(live, want)
+		if err = cmp.Or(wantErr, liveErr); err == nil && instead != "" {
+			err = contradiction(c.space, new(memoised.Describe()), first.Next, instead)
 		}
 	}
 	return err

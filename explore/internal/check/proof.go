@@ -15,12 +15,14 @@ type Scope struct {
 	Holding   []model.Property // those that were judged
 	Assumes   []string         // the riskiest first
 	Hints     []string
-	Timers    bool // some timer fired
-	Deadlocks bool // some task must finish, so a deadlock could have been found
+	Timers    bool     // some timer fired
+	Advice    []string // on how to get past the limit
+	Deadlocks bool     // some task must finish, so a deadlock could have been found
 }
 
-// noteScope reads the scope off the graph of an exhaustive search.
-func (r *Result) noteScope(t *table.Table) {
+// noteSteps reads the scope off the graph of an exhaustive search.
+func (r *Result) noteSteps(t *table.Table) {
+	r.Caveats, r.Apart = t.Caveats(), t.Apart()
 	s := &r.Scope
 	var withdrawn []string
 	note := func(step *model.Step) {
@@ -34,7 +36,20 @@ func (r *Result) noteScope(t *table.Table) {
 		note(&t.Steps[i])
 	}
 	s.Hints = slices.DeleteFunc(s.Hints, func(hint string) bool { return slices.Contains(withdrawn, hint) })
-	s.Assumes = appendNew(s.Assumes, model.Texts(r.Info.Notes, model.Assumption))
+}
+
+// noteObserved adds what the program says of itself, and of its runs so far.
+func (c *checker) noteObserved() {
+	r, s := c.result, &c.result.Scope
+	notes := slices.Concat(c.space.Observe().Notes, r.Info.Notes)
+	if r.Limit != "" {
+		r.Caveats = appendNew(r.Caveats, model.Texts(notes, model.CutCaveat))
+	}
+	r.Caveats = appendNew(r.Caveats, model.Texts(notes, model.Caveat))
+	s.Hints = appendNew(s.Hints, model.Texts(notes, model.Hint))
+	s.Deadlocks = s.Deadlocks || r.Info.Plans
+	s.Assumes = appendNew(s.Assumes, model.Texts(notes, model.Assumption))
+	s.Advice = model.Texts(notes, model.Advice)
 	rank := func(assumption string) uint { // one that is not listed comes last
 		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
 	}

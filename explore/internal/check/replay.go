@@ -63,19 +63,18 @@ func (c *checker) replay(schedule *token.Schedule) error {
 		r.Limit = c.space.Session().StoppedBy()
 	}
 	if schedule.Loop > 0 && loop.closed(&runner.Run) && (!found.Violation.Found() || found.Violation.Kind == Liveness) {
-		run.End.Held &^= loop.held & c.judge.of[model.LeadsTo] // those goals come round again
+		run.End.PropertiesSeen &^= loop.held & c.judge.of[model.LeadsTo] // those goals come round again
 		found.Violation, err = c.judgeLoop(&runner.Run, run, schedule)
 		found.Loop = schedule.Loop
 	} else if schedule.Kind == Liveness && !found.Violation.Found() && onlyUnfairMoves(&runner.Run) {
-		if found.Violation = c.judge.Run(run.End.Held); found.Violation.Found() {
+		if found.Violation = c.judge.Run(run.End.PropertiesSeen); found.Violation.Found() {
 			found.Violation.Message += "; only unfair rules can move, and they need not"
 		}
 	}
 	graph.Add(found)
 	r.Table = graph.Table()
-	// The steps of code on disk are worded otherwise by another release of ravel or of the language.
-	// If the whole schedule fits and fails as it did, other words are no sign of another run.
-	if same := len(run.Events) > len(schedule.Choices) && found.Violation.Kind == schedule.Kind; !same || !c.space.Info.External {
+	// A schedule is its actors and choices. If all of it fits and it fails as it did, other words are no sign of another run.
+	if len(run.Events) <= len(schedule.Choices) || found.Violation.Kind != schedule.Kind {
 		r.Divergence = divergence(schedule, run.Events)
 	}
 	if found.Violation.Found() {
@@ -123,7 +122,7 @@ const escapeSteps = 300
 // program may have changed, it goes on at random, to see who else can move and whether the run can end.
 func (c *checker) judgeLoop(run *model.Run, described search.Description, schedule *token.Schedule) (broke search.Violation, err error) {
 	if schedule.Kind != Deadlock && !c.space.Info.MustEnd {
-		return c.endlessRun(described.End.Held), nil
+		return c.endlessRun(described.End.PropertiesSeen), nil
 	}
 	moving := map[string]bool{}
 	for _, choice := range schedule.Choices[len(schedule.Choices)-schedule.Loop:] {

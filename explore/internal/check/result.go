@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/ravel/ravel/explore/internal/explain"
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/explore/internal/symbolic"
 	"github.com/ravel/ravel/explore/internal/token"
@@ -36,7 +37,7 @@ type Result struct {
 	// What qualifies a clean search.
 	Caveats []string // why it proves nothing
 	Apart   []string // what kept states apart
-	Growth  Growth
+	Growth  explain.Growth
 	Scope   Scope
 	Live    LiveRuns
 
@@ -49,14 +50,19 @@ type Result struct {
 	Met        []search.Violation // all that the search came across
 	Shortest   bool
 	Unshrunk   int // the steps that the counterexample first had
-	LastChance *LastChance
-	Odds       *Odds
+	LastChance *explain.LastChance
+	Odds       *explain.Odds
 	UnderFIFO  string
 	OnlyFIFO   bool // the failure was found by searching first-in-first-out order, after any order had none
 
 	// These are set by a replay.
 	Replayed   *token.Schedule
 	Divergence string // completes "the run diverged from the recorded one ..."
+}
+
+// isProof reports whether an exhaustive search has covered everything, and found nothing.
+func (r *Result) isProof() bool {
+	return !r.Options.Sampled() && r.Found == nil && r.Limit == "" && len(r.Caveats) == 0
 }
 
 // Title returns the program's name, with each parameter that is not at its default.

@@ -12,10 +12,6 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// nearStates is how many states are enumerated before a symbolic search. That
-// judges nothing until it is complete, so a limit would hide even a failure in the first step.
-const nearStates = 1000
-
 // checkSymbolically is check with a decision diagram in place of a graph.
 func (c *checker) checkSymbolically() error {
 	r := c.result
@@ -24,9 +20,7 @@ func (c *checker) checkSymbolically() error {
 	}
 	var near *search.BFS
 	found, err := search.Symbolic(c.space, func(m model.SlotMachine, limits symbolic.Limits) (_ *symbolic.Findings, err error) {
-		plan := c.space.FullPlan()
-		plan.MaxStates = min(plan.MaxStates, nearStates)
-		if near, err = c.space.BFS(plan); err != nil {
+		if near, err = c.space.BFS(c.space.PlanOf(c.space.Budgets.NearStates)); err != nil {
 			return nil, err
 		}
 		return symbolic.Check(m, r.Info.Properties, limits)
@@ -35,8 +29,9 @@ func (c *checker) checkSymbolically() error {
 		return err
 	}
 	steps := &table.Table{Setup: near.Table.Setup, Steps: found.Steps, Outcomes: found.Size.Outcomes}
-	r.Symbolic, r.Limit, r.Caveats = &found.Size, found.Size.Limit, steps.Caveats()
-	r.noteScope(steps)
+	r.Symbolic, r.Limit = &found.Size, found.Size.Limit
+	r.noteSteps(steps)
+	c.noteObserved()
 	if states := found.Size.States; states.Cmp(big.NewInt(math.MaxInt)) <= 0 {
 		r.States = int(states.Int64())
 	}
@@ -74,7 +69,7 @@ func (c *checker) adopt(found *symbolic.Findings) error {
 	run, _, err := c.space.ReportRunner().Record(&search.Replayer{Choices: found.Choices}, len(found.Choices))
 	switch {
 	case err == nil && run.Violation.Found():
-		r.Found = c.shrink(run, nil)
+		r.Found = c.shrink(run)
 		r.Unshrunk = 0 // the report would blame a limit for a schedule that may not be the shortest
 	case c.space.Session().StoppedBy() != "":
 		r.Limit = c.space.Session().StoppedBy()

@@ -2,10 +2,12 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/ravel/ravel/explore/internal/explain"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -89,8 +91,26 @@ func (w *writer) inconclusive() {
 	w.bullets("Not covered:", w.r.Caveats)
 	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
 	w.bullets("Worth knowing:", w.r.Scope.Hints)
-	w.bullets(fmt.Sprintf("What makes the space grow, going by %s of up to %s:", text.Count(w.r.Growth.Runs, "sampled run"), text.Count(w.r.Growth.Steps, "step")), w.r.Growth.Causes)
+	runs := text.Count(w.r.Growth.Runs, "sampled run") + " of up to " + text.Count(w.r.Growth.Steps, "step")
+	w.bullets("What makes the space grow, going by "+runs+":", growthCauses(w.r.Growth))
 	w.bullets("What to try:", w.advice())
+}
+
+func growthCauses(g explain.Growth) (causes []string) {
+	const most = 3
+	if names := slices.Compact(slices.Clone(g.Runnable)); len(g.Runnable) > 1 {
+		if len(names) > most {
+			names = append(names[:most], "…")
+		}
+		causes = append(causes, fmt.Sprintf("up to %d tasks can run at once: %s", len(g.Runnable), strings.Join(names, ", ")))
+	}
+	for _, task := range g.Tasks {
+		causes = append(causes, fmt.Sprintf("task %s takes up to %s, each to a new state", task.Name, text.Count(task.N, "step")))
+	}
+	for _, v := range g.Vars {
+		causes = append(causes, fmt.Sprintf("%s takes at least %s", v.Name, text.Count(v.N, "value")))
+	}
+	return causes
 }
 
 func (w *writer) limit() string {
@@ -122,7 +142,7 @@ func (w *writer) advice() (tips []string) {
 	}
 	if w.r.Limit != "" && w.r.Limit != table.Interrupt {
 		tips = append(tips, "raise --"+string(w.r.Limit), "make the program smaller: fewer tasks, rounds, values or faults")
-		tips = append(tips, model.Texts(w.r.Info.Notes, model.Advice)...)
+		tips = append(tips, w.r.Scope.Advice...)
 	}
 	if w.r.Limit == "" && len(w.r.Scope.Holding) < len(w.r.Info.Properties) {
 		return nil // sampling judges no more than this search did

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/ravel/ravel/explore/internal/check"
+	"github.com/ravel/ravel/explore/internal/explain"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -18,7 +19,7 @@ type failureJSON struct {
 	Shortest   bool          `json:"shortest"`
 	Blocked    []model.Task  `json:"blocked"`
 	LastChance *int          `json:"last_chance"`
-	Odds       *check.Odds   `json:"odds"`
+	Odds       *explain.Odds `json:"odds"`
 	FIFO       string        `json:"fifo,omitempty"`
 }
 
@@ -63,7 +64,7 @@ func JSON(r *check.Result) ([]byte, error) {
 		Diverged    string       `json:"diverged,omitempty"`
 	}{
 		r.Title(), r.Verdict, failure, states, transitions, r.Reduced, r.Seeds.Count, limit,
-		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(r.Growth.Causes), r.Divergence,
+		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(growthCauses(r.Growth)), r.Divergence,
 	})
 }
 

@@ -10,22 +10,6 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A BFSPlan says what a breadth-first search is to do. Its limits may be below the space's.
-type BFSPlan struct {
-	Scope     model.Scope
-	CountOnly bool // keep no edges, if the figures can be had without
-	MaxStates int
-	MaxSteps  int
-
-	// Sample, if set, is taken further between levels. The search ends with no table if it finds a violation.
-	Sample *SideSample
-}
-
-// FullPlan returns the plan that tries every move, up to the space's limits.
-func (s *Space) FullPlan() BFSPlan {
-	return BFSPlan{MaxStates: s.Limits.MaxStates, MaxSteps: s.Limits.MaxSteps}
-}
-
 // BFS is what a breadth-first search found.
 type BFS struct {
 	Table   *table.Table
@@ -36,19 +20,15 @@ type BFS struct {
 	foundByWorkers int // transitions whose next state merging did not have to look up
 
 	// These are set under a judge.
-	Held   uint64               // the properties that were true in some state
-	Broken map[Violation]uint32 // the first state that shows each violation
-	First  Violation
+	PropertiesSeen uint64               // the properties that were true in some state
+	Broken         map[Violation]uint32 // the first state that shows each violation
+	First          Violation
 }
-
-// StatesAfterViolation is how many more states a search visits once it has found a
-// violation, to learn how likely that is and how it could have been avoided.
-const StatesAfterViolation = 5000
 
 // A bfsSearch visits each state once, nearest first.
 type bfsSearch struct {
 	space    *Space
-	plan     BFSPlan
+	plan     Plan
 	spinning map[uint64]bool // the states in which a held timer is known to lie on a cycle
 	sink     sink
 
@@ -85,7 +65,7 @@ type sink interface {
 // BFS searches until it has the whole graph or hits a limit. It starts over if
 // it turns out to need edges that it has not kept, to have left out moves that matter, or to
 // have held a timer that may fire: that depends on cycles, which show only afterwards.
-func (s *Space) BFS(plan BFSPlan) (*BFS, error) {
+func (s *Space) BFS(plan Plan) (*BFS, error) {
 	spinning, reduction := map[uint64]bool{}, s.newReduction(plan)
 	for {
 		if reduction != nil {
@@ -254,7 +234,7 @@ func countTargets(arcs []arc, known *hash.Index) int {
 
 func (b *bfsSearch) judge(v *visit) {
 	result := &b.result
-	result.Held |= v.state.Holds
+	result.PropertiesSeen |= v.state.Holds
 	broke := b.space.Judge.State(v.state.Holds, &v.outcome)
 	if !broke.Found() {
 		return
@@ -264,6 +244,6 @@ func (b *bfsSearch) judge(v *visit) {
 	}
 	if !result.First.Found() {
 		result.First = broke
-		b.room = min(b.room, b.seen.Own().Len()+StatesAfterViolation)
+		b.room = min(b.room, b.seen.Own().Len()+b.space.Budgets.StatesAfterViolation)
 	}
 }

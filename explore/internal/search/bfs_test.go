@@ -10,7 +10,7 @@ import (
 
 func TestWorkersShareTheVisitedSet(t *testing.T) {
 	search := func(workers int) (found *BFS) {
-		config := Config{Program: programs.All()[1], Params: map[string]string{"n": "4"}, Limits: Limits{workers, 100, 1e6, math.MaxInt64}}
+		config := Config{Program: programs.All()[1], Params: map[string]string{"n": "4"}, Limits: Limits{Workers: workers, MaxSteps: 100, MaxStates: 1e6, MaxMemory: math.MaxInt64}}
 		err := Run(t.Context(), config, func(s *Session) error {
 			return s.With(Mode{}, func(space *Space) (err error) {
 				found, err = space.BFS(space.FullPlan())

@@ -10,14 +10,13 @@ import (
 // A DPOR search runs one schedule of a [model.Planner] for each order of the steps
 // that do not commute. It keeps no graph, so its memory does not grow with its runs.
 type DPOR struct {
+	Progress
 	MaxSteps int
+	MaxCut   int                 // it makes no more runs once so many have been cut
 	Visit    func(model.Outcome) // if set, is called for each run that ends
 
-	Runs, Cut uint64
-	States    int  // each counted once for each way in which the search came to it
-	Diverged  bool // some run did not repeat the start of an earlier one
-	Found     *Counterexample
-	Limit     table.Limit
+	States   int  // each counted once for each way in which the search came to it
+	Diverged bool // some run did not repeat the start of an earlier one
 
 	space    *Space
 	search   *dpor.Search
@@ -35,14 +34,14 @@ type dporRun struct {
 
 // maxBranches is how many branches are run side by side. It is the same for any
 // number of workers, so the result is too.
-const maxBranches = 256
+const maxBranches = 64
 
 // maxPlannedSteps bounds the memory for the plans of one round.
 const maxPlannedSteps = 500_000
 
 // NewDPOR returns a search that has yet to start.
 func (s *Space) NewDPOR() *DPOR {
-	r := &DPOR{MaxSteps: s.Limits.MaxSteps, space: s, search: dpor.New()}
+	r := &DPOR{MaxSteps: s.Limits.MaxSteps, MaxCut: ToTheEnd, space: s, search: dpor.New()}
 	newWorker := func(i int) worker[[]dporRun] { return &dporWorker{search: r, index: i} }
 	r.pool = newOrderedPool(len(s.runners.list), newWorker, func(runs *[]dporRun) bool {
 		r.results = append(r.results, *runs...)
@@ -51,13 +50,18 @@ func (s *Space) NewDPOR() *DPOR {
 	return r
 }
 
-// Over reports whether the search is complete, has found a violation or has hit a limit.
-func (r *DPOR) Over() bool { return r.search.Done() || r.Found != nil || r.Limit != "" }
+// Advance implements [Search].
+func (r *DPOR) Advance(runs int) (err error) {
+	for ; runs > 0 && int(r.Cut) < r.MaxCut && !r.Over() && err == nil; runs -= maxBranches {
+		err = r.advance(min(runs, maxBranches))
+	}
+	return err
+}
 
-// Advance makes up to some number of runs more.
-func (r *DPOR) Advance(runs int) error {
+func (r *DPOR) advance(runs int) error {
 	for runs > 0 && !r.Over() {
-		r.branches, r.plans, r.results = r.search.Next(min(runs, maxBranches, 1+int(r.Runs)/16, 1+maxPlannedSteps/r.MaxSteps)), r.plans[:0], r.results[:0]
+		round := min(runs, 1+int(r.Runs)/16, 1+maxPlannedSteps/r.MaxSteps)
+		r.branches, r.plans, r.results = r.search.Next(round), r.plans[:0], r.results[:0]
 		for _, b := range r.branches {
 			r.plans = append(r.plans, b.Plan(r.MaxSteps))
 		}
@@ -69,7 +73,9 @@ func (r *DPOR) Advance(runs int) error {
 			r.add(run)
 		}
 		r.space.session.states.Store(int64(r.States))
-		if r.Limit = r.space.session.StoppedBy(); r.Limit == "" && r.States >= r.space.Limits.MaxStates && !r.Over() {
+		r.Limit = r.space.session.StoppedBy()
+		r.Complete = r.search.Done() && r.Limit == "" && r.Found == nil
+		if r.States >= r.space.Limits.MaxStates && !r.Over() {
 			r.Limit = table.MaxStates
 		}
 	}

@@ -105,13 +105,11 @@ func try(t *testing.T, program model.Program, text string, mode search.Mode) (r 
 }
 
 func searchEachWay(space *search.Space) (r trial, err error) {
-	levels, err := space.NewReplayBFS(400)
+	plan := space.PlanOf(400)
 	if *quickScripts {
-		levels.MaxSteps = 0
+		plan.MaxSteps = 0
 	}
-	if err == nil {
-		err = levels.Run()
-	}
+	levels, err := space.Enumerate(plan)
 	if err != nil {
 		return r, err
 	}
@@ -136,11 +134,11 @@ func searchEachWay(space *search.Space) (r trial, err error) {
 	if r.sampled = outcomesOf(sample.Graph.Table()); r.graph == nil || r.schedules > 300 {
 		return r, nil
 	}
-	tree, err := space.NewDFS()
+	tree, err := space.NewDFS(space.FullPlan())
 	if err == nil {
-		err = tree.Run()
+		err = tree.Advance(search.ToTheEnd)
 	}
-	if err == nil && tree.Schedules() != r.schedules {
+	if err == nil && tree.Runs != r.schedules {
 		err = errors.New("the graph and plain enumeration count different numbers of schedules")
 	}
 	r.enumerated = outcomesOf(tree.Table())

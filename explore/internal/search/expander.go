@@ -68,7 +68,7 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 			return err
 		}
 		if w.jumper = w.machine.(model.Expander); w.labels != nil {
-			w.labels.detail = b.space.detail(w.machine)
+			w.labels.detail = b.space.detail()
 		}
 	}
 	for job := from; job < to; job++ {

@@ -27,11 +27,11 @@ const (
 	outlineByKey
 )
 
-func (s *Space) detail(m model.Machine) detail {
-	switch _, outlines := m.(model.Outliner); {
-	case outlines && s.Outlines:
+func (s *Space) detail() detail {
+	switch {
+	case s.Info.Slots && s.Outlines:
 		return outlineByKey
-	case outlines && s.Judge != nil:
+	case s.Info.Slots && s.Judge != nil:
 		return byKey
 	}
 	return byWords
@@ -70,7 +70,7 @@ func (l *labeller) last(m model.Machine) uint32 {
 func (l *labeller) add(m model.Machine, key uint64) uint32 {
 	switch l.detail {
 	case outlineByKey:
-		return l.catalog.AddKeyed(key, m.(model.Outliner).Outline())
+		return l.catalog.AddKeyed(key, m.(model.SlotMachine).Outline())
 	case byKey:
 		return l.catalog.AddKeyed(key, m.Describe())
 	}

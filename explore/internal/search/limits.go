@@ -20,6 +20,8 @@ type Limits struct {
 	MaxSteps  int
 	MaxStates int
 	MaxMemory uint64
+
+	StepsGiven bool // the user has set MaxSteps, so no search raises or lowers it
 }
 
 // gracePeriod is how long a stopped session may go on, to finish a step and to

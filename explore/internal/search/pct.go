@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
 
 // pct is probabilistic concurrency testing (Burckhardt and others, ASPLOS 2010).
@@ -52,21 +53,20 @@ func (s *Space) newPCT() (func() Seeded, error) {
 
 func (s *Space) measureRuns() error {
 	r, lengths := s.Runner(), runLengths{Uniform: 1, Most: s.Limits.MaxSteps / 2}
-	uniform, pilots := Uniform(), uniformPilots
-	if s.Plans() {
-		pilots = 2 // each may cost a process
+	pilots := table.Seeds{Count: uniformPilots}
+	if s.Info.Plans {
+		pilots.Count = 2 // each may cost a process
 	}
-	for seed := range uint64(pilots) {
-		uniform.Seed(seed)
-		end, err := r.Play(uniform, s.Limits.MaxSteps)
-		if err != nil {
-			return err
-		}
+	err := r.EachSeed(Uniform(), pilots, s.Limits.MaxSteps, func(end End) bool {
 		lengths.Uniform = max(lengths.Uniform, end.Steps)
+		return true
+	})
+	if err != nil {
+		return err
 	}
 	lengths.Priority = lengths.Uniform
 	pilot := newPCT(lengths)
-	for i, endless := uint64(0), 0; i < pctPilots && endless < endlessPilots && !s.Plans(); i++ {
+	for i, endless := uint64(0), 0; i < pctPilots && endless < endlessPilots && !s.Info.Plans; i++ {
 		pilot.Seed(i * pctDepths) // these seeds drop no priority
 		pilot.horizon = s.Limits.MaxSteps
 		end, err := r.Play(pilot, lengths.Most)

@@ -5,21 +5,6 @@ import (
 	"github.com/ravel/ravel/internal/planned"
 )
 
-// Plans reports whether the program runs whole schedules at a time. See [model.Planner].
-func (s *Space) Plans() bool { return s.Info.Plans }
-
-// Observed returns what the runs so far have relied on, if the model can tell.
-func (s *Space) Observed(cut bool) (assumes, caveats []string) {
-	if s.Info.Observe == nil {
-		return nil, nil
-	}
-	notes := s.Info.Observe().Notes
-	if cut {
-		caveats = model.Texts(notes, model.CutCaveat)
-	}
-	return model.Texts(notes, model.Assumption), append(caveats, model.Texts(notes, model.Caveat)...)
-}
-
 // A plannable strategy can tell a [model.Planner] in advance what it will do.
 type plannable interface {
 	// plan also reports whether the strategy is to give way to the plan's own policy.
@@ -57,11 +42,11 @@ func (a asPlanned) Move(*model.Run) int { return a.Planned() }
 
 // announce tells a planner what a strategy will do, and returns the strategy to play.
 func (r *Runner) announce(choose Strategy, maxSteps int) (Strategy, error) {
-	planner, plans := r.Run.Machine.(model.Planner)
 	strategy, ok := choose.(plannable)
-	if !plans || !ok {
+	if !r.space.Info.Plans || !ok {
 		return choose, nil
 	}
+	planner := r.Run.Machine.(model.Planner)
 	plan, giveWay := strategy.plan()
 	plan.MaxSteps, plan.Ahead = maxSteps, r.ahead
 	if giveWay {
@@ -73,8 +58,8 @@ func (r *Runner) announce(choose Strategy, maxSteps int) (Strategy, error) {
 
 // cost returns about how long the last run took, in the time of one step.
 func (r *Runner) cost() int {
-	if planner, ok := r.Run.Machine.(model.Planner); ok {
-		return planner.Cost()
+	if r.space.Info.Plans {
+		return r.Run.Machine.(model.Planner).Cost()
 	}
 	return r.Run.Steps
 }

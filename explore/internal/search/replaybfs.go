@@ -12,15 +12,13 @@ import (
 // cannot jump to a state, so each transition is one run, along the way that led there first.
 // Under a judge it ends at the first violation, which has a shortest schedule.
 type ReplayBFS struct {
-	// These may be changed before Run.
-	MaxSteps int
-	MaxCost  int // of all runs; 0 for no limit
-
+	Progress
 	Graph *RunGraph
-	Found *Counterexample
-	Limit table.Limit
 
 	space       *Space
+	plan        Plan
+	pool        *orderedPool[[]transition]
+	depth       int
 	level, next []*reached
 	cost        int
 }
@@ -40,38 +38,40 @@ type transition struct {
 	end   End
 }
 
-// NewReplayBFS returns a search under the space's limits, but with at most some states.
-func (s *Space) NewReplayBFS(maxStates int) (*ReplayBFS, error) {
-	g, err := s.NewRunGraph()
-	if err != nil {
-		return nil, err
+// NewReplayBFS returns a search that has looked at the initial state.
+func (s *Space) NewReplayBFS(plan Plan) (l *ReplayBFS, err error) {
+	l = &ReplayBFS{space: s, plan: plan}
+	if l.Graph, err = s.NewRunGraph(); err != nil {
+		return l, err
 	}
-	g.maxStates = min(g.maxStates, maxStates)
-	return &ReplayBFS{MaxSteps: s.Limits.MaxSteps, Graph: g, space: s}, nil
-}
-
-// Run searches until it has taken every transition or hits a limit.
-func (l *ReplayBFS) Run() error {
-	first := l.space.Runner()
+	l.Graph.maxStates = plan.MaxStates
+	first := s.Runner()
 	start, end, err := first.Record(&Replayer{}, 0)
 	if err != nil {
-		return err
+		return l, err
 	}
-	if l.level = []*reached{arrival(first, nil)}; end.Outcome.Kind != model.Limit {
+	if end.Outcome.Kind != model.Limit {
 		l.Graph.Add(start)
 	}
 	if end.Broke.Found() {
 		l.Found = start
 	}
+	l.level = []*reached{arrival(first, nil)}
 	newWorker := func(i int) worker[[]transition] { return &stepper{search: l, index: i} }
-	pool := newOrderedPool(len(l.space.runners.list), newWorker, l.merge)
-	for depth := 0; len(l.level) > 0 && l.Found == nil && l.Limit == "" && err == nil; depth++ {
-		if depth >= l.MaxSteps {
+	l.pool = newOrderedPool(len(s.runners.list), newWorker, l.merge)
+	return l, nil
+}
+
+// Advance implements [Search]. It always finishes a level.
+func (l *ReplayBFS) Advance(runs int) (err error) {
+	for before := l.Runs; int(l.Runs-before) < runs && !l.Over() && err == nil; l.depth++ {
+		if l.depth >= l.plan.MaxSteps {
 			l.Limit, l.Graph.cut = table.MaxSteps, uint64(len(l.level))
 			break
 		}
-		err = pool.do(uint64(len(l.level)))
+		err = l.pool.do(uint64(len(l.level)))
 		l.level, l.next = l.next, nil
+		l.Complete = len(l.level) == 0 && !l.Over()
 	}
 	l.Graph.origin.Limit = l.Limit
 	return err
@@ -99,7 +99,9 @@ func (l *ReplayBFS) merge(found *[]transition) bool {
 		if known || outcome.Kind == model.Limit {
 			outcome = model.Outcome{}
 		}
-		if l.cost += t.end.Cost; !l.Graph.add(t.to.from.id, []takenStep{t.taken}, outcome, nil) || l.MaxCost > 0 && l.cost > l.MaxCost {
+		l.Runs, l.cost = l.Runs+1, l.cost+t.end.Cost
+		fits := l.Graph.add(t.to.from.id, []takenStep{t.taken}, outcome, nil)
+		if !fits || l.plan.MaxCost > 0 && l.cost > l.plan.MaxCost {
 			l.Limit = table.MaxStates
 			return false
 		}
@@ -123,14 +125,12 @@ type stepper struct {
 	runner *Runner
 }
 
-func (w *stepper) produce(found *[]transition, from, to uint64) error {
+func (w *stepper) produce(found *[]transition, from, to uint64) (err error) {
 	space := w.search.space
 	if *found = (*found)[:0]; w.runner == nil {
-		m, err := space.runners.of(w.index)
-		if err != nil {
+		if w.runner, err = space.workerRunner(w.index); err != nil {
 			return err
 		}
-		w.runner = space.newRunner(m)
 	}
 	for _, at := range w.search.level[from:to] {
 		prefix := model.Prefix(at.choices())

@@ -35,6 +35,21 @@ func (g *RunGraph) Add(c *Counterexample) {
 	g.add(g.start, c.taken, outcome, nil)
 }
 
+// AddRun adds a counterexample to a graph, unless that is nil, and returns it in the form that can be marked there.
+func (s *Space) AddRun(g *RunGraph, found *Counterexample) *Counterexample {
+	if g == nil {
+		return found
+	}
+	runner := s.Runner()
+	runner.NoteFor(g)
+	noted, _, err := runner.Record(&Replayer{Choices: found.Choices}, len(found.Choices))
+	if err != nil || noted.Violation != found.Violation {
+		return found
+	}
+	g.Add(noted)
+	return noted
+}
+
 // add adds the steps of a run from the given state on, and reports whether there
 // was room for them all. If path is not nil, it gets the edges.
 func (g *RunGraph) add(start uint64, taken []takenStep, end model.Outcome, path *table.Path) bool {

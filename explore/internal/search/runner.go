@@ -22,12 +22,13 @@ const GiveUp = -1
 type Runner struct {
 	Run model.Run
 
-	space  *Space
-	stop   *atomic.Bool // ends a run early
-	labels *labeller    // if set, the runner notes each step in taken
-	taken  []takenStep
-	ahead  int    // how many of the next seeds it will be asked to run next
-	watch  func() // if set, is called after the set-up and after each step
+	space     *Space
+	stop      *atomic.Bool // ends a run early
+	labels    *labeller    // if set, the runner notes each step in taken
+	taken     []takenStep
+	ahead     int    // how many of the next seeds it will be asked to run next
+	runsAhead bool   // it tells a planner of those
+	watch     func() // if set, is called after the set-up and after each step
 }
 
 // A takenStep is a step of a run, and the state that it led to.
@@ -44,11 +45,11 @@ func (t takenStep) state() table.State {
 // An End is how a run ended. A run has no outcome if it stopped at a violation,
 // was given up, or was stopped with the session.
 type End struct {
-	Outcome model.Outcome
-	Broke   Violation
-	Steps   int
-	Cost    int    // about how long the run took, in the time of one step
-	Held    uint64 // see Judge.Add
+	Outcome        model.Outcome
+	Broke          Violation
+	Steps          int
+	Cost           int    // about how long the run took, in the time of one step
+	PropertiesSeen uint64 // see Judge.Add
 }
 
 // A Counterexample is a schedule that breaks something.
@@ -64,6 +65,12 @@ type Counterexample struct {
 
 func (s *Space) newRunner(m model.Machine) *Runner {
 	return &Runner{space: s, Run: model.Run{Machine: m}, stop: &s.session.guard.stopped}
+}
+
+// workerRunner returns a runner on the machine of one worker.
+func (s *Space) workerRunner(worker int) (*Runner, error) {
+	m, err := s.runners.of(worker)
+	return s.newRunner(m), err
 }
 
 // Runner returns a runner for work that is not shared among workers.
@@ -94,6 +101,44 @@ func (r *Runner) Play(choose Strategy, maxSteps int) (End, error) {
 	return end, r.space.session.guard.unlessExpired(err)
 }
 
+// PlaySeed runs the uniform schedule of a seed.
+func (r *Runner) PlaySeed(seed uint64, maxSteps int) (End, error) {
+	choose := Uniform()
+	choose.Seed(seed)
+	return r.Play(choose, maxSteps)
+}
+
+// EachSeed runs one seed after another, for as long as goOn returns true and the runner is
+// not stopped. Every sample is taken by this loop.
+func (r *Runner) EachSeed(choose Seeded, seeds table.Seeds, maxSteps int, goOn func(End) bool) error {
+	for i := uint64(0); i < seeds.Count && !r.Stopped(); i++ {
+		choose.Seed(seeds.First + i)
+		if r.runsAhead {
+			r.ahead = int(seeds.Count - i - 1)
+		}
+		end, err := r.Play(choose, maxSteps)
+		if err != nil || !goOn(end) {
+			return err
+		}
+	}
+	return nil
+}
+
+// repeat runs a failing seed again, to note its choices. It returns nil if a limit has stopped that.
+func (r *Runner) repeat(choose Seeded, seed uint64, steps int) (*Counterexample, error) {
+	again := *r
+	again.taken, again.ahead = nil, 0
+	choose.Seed(seed)
+	failing, end, err := again.Record(choose, steps)
+	switch {
+	case err != nil || again.Stopped():
+		return nil, err
+	case !end.Broke.Found():
+		return nil, Unrepeatable(r.space.Title())
+	}
+	return failing, nil
+}
+
 func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 	run, judge := &r.Run, r.space.Judge
 	for err = run.Reset(); err == nil; {
@@ -102,7 +147,7 @@ func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 		}
 		if run.Open() == 0 {
 			if end.Outcome, err = run.Machine.Outcome(); err == nil && judge != nil && !r.breaks(end) {
-				end.Broke = judge.Run(end.Held)
+				end.Broke = judge.Run(end.PropertiesSeen)
 			}
 			return err
 		}
@@ -126,7 +171,7 @@ func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 
 func (r *Runner) breaks(end *End) bool {
 	holds := r.Run.Machine.State().Holds
-	end.Held = r.space.Judge.Add(end.Held, holds)
+	end.PropertiesSeen = r.space.Judge.Add(end.PropertiesSeen, holds)
 	end.Broke = r.space.Judge.State(holds, &end.Outcome)
 	return end.Broke.Found()
 }

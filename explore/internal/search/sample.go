@@ -22,55 +22,65 @@ type SamplePlan struct {
 	KeepGraph     bool
 }
 
-// A Sample is what some seeds found. Under a judge it ends at the first that breaks something.
+// A Sample is the search that runs one seed after another, on all workers.
 type Sample struct {
-	Seeds   table.Seeds // those that were run
-	Cut     uint64      // runs that reached the limit on steps
-	Longest int         // the most steps of a run that did not
-	Found   *Counterexample
-	Limit   table.Limit
-	Graph   *RunGraph // nil unless the plan keeps it
+	Progress
+	First   uint64    // the seed of the first run
+	Longest int       // the most steps of a run that was not cut
+	Graph   *RunGraph // nil unless a plan keeps it
+
+	space       *Space
+	pct         bool
+	newStrategy func() Seeded
+	next        uint64 // the seed of job 0
 }
 
-// A sampling is a sample that is being taken.
-type sampling struct {
-	space  *Space
-	first  uint64 // the seed of job 0
-	result Sample
+// NewSample returns a sample that has yet to run its first seed.
+func (s *Space) NewSample(first uint64, pct bool) *Sample {
+	return &Sample{First: first, space: s, pct: pct, newStrategy: Uniform}
 }
 
-// Sample runs seeds on all workers.
+// Sample runs the seeds of a plan.
 func (s *Space) Sample(plan SamplePlan) (_ *Sample, err error) {
 	part := plan.Seeds.Shard(plan.Shard, max(plan.Shards, 1))
-	p := &sampling{space: s, first: part.First, result: Sample{Seeds: table.Seeds{First: part.First}}}
+	p := s.NewSample(part.First, plan.PCT)
 	if plan.KeepGraph {
 		origin := s.origin()
 		origin.Exhaustive, origin.Plan, origin.Shards = false, plan.Seeds, max(plan.Shards, 1)
-		p.result.Graph, err = s.newRunGraph(origin)
-	}
-	newStrategy := Uniform
-	if err == nil && plan.PCT {
-		newStrategy, err = s.newPCT()
-	}
-	if err != nil {
-		return nil, err
-	}
-	newWorker := func(i int) worker[runs] { return &sampler{sampling: p, index: i, choose: newStrategy()} }
-	err = newOrderedPool(s.Limits.Workers, newWorker, p.merge).do(part.Count)
-	if g := p.result.Graph; g != nil {
-		if g.origin.Limit = p.result.Limit; p.result.Seeds.Count > 0 {
-			g.origin.Seeds = []table.Seeds{p.result.Seeds}
+		if p.Graph, err = s.newRunGraph(origin); err != nil {
+			return nil, err
 		}
 	}
-	return &p.result, err
+	err = p.Advance(int(min(part.Count, ToTheEnd)))
+	if g := p.Graph; g != nil {
+		if g.origin.Limit = p.Limit; p.Runs > 0 {
+			g.origin.Seeds = []table.Seeds{p.Seeds()}
+		}
+	}
+	return p, err
+}
+
+// Seeds returns those that were run.
+func (p *Sample) Seeds() table.Seeds { return table.Seeds{First: p.First, Count: p.Runs} }
+
+// Advance implements [Search].
+func (p *Sample) Advance(seeds int) (err error) {
+	if p.pct {
+		if p.newStrategy, err = p.space.newPCT(); err != nil {
+			return err
+		}
+	}
+	p.next = p.First + p.Runs
+	newWorker := func(i int) worker[runs] { return &sampler{sample: p, index: i, choose: p.newStrategy()} }
+	return newOrderedPool(p.space.Limits.Workers, newWorker, p.merge).do(uint64(seeds))
 }
 
 // A sampler is a worker whose jobs are seeds.
 type sampler struct {
-	sampling *sampling
-	index    int
-	runner   *Runner
-	choose   Seeded
+	sample *Sample
+	index  int
+	runner *Runner
+	choose Seeded
 }
 
 // runs are what a sampler found.
@@ -80,77 +90,57 @@ type runs struct {
 	failing *Counterexample // the last run, if it broke something
 }
 
-func (w *sampler) produce(found *runs, from, to uint64) error {
-	space, first := w.sampling.space, w.sampling.first
+func (w *sampler) produce(found *runs, from, to uint64) (err error) {
+	p := w.sample
 	*found = runs{taken: found.taken[:0], ends: found.ends[:0]}
 	if w.runner == nil {
-		m, err := space.runners.of(w.index)
-		if err != nil {
+		if w.runner, err = p.space.workerRunner(w.index); err != nil {
 			return err
 		}
-		if w.runner = space.newRunner(m); w.sampling.result.Graph != nil {
-			w.runner.NoteFor(w.sampling.result.Graph)
+		if w.runner.runsAhead = true; p.Graph != nil {
+			w.runner.NoteFor(p.Graph)
 		}
 	}
 	w.runner.taken = found.taken
-	maxSteps := space.Limits.MaxSteps
-	for job := from; job < to && !space.stopped(); job++ {
-		w.choose.Seed(first + job)
-		w.runner.ahead = int(to - job - 1)
-		end, err := w.runner.Play(w.choose, maxSteps)
-		if err != nil {
-			return err
-		}
-		if found.taken, found.ends = w.runner.taken, append(found.ends, end); end.Broke.Found() {
-			found.failing, err = w.repeat(first+job, end.Steps)
-			return err
-		}
+	var last End
+	seeds := table.Seeds{First: p.next + from, Count: to - from}
+	err = w.runner.EachSeed(w.choose, seeds, p.space.Limits.MaxSteps, func(end End) bool {
+		last, found.taken, found.ends = end, w.runner.taken, append(found.ends, end)
+		return !end.Broke.Found()
+	})
+	if last.Broke.Found() {
+		found.failing, err = w.runner.repeat(w.choose, seeds.First+uint64(len(found.ends)-1), last.Steps)
 	}
-	return nil
+	return err
 }
 
-// repeat runs a failing seed again, to note its choices.
-func (w *sampler) repeat(seed uint64, steps int) (*Counterexample, error) {
-	again := *w.runner
-	again.taken, again.ahead = nil, 0
-	w.choose.Seed(seed)
-	failing, end, err := again.Record(w.choose, steps)
-	switch {
-	case err != nil || again.Stopped():
-		return nil, err
-	case !end.Broke.Found():
-		return nil, Unrepeatable(w.sampling.space.Title())
-	}
-	return failing, nil
-}
-
-func (p *sampling) merge(found *runs) bool {
-	session, result := p.space.session, &p.result
-	if result.Limit = session.StoppedBy(); result.Limit != "" {
+func (p *Sample) merge(found *runs) bool {
+	session := p.space.session
+	if p.Limit = session.StoppedBy(); p.Limit != "" {
 		return false
 	}
 	taken := found.taken
 	for _, end := range found.ends {
-		if result.Graph != nil {
-			if !result.Graph.addSeed(p.first+result.Seeds.Count, taken[:end.Steps], end.Outcome) {
-				result.Limit = table.MaxStates
+		if p.Graph != nil {
+			if !p.Graph.addSeed(p.First+p.Runs, taken[:end.Steps], end.Outcome) {
+				p.Limit = table.MaxStates
 				return false
 			}
 			taken = taken[end.Steps:]
 		}
-		result.Seeds.Count++
+		p.Runs++
 		if end.Outcome.Kind == model.Limit {
-			result.Cut++
+			p.Cut++
 		} else {
-			result.Longest = max(result.Longest, end.Steps)
+			p.Longest = max(p.Longest, end.Steps)
 		}
 	}
-	session.seeds.Store(result.Seeds.Count)
-	if result.Graph != nil {
-		session.states.Store(int64(result.Graph.builder.States()))
+	session.seeds.Store(p.Runs)
+	if p.Graph != nil {
+		session.states.Store(int64(p.Graph.builder.States()))
 	}
-	result.Found = found.failing
-	return result.Found == nil
+	p.Found = found.failing
+	return p.Found == nil
 }
 
 // addSeed adds the run of a seed, and keeps its path if it is among the first.

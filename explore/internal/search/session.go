@@ -1,8 +1,10 @@
-// Package search runs a program's schedules: by seeds, breadth first over states,
-// or depth first over the tree of schedules.
+// Package search runs a program's schedules: by seeds, breadth first over states, depth
+// first over the tree of schedules, or one for each order of steps that conflict. It knows
+// nothing of verdicts.
 //
 // A [Session] holds the limits of one command and what it has learned of the
 // program. A [Space] is that program opened in one mode, and has the searches.
+// A [Portfolio] shares time among several of them.
 package search
 
 import (
@@ -20,6 +22,7 @@ type Config struct {
 	Program  model.Program
 	Params   map[string]string
 	Limits   Limits
+	Budgets  Budgets                        // zero for the defaults
 	Progress func(states int, seeds uint64) // may be nil
 }
 

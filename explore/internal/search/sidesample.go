@@ -5,19 +5,8 @@ import (
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
-
-// A sampleSize is the extent of a side sample, in steps.
-type sampleSize struct{ run, opening, perState int }
-
-// A step in another process costs about a thousand times as much as one of the simulator.
-var (
-	simulatorSample = sampleSize{run: 400, opening: 30_000, perState: 4}
-	externalSample  = sampleSize{run: 1000, opening: 300, perState: 2}
-)
-
-// openingStaleRuns ends the opening after so many runs in a row that meet no new state.
-const openingStaleRuns = 12
 
 // A SideSample runs seeds before a breadth-first search, and more as that grows, since the
 // search may never get as deep as a whole run. The first runs also show a [model.Reducer]
@@ -27,38 +16,37 @@ type SideSample struct {
 	Err   error // what ended the sample; it is the check's error unless a violation is found
 
 	space       *Space
-	size        sampleSize
-	strategies  []Seeded
+	size        SideBudget
+	choose      *rotation // nil once the sample has ended
 	runs, steps int
 }
 
 // OpenSideSample runs the first seeds.
 func (s *Space) OpenSideSample() (*SideSample, error) {
 	runner := s.Runner()
-	reducer, learns := runner.Run.Machine.(model.Reducer)
-	p := &SideSample{space: s, size: simulatorSample}
+	p := &SideSample{space: s, size: s.Budgets.SimulatorSide}
 	if s.Info.External {
-		p.size = externalSample
-		p.size.run, p.size.opening = min(p.size.run, s.Limits.MaxStates), min(p.size.opening, s.Limits.MaxStates)
-	} else if !learns {
+		p.size = s.Budgets.ExternalSide
+		p.size.Run, p.size.Opening = min(p.size.Run, s.Limits.MaxStates), min(p.size.Opening, s.Limits.MaxStates)
+	} else if !s.Info.Slots {
 		return nil, nil
 	}
-	p.size.run = min(p.size.run, s.Limits.MaxSteps)
+	p.size.Run = min(p.size.Run, s.Limits.MaxSteps)
 	byPriority, err := p.newPCT()
 	if err != nil {
 		return p, p.holdBack(err)
 	}
-	p.strategies = []Seeded{Uniform(), byPriority, new(uneven), new(uneven)}
+	p.choose = &rotation{all: []Seeded{Uniform(), byPriority, new(uneven), new(uneven)}}
 	seen, lastNews := map[uint64]bool{}, 0
 	runner.watch = func() {
 		if id := runner.Run.Machine.State().ID; !seen[id] {
 			seen[id], lastNews = true, p.runs
 		}
-		if learns {
-			reducer.Observe()
+		if s.Info.Slots {
+			runner.Run.Machine.(model.Reducer).Observe()
 		}
 	}
-	return p, p.runWhile(runner, func() bool { return p.steps < p.size.opening && p.runs-lastNews < openingStaleRuns })
+	return p, p.runWhile(runner, func() bool { return p.steps < p.size.Opening && p.runs-lastNews < s.Budgets.StaleSideRuns })
 }
 
 // newPCT takes the length of a run from the usual pilots, or where steps are costly from
@@ -66,14 +54,12 @@ func (s *Space) OpenSideSample() (*SideSample, error) {
 func (p *SideSample) newPCT() (Seeded, error) {
 	s := p.space
 	if s.Info.External {
-		first := Uniform()
-		first.Seed(0)
-		end, err := s.Runner().Play(first, p.size.run)
+		end, err := s.Runner().PlaySeed(0, p.size.Run)
 		length := max(end.Steps, 1)
-		return newPCT(runLengths{Uniform: length, Priority: length, Most: p.size.run}), err
+		return newPCT(runLengths{Uniform: length, Priority: length, Most: p.size.Run}), err
 	}
 	defer func(limits Limits) { s.Limits = limits }(s.Limits)
-	s.Limits.MaxSteps = p.size.run
+	s.Limits.MaxSteps = p.size.Run
 	byPriority, err := s.newPCT()
 	if err != nil {
 		return nil, err
@@ -86,27 +72,36 @@ func (p *SideSample) keepUp(states int) error {
 	if p == nil {
 		return nil
 	}
-	return p.runWhile(p.space.Runner(), func() bool { return p.steps < states*p.size.perState })
+	return p.runWhile(p.space.Runner(), func() bool { return p.steps < states*p.size.PerState })
 }
 
 func (p *SideSample) runWhile(runner *Runner, more func() bool) error {
-	maxSteps := p.size.run
-	for ; len(p.strategies) > 0 && p.Found == nil && more() && !runner.Stopped(); p.runs++ {
-		choose, seed := p.strategies[p.runs%len(p.strategies)], uint64(p.runs)
-		choose.Seed(seed)
-		end, err := runner.Play(choose, maxSteps)
-		if p.steps += end.Steps + 1; err == nil && end.Broke.Found() {
-			choose.Seed(seed)
-			if p.Found, _, err = runner.Record(choose, maxSteps); !p.Found.Violation.Found() {
-				p.Found = nil // a limit has stopped it
-			}
-		}
-		if err != nil {
-			p.strategies = nil
-			return p.holdBack(err)
-		}
+	if p.choose == nil || p.Found != nil || !more() {
+		return nil
 	}
-	return nil
+	var last End
+	err := runner.EachSeed(p.choose, table.Seeds{First: uint64(p.runs), Count: ToTheEnd}, p.size.Run, func(end End) bool {
+		last, p.runs, p.steps = end, p.runs+1, p.steps+end.Steps+1
+		return !end.Broke.Found() && more()
+	})
+	if last.Broke.Found() {
+		p.Found, err = runner.repeat(p.choose, uint64(p.runs-1), last.Steps)
+	}
+	if err != nil {
+		p.choose = nil
+	}
+	return p.holdBack(err)
+}
+
+// A rotation lets some strategies take turns at the seeds.
+type rotation struct {
+	Seeded
+	all []Seeded
+}
+
+func (r *rotation) Seed(seed uint64) {
+	r.Seeded = r.all[seed%uint64(len(r.all))]
+	r.Seeded.Seed(seed)
 }
 
 func (p *SideSample) hasFound() bool { return p != nil && p.Found != nil }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ravel/ravel/internal/model"
@@ -9,10 +10,11 @@ import (
 
 // A Space is a program's states in one mode, with the machines that walk them.
 type Space struct {
-	Info   model.Info
-	Mode   Mode
-	Limits Limits // the session's, unless a phase lowers them
-	Judge  Judge  // if set, searches look for violations
+	Info    model.Info
+	Mode    Mode
+	Limits  Limits // the session's, unless a phase lowers them
+	Budgets Budgets
+	Judge   Judge // if set, searches look for violations
 	// Outlines lets a breadth-first search leave the words out of its graph's steps. See [Space.Word].
 	Outlines bool
 
@@ -41,7 +43,7 @@ type Judge interface {
 }
 
 func newSpace(s *Session, mode Mode, m model.Model) (*Space, error) {
-	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, session: s, model: m}
+	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, Budgets: cmp.Or(s.config.Budgets, DefaultBudgets()), session: s, model: m}
 	if space.Info.Serial {
 		space.Limits.Workers = 1
 	}
@@ -60,6 +62,14 @@ func (s *Space) Title() string { return model.Title(s.Info.Name, s.Info.Args) }
 // VisitsStates reports whether an exhaustive search can visit each state once. If
 // not, it must run every schedule from the start.
 func (s *Space) VisitsStates() bool { return s.Info.Mergeable && s.Info.Jumps && !s.Mode.Live }
+
+// Observe returns what the runs so far have relied on, as far as the model can tell.
+func (s *Space) Observe() model.Observation {
+	if s.Info.Observe == nil {
+		return model.Observation{}
+	}
+	return s.Info.Observe()
+}
 
 // Unrepeatable returns the error for a program that did two things on one schedule.
 func Unrepeatable(program string) error {
@@ -94,7 +104,8 @@ func (s *Space) LiveMachine() (model.LiveMachine, error) {
 // RunLive makes all further whole runs use such machines.
 func (s *Space) RunLive() (err error) {
 	if s.Info.NewLiveMachine != nil && s.VisitsStates() {
-		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), func() (model.Machine, error) { return s.Info.NewLiveMachine() }}
+		newMachine := func() (model.Machine, error) { return s.Info.NewLiveMachine() }
+		s.runners = &machineSet{make([]model.Machine, s.Limits.Workers), newMachine}
 		_, err = s.runners.of(0)
 	}
 	return err

@@ -20,11 +20,11 @@ type reduction struct {
 const firstTest = 2000
 
 // newReduction returns nil unless the plan reduces, and the model needs such care.
-func (s *Space) newReduction(plan BFSPlan) *reduction {
-	reducer, learns := s.machines.list[0].(model.Reducer)
-	if !learns || plan.Scope != model.ReducedMoves {
+func (s *Space) newReduction(plan Plan) *reduction {
+	if !s.Info.Slots || plan.Scope != model.ReducedMoves {
 		return nil
 	}
+	reducer := s.machines.list[0].(model.Reducer)
 	return &reduction{reducer: reducer, anyTimers: s.Mode.AnyTimers, looping: map[string]bool{}, nextTest: firstTest}
 }
 

@@ -11,14 +11,12 @@ import (
 
 // whyNotSymbolic returns what keeps a symbolic search from the program, as far as that is known yet.
 func (s *Space) whyNotSymbolic() error {
-	first, _ := s.machines.of(0) // which the space was opened with
-	m, hasSlots := first.(model.SlotMachine)
 	switch {
 	case s.Mode.Live:
 		return errors.New("--live runs one schedule at a time")
-	case !hasSlots && s.Info.External:
+	case !s.Info.Slots && s.Info.External:
 		return errors.New("only programs on package sim can be")
-	case !hasSlots || !s.VisitsStates():
+	case !s.Info.Slots || !s.VisitsStates():
 		return errors.New("it is not declared Isolated")
 	case s.Mode.FIFO:
 		return errors.New("under --order fifo every step depends on all tasks")
@@ -32,7 +30,7 @@ func (s *Space) whyNotSymbolic() error {
 			return fmt.Errorf("%q is a LeadsTo property", p.Name)
 		}
 	}
-	return m.Unsupported()
+	return s.machines.list[0].(model.SlotMachine).Unsupported()
 }
 
 // SuggestsSymbolic reports whether a symbolic search may get past a limit that another search has met.

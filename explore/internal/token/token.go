@@ -3,7 +3,6 @@ package token
 
 import (
 	"bytes"
-	"cmp"
 	"compress/flate"
 	"encoding/base32"
 	"encoding/binary"
@@ -30,9 +29,10 @@ type Schedule struct {
 	Marks           []byte // for each step, its [MarkOf]
 }
 
-// MarkOf returns a hash of what a step did, by which a replay finds where it diverges.
+// MarkOf returns a hash of what a step did. Only if a schedule no longer fails as it did are
+// marks looked at, to tell where the program has changed.
 func MarkOf(step model.Step) byte {
-	return byte(hash.String(step.Name + " " + cmp.Or(step.Unlabelled, step.Text)))
+	return byte(hash.String(step.Name + " " + step.Text))
 }
 
 // A token is a prefix with the version, and then in base 32: the packed schedule,

@@ -38,14 +38,13 @@ func crossCheck(live, memoised *machine) error {
 
 // An observation holds the state after one step of a run, and the outcome if that step was the last.
 type observation struct {
-	actor   string
-	key     uint64
-	state   model.State
-	outcome model.Outcome
+	actor string
+	key   uint64
+	point model.Point
 }
 
 func (a observation) whoDiffers(b observation) string {
-	if a.key != b.key || a.state.ID != b.state.ID {
+	if a.key != b.key || a.point.Compare(b.point) == model.InStep {
 		return a.actor
 	}
 	return "a guard, a property or the result function"
@@ -59,13 +58,11 @@ func observe(m *machine, seed uint64) ([]observation, error) {
 	states := map[uint64]bool{}
 	err := run.Reset()
 	for ; err == nil; err = run.Step(random.Move(&run), &random) {
-		step := observation{actor: "a CallAfter action", key: m.Key(), state: m.state}
+		step := observation{actor: "a CallAfter action", key: m.Key()}
 		if m.last.actor != nil {
 			step.actor = m.last.actor.String()
 		}
-		if run.Open() == 0 {
-			step.outcome, err = m.Outcome()
-		}
+		step.point, err = model.PointOf(m, run.Open() == 0)
 		seen, states[m.state.ID] = append(seen, step), true
 		if run.Open() == 0 || run.Steps == crossCheckSteps || len(seen)-len(states) == crossCheckLoops {
 			break

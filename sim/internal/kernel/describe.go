@@ -9,7 +9,6 @@ import (
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
-	"github.com/ravel/ravel/sim/internal/value"
 )
 
 // A stepRecord is what a step did. With the store's journal it gives the step's
@@ -78,27 +77,17 @@ func (c change) effect(now *slot) effect {
 // Describe implements [model.Machine].
 func (m *machine) Describe() model.Step {
 	step := m.describe(true)
-	step.Text = m.words(&step, true)
-	if !m.program.settings.Check {
-		return step
-	}
-	if unlabelled := m.words(&step, false); unlabelled != step.Text {
-		step.Unlabelled = unlabelled
-	}
-	return step
-}
-
-func (m *machine) words(step *model.Step, labels bool) string {
 	phrases := m.clockPhrases(step.Tasks)
 	for _, c := range m.last.calls {
-		if phrase := c.phrase(labels); phrase != "" {
+		if phrase := c.phrase(); phrase != "" {
 			phrases = append(phrases, phrase)
 		}
 	}
-	return sentence(phrases, step.Kind)
+	step.Text = sentence(phrases, step.Kind)
+	return step
 }
 
-// Outline implements [model.Outliner].
+// Outline implements [model.SlotMachine].
 func (m *machine) Outline() model.Step { return m.describe(false) }
 
 func (m *machine) describe(withValues bool) model.Step {
@@ -235,21 +224,17 @@ func joinWords(verb, noun string) string {
 }
 
 // phrase describes a call, or returns "" for one that people need not see.
-func (c call) phrase(labels bool) string {
-	show := (*value.Value).String
-	if labels {
-		show = (*value.Value).Labelled
-	}
+func (c call) phrase() string {
 	switch o := c.op; o.kind {
 	case opSpawn:
 		return "starts " + o.child.actor.name
 	case opRead:
 		if o.noun != "" {
-			return fmt.Sprintf("reads %s = %v", o.noun, show(c.answer.value))
+			return fmt.Sprintf("reads %s = %v", o.noun, c.answer.value.Labelled())
 		}
 	case opWrite:
 		if o.noun != "" && o.verb != "" {
-			return fmt.Sprintf("sets %s = %v", o.noun, show(o.value))
+			return fmt.Sprintf("sets %s = %v", o.noun, o.value.Labelled())
 		}
 	case opCancel:
 		return "cancels " + o.noun
@@ -262,12 +247,12 @@ func (c call) phrase(labels bool) string {
 			return fmt.Sprintf("%s %d", o.verb, c.answer.key)
 		}
 	case opNote, opYield, opAwait, opSuspend:
-		if labels && o.extra != nil && o.extra.labelled != "" {
+		if o.extra != nil && o.extra.labelled != "" {
 			return o.extra.labelled
 		}
 		return joinWords(o.verb, o.noun)
 	case opReturn:
-		return joinWords("returns", show(o.value))
+		return joinWords("returns", o.value.Labelled())
 	case opCancelled:
 		return "is cancelled"
 	case opFail:

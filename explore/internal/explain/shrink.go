@@ -1,4 +1,7 @@
-package check
+// Package explain makes a result easier to act on. It shrinks a failing schedule, works out
+// how likely that is and when it could last have been avoided, and finds what makes a space
+// large. It never changes a verdict.
+package explain
 
 import (
 	"slices"
@@ -8,16 +11,10 @@ import (
 	"github.com/ravel/ravel/internal/model"
 )
 
-// The budget of a shrinker.
-const (
-	shrinkAttempts = 3000
-	shrinkSteps    = 1_000_000
-)
-
 // A shrinker edits a counterexample, runs it, and keeps it if it is simpler and
 // still breaks something. An edit that cannot be run is no improvement, and no error.
 type shrinker struct {
-	checker  *checker
+	space    *search.Space
 	runner   *search.Runner
 	best     *search.Counterexample
 	same     bool // it must break the same thing
@@ -26,37 +23,24 @@ type shrinker struct {
 	improved bool
 }
 
-// shrink returns a simpler counterexample, and adds it to a graph, unless that is nil.
-func (c *checker) shrink(found *search.Counterexample, graph *search.RunGraph) *search.Counterexample {
-	c.result.Unshrunk = len(found.Choices)
-	s := &shrinker{checker: c, runner: c.space.Runner(), best: found}
+// Shrink returns a simpler counterexample. Edits cannot get from one way of failing to a
+// shorter one that shares nothing with it, so it also asks for one of under so many steps.
+func Shrink(space *search.Space, found *search.Counterexample, shorter func(steps int) *search.Counterexample) *search.Counterexample {
+	s := &shrinker{space: space, runner: space.Runner(), best: found}
 	s.repeat(s.dropActors, s.dropRanges, s.lowerPicks, s.joinRuns)
-	s.searchShorter()
+	if other := shorter(len(s.best.Choices)); other != nil {
+		s.try(other.Choices)
+	}
 	s.repeat(s.lowerPicks, s.joinRuns)
-	if graph == nil {
-		return s.best
-	}
-	return c.addTo(graph, s.best)
+	return s.best
 }
 
-// addTo adds a counterexample to a graph, and returns it in the form that can be marked there.
-func (c *checker) addTo(graph *search.RunGraph, found *search.Counterexample) *search.Counterexample {
-	runner := c.space.Runner()
-	runner.NoteFor(graph)
-	noted, _, err := runner.Record(&search.Replayer{Choices: found.Choices}, len(found.Choices))
-	if err != nil || noted.Violation != found.Violation {
-		return found
-	}
-	graph.Add(noted)
-	return noted
-}
-
-// tidy makes a shortest counterexample easier to read, with fewer switches and faults.
-func (c *checker) tidy(found *search.Counterexample) *search.Counterexample {
+// Tidy makes a shortest counterexample easier to read, with fewer switches and faults.
+func Tidy(space *search.Space, found *search.Counterexample) *search.Counterexample {
 	if found.Loop > 0 {
 		return found
 	}
-	s := &shrinker{checker: c, runner: c.space.Runner(), best: found, same: true}
+	s := &shrinker{space: space, runner: space.Runner(), best: found, same: true}
 	s.repeat(s.lowerPicks, s.joinRuns)
 	return s.best
 }
@@ -71,7 +55,8 @@ func (s *shrinker) repeat(passes ...func()) {
 }
 
 func (s *shrinker) spent() bool {
-	return s.attempts >= shrinkAttempts || s.steps >= min(shrinkSteps, s.checker.space.Limits.MaxStates) || s.runner.Stopped()
+	budgets := s.space.Budgets
+	return s.attempts >= budgets.ShrinkAttempts || s.steps >= min(budgets.ShrinkSteps, s.space.Limits.MaxStates) || s.runner.Stopped()
 }
 
 // try reports whether a schedule has led to a simpler counterexample.
@@ -159,28 +144,5 @@ func (s *shrinker) joinRuns() {
 		if !joined {
 			start = gap
 		}
-	}
-}
-
-// searchShorter tries every shorter schedule, as far as a small budget goes. Edits
-// cannot get from one way of failing to a shorter one that shares nothing with it.
-func (s *shrinker) searchShorter() {
-	space, steps := s.checker.space, len(s.best.Choices)
-	var shorter *search.Counterexample
-	if space.Plans() {
-		shorter = s.checker.shorterByLevels(steps)
-	} else if space.VisitsStates() {
-		plan := search.BFSPlan{MaxStates: min(search.StatesAfterViolation, space.Limits.MaxStates), MaxSteps: steps}
-		if b, err := space.BFS(plan); err == nil && b.First.Found() {
-			shorter, _ = s.checker.shortestPath(b)
-		}
-	} else if tree, err := space.NewDFS(); err == nil {
-		tree.MaxSteps, tree.MaxNodes = steps-1, min(maxExtraStates, tree.MaxNodes)
-		if tree.Run() == nil {
-			shorter = tree.Found
-		}
-	}
-	if shorter != nil {
-		s.try(shorter.Choices)
 	}
 }

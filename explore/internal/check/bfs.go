@@ -1,17 +1,17 @@
 package check
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
-// maxExternalStates bounds all that follows a sampled failure of a program in another process.
-const maxExternalStates = 2000
-
-// decideByBreadth samples a little, and then searches with reduction. Both lengthen the way
+// decideByBFS samples a little, and then searches with reduction. Both lengthen the way
 // to a failure, so a search of every move then looks for the shortest, as far as a budget goes.
-func (c *checker) decideByBreadth() (*table.Table, error) {
+func (c *checker) decideByBFS() (*table.Table, error) {
 	r, plan := c.result, c.space.FullPlan()
 	var first *search.BFS
 	var err error
@@ -28,7 +28,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 	if first == nil {
 		if r.Found = plan.Sample.Found; r.Info.External {
 			// The failure may lie far deeper than a search can afford to go, when each step is costly.
-			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, maxExternalStates)
+			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, c.space.Budgets.ExternalStates)
 			plan.MaxStates = c.space.Limits.MaxStates
 		}
 	} else {
@@ -41,7 +41,7 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 			return first.Table, nil
 		}
 	}
-	plan.Scope, plan.Sample, plan.MaxStates = model.AllMoves, nil, min(plan.MaxStates, maxExtraStates)
+	plan.Scope, plan.Sample, plan.MaxStates = model.AllMoves, nil, min(plan.MaxStates, c.space.Budgets.ExtraStates)
 	whole, err := c.space.BFS(plan)
 	if err != nil {
 		return nil, err
@@ -51,11 +51,32 @@ func (c *checker) decideByBreadth() (*table.Table, error) {
 		return whole.Table, nil
 	}
 	if r.Found != nil && r.Found.Loop == 0 {
-		r.Found = c.shrink(r.Found, nil)
+		r.Found = c.shrink(r.Found)
 	}
 	if first == nil {
 		r.Limit = whole.Table.Limit
 		return whole.Table, nil
 	}
 	return first.Table, nil
+}
+
+// maxEdgesAfterStop is the largest graph whose cycles are still judged once the session is stopped.
+const maxEdgesAfterStop = 1 << 20
+
+// conclude draws the conclusions of a breadth-first search.
+func (c *checker) conclude(b *search.BFS) {
+	r, t := c.result, b.Table
+	r.Limit, r.Reduced, r.Found = t.Limit, len(b.Reduced) > 0, nil
+	c.cyclic, c.seen = mayHaveCycle(t), b.PropertiesSeen
+	switch {
+	case b.First.Found():
+		r.Found, r.Shortest = c.shortestPath(b)
+		nearer := func(v, w search.Violation) int { return int(b.Broken[v]) - int(b.Broken[w]) }
+		r.Met = slices.SortedFunc(maps.Keys(b.Broken), nearer)
+	case t.Limit != "" && c.space.Session().StoppedBy() != "" && len(t.Edges) > maxEdgesAfterStop:
+	default:
+		if r.Found = c.findLasso(b); r.Found == nil && t.Limit == "" {
+			r.Found = c.judge.findUnreached(t, b.PropertiesSeen)
+		}
+	}
 }

@@ -1,4 +1,4 @@
-package check
+package explain
 
 import (
 	"cmp"
@@ -26,10 +26,23 @@ type futures struct {
 	chance  []float64 // of the violation; right only if the graph has no cycle
 }
 
-func (c *checker) newFutures(t *table.Table, ours search.Violation) *futures {
-	untaken := t.Untaken()
+// InGraph returns what a judged graph of all moves shows of a failure. Either result may be nil.
+func (c Failure) InGraph(t *table.Table) (*LastChance, *Odds) {
+	f := c.newFutures(t)
+	last := f.lastChance()
+	if last != nil && last.Step > 0 && last.Instead.Text == "" {
+		last.Instead = c.Space.Word(c.Found.Choices[:last.Step-1], last.Instead)
+	}
+	if figures := t.Figures(); !figures.Complete || figures.Cyclic {
+		return last, nil
+	}
+	return last, &Odds{Probability: table.Round(f.chance[f.region[0]]), Exact: true}
+}
+
+func (c Failure) newFutures(t *table.Table) *futures {
+	ours, untaken := c.Found.Violation, t.Untaken()
 	broke := func(state uint32) search.Violation {
-		if c.trapped[t.States[state].ID] {
+		if c.Trapped[t.States[state].ID] {
 			return ours
 		}
 		var end model.Outcome
@@ -38,7 +51,7 @@ func (c *checker) newFutures(t *table.Table, ours search.Violation) *futures {
 		} else if len(t.Out(state)) == 0 {
 			return search.Violation{} // it was never expanded
 		}
-		return c.judge.State(t.Holds[state], &end)
+		return c.Space.Judge.State(t.Holds[state], &end)
 	}
 	bad := make([]bool, len(t.States))
 	order := make([]uint32, len(t.States))
@@ -65,7 +78,7 @@ func (c *checker) newFutures(t *table.Table, ours search.Violation) *futures {
 			leaves = f.inherit(state) || leaves || untaken[state] > 0
 		}
 		if i+1 == len(order) || region[order[i+1]] != here {
-			if !leaves && !bad[state] && !c.space.Info.MustEnd {
+			if !leaves && !bad[state] && !c.Space.Info.MustEnd {
 				f.outlook[here] = canEndWell // it runs for ever, and breaks nothing
 			}
 			leaves = false

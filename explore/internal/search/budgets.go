@@ -1,0 +1,68 @@
+package search
+
+// Budgets say how much work goes into each part of a check, beside the user's [Limits]. They
+// count steps, runs and states, and never time, so a result is the same on any machine.
+// A budget that ends or narrows the search for a verdict is named in the result when it does.
+type Budgets struct {
+	// A planner is checked in stages. Each stage has a sample of each strategy, and then more of DPOR.
+	FirstSeeds   int // of each strategy in the first stage; they double with each stage
+	StageSeeds   int // the most that they grow to
+	RunsPerSeed  int // that DPOR gets in a stage
+	StageRuns    int // the most that those grow to
+	CheapRun     int // a run that costs more steps than this makes the first stage smaller
+	CutRuns      int // once so many runs have reached the limit on steps, the search ends
+	RunsAfterCut int // and so it does this many runs after the first of them
+	LongRun      int // the default limit on steps is raised for a test that ends within so many
+
+	// Other programs are sampled before or beside their search.
+	ProbeSeeds     int        // before a DFS, which may never come back to a failure near its root
+	SimulatorSide  SideBudget // beside a BFS
+	ExternalSide   SideBudget // the same, where a step costs about a thousand times as much
+	StaleSideRuns  int        // so many runs in a row that meet no new state end the opening
+	NearStates     int        // are enumerated before a symbolic search, which judges nothing until it is complete
+	FIFOLoopStates int        // of first-in-first-out order are searched for a loop, after a limit has cut the search
+
+	// Live runs test the word of a memoised program before a proof.
+	LiveSteps       int // and one more for every LiveEdgeShare edges of the graph
+	LiveEdgeShare   int
+	UnreducedStates int // of the full graph are confirmed beside a reduced one
+
+	// These explain a verdict, and never change it.
+	StatesAfterViolation int // tell how likely it is, and how it could have been avoided
+	ExtraStates          int // for a shortest schedule, or a picture of the full graph
+	ExternalStates       int // in place of both, after a sampled failure of a program in another process
+	ShorterCost          int // in steps, for a planner's shortest schedule
+	PictureStates        int // of a planner's graph
+	PictureCost          int // in steps, for those
+	ShrinkAttempts       int
+	ShrinkSteps          int
+	OddsSeeds            int
+	OddsSteps            int
+	GrowthSeeds          int // show what makes a space large
+	GrowthSteps          int // in each of them
+}
+
+// A SideBudget is the extent of a [SideSample], in steps.
+type SideBudget struct {
+	Run      int // the most in one run
+	Opening  int // before the search begins
+	PerState int // for each state that the search visits
+}
+
+// DefaultBudgets returns the budgets of every command.
+func DefaultBudgets() Budgets {
+	return Budgets{
+		FirstSeeds: 16, StageSeeds: 1024, RunsPerSeed: 8, StageRuns: 32_768, CheapRun: 1500,
+		CutRuns: 64, RunsAfterCut: 10_000, LongRun: 300_000,
+
+		ProbeSeeds: 1000, StaleSideRuns: 12, NearStates: 1000, FIFOLoopStates: 5000,
+		SimulatorSide: SideBudget{Run: 400, Opening: 30_000, PerState: 4},
+		ExternalSide:  SideBudget{Run: 1000, Opening: 300, PerState: 2},
+
+		LiveSteps: 50_000, LiveEdgeShare: 20, UnreducedStates: 5000,
+
+		StatesAfterViolation: 5000, ExtraStates: 100_000, ExternalStates: 2000, ShorterCost: 300_000,
+		PictureStates: 20_000, PictureCost: 10_000_000, ShrinkAttempts: 3000, ShrinkSteps: 1_000_000,
+		OddsSeeds: 1000, OddsSteps: 20_000, GrowthSeeds: 10, GrowthSteps: 500,
+	}
+}
