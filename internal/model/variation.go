@@ -12,7 +12,15 @@ type Variation struct {
 	// Date is the day on which the clock starts, in days since 1970 in UTC. A check sets it to
 	// today. It is 0 for commands that draw graphs, and in replays from before it existed.
 	Date int64 `json:"date"`
+	// Points names the scheduling points that were learned from runs. Only the program can read it.
+	Points string `json:"points"`
 }
+
+// A NewPointsError is returned by a machine under Settings.Learn, once a run has shown that more
+// places must be scheduling points. The search must start again with these, which include the old ones.
+type NewPointsError struct{ Points string }
+
+func (NewPointsError) Error() string { return "the program needs more scheduling points" }
 
 // Varied is a set of the fields of a [Variation].
 type Varied uint8
