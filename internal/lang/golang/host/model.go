@@ -62,6 +62,7 @@ func Open(info model.Info, config process.Config, settings model.Settings) (_ mo
 func (m *Model) reopen(settings model.Settings) (model.Model, error) {
 	again := &Model{shared: m.shared, config: m.config, confirmed: map[model.Outcome]bool{}}
 	again.config.FIFO, again.config.AnyTimers = settings.FIFO, settings.AnyTimers
+	again.config.Variation = settings.Variation
 	again.fresh.Store(settings.Lines)
 	return again, nil
 }
@@ -138,6 +139,7 @@ func (m *Model) observe() (seen model.Observation) {
 		if where != nil {
 			note(model.Assumption, narrate.Assumption(wire.NoteKind(kind), *where))
 			note(model.Caveat, narrate.Caveat(wire.NoteKind(kind), *where))
+			seen.Uses |= narrate.Varies(wire.NoteKind(kind))
 		}
 	}
 	seen.MayStall = m.notes[wire.SetTimer] != nil

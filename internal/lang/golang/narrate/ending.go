@@ -6,9 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/lang/golang/host/process"
 	"github.com/ravel/ravel/internal/lang/golang/narrate/racereport"
@@ -170,30 +168,40 @@ type side struct {
 
 func (n *Narrator) sides() (sides []side) {
 	for _, access := range racereport.Parse(n.run.Stderr) {
-		s := side{what: map[bool]string{false: "a ", true: "an "}[access.Verb[0] == 'a'] + access.Verb}
+		s := side{what: accessName(access)}
 		for _, f := range access.Frames {
 			s.frames = append(s.frames, process.Site{Function: f.Function, File: f.File, Line: f.Line})
 		}
-		if len(s.frames) > 0 {
-			s.what = cmp.Or(map[string]string{"runtime.closechan": "a close", "runtime.chansend": "a send"}[s.frames[0].Function], s.what)
-		}
 		sides = append(sides, s)
-	}
-	// The scheduler shows the detector a Wait as a write, and an Add from zero as a read.
-	if last := int32(len(n.run.Steps) - 1); last > 0 && len(sides) == 2 && len(sides[0].frames) > 0 {
-		n.seek(last - 1)
-		c := n.call(n.run.Steps[last].Task)
-		if at := n.innermost(sides[0].frames); (c.Op == hook.GroupWait || c.Op == hook.GroupAdd) && Where(&at) == Where(&c.at) {
-			for i := range sides {
-				sides[i].what = map[string]string{"a write": "a WaitGroup's Wait", "a read": "its first Add"}[sides[i].what]
-			}
-		}
 	}
 	slices.SortFunc(sides, func(a, b side) int {
 		x, y := n.innermost(a.frames), n.innermost(b.frames)
-		return cmp.Or(cmp.Compare(strings.Count(a.what, "Add"), strings.Count(b.what, "Add")), cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(a.what, b.what))
+		return cmp.Or(cmp.Compare(x.File, y.File), cmp.Compare(x.Line, y.Line), cmp.Compare(a.what, b.what))
 	})
 	return sides
+}
+
+// accessName says what an access was, in the terms of the program.
+func accessName(access racereport.Access) string {
+	var innermost string
+	if len(access.Frames) > 0 {
+		innermost = access.Frames[0].Function
+	}
+	// The scheduler shows the detector a Wait as a write, and an Add from zero as a read.
+	const scheduler = "runtime.ravelTouch"
+	switch {
+	case innermost == scheduler && access.Verb == "write":
+		return "a WaitGroup's Wait"
+	case innermost == scheduler:
+		return "a WaitGroup's first Add"
+	case innermost == "runtime.closechan":
+		return "a close"
+	case innermost == "runtime.chansend":
+		return "a send"
+	case strings.HasPrefix(access.Verb, "atomic"):
+		return "an " + access.Verb
+	}
+	return "a " + access.Verb
 }
 
 func (n *Narrator) race() string {
@@ -243,40 +251,4 @@ func (n *Narrator) Busy() string {
 		}
 	}
 	return Where(&n.run.Sites[most])
-}
-
-// Caveat returns why a note keeps a search from being a proof, if it does.
-func Caveat(kind wire.NoteKind, where string) string {
-	switch kind {
-	case wire.DrewWide:
-		return fmt.Sprintf("a random draw with more than %d values%s", model.MaxChoices, place(where))
-	case wire.KeptClockWaiting:
-		return "a busy loop" + place(where) + ", during which time was made to pass"
-	}
-	return ""
-}
-
-// Assumption returns what a proof rests on because of a note, if anything.
-func Assumption(kind wire.NoteKind, where string) string {
-	return map[wire.NoteKind]string{
-		wire.Spun:          "a goroutine that spins" + place(where) + " waits until something that it reads changes",
-		wire.RangedOverMap: "at most one loop over a map" + place(where) + " starts at another entry, and none is shuffled",
-		wire.ReadClock:     "code between steps takes no time, and neither the date nor which goroutine reads the clock first matters" + place(where),
-		wire.ReadCores:     fmt.Sprintf("there are %d processors%s", wire.Cores, place(where)),
-		wire.UsedPool:      "it does not matter which item a sync.Pool gives" + place(where),
-		wire.SetFinalizer:  "no finalizer runs" + place(where),
-		wire.StartedEarly:  "goroutines that start during initialisation" + place(where) + " come to rest before the rest begins",
-	}[kind]
-}
-
-// Grace is what every proof of a test rests on.
-func Grace() string {
-	return fmt.Sprintf("goroutines have %.0f minutes of virtual time to end after the test", time.Duration(wire.Grace).Minutes())
-}
-
-func place(where string) string {
-	if where == "" {
-		return ""
-	}
-	return " (" + where + ")"
 }

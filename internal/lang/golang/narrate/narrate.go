@@ -254,10 +254,14 @@ func (n *Narrator) action(step int32) model.Step {
 	}
 	for _, p := range planned.In(n.run.Picks, taken.Picks) {
 		if p.Fault && p.Value == 1 {
-			s.Text += ", " + n.fault(step)
-			break
+			break // the next pick says how the step deviates, and is no draw
 		} else if !p.Fault && !p.Wide {
 			s.Text += fmt.Sprintf(", draws %d", p.Value)
+		}
+	}
+	for _, note := range n.notes(step) {
+		if words := deviation(note.Kind, Where(&n.run.Sites[note.Site])); words != "" {
+			s.Text += ", " + words
 		}
 	}
 	return s
@@ -270,18 +274,6 @@ func (n *Narrator) notes(step int32) []wire.Note {
 		return at
 	}
 	return n.run.Notes[first(step):first(step+1)]
-}
-
-// fault words the fault that a step has, going by what the step did that can have one.
-func (n *Narrator) fault(step int32) string {
-	var faults []string
-	for _, note := range n.notes(step) {
-		words := map[wire.NoteKind]string{wire.RangedOverMap: "starts a loop over a map elsewhere", wire.UsedPool: "finds a sync.Pool empty"}[note.Kind]
-		if words != "" {
-			faults = append(faults, words)
-		}
-	}
-	return strings.Join(faults, " or ")
 }
 
 // woken returns the tasks that a step moves on by closing their channel, and which take no step of their own for that.

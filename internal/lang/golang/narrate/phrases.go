@@ -42,7 +42,8 @@ func (n *Narrator) own(at *process.Site) bool {
 	return ok && !strings.HasPrefix(strings.TrimPrefix(within, "/"), "vendor/")
 }
 
-// A phrase has the words for an operation. In each, @ stands for the object.
+// A phrase has the words for an operation. In each, @ stands for the object, # for a number, ~ for a duration, and
+// ^ for the function that the user's code calls.
 type phrase struct {
 	does, inVain, waits string
 	noun                string // for an object that has no name in the user's code
@@ -88,6 +89,8 @@ func phraseOf(op hook.Op) phrase {
 		hook.Exit: {does: "exits"}, hook.Print: {does: "prints"}, hook.Log: {does: "logs"},
 		hook.TestLog: {does: "logs"}, hook.TestEnd: {does: "finishes the test"},
 		hook.ReadFile: {does: "reads from the file system"}, hook.WriteFile: {does: "writes to the file system"},
+		hook.SharedRead: {does: "calls ^"}, hook.SharedWrite: {does: "calls ^"},
+		hook.CountGoroutines: {does: "counts the goroutines"}, hook.End: {does: "returns"},
 		hook.BubbleRun:  {does: "sees its synctest bubble end", waits: "waits for its synctest bubble to end"},
 		hook.BubbleWait: {does: "finds the others at rest", waits: "waits for the others to come to rest"},
 	}[op]
@@ -173,7 +176,9 @@ func (n *Narrator) fill(c call, words, noun string) string {
 	if name != "" && c.Op >= hook.Lock && c.Op <= hook.TryWriteLock && at.Callee == "sync.(*Cond).Wait" {
 		name += ".L"
 	}
-	words = strings.NewReplacer("@", cmp.Or(name, noun), "#", fmt.Sprint(c.Amount), "~", time.Duration(c.Amount).String()).Replace(words)
+	words = strings.NewReplacer(
+		"@", cmp.Or(name, noun), "#", fmt.Sprint(c.Amount), "~", time.Duration(c.Amount).String(), "^", n.callee(at),
+	).Replace(words)
 	if name != "" || noun == "" {
 		return words
 	}
@@ -189,11 +194,16 @@ func (n *Narrator) within(c call, words string) string {
 	case strings.HasPrefix(at.Callee, "runtime."):
 		return words + " in a deferred call"
 	}
+	return words + " in " + n.callee(at)
+}
+
+// callee returns the function that the user's code calls at a site, as it is written there.
+func (n *Narrator) callee(at *process.Site) string {
 	called := closureEnd.ReplaceAllString(FunctionName(at.Callee), "")
 	if found := n.sources.file(at.File).call(at.Line, lastName(called)); found != nil {
-		called = show(found.Fun)
+		return show(found.Fun)
 	}
-	return words + " in " + called
+	return called
 }
 
 // deadlineFunction starts the name of the function that cancels a context when its time is up.

@@ -17,6 +17,8 @@ func edits(release string) map[string]edit {
 		fileEdits(),
 		networkEdits(),
 		logEdits(),
+		orderEdits(),
+		sharedEdits(),
 		testingEdits(),
 	}
 	table := map[string]edit{}

@@ -2,7 +2,7 @@ package overlay
 
 import "fmt"
 
-// randomEdits are for random numbers, hash seeds and the order of maps.
+// randomEdits are for random numbers and hash seeds.
 func randomEdits(release string) map[string]edit {
 	maphash := "hash/maphash/maphash.go"
 	if release == "go1.26" {
@@ -26,10 +26,6 @@ func randomEdits(release string) map[string]edit {
 			enter("legacy_fastrand", "if true { return uint32(ravelRandom()) }"),
 			enter("legacy_fastrandn", "if true { return uint32(ravelRandom() >> 32 * uint64(n) >> 32) }"),
 			enter("legacy_fastrand64", "if true { return ravelRandom() }"),
-		),
-		"internal/runtime/maps/table.go": all(
-			replace("it.entryOffset = rand()", "it.entryOffset = hook.Call(hook.MapOrder, nil, nil, m.used, 0)"),
-			replace("it.dirOffset = rand()", "it.dirOffset = 0"),
 		),
 		"math/rand/rand.go": all(
 			source("ravelRandom"),

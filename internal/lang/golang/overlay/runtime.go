@@ -47,9 +47,9 @@ func runtimeEdits() map[string]edit {
 			enter("GOMAXPROCS", "if ravelControls() { return int(ravelCall(hook.Cores, nil, nil, uint64(max(n, 0)), 0)) }"),
 			enter("NumCPU", "if ravelControls() { return int(ravelCall(hook.Cores, nil, nil, 0, 1)) }"),
 			enter("SetDefaultGOMAXPROCS", "if ravelControls() { return }"),
-			enter("NumGoroutine", plain("Observe")),
+			enter("NumGoroutine", "if n := "+plain("CountGoroutines")+"; n != 0 { return int(n) }"),
 		),
-		"runtime/mstats.go":  inRuntime(enter("ReadMemStats", "ravelCall(hook.Observe, nil, nil, 1, 0)")),
+		"runtime/mstats.go":  inRuntime(enter("ReadMemStats", plain("Observe"))),
 		"runtime/cgocall.go": enter("cgocallbackg1", "ravelCallback = true"),
 	}
 }

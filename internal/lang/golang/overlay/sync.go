@@ -33,11 +33,6 @@ func syncEdits() map[string]edit {
 			enterEach("Map.Store Map.Clear Map.LoadOrStore Map.LoadAndDelete Map.Delete Map.Swap Map.CompareAndSwap Map.CompareAndDelete",
 				on("MapWrite", "m")),
 		),
-		"sync/pool.go": all(
-			enter("Pool.Put", "if x != nil { race.ReleaseMerge(poolRaceAddr(x)); hook.Call(hook.PoolPut, raw.Pointer(p), raw.Pointer(&x), 0, 0); return }"),
-			enter("Pool.Get", "if true { var x any; hook.Call(hook.PoolGet, raw.Pointer(p), raw.Pointer(&x), 0, 0); "+
-				"if x != nil { race.Acquire(poolRaceAddr(x)) } else if p.New != nil { x = p.New() }; return x }"),
-		),
 		"context/context.go": all(
 			replace("type cancelCtx struct {", "type cancelCtx struct { ravelParent <-chan struct{};"),
 			before("if done == nil {\n\t\treturn // parent", "c.ravelParent = done; c.Done()"),

@@ -82,6 +82,11 @@ const (
 
 	BubbleRun  // p: the function given to synctest
 	BubbleWait //
+
+	SharedRead      // p: an object of the standard library; n: 1 if this is a step only in a varied run; as for the next
+	SharedWrite     //
+	CountGoroutines // the answer is their number
+	End             // the goroutine has left its function
 )
 
 // The operations that are part of a step.
@@ -96,11 +101,13 @@ const (
 	Seed                     // n: the seed of a generator; the answer is 1 if it is a reading of the clock
 	Reseed                   // such a generator is used; the answer is what to change its seed by, or 0 for not yet
 	Serial                   // the answer is a number that is the same in equivalent schedules
-	MapOrder                 // n: the size of the map; the answer is where a loop over it starts
-	PoolGet                  // p: the pool; q: where to put the item
-	PoolPut                  // p: the pool; q: the item
+	MapOrder                 // n: the size of the map; m: 1 if its order is that of hashes; the answer is 1 + where a loop starts
+	MapGrown                 // a loop has come to an entry that was added after it began; the answer is 1 if it is to end
+	Siblings                 // a context cancels several children; the answer is what to shuffle them by, or 0
+	PoolGet                  // p: the pool; q: where to put the item; the answer is 1
+	PoolPut                  // p: the pool; q: the item; the answer is 1
 	Cores                    // n: the new number, or 0; m: 1 for the number that cannot be set; the answer is the old one
-	Observe                  // the goroutine reads something that may change without a step; n: 1 for the figures of the heap
+	Observe                  // the goroutine reads the figures of the heap
 	Dirty                    // the process is no longer as it was at its start
 	Finalizer                // the answer is 1 if the finalizer is to be dropped
 	Collect                  // runtime.GC is called
@@ -114,5 +121,5 @@ const (
 // Default is the answer to a channel operation that is not to happen.
 const Default = 1<<64 - 1
 
-// MaxStarts is the number of places at which a loop over a map may start.
+// MaxStarts is how many entries of a map, or items of a pool, a search tries as the first. The rest are sampled.
 const MaxStarts = 8

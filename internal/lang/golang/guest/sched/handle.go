@@ -22,6 +22,7 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if t.g = self(); wrote { // a task changes goroutine when it calls an iterator from iter.Pull
 		t.progress()
 	}
+	r.pickRunSeed()
 	c := call{op: op, p: p, q: q, n: n, m: m}
 	if op >= hook.Go {
 		return r.within(t, &c, frame)
@@ -39,6 +40,9 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 		return 0
 	}
 	r.complete(t, &c)
+	if c.isShared() && r.sharesWithoutStep(t, &c) {
+		return 0
+	}
 	if c.site.class == quiet && r.passesQuietly(t, &c) {
 		return t.answer
 	}
@@ -58,6 +62,8 @@ func (t *task) skips(c *call) bool {
 		return t.runsTest
 	case hook.TestEnd:
 		return t.children == 0
+	case hook.End:
+		return proc.run.counter == nil || t == proc.run.root
 	}
 	return c.op >= hook.Lock && c.op <= hook.MapWrite && uintptr(c.p) < firstPage // Go's own code is about to panic
 }
@@ -80,17 +86,21 @@ func (r *run) complete(t *task, c *call) {
 	case hook.BubbleRun:
 		c.q = unsafe.Pointer(r.startBubble(t, c))
 	}
-	r.resolve(c)
+	r.resolve(t, c)
 }
 
 // resolve finds the object of a call.
-func (r *run) resolve(c *call) {
+func (r *run) resolve(t *task, c *call) {
 	switch c.op {
 	case hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
 	case hook.Exit, hook.Print:
 		c.object = r.stdout
 	case hook.ReadFile, hook.WriteFile:
 		c.object = r.files
+	case hook.SharedRead, hook.SharedWrite:
+		c.object = r.secondOf(r.object(c.p)) // the first may be a lock at the same address
+	case hook.CountGoroutines, hook.End:
+		c.object = r.beginCensus(t, c.site)
 	case hook.StopTimer, hook.ResetTimer:
 		if c.object = r.object(c.p); c.object.timer != nil && c.object.timer.channel != nil {
 			c.object = c.object.timer.channel
@@ -156,12 +166,13 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	}
 	c.site = proc.sites.at(c.op, frame)
 	if c.op == hook.MapOrder {
-		return r.mapOrder(t, c)
+		return 1 + r.mapOrder(t, c)
 	}
 	t.progress()
 	switch c.op {
 	case hook.Go:
 		r.spawn(t, c.p, c.q, c.site)
+		r.countBirth(t)
 	case hook.NewTimer:
 		r.newTimer(t, c)
 	case hook.Now:
@@ -181,10 +192,17 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		return r.drawWide(t, c)
 	case hook.PoolGet, hook.PoolPut:
 		r.usePool(t, c)
+		return 1
+	case hook.MapGrown:
+		if r.skipsNewEntry(t, c) {
+			return 1
+		}
+	case hook.Siblings:
+		return r.shuffleContexts(t, c)
 	case hook.Cores:
 		return r.useCores(c)
 	case hook.Observe:
-		r.measured = r.measured || c.n == 1 && c.site.class == visible
+		r.measured = r.measured || c.site.class == visible
 	case hook.Dirty:
 		proc.dirty = true
 	case hook.Finalizer, hook.Collect:
@@ -215,39 +233,10 @@ func (r *run) serve(t *task, c *call) {
 		return // this is the main function of a test binary, which leads to the tests
 	}
 	r.remove(t)
+	if r.bootEndsAtOnce() {
+		r.end(wire.Returned)
+	}
 	switchTo(proc.controller)
-}
-
-// usePool gives back the item that was put last, or as a fault none. The standard library's own pools
-// stay empty, as an item that passed between tasks would hide their data races.
-func (r *run) usePool(t *task, c *call) {
-	if c.site.class != visible || proc.booting {
-		return
-	}
-	if r.pools == nil {
-		r.pools = map[unsafe.Pointer][]any{}
-	}
-	if items := r.pools[c.p]; c.op == hook.PoolPut {
-		r.pools[c.p] = append(items, *(*any)(c.q))
-	} else if len(items) > 0 {
-		if r.note(wire.UsedPool, c.site); !r.faults(t) {
-			*(*any)(c.q), r.pools[c.p] = items[len(items)-1], items[:len(items)-1]
-		}
-	}
-}
-
-func (r *run) useCores(c *call) uint64 {
-	old := r.cores
-	if c.site.class == visible {
-		r.note(wire.ReadCores, c.site)
-	}
-	if c.m != 0 {
-		return wire.Cores
-	}
-	if c.n != 0 {
-		r.cores = c.n
-	}
-	return old
 }
 
 // useFinalizers drops the program's finalizers, which would run outside any schedule.
@@ -264,10 +253,7 @@ func (r *run) useFinalizers(t *task, c *call) uint64 {
 	return 1
 }
 
-const (
-	maxChoices = 16 // as model.MaxChoices
-	maxOffers  = 4  // of a fault, in one step
-)
+const maxChoices = 16 // as model.MaxChoices
 
 func (r *run) draw(values uint64) uint64 {
 	if values > maxChoices {
@@ -279,7 +265,7 @@ func (r *run) draw(values uint64) uint64 {
 // drawWide makes a pick of a task's first wide draw. The rest follow from that.
 func (r *run) drawWide(t *task, c *call) uint64 {
 	if t.serials++; c.n != 0 {
-		return planned.Mix(t.place, t.serials)
+		return r.hashSeed(t, c)
 	}
 	if t.random == 0 {
 		t.random = planned.Mix(t.place, uint64(r.pick(planned.Pick{Of: 1 << 53, Wide: true}))) | 1
@@ -287,24 +273,4 @@ func (r *run) drawWide(t *task, c *call) uint64 {
 	}
 	t.random += 2
 	return planned.Mix(t.random, 0)
-}
-
-// faults reports whether the run takes its one fault here.
-func (r *run) faults(t *task) bool {
-	if r.faulted || t.offers == maxOffers {
-		return false
-	}
-	t.offers++
-	r.faulted = r.pick(planned.Pick{Of: 2, Fault: true}) == 1
-	return r.faulted
-}
-
-func (r *run) mapOrder(t *task, c *call) uint64 {
-	if c.n < 2 || c.site.class != visible {
-		return 0
-	}
-	if r.note(wire.RangedOverMap, c.site); !r.faults(t) {
-		return 0
-	}
-	return 1 + uint64(r.pick(planned.Pick{Of: int64(min(c.n, hook.MaxStarts) - 1)}))
 }

@@ -28,8 +28,8 @@ type object struct {
 	asker    *task  // the writer that waits for the readers to leave
 
 	timer   *timer
-	waiters *[maxWaiters]uint64 // see showWaitGroup
-	waited  int
+	waiters *groupWaiters
+	sharing sharing
 	channel
 }
 

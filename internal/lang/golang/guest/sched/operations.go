@@ -104,9 +104,9 @@ func ruleOf(op hook.Op) rule {
 		return rule{shares, planned.Count, tries}
 	case hook.WriteLock:
 		return rule{writes, planned.Write, tries}
-	case hook.GroupAdd:
+	case hook.GroupAdd, hook.End:
 		return rule{writes, planned.Count, reads}
-	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile, hook.TestLog:
+	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile, hook.TestLog, hook.SharedRead, hook.CountGoroutines:
 		return rule{reads, planned.Read, writes}
 	}
 	return rule{writes, planned.Write, reads | writes}
@@ -218,6 +218,10 @@ func (r *run) apply(t *task, kase int32) {
 		r.comesAfter(t.notified)
 	case hook.GroupAdd, hook.GroupWait:
 		r.showWaitGroup(t)
+	case hook.SharedRead, hook.SharedWrite:
+		r.share(t, c)
+	case hook.CountGoroutines:
+		t.answer = r.countGoroutines()
 	case hook.BubbleRun:
 		for _, end := range (*bubble)(c.q).ends {
 			r.comesAfter(end)
@@ -291,24 +295,6 @@ func (r *run) notify(cond *object, all bool) {
 		if t.cond == cond && (all || t.ticket == *(*uint32)(cond.p)) {
 			t.cond, t.notified = nil, r.step
 		}
-	}
-}
-
-const maxWaiters = 16
-
-// showWaitGroup lets the race detector see an Add from zero that is concurrent with a
-// Wait. Package sync shows it only a Wait that blocks, which under ravel none does.
-// Here each Wait writes a word of its own, and such an Add reads them all.
-func (r *run) showWaitGroup(t *task) {
-	o := t.call.object
-	if o.waiters == nil {
-		o.waiters = new([maxWaiters]uint64)
-	}
-	if t.call.op == hook.GroupWait && o.waited < maxWaiters {
-		raceAccess(t.g, unsafe.Pointer(&o.waiters[o.waited]), 8, t.call.site.pc, true)
-		o.waited++
-	} else if t.call.op == hook.GroupAdd && int32(t.call.n) > 0 && o.counter() == 0 {
-		raceAccess(t.g, unsafe.Pointer(o.waiters), unsafe.Sizeof(*o.waiters), t.call.site.pc, false)
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 type run struct {
 	wire.Run
 	chooser
+	variation
+	census
 	clock clock
 
 	live    []*task // in the order of their places
@@ -22,7 +24,7 @@ type run struct {
 	spare   []*object // made for earlier runs
 	used    int       // of spare
 	timers  []*timer
-	pools   map[unsafe.Pointer][]any
+	pools   map[unsafe.Pointer]*pool
 	files   *object
 	stdout  *object
 	printed []byte
@@ -38,7 +40,6 @@ type run struct {
 	races      int // that the detector had seen before this run
 	cores      uint64
 	seedChange uint64 // one for all generators that are seeded with the time, so that equal seeds stay equal
-	faulted    bool
 	finalizers bool
 	measured   bool // the heap
 	over       bool
@@ -60,8 +61,9 @@ func (r *run) reset(plan *planned.Plan) {
 	clear(r.objects)
 	*r = run{
 		Run: r.Run, objects: r.objects, spare: r.spare, live: r.live[:0], options: r.options[:0], hashes: r.hashes[:0], uses: r.uses,
-		races: raceCount(), cores: wire.Cores,
+		races: raceCount(), cores: uint64(proc.Processors),
 	}
+	seedMaps(proc.Seed)
 	r.chooser.start(plan)
 	r.files, r.stdout = r.newObject(nil), r.newObject(nil)
 	r.Tasks = append(r.Tasks, wire.Task{}) // the clock
@@ -73,6 +75,7 @@ func (r *run) play(plan *planned.Plan) {
 	r.reset(plan)
 	r.clock, r.Output = proc.early.clock, r.text(proc.early.output)
 	r.clock.epoch++
+	r.cores = proc.early.cores
 	r.root = r.newTask(nil, 1)
 	r.root.g, r.root.runsTest = newGoroutine(proc.entry, nil), true
 	r.arrive(r.root, call{op: hook.Start, site: proc.sites.unknown()})
@@ -83,7 +86,8 @@ func (r *run) play(plan *planned.Plan) {
 		t.early = true
 		r.addTimer(&t)
 	}
-	if len(proc.early.tasks) > 0 {
+	r.Notes = append(r.Notes, proc.early.notes...)
+	if len(proc.early.tasks) > 0 && !varied() {
 		r.note(wire.StartedEarly, proc.early.tasks[0].origin)
 	}
 	r.begin()

@@ -59,6 +59,9 @@ func raceForget(p unsafe.Pointer, size uintptr)
 //go:linkname raceCount runtime.ravelRaces
 func raceCount() int
 
+//go:linkname seedMaps runtime.ravelSeedMaps
+func seedMaps(change uint64)
+
 //go:linkname framesAt runtime.ravelFrames
 func framesAt(pc uintptr, visit func(function, file string, line int))
 

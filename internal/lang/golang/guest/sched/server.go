@@ -36,6 +36,8 @@ type early struct {
 	timers []timer
 	clock  clock
 	output string
+	notes  []wire.Note
+	cores  uint64
 }
 
 const (
@@ -72,7 +74,7 @@ func control(main unsafe.Pointer) {
 func (p *process) boot(main unsafe.Pointer) {
 	r := &p.run
 	p.booting = true
-	r.reset(&planned.Plan{MaxSteps: bootSteps})
+	r.reset(bootPlan())
 	r.clock.now = startOfTime
 	first := r.newTask(nil, 1)
 	first.g, first.started = main, true
@@ -90,6 +92,7 @@ func (p *process) boot(main unsafe.Pointer) {
 		p.answer()
 	}
 	p.early = early{tasks: append([]*task(nil), r.live...), clock: r.clock, output: string(r.printed)}
+	p.early.notes, p.early.cores = r.inheritedNotes(), r.cores
 	for _, t := range r.timers {
 		p.early.timers = append(p.early.timers, *t)
 	}

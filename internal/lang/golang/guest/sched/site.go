@@ -16,6 +16,7 @@ type site struct {
 	user    frame
 	callee  string // what the user's frame calls
 	direct  bool   // that is the operation itself
+	ranger  uint64 // for a loop over a map, a hash of the function that makes use of it
 	class   class
 	foreign bool // the operation is the standard library's, on an object that may outlive the run
 
@@ -77,6 +78,9 @@ func (s *siteTable) at(op hook.Op, pointer unsafe.Pointer) *site {
 		made.pc = pcs[at]
 	}
 	made.class, made.foreign = classify(op, frames)
+	if op == hook.MapOrder {
+		made.ranger = rangerOf(frames)
+	}
 	return s.add(key, made)
 }
 
@@ -145,8 +149,11 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 	if len(frames) > 1 && partOfAnother(op, frames) {
 		return ignored, false
 	}
+	if op == hook.MapOrder || op == hook.MapGrown {
+		return classifyLoop(frames), false
+	}
 	at := slices.IndexFunc(frames, func(f frame) bool {
-		return !f.in("runtime", "internal/", "sync", "sync/atomic", "time", "maps", "iter") && (op != hook.MapOrder || !showsMapOrder(f))
+		return !f.in("runtime", "internal/", "sync", "sync/atomic", "time", "maps", "iter")
 	})
 	if at < 0 {
 		return visible, false
@@ -173,11 +180,6 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 	return quiet, true
 }
 
-// showsMapOrder reports whether a standard function hands the order of a map on to its caller.
-func showsMapOrder(f frame) bool {
-	return f.in("slices") && !hasPrefix(f.function, "slices.Sorted[") || f.in("reflect") && !hasPrefix(f.function, "reflect.DeepEqual")
-}
-
 func partOfAnother(op hook.Op, frames []frame) bool {
 	switch {
 	case op >= hook.Load && op <= hook.CompareAndSwap:
@@ -185,6 +187,8 @@ func partOfAnother(op hook.Op, frames []frame) bool {
 		return hasPrefix(frames[1].function, "sync/atomic.(*Value).") || at >= 0 && frames[at].in("sync", "internal/", "context", "testing")
 	case op >= hook.Lock && op <= hook.TryLock:
 		return hasPrefix(frames[1].function, "sync.(*RWMutex).")
+	case op == hook.SharedRead || op == hook.SharedWrite:
+		return withinSharedCall(frames)
 	}
 	return false
 }

@@ -34,7 +34,7 @@ type task struct {
 	steps  uint64
 	epoch  int32 // of the clock when it came to its call
 	since  int32 // its place in the queue under FIFO order, or 0 if it has no option
-	offers int   // of a fault, in this step
+	offers int   // to deviate, in this step
 
 	cond     *object // that it has joined
 	ticket   uint32
@@ -42,7 +42,8 @@ type task struct {
 
 	random       uint64 // the state of its wide draws
 	serials      uint64
-	foreignLocks int // that it holds within the standard library
+	pooled       uint64 // how many items it has put into pools
+	foreignLocks int    // that it holds within the standard library
 	loop
 }
 
@@ -111,12 +112,14 @@ func (r *run) adopt(t *task, number int32) {
 			c.cases[i].channel = r.object(c.cases[i].p)
 		}
 	}
-	r.resolve(&c)
+	r.resolve(t, &c)
 	if c.op == hook.WriteLock {
 		c.object.asker = t
 	}
 	r.arrive(t, c)
-	t.epoch--
+	if !varied() {
+		t.epoch-- // it has come to rest
+	}
 }
 
 // spawn adds the task of a go statement.

@@ -29,6 +29,9 @@ type Rules struct {
 	Test      bool // it is a test, and not a main package
 	FIFO      bool
 	AnyTimers bool
+
+	Seed       uint64 // if not 0, the runs vary what Go leaves to chance
+	Processors int    // what GOMAXPROCS and NumCPU return
 }
 
 // A Region is a part of the program's data, as an offset from the symbol runtime.noptrdata.
@@ -93,7 +96,7 @@ const (
 	Instant = 50_000
 	// Lookahead is the most steps that are taken to see whether a run is stuck.
 	Lookahead = 100_000
-	// Cores is what GOMAXPROCS and NumCPU return, so that a schedule replays on any machine.
+	// Cores is the number of processors in a search, which is the same on any machine.
 	Cores = 2
 )
 
@@ -161,5 +164,18 @@ const (
 	KeptClockWaiting
 	StartedEarly
 	SetTimer
+	StartedOwnEarly
+	CancelledSiblings
+	SeededHash
+	SharedSetting
+	CountedGoroutines
+
+	// These say how a step differs from the usual.
+	StartedElsewhere
+	ShuffledMap
+	SkippedNewEntry
+	FoundPoolEmpty
+	GotOtherItem
+
 	NoteKinds
 )

@@ -3,6 +3,7 @@ package process
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/lang/golang/build"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/planned"
 )
 
@@ -24,6 +26,7 @@ type Config struct {
 	Binary          *build.Binary
 	Test, AllowLeak string
 	FIFO, AnyTimers bool
+	Variation       model.Variation
 	Scratch         string // a folder for temporary files
 }
 
@@ -76,7 +79,10 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 		return nil, err
 	}
 	p.send(&wire.Setup{
-		Rules:  wire.Rules{Test: c.Test != "", FIFO: c.FIFO, AnyTimers: c.AnyTimers},
+		Rules: wire.Rules{
+			Test: c.Test != "", FIFO: c.FIFO, AnyTimers: c.AnyTimers,
+			Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores),
+		},
 		Module: []byte(c.Binary.Module + string(filepath.Separator)), Standard: []byte(c.Binary.Standard + string(filepath.Separator)),
 		Regions: c.Binary.Regions,
 	})

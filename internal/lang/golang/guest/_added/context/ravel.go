@@ -17,6 +17,11 @@ func (c *cancelCtx) ravelChildren() (children []canceler) {
 	for child := range c.children {
 		children = append(children, child)
 	}
-	slices.SortFunc(children, func(a, b canceler) int { return int(c.children[a]>>1) - int(c.children[b]>>1) })
+	if len(children) < 2 {
+		return children
+	}
+	shuffle := hook.Call(hook.Siblings, nil, nil, 0, 0) | 1
+	rank := func(child canceler) int { return int(c.children[child] * shuffle >> 1) }
+	slices.SortFunc(children, func(a, b canceler) int { return rank(a) - rank(b) })
 	return children
 }

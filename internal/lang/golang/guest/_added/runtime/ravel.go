@@ -164,6 +164,7 @@ func ravelNewTask(f func(), after unsafe.Pointer) unsafe.Pointer {
 // ravelReturn is called as a goroutine ends.
 func ravelReturn() {
 	if gp := getg(); gp.ravel {
+		ravelCall(hook.End, nil, nil, 0, 0)
 		ravelCall(hook.Return, nil, nil, 0, 0)
 		gp.ravel = false
 		systemstack(func() { ready(ravelController, 0, false) })
@@ -308,8 +309,13 @@ func ravelNow() (sec int64, nsec int32, mono int64) {
 }
 
 // ravelMapSeed is what rand gives to tasks. It seeds the hashes of maps, which must
-// be the same in every run.
-const ravelMapSeed = 0x9e3779b97f4a7c15
+// be the same each time that a schedule is run.
+var ravelMapSeed uint64 = ravelUsualMapSeed
+
+const ravelUsualMapSeed = 0x9e3779b97f4a7c15
+
+//go:linkname ravelSeedMaps
+func ravelSeedMaps(change uint64) { ravelMapSeed = ravelUsualMapSeed ^ change }
 
 //go:linkname ravelRandom
 func ravelRandom() uint64 { return ravelDraw(0) }
@@ -372,17 +378,17 @@ func ravelAcquire(task unsafe.Pointer) {
 	}
 }
 
-// ravelTouch shows the race detector an access that a task makes at a program counter.
+// ravelTouch shows the race detector an access that a task makes in the call that returns to pc.
 //
 //go:linkname ravelTouch
 func ravelTouch(task, p unsafe.Pointer, size, pc uintptr, write bool) {
 	if raceenabled {
 		gp := getg()
-		own := gp.racectx
+		own, here := gp.racectx, abi.FuncPCABIInternal(ravelTouch)
 		if gp.racectx, gp.ravel = ravelContextOf(task), true; write {
-			racewriterangepc(p, size, pc, pc)
+			racewriterangepc(p, size, pc, here)
 		} else {
-			racereadrangepc(p, size, pc, pc)
+			racereadrangepc(p, size, pc, here)
 		}
 		gp.racectx, gp.ravel = own, false
 	}

@@ -7,14 +7,14 @@ import "ravel/hook"
 func (m *Map) ravelRangeFromElsewhere(f func(key, value any) bool) bool {
 	var size uint64
 	m.m.Range(func(_, _ any) bool { size++; return size < hook.MaxStarts })
-	start := int(hook.Call(hook.MapOrder, nil, nil, size, 0))
-	if start == 0 {
+	answer := hook.Call(hook.MapOrder, nil, nil, size, 1)
+	if answer <= 1 {
 		return false
 	}
 	var keys []any
 	m.m.Range(func(key, _ any) bool { keys = append(keys, key); return true })
-	for i := range keys {
-		key := keys[(start+i)%len(keys)]
+	for i := range uint64(len(keys)) {
+		key := keys[(answer-1+i)%uint64(len(keys))]
 		if value, ok := m.m.Load(key); ok && !f(key, value) {
 			break
 		}

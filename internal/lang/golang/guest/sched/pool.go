@@ -1,0 +1,97 @@
+package sched
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// A pool is a sync.Pool. Using it is no step, as programs do that all the time and should not mind the order.
+type pool struct {
+	// The items are sorted by the places of the tasks that put them, so the order of those tasks leaves no trace.
+	items []pooled
+	user  *task // the last one
+}
+
+type pooled struct {
+	value  any
+	place  uint64 // of the task that put it
+	serial uint64
+}
+
+// usePool does a Put or a Get. The standard library's own pools stay empty, as an item that
+// passed between tasks would hide their data races.
+func (r *run) usePool(t *task, c *call) {
+	if c.site.class != visible || proc.booting {
+		return
+	}
+	if r.pools == nil {
+		r.pools = map[unsafe.Pointer]*pool{}
+	}
+	p := r.pools[c.p]
+	if p == nil {
+		p = &pool{user: t}
+		r.pools[c.p] = p
+	}
+	if p.user != t {
+		r.note(wire.UsedPool, c.site)
+	}
+	p.user = t
+	if c.op == hook.PoolPut {
+		t.pooled++
+		p.items = slices.Insert(p.items, p.endOf(t), pooled{*(*any)(c.q), t.place, t.pooled})
+	} else if at := r.chooseItem(t, p, c.site); at >= 0 {
+		item := p.items[at]
+		*(*any)(c.q), p.items = item.value, slices.Delete(p.items, at, at+1)
+		r.fold(planned.Mix(item.place, item.serial))
+	}
+}
+
+// endOf returns the index after the items that a task has put.
+func (p *pool) endOf(t *task) int {
+	end := len(p.items)
+	for end > 0 && p.items[end-1].place > t.place {
+		end--
+	}
+	return end
+}
+
+// usual returns the index of the item that a task has put last, or else of another's.
+func (p *pool) usual(t *task) int {
+	if end := p.endOf(t); end > 0 {
+		return end - 1
+	}
+	return len(p.items) - 1
+}
+
+// chooseItem returns the index of the item that a Get returns, or -1 for none.
+func (r *run) chooseItem(t *task, p *pool, at *site) int {
+	count, usual := len(p.items), p.usual(t)
+	if count == 0 {
+		return -1
+	}
+	var shift int // from the usual item, where 0 stands for none
+	switch {
+	case !varied():
+		if count > hook.MaxStarts {
+			r.note(wire.UsedPool, at)
+		}
+		if !r.deviates(t, at, wire.UsedPool) {
+			return usual
+		}
+		shift = int(r.pick(planned.Pick{Of: int64(min(count, hook.MaxStarts))}))
+	case r.runSeed == 0 || r.vary(t, at)%2 == 0:
+		return usual
+	default:
+		shift = int(r.vary(t, at) % uint64(count))
+	}
+	if shift == 0 {
+		r.note(wire.FoundPoolEmpty, at)
+		return -1
+	}
+	r.note(wire.GotOtherItem, at)
+	return (usual + shift) % count
+}
