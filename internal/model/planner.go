@@ -26,6 +26,9 @@ type Planner interface {
 // ClockPlace is the actor of the clock, in a program outside this binary.
 const ClockPlace = "clock"
 
+// StallPlace is the actor of a [Planner]'s clock when it overtakes tasks.
+const StallPlace = "stall"
+
 // RacePrefix starts the value of an outcome whose cause is Race.
 const RacePrefix = "data race: "
 
@@ -33,9 +36,12 @@ const RacePrefix = "data race: "
 func Prefix(choices []Choice) []planned.Choice {
 	prefix := make([]planned.Choice, len(choices))
 	for i, c := range choices {
-		prefix[i].Place = planned.ClockPlace
-		if c.Actor != ClockPlace {
-			prefix[i].Place = 0
+		switch c.Actor {
+		case ClockPlace:
+			prefix[i].Place = planned.ClockPlace
+		case StallPlace:
+			prefix[i].Place = planned.StallPlace
+		default:
 			for child := range strings.SplitSeq(c.Actor, ".") {
 				n, _ := strconv.Atoi(child) // another kind of actor is no task's place
 				prefix[i].Place = planned.Child(prefix[i].Place, n)

@@ -38,15 +38,21 @@ type Step struct {
 	Accesses Span
 	Picks    Span // the choices within it, other than the choice of an option
 
-	Barrier bool // it could only be taken because nothing else could
+	Barrier bool // it could only be taken because nothing else could, or is part of a stall
 	Final   bool // it ends the run, whatever else could move
+	Aborts  bool // it ended a run that has stalled, in a way that could not be told from its option
+
+	// A stall is an option only in a state of which MayStall is true. Only a step that
+	// SetsDeadline makes it true, and it does not depend on the order of steps that commute.
+	MayStall, SetsDeadline bool
 }
 
 // An Option is one way in which a task can take a step.
 type Option struct {
 	Task, Case           int32
 	Partner, PartnerCase int32 // the task that moves with it, or 0
-	Asleep               bool  // every run that starts with it is covered by another plan
+	Stall                bool  // the clock moves although tasks could; its Task is 0
+	Asleep               bool  // every run that starts with it is covered by another plan, or left to samples
 }
 
 // NoCase is the case of an option that is taken because no other is ready.
@@ -136,8 +142,11 @@ type Choice struct {
 	Asleep []int32
 }
 
-// ClockPlace is the Place of the clock.
-const ClockPlace = 1
+// The Places of the clock, and of a stall.
+const (
+	ClockPlace = 1
+	StallPlace = 2
+)
 
 // Child returns the Place of a task's nth child. The parent of the first tasks is 0.
 func Child(parent uint64, n int) uint64 { return Mix(parent, uint64(n)) }

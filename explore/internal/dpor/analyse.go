@@ -49,6 +49,8 @@ func (a *Analyser) Analyse(b *Branch, run *planned.Run) *Analysis {
 		}
 	}
 	a.findOverdrafts()
+	a.findStalls()
+	a.findHiddenByEnd()
 	return a.out
 }
 
@@ -234,9 +236,7 @@ func (a *Analyser) approach(e, target int32, operation *planned.Wait) {
 		return
 	}
 	// The way there starts with something that the run does not show, such as the end of a spin.
-	for i := range options {
-		a.demand(e, int32(i))
-	}
+	a.demandEach(e)
 }
 
 // unrelated reports whether a step that was taken during a wait, or before it, shares no object with it.

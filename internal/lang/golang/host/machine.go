@@ -56,7 +56,7 @@ func (m *machine) moveTo(step int32) {
 		options = nil
 	}
 	for i, o := range options {
-		if i == 0 || o.Task != options[i-1].Task {
+		if i == 0 || o.Task != options[i-1].Task || o.Stall {
 			m.starts = append(m.starts, int32(i))
 		}
 	}
@@ -73,7 +73,7 @@ func (m *machine) State() *model.State { return &m.state }
 
 // Actor implements [model.Machine].
 func (m *machine) Actor(move int) string {
-	return m.narrator.Place(m.options(m.step)[m.starts[move]].Task)
+	return m.narrator.Actor(m.options(m.step)[m.starts[move]])
 }
 
 // Planned implements [model.Planner].
@@ -93,7 +93,7 @@ func (m *machine) picksOf(step int32, picks []model.Pick) []model.Pick {
 	taken := &m.run.Steps[step]
 	var among model.Pick
 	for i, o := range m.options(step - 1) {
-		if o.Task == taken.Task {
+		if o.Task == taken.Task && o.Task != 0 {
 			if among.Of++; int32(i) < taken.Taken {
 				among.Value++
 			}
@@ -137,7 +137,8 @@ func (m *machine) Step(move int, pick model.Picker) error {
 func (m *machine) branch(next model.Choice) error {
 	var choices []model.Choice
 	for step := int32(1); step <= m.step; step++ {
-		choices = append(choices, model.Choice{Actor: m.narrator.Place(m.run.Steps[step].Task), Picks: m.picksOf(step, nil)})
+		actor := m.narrator.Actor(m.options(step - 1)[m.run.Steps[step].Taken])
+		choices = append(choices, model.Choice{Actor: actor, Picks: m.picksOf(step, nil)})
 	}
 	plan := &planned.Plan{Prefix: model.Prefix(append(choices, next)), MaxSteps: len(choices) + unplannedSteps, From: m.state.ID}
 	if err := m.play(plan); err != nil {

@@ -5,7 +5,6 @@ package host
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -63,6 +62,10 @@ func (m *Model) reopen(settings model.Settings) (model.Model, error) {
 	again := &Model{shared: m.shared, config: m.config, confirmed: map[model.Outcome]bool{}}
 	again.config.FIFO, again.config.AnyTimers = settings.FIFO, settings.AnyTimers
 	again.config.Variation = settings.Variation
+	again.config.Start, again.config.MaxStall = startOfTime(settings.Variation), int64(settings.MaxStall)
+	if settings.AnyTimers {
+		again.config.MaxStall = 0
+	}
 	again.fresh.Store(settings.Lines)
 	return again, nil
 }
@@ -73,6 +76,7 @@ func (m *Model) Info() model.Info {
 	info.Capabilities = model.Capabilities{
 		Mergeable: true,
 		Plans:     true,
+		Stalls:    true,
 		Tick:      time.Nanosecond,
 		Reopen:    m.reopen,
 		Observe:   m.observe,
@@ -142,11 +146,6 @@ func (m *Model) observe() (seen model.Observation) {
 			seen.Uses |= narrate.Varies(wire.NoteKind(kind))
 		}
 	}
-	seen.MayStall = m.notes[wire.SetTimer] != nil
-	if seen.MayStall && m.config.AnyTimers {
-		note(model.Assumption, "any timer may fire at any step (--timers any)")
-	} else if seen.MayStall {
-		note(model.Assumption, fmt.Sprintf("a wait of over %v ends only once no goroutine can move (--timers exact)", time.Duration(wire.Instant)))
-	}
+	m.observeTime(&seen)
 	return seen
 }

@@ -16,6 +16,14 @@ import (
 
 // Outcome says how the run ended. It is zero if all options were asleep.
 func (n *Narrator) Outcome() model.Outcome {
+	outcome := n.ending()
+	if outcome.Kind == model.Failed || outcome.Kind == model.Deadlock {
+		outcome.Stall = time.Duration(n.run.Stall)
+	}
+	return outcome
+}
+
+func (n *Narrator) ending() model.Outcome {
 	switch run := n.run; run.End {
 	case wire.Returned:
 		return model.Outcome{Kind: model.Returned, Value: n.output()}
@@ -26,6 +34,9 @@ func (n *Narrator) Outcome() model.Outcome {
 	case wire.Raced:
 		return model.Outcome{Kind: model.Failed, Cause: model.Race, Value: model.RacePrefix + n.race()}
 	case wire.Deadlock:
+		if run.InBubble {
+			return model.Outcome{Kind: model.Deadlock, Cause: model.Stuck, Value: run.String(run.Message)}
+		}
 		return model.Outcome{Kind: model.Deadlock}
 	case wire.Stalled:
 		stuck := n.program.Root + " is stuck: other goroutines went on long after this, and it never moved"
@@ -108,7 +119,7 @@ func (n *Narrator) innermost(frames []process.Site) process.Site {
 // leakers returns the tasks that have outlived the test, in the order of their places.
 func (n *Narrator) leakers() (tasks []int32) {
 	for i, t := range n.run.Tasks {
-		if i > 0 && t.Ended == 0 && !t.Daemon {
+		if i > 0 && t.Ended == 0 && !t.EndsLater && !t.Daemon {
 			tasks = append(tasks, int32(i))
 		}
 	}

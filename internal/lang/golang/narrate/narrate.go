@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
@@ -229,13 +228,7 @@ func (n *Narrator) action(step int32) model.Step {
 	taken, before := &n.run.Steps[step], &n.run.Steps[step-1]
 	s := model.Step{Kind: model.TaskActor, Name: n.name(taken.Task), Choice: model.Choice{Actor: n.Place(taken.Task)}}
 	if taken.Task == 0 {
-		s.Kind, s.Text = model.ClockActor, "moves on by "+time.Duration(taken.Now-before.Now).String()
-		for _, note := range n.notes(step) {
-			if note.Kind == wire.KeptClockWaiting {
-				s.Text += " during a busy loop" + place(Where(&n.run.Sites[note.Site]))
-			}
-		}
-		return s
+		return n.clockStep(step, s)
 	}
 	o, c, effect := planned.In(n.run.Options, before.Options)[taken.Taken], n.call(taken.Task), n.run.Effects[step]
 	s.Text, s.Where = n.does(c, o.Case, effect.NoOp), Where(&c.at)
@@ -255,7 +248,7 @@ func (n *Narrator) action(step int32) model.Step {
 	for _, p := range planned.In(n.run.Picks, taken.Picks) {
 		if p.Fault && p.Value == 1 {
 			break // the next pick says how the step deviates, and is no draw
-		} else if !p.Fault && !p.Wide {
+		} else if !p.Fault && !p.Wide && !n.failsInStall(step) {
 			s.Text += fmt.Sprintf(", draws %d", p.Value)
 		}
 	}

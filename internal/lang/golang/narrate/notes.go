@@ -10,22 +10,21 @@ import (
 
 // Caveat returns why a note keeps a search from being a proof, if it does.
 func Caveat(kind wire.NoteKind, where string) string {
-	switch kind {
-	case wire.DrewWide:
+	if kind == wire.DrewWide {
 		return fmt.Sprintf("a random draw with more than %d values%s", model.MaxChoices, place(where))
-	case wire.KeptClockWaiting:
-		return "a busy loop" + place(where) + ", during which time was made to pass"
 	}
-	return ""
+	return timeCaveat(kind, where)
 }
 
 // Assumption returns what a proof rests on because of a note, if anything.
 func Assumption(kind wire.NoteKind, where string) string {
+	if text := timeAssumption(kind, where); text != "" {
+		return text
+	}
 	const sampled = ", which was only sampled"
 	at := place(where)
 	return map[wire.NoteKind]string{
 		wire.Spun:         "a goroutine that spins" + at + " waits until something that it reads changes",
-		wire.ReadClock:    "code between steps takes no time, and neither the date nor which goroutine reads the clock first matters" + at,
 		wire.SetFinalizer: "no finalizer runs" + at,
 		wire.StartedEarly: "goroutines that start during initialisation" + at + " come to rest before the rest begins",
 
@@ -43,6 +42,8 @@ func Assumption(kind wire.NoteKind, where string) string {
 // Varies returns the parts of a variation that must be sampled because of a note.
 func Varies(kind wire.NoteKind) model.Varied {
 	switch kind {
+	case wire.ReadClock:
+		return model.VariedPhase
 	case wire.ReadCores:
 		return model.VariedProcessors
 	case wire.RangedOverMap, wire.UsedPool, wire.StartedOwnEarly, wire.CancelledSiblings, wire.SeededHash, wire.SharedSetting,

@@ -12,6 +12,10 @@ func timeEdits() map[string]edit {
 			enter("resetTimer", "if ravelControls() { ravelArm(t); "+
 				"return ravelCall(hook.ResetTimer, raw.Pointer(t), nil, uint64(when-1), uint64(period)) != 0 }"),
 		),
+		"runtime/chan.go": all(
+			rewrite(`(?m)^\tbubble +\*synctestBubble$`, "$0; ravelBubble uintptr"),
+			before("if b := getg().bubble; b != nil {\n\t\tc.bubble = b", "if getg().ravel { c.ravelBubble = ravelBubble }"),
+		),
 		"runtime/synctest.go": inRuntime(
 			enter("synctestRun", "if ravelControls() { "+on("BubbleRun", "*(**funcval)(raw.Pointer(&f))")+"; return }"),
 			enter("synctestWait", "if ravelControls() { "+plain("BubbleWait")+"; return }"),

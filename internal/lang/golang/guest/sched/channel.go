@@ -52,7 +52,7 @@ func (k channelCase) readyAlone() bool {
 	return closed || length > 0 || k.channel.mayFire()
 }
 
-func (o *object) mayFire() bool { return o.timer != nil && o.timer.armed && o.timer.eager }
+func (o *object) mayFire() bool { return o.timer != nil && o.timer.armed && eager(o.timer.bubble) }
 
 // listWaiters tells each channel who waits on it.
 func (r *run) listWaiters() {

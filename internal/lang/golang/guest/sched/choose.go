@@ -17,6 +17,8 @@ type chooser struct {
 	forced bool             // this step is of the prefix
 	stream pcg
 
+	staller staller
+
 	last   *task // under Steady
 	streak int
 
@@ -32,6 +34,9 @@ const (
 
 func (c *chooser) start(plan *planned.Plan) {
 	*c = chooser{plan: plan, policy: plan.Policy, prefix: plan.Prefix, stream: pcg{plan.Seed, planned.Mix(plan.Seed, 0)}}
+	if plan.Policy != planned.Steady && proc.MaxStall != 0 {
+		c.planStall()
+	}
 	if plan.Policy == planned.Priority {
 		c.salt = planned.Mix(plan.Seed, 1)
 		for range plan.Seed % (maxDrops + 1) {
@@ -41,14 +46,17 @@ func (c *chooser) start(plan *planned.Plan) {
 }
 
 // improvise goes on at random, in the same way for any plan.
-func (c *chooser) improvise() { c.policy, c.prefix, c.stream = planned.Uniform, nil, pcg{} }
+func (c *chooser) improvise() {
+	c.policy, c.prefix, c.stream, c.staller = planned.Uniform, nil, pcg{}, staller{}
+}
 
 // choose returns the number of the option to take, or -1 if all are asleep.
 func (r *run) choose() int {
 	chosen := r.follow()
 	if r.forced = chosen >= 0; !r.forced {
 		r.given = nil
-		switch {
+		switch chosen = r.chooseForStall(); {
+		case chosen >= 0:
 		case r.policy == planned.Steady:
 			chosen = r.chooseSteadily()
 		case r.policy == planned.Priority && int(r.step) < r.plan.Horizon:
@@ -66,6 +74,9 @@ func (r *run) choose() int {
 }
 
 func (o option) place() uint64 {
+	if o.stalls() {
+		return planned.StallPlace
+	}
 	if o.task == nil {
 		return planned.ClockPlace
 	}
@@ -96,7 +107,7 @@ func (r *run) follow() int {
 // next returns the first option of the next task.
 func (r *run) next(first int) int {
 	end := first + 1
-	for end < len(r.options) && r.options[end].task == r.options[first].task {
+	for end < len(r.options) && r.options[end].place() == r.options[first].place() {
 		end++
 	}
 	return end
@@ -113,7 +124,7 @@ func (r *run) among(first int) int {
 // chooseUniformly draws exactly as model.Random does, so a seed is the same schedule for both.
 func (r *run) chooseUniformly() int {
 	tasks, first := int64(0), 0
-	for i := 0; i < len(r.options); i = r.next(i) {
+	for i := 0; i < len(r.options) && !r.options[i].stalls(); i = r.next(i) {
 		tasks++
 	}
 	for range r.stream.below(tasks) {
@@ -131,7 +142,7 @@ func (r *run) chooseByPriority() int {
 
 func (r *run) highest() (best int) {
 	var most int64
-	for i := 0; i < len(r.options); i = r.next(i) {
+	for i := 0; i < len(r.options) && !r.options[i].stalls(); i = r.next(i) {
 		place := r.options[i].place()
 		priority := int64(planned.Mix(r.salt, place) >> 1)
 		for k, dropped := range r.dropped {
@@ -147,7 +158,7 @@ func (r *run) highest() (best int) {
 }
 
 // chooseSteadily stays with a task for a while, and then takes the one that has waited
-// longest. A program exits only when nothing else is left to try.
+// longest. A program exits, and then a run stalls, only when nothing else is left to try.
 func (r *run) chooseSteadily() int {
 	best, records := -1, planned.In(r.Options, r.Steps[r.step].Options)
 	var least int64
@@ -156,6 +167,8 @@ func (r *run) chooseSteadily() int {
 		switch t := o.task; {
 		case records[i].Asleep:
 			continue
+		case o.stalls():
+			rank = 1<<62 + 1<<32
 		case t == nil:
 		case t.call.op == hook.Exit:
 			rank = 1 << 62

@@ -8,42 +8,39 @@ import (
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 )
 
-// A clock is virtual time. It moves when no task can, to the next deadline.
+// A clock is virtual time. It moves to the next deadline when no task can move, or in a stall.
 type clock struct {
-	now   int64
-	epoch int32 // how often everything has been at rest
+	now       int64
+	epoch     int32 // how often everything has been at rest
+	inBubbles int64 // how far the clocks of all bubbles have moved
 
-	// Outside synctest, each reading is a nanosecond later than the last, as code that
-	// measures or orders events expects. Durations are rounded up to a microsecond, so
-	// that this does not decide which of two timers is first.
-	readings int64
+	// See reading.go.
+	readings int64   // how far they have put the time that is shown ahead of now
+	lastRead int32   // the last step in which the user's code read the clock
+	raced    bool    // two readings could have come in the other order
+	face     *object // stands for the clock in footprints
 
 	keptWaiting *task // see keepsClockWaiting
 	hurried     bool  // time was made to pass for a task that may have been about to finish
 }
 
 const (
-	// 17 June 2026, 10:24:36.437 UTC. At a round time, a program's whole seconds, days and years would all begin at once.
-	startOfTime = 1781691876_437 * 1e6
 	never       = 1<<63 - 1
 	microsecond = 1000
-)
 
-// couldShow reports whether a number is near a time that the clock has shown, in one of the units of package time.
-func (c *clock) couldShow(n uint64) bool {
-	const day = 24 * 3600 * 1e9
-	return slices.ContainsFunc([]uint64{1, 1e3, 1e6, 1e9}, func(unit uint64) bool {
-		return n >= startOfTime/unit && n <= (uint64(c.now)+day)/unit
-	})
-}
+	// A loop that only polls and sleeps this briefly counts as spinning; see spin.go.
+	// Otherwise the clock would creep to the next deadline in a million steps.
+	briefSleep = 50 * microsecond
+)
 
 // A timer is a time.Timer or a time.Ticker.
 type timer struct {
 	p, target        unsafe.Pointer // the target is its channel or function
 	channel          *object        // nil if it starts a function
 	when, period     int64
-	eager            bool // it may fire at any step
 	armed            bool
+	guard            bool // see guards
+	passed           bool // see passGuards
 	armedAt, firedAt int32
 	ticks            int
 	slowed           bool
@@ -56,54 +53,67 @@ type timer struct {
 	task  *task // its function, while that is due and has not started
 }
 
+// eager reports whether a wait in a bubble, or outside any, may end at any step.
+func eager(b *bubble) bool { return proc.AnyTimers && b == nil }
+
+// full reports whether a timer's channel still has the last value that it was sent.
+func (m *timer) full() bool {
+	if m.channel == nil {
+		return false
+	}
+	length, _, _ := channelState(m.target)
+	return length > 0
+}
+
+// now returns the time on a bubble's clock, or on the one outside.
+func (r *run) now(b *bubble) int64 {
+	if b != nil {
+		return b.now
+	}
+	return r.clock.now
+}
+
 func (r *run) deadline(t *task, duration int64) int64 {
-	if duration >= never-r.clock.now-microsecond {
+	now := r.now(t.bubble)
+	if duration >= never-now-microsecond {
 		return never
 	}
 	if t.bubble == nil {
 		duration = (duration + microsecond - 1) / microsecond * microsecond
 	}
-	return r.clock.now + max(duration, 0)
+	return now + max(duration, 0)
 }
 
-// eager reports whether a wait may end at any step, and not only when the clock comes to its deadline.
-func (t *task) eager(duration int64) bool {
-	return proc.AnyTimers || t.bubble == nil && duration <= wire.Instant
-}
-
-// reach makes the clock show that a deadline has passed. A wait that is too short to
-// order anything must not move the deadlines of others, so it shows only in readings.
-func (r *run) reach(deadline int64) {
-	if proc.AnyTimers {
+// reach makes the clock show that a deadline has passed, if its wait has ended early.
+func (r *run) reach(deadline int64, b *bubble) {
+	if eager(b) {
 		r.clock.now = max(r.clock.now, deadline)
-	} else {
-		r.clock.readings += max(deadline-r.clock.now, 0)
 	}
 }
 
 func (r *run) shown(at int64, b *bubble) int64 {
 	if b != nil {
-		return at + b.offset
+		return at
 	}
 	return at + r.clock.readings
 }
 
-func (r *run) readClock(t *task, at *site) int64 {
-	const impatient = 1000 // readings by one task while time stands still
-	if t.bubble == nil {
-		if t.readings++; t.readings > impatient {
-			r.clock.readings += microsecond // it may be waiting in a loop that has no step
-		}
-		if r.clock.readings++; at.class == visible {
-			r.note(wire.ReadClock, at)
-		}
+// noteWait records that a task has begun a wait for some time.
+func (r *run) noteWait(t *task, c *call) {
+	if t.bubble != nil {
+		return
 	}
-	return r.shown(r.clock.now, t.bubble)
+	r.note(wire.SetTimer, c.site)
+	if guards(c.site, int64(c.n)) {
+		r.note(wire.SetGuard, c.site)
+	} else if int64(c.n) > 0 {
+		r.note(wire.SetDeadline, c.site)
+	}
+	r.setsDeadline = true
 }
 
 func (r *run) newTimer(t *task, c *call) {
 	m := &timer{p: c.p, target: c.q, site: c.site}
-	r.note(wire.SetTimer, c.site)
 	r.addTimer(m)
 	r.arm(m, t, c)
 }
@@ -119,15 +129,19 @@ func (r *run) addTimer(m *timer) {
 }
 
 func (r *run) arm(m *timer, t *task, c *call) {
-	m.when, m.period, m.armedAt, m.bubble = r.deadline(t, int64(c.n)), r.deadline(t, int64(c.m))-r.clock.now, r.step, t.bubble
-	if m.owner, m.eager = t, t.eager(int64(c.n)); m.channel == nil {
+	r.noteWait(t, c)
+	now := r.now(t.bubble)
+	m.when, m.period = r.deadline(t, int64(c.n)), r.deadline(t, int64(c.m))-now
+	m.owner, m.bubble, m.armedAt = t, t.bubble, r.step
+	m.guard = t.bubble == nil && guards(c.site, int64(c.n))
+	if m.channel == nil {
 		t.children++
 		m.child = t.children
 	}
 	if m.armed = m.when != never; m.armed && !slices.Contains(r.timers, m) {
 		r.timers = append(r.timers, m)
 	}
-	if m.armed && (m.when <= r.clock.now || m.eager && m.channel == nil) {
+	if m.armed && (m.when <= now || eager(m.bubble) && m.channel == nil) {
 		r.fire(m)
 	}
 }
@@ -141,7 +155,8 @@ func (r *run) setTimer(t *task, quietly bool) {
 		return
 	}
 	proc.dirty = proc.dirty || m.early
-	pending := m.armed
+	pending := m.armed || m.passed
+	m.passed = false
 	if _, drains := timerKind(m.p); drains && drain(m.target) {
 		pending = true
 	}
@@ -161,14 +176,17 @@ func (r *run) setTimer(t *task, quietly bool) {
 // fire sends on a timer's channel, or makes a task of its function.
 func (r *run) fire(m *timer) {
 	proc.dirty = proc.dirty || m.early
-	if m.firedAt, m.eager = r.step, proc.AnyTimers; m.channel != nil { // only a ticker's first tick is eager, or it would never let a run end
-		r.reach(m.when)
+	if m.firedAt = r.step; m.channel != nil {
+		r.reach(m.when, m.bubble)
+	}
+	if m.guard {
+		r.noteGuard(m.armedAt)
 	}
 	if m.armed = m.period > 0; m.channel != nil {
-		sendTime(m.p, r.shown(min(m.when, r.clock.now), m.bubble))
+		sendTime(m.p, r.shown(min(m.when, r.now(m.bubble)), m.bubble))
 		if m.armed {
 			r.dropTicks(m)
-			m.when += m.period * (1 + max(r.clock.now-m.when, 0)/m.period)
+			m.when += m.period * (1 + max(r.now(m.bubble)-m.when, 0)/m.period)
 		}
 		return
 	}
@@ -182,38 +200,48 @@ func (r *run) fire(m *timer) {
 
 // dropTicks slows down a ticker that is too fast for a run ever to get past it. Go too drops ticks that come too fast.
 func (r *run) dropTicks(m *timer) {
-	const exactTicks, slowest = 100, 100_000_000
-	if m.ticks++; m.ticks > exactTicks && m.bubble == nil && !proc.AnyTimers && (m.slowed || m.period <= wire.Instant) {
+	const slowest = 100_000_000
+	m.ticks++
+	if m.ticks > wire.ExactTicks && m.bubble == nil && !proc.AnyTimers && (m.slowed || m.period <= briefSleep) {
 		m.slowed, m.period, r.clock.hurried = true, min(2*m.period, slowest), true
-		r.note(wire.KeptClockWaiting, m.site)
+		r.note(wire.DroppedTicks, m.site)
 	}
 }
 
-// eachDeadline visits what the clock could move to, and the step that set it.
-func (r *run) eachDeadline(visit func(when int64, since int32, sleeps bool)) {
+// sleeps reports whether a task waits for the clock to come to the end of its sleep.
+func (r *run) sleeps(t *task) bool {
+	return t.call.op == hook.Sleep && t.call.n != never && !eager(t.bubble) && r.spinState(t) != spinsInVain
+}
+
+// eachDeadline visits what the clock of a bubble, or the one outside, could move to, and the step that set it.
+func (r *run) eachDeadline(b *bubble, visit func(when int64, since int32, sleeps bool)) {
 	polled := r.clock.keptWaiting != nil
 	for _, t := range r.live {
-		if polled = polled || t.spin != nil; t.call.op == hook.Sleep && t.call.n != never && !t.eager(int64(t.call.m)) {
+		polled = polled || t.spin != nil
+		if t.bubble == b && r.sleeps(t) {
 			visit(int64(t.call.n), t.last, true)
 		}
 	}
 	r.timers = slices.DeleteFunc(r.timers, func(m *timer) bool { return !m.armed && !proc.booting })
 	for _, m := range r.timers {
-		if m.armed && (m.channel == nil || len(r.waiting(m.channel, false)) > 0 || polled && !(channelCase{m.target, m.channel, false}).readyAlone()) {
+		if !m.armed || m.bubble != b {
+			continue
+		}
+		if m.channel == nil || len(r.waiting(m.channel, false)) > 0 || polled && !m.full() && !eager(b) {
 			visit(m.when, m.armedAt, false)
 		}
 	}
 }
 
-func (r *run) nextDeadline() int64 {
+func (r *run) nextDeadline(b *bubble) int64 {
 	next := int64(never)
-	r.eachDeadline(func(when int64, _ int32, _ bool) { next = min(next, when) })
+	r.eachDeadline(b, func(when int64, _ int32, _ bool) { next = min(next, when) })
 	return next
 }
 
 // awaitsOldTimer reports whether something has been waiting since before a step for a deadline that is still to come.
 func (r *run) awaitsOldTimer(step int32) (found bool) {
-	r.eachDeadline(func(when int64, since int32, sleeps bool) {
+	r.eachDeadline(r.root.bubble, func(when int64, since int32, sleeps bool) {
 		recurs := slices.ContainsFunc(r.timers, func(m *timer) bool { return m.when == when && m.period > 0 && m.firedAt >= step })
 		found = found || since < step && (sleeps || !recurs)
 	})
@@ -221,13 +249,13 @@ func (r *run) awaitsOldTimer(step int32) (found bool) {
 }
 
 func (r *run) clockMayMove() bool {
-	switch next := r.nextDeadline(); {
-	case proc.booting && proc.entry != nil, r.stall.returned && !r.leaks():
+	switch next := r.nextDeadline(nil); {
+	case proc.booting && proc.entry != nil, r.standstill.returned && !r.leaks():
 		return false
 	case r.clock.keptWaiting != nil:
 		return true
-	case r.stall.returned:
-		return next-r.stall.since <= wire.Grace
+	case r.standstill.returned:
+		return next-r.standstill.since <= wire.Grace
 	default:
 		return next != never
 	}
@@ -235,8 +263,8 @@ func (r *run) clockMayMove() bool {
 
 // How a task that polls without end lets time pass.
 const (
-	firstPolls = 200
-	firstSteps = 1500 // if they are no polls
+	firstPolls = wire.BusyPolls
+	firstSteps = wire.BusySteps // if they are no polls
 	laterPolls = 50
 	pollTime   = 5_000_000 // what those polls take, in nanoseconds
 )
@@ -244,7 +272,10 @@ const (
 // keepsClockWaiting reports whether a task has polled for so long that time must pass
 // before it goes on. Otherwise a busy loop would hide all that follows a timer.
 func (r *run) keepsClockWaiting(t *task) bool {
-	return (t.polls >= firstPolls || t.busy >= firstSteps) && !proc.AnyTimers && (t.readings > 0 && t.polls >= firstPolls || len(r.timers) > 0 || r.nextDeadline() != never)
+	if t.polls < firstPolls && t.busy < firstSteps || proc.AnyTimers || t.bubble != nil {
+		return false
+	}
+	return t.readings > 0 && t.polls >= firstPolls || len(r.timers) > 0 || r.nextDeadline(nil) != never
 }
 
 // headStart returns what is left of a count when the clock moves. A task that has kept it waiting once soon does again.
@@ -255,13 +286,19 @@ func headStart(count, limit int) int {
 	return limit - laterPolls
 }
 
+// moveClock lets time pass while no task can move.
 func (r *run) moveClock() {
-	next := r.nextDeadline()
+	if b := r.idleBubble(); b != nil {
+		r.standstill.moves++
+		r.moveBubbleClock(b)
+		return
+	}
+	next := r.nextDeadline(nil)
 	if busy := r.clock.keptWaiting; busy != nil {
 		// A sleep is there to let others work, so it may pass at once. A timeout is there for when they are stuck.
 		next = r.clock.now + pollTime
 		sleep, timeout := int64(never), int64(never)
-		r.eachDeadline(func(when int64, _ int32, sleeps bool) {
+		r.eachDeadline(nil, func(when int64, _ int32, sleeps bool) {
 			if sleeps {
 				sleep = min(sleep, when)
 			} else {
@@ -274,12 +311,24 @@ func (r *run) moveClock() {
 		r.clock.hurried = r.clock.hurried || busy.polls < firstPolls
 		r.note(wire.KeptClockWaiting, busy.call.site)
 	}
-	r.clock.now = max(r.clock.now, next)
-	if r.clock.keptWaiting == nil && (r.root != nil && r.root.call.op != hook.Sleep || r.stall.returned) {
-		r.stall.moves++
+	if r.clock.keptWaiting == nil && (r.root != nil && r.root.call.op != hook.Sleep || r.standstill.returned) {
+		r.standstill.moves++
 	}
+	r.advanceTo(next)
+}
+
+func (r *run) advanceTo(next int64) {
+	r.clock.now = max(r.clock.now, next)
+	for _, t := range r.live {
+		t.readings, t.polls, t.busy = 0, headStart(t.polls, firstPolls), headStart(t.busy, firstSteps)
+	}
+	r.fireDue(nil)
+}
+
+// fireDue fires the timers of a bubble, or those outside, whose deadlines have come.
+func (r *run) fireDue(b *bubble) {
 	for _, m := range r.timers {
-		if m.armed && m.when <= r.clock.now {
+		if m.armed && m.bubble == b && m.when <= r.now(b) {
 			r.fire(m)
 			if m.channel != nil {
 				m.channel.changes++
@@ -287,7 +336,6 @@ func (r *run) moveClock() {
 		}
 	}
 	for _, t := range r.live {
-		t.readings, t.polls, t.busy = 0, headStart(t.polls, firstPolls), headStart(t.busy, firstSteps)
 		// In real time, a task that a timer wakes races with whatever else is due then.
 		if slices.ContainsFunc(t.call.cases, channelCase.readyAlone) {
 			t.epoch = r.clock.epoch

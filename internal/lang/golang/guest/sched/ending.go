@@ -7,9 +7,9 @@ import (
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 )
 
-// A stall is a stretch at the end of a run in which the test does not move, though
+// A standstill is a stretch at the end of a run in which the test does not move, though
 // other tasks do. If it never ends, the run is cut back to near its start, and fails.
-type stall struct {
+type standstill struct {
 	returned bool  // the test has
 	since    int64 // the time of its last step
 	steps    int   // since then
@@ -18,27 +18,33 @@ type stall struct {
 	marked bool
 	at     mark
 
-	beyond bool // the run is past its limit, only to see whether the stall ends
+	beyond bool // the run is past its limit, only to see whether the standstill ends
 	limit  mark
 }
 
 const (
-	// How long a stall lasts before it is marked.
-	stallMoves = 3
-	stallSteps = 40
+	// How long a standstill lasts before it is marked.
+	markedMoves = 3
+	markedSteps = 40
 	// How many steps it must last after that, at least.
 	shortLookahead = 1000
 
-	afterTest = -1 // stands for the line at which a test stalls, once it has returned
+	afterTest = -1 // stands for the line at which a test is stuck, once it has returned
 )
+
+// restartStandstill is called when the test has moved, or a stall has held it up.
+func (r *run) restartStandstill() {
+	s := &r.standstill
+	*s = standstill{returned: s.returned, since: r.clock.now, beyond: s.beyond, limit: s.limit}
+}
 
 // A mark is the length of a run's record at the end of a step.
 type mark struct {
-	steps, waits, options, after, accesses, picks, wants, tasks, notes int
+	steps, waits, options, after, accesses, picks, wants, tasks, notes, held int
 }
 
 func (r *run) mark() mark {
-	return mark{len(r.Steps), len(r.Waits), len(r.Options), len(r.After), len(r.Accesses), len(r.Picks), len(r.Wants), len(r.Tasks), len(r.Notes)}
+	return mark{len(r.Steps), len(r.Waits), len(r.Options), len(r.After), len(r.Accesses), len(r.Picks), len(r.Wants), len(r.Tasks), len(r.Notes), len(r.Held)}
 }
 
 // truncate forgets what happened after a mark.
@@ -46,6 +52,7 @@ func (r *run) truncate(m mark) {
 	r.Steps, r.Effects, r.Waits, r.Calls = r.Steps[:m.steps], r.Effects[:m.steps], r.Waits[:m.waits], r.Calls[:m.waits]
 	r.Options, r.After, r.Accesses, r.Picks = r.Options[:m.options], r.After[:m.after], r.Accesses[:m.accesses], r.Picks[:m.picks]
 	r.Wants, r.Tasks, r.Notes = r.Wants[:m.wants], r.Tasks[:m.tasks], r.Notes[:m.notes]
+	r.Held = r.Held[:m.held]
 	for i := range r.Waits {
 		if int(r.Waits[i].Until) >= m.steps {
 			r.Waits[i].Until = 0
@@ -53,7 +60,7 @@ func (r *run) truncate(m mark) {
 	}
 	for i := range r.Tasks {
 		if int(r.Tasks[i].Ended) >= m.steps {
-			r.Tasks[i].Ended = 0
+			r.Tasks[i].Ended, r.Tasks[i].EndsLater = 0, true
 		}
 	}
 	if m.steps > 0 && int(r.Steps[m.steps-1].Options.To) > m.options {
@@ -63,12 +70,14 @@ func (r *run) truncate(m mark) {
 
 // conclude ends a run in which nothing can move.
 func (r *run) conclude() {
-	switch {
-	case proc.booting && proc.entry != nil, r.stall.returned && !r.leaks():
+	switch b := r.idleBubble(); {
+	case b != nil:
+		r.endInBubble(b)
+	case proc.booting && proc.entry != nil, r.standstill.returned && !r.leaks():
 		r.end(wire.Returned)
-	case !r.stall.returned:
+	case !r.standstill.returned:
 		r.end(wire.Deadlock)
-	case r.nextDeadline() != never:
+	case r.nextDeadline(nil) != never:
 		r.end(wire.Lingered)
 	default:
 		r.end(wire.Leaked)
@@ -80,10 +89,10 @@ func (r *run) leaks() bool {
 	return slices.ContainsFunc(r.live, func(t *task) bool { return !t.daemon })
 }
 
-// atLimit keeps track of stalls, and ends a run that has gone on for long enough.
+// atLimit keeps track of standstills, and ends a run that has gone on for long enough.
 func (r *run) atLimit() bool {
-	s := &r.stall
-	if s.steps++; !s.marked && !proc.booting && r.stalls() {
+	s := &r.standstill
+	if s.steps++; !s.marked && !proc.booting && r.standsStill() {
 		s.marked, s.at = true, r.mark()
 	}
 	if !s.beyond && (int(r.step) >= r.plan.MaxSteps || len(r.Options) > maxOptions) {
@@ -110,18 +119,18 @@ func (r *run) atLimit() bool {
 	return r.over
 }
 
-// stalls reports whether a stall has lasted for as long as a report shows of it. That
+// standsStill reports whether a standstill has lasted for as long as a report shows of it. That
 // is to where the tasks are at rest, if they ever are.
-func (r *run) stalls() bool {
-	s := &r.stall
+func (r *run) standsStill() bool {
+	s := &r.standstill
 	resting := r.options[0].task == nil
-	return resting && s.moves >= stallMoves || s.steps > stallSteps && (s.returned || s.steps%stallSteps == 1 && r.hopeless())
+	return resting && s.moves >= markedMoves || s.steps > markedSteps && (s.returned || s.steps%markedSteps == 1 && r.hopeless())
 }
 
 // timedOut reports whether the first task has waited, with no deadline to hope for, while
 // the clock went on for as long as go test would let it, or for very many steps.
 func (r *run) timedOut(steps int) bool {
-	s := &r.stall
+	s := &r.standstill
 	const stepsPerMove = 200 // with more, the others are working, and not only ticking
 	long := r.clock.now-s.since >= wire.Grace && !slices.ContainsFunc(r.live, func(t *task) bool { return t.bubble != nil })
 	known := r.plan.StallsAt != 0 && r.plan.StallsAt == r.root.call.site.user.line
@@ -154,9 +163,9 @@ func (r *run) blocker(t *task) *task {
 	}
 }
 
-// cutBack drops the steps that were only taken to see whether a stall ends.
+// cutBack drops the steps that were only taken to see whether a standstill ends.
 func (r *run) cutBack() {
-	switch s := &r.stall; {
+	switch s := &r.standstill; {
 	case (r.End == wire.Stalled || r.End == wire.Lingered) && s.marked && (!s.beyond || s.at.steps <= s.limit.steps):
 		r.truncate(s.at)
 	case s.beyond && r.End != wire.Refused:

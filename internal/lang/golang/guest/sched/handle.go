@@ -43,6 +43,14 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if c.isShared() && r.sharesWithoutStep(t, &c) {
 		return 0
 	}
+	if misuse := r.bubbleMisuse(t, &c); misuse != "" {
+		r.stop(wire.Panicked, t, misuse)
+	} else if c.op == hook.BubbleRun {
+		c.q = unsafe.Pointer(r.startBubble(t, &c))
+	}
+	if c.meetsPassedGuard() {
+		r.end(wire.Returned)
+	}
 	if c.site.class == quiet && r.passesQuietly(t, &c) {
 		return t.answer
 	}
@@ -81,10 +89,8 @@ func (r *run) complete(t *task, c *call) {
 		}
 		c.p = nil // it points into a stack, which may move
 	case hook.Sleep:
-		r.note(wire.SetTimer, c.site)
+		r.noteWait(t, c)
 		c.n, c.m = uint64(r.deadline(t, int64(c.n))), c.n
-	case hook.BubbleRun:
-		c.q = unsafe.Pointer(r.startBubble(t, c))
 	}
 	r.resolve(t, c)
 }
@@ -123,18 +129,6 @@ func (r *run) passesQuietly(t *task, c *call) bool {
 	return true
 }
 
-func (r *run) startBubble(t *task, c *call) *bubble {
-	const midnight2000 = 946684800 * 1e9 // where synctest starts its clock
-	b, outer := &bubble{offset: midnight2000 - r.clock.now}, t.bubble
-	g := newGoroutine(*(*func())(unsafe.Pointer(&c.p)), nil)
-	raceRelease(t.g)
-	raceAcquire(g)
-	t.bubble = b
-	r.spawn(t, g, c.p, c.site)
-	t.bubble = outer
-	return b
-}
-
 // within handles an operation that is no step.
 func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	switch c.op {
@@ -153,9 +147,10 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.Fail:
 		if r.measured {
 			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
-		} else {
+		} else if !r.goesOnAfterFailure(t, *(*string)(c.p)) {
 			r.stop(wire.Failed, t, *(*string)(c.p))
 		}
+		return 0
 	case hook.Panic:
 		r.stop(wire.Panicked, t, *(*string)(c.p))
 	case hook.Refuse:

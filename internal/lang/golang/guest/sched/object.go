@@ -27,6 +27,9 @@ type object struct {
 	progress uint64 // the holder's, when it took the lock
 	asker    *task  // the writer that waits for the readers to leave
 
+	admitted int // how many readers go before the next writer
+
+	bubble  *bubble // in which a WaitGroup last left zero
 	timer   *timer
 	waiters *groupWaiters
 	sharing sharing

@@ -32,15 +32,15 @@ func (r *run) ready(t *task, c *call) bool {
 	case hook.Lock, hook.Once:
 		return !o.locked()
 	case hook.ReadLock, hook.WriteAsk:
-		return !o.hasWriter()
+		return t.admitted || !o.hasWriter()
 	case hook.WriteLock:
-		return o.readers() == 0
+		return o.readers() == 0 && o.admitted == 0
 	case hook.CondWake:
 		return o.notified(uint32(c.n))
 	case hook.GroupWait:
 		return o.counter() == 0
 	case hook.Sleep:
-		return int64(c.n) <= r.clock.now || t.eager(int64(c.m)) && c.n != never
+		return int64(c.n) <= r.now(t.bubble) || eager(t.bubble) && c.n != never
 	case hook.BubbleRun:
 		return (*bubble)(c.q).live == 0
 	case hook.BubbleWait:
@@ -57,7 +57,7 @@ func (c *call) changesNothing() bool {
 	case hook.TryReadLock:
 		return o.hasWriter()
 	case hook.TryWriteLock:
-		return o.asker != nil || o.readers() != 0
+		return o.asker != nil || o.readers() != 0 || o.admitted != 0
 	case hook.Once:
 		return *(*uint32)(c.q) != 0
 	case hook.Swap:
@@ -205,9 +205,12 @@ func (r *run) apply(t *task, kase int32) {
 	case hook.Load, hook.Store, hook.Update, hook.Swap, hook.CompareAndSwap:
 		t.answer = uint64(c.site.pc)
 	case hook.Sleep:
-		r.reach(int64(c.n))
+		r.reach(int64(c.n), t.bubble)
+		if t.bubble == nil && guards(c.site, int64(c.m)) {
+			r.noteGuard(r.Waits[t.wait].Since)
+		}
 	case hook.Fire:
-		r.reach(int64(c.n))
+		r.reach(int64(c.n), t.bubble)
 		c.object.timer.task = nil
 		t.g = newGoroutine(*(*func())(unsafe.Pointer(&c.q)), c.p)
 	case hook.Once:
@@ -253,7 +256,12 @@ func (r *run) applyQuietly(t *task) {
 // keepTrack does what is the same whether or not a call is a step.
 func (r *run) keepTrack(t *task, quietly bool) {
 	c, o, locks := &t.call, t.call.object, 0
+	r.admitReaders(t)
 	switch c.op {
+	case hook.GroupAdd:
+		if o.counter() == 0 {
+			o.bubble = t.bubble
+		}
 	case hook.Close, hook.Cancel:
 		if o.closedAt == 0 {
 			o.closedAt = r.step
@@ -287,6 +295,25 @@ func (r *run) keepTrack(t *task, quietly bool) {
 	}
 	if t.locks += locks; c.site.foreign && c.site.class == quiet {
 		t.foreignLocks += locks
+	}
+}
+
+// admitReaders keeps the rule of an RWMutex that the readers who waited for one writer go before
+// the next. Only a reader that is settled (see channel.go) is known to have waited.
+func (r *run) admitReaders(t *task) {
+	lock := t.call.object
+	if t.admitted {
+		t.admitted = false
+		lock.admitted--
+	}
+	if t.call.op != hook.WriteUnlock {
+		return
+	}
+	for _, reader := range r.live {
+		if reader.call.op == hook.ReadLock && reader.call.object == lock && reader != t && r.settled(reader) {
+			reader.admitted = true
+			lock.admitted++
+		}
 	}
 }
 

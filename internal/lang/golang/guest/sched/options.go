@@ -3,11 +3,10 @@ package sched
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
 	"github.com/ravel/ravel/internal/planned"
 )
 
-// An option is a way to take the next step. That of the clock has no task.
+// An option is a way to take the next step. Those of the clock and of a stall have no task.
 type option struct {
 	task, partner     *task
 	kase, partnerCase int32
@@ -27,20 +26,26 @@ func (r *run) listOptions() {
 	for _, t := range r.live {
 		r.addOptions(t)
 	}
+	stalls := r.offersStall()
+	if stalls {
+		r.overtaken = append(r.overtaken[:0], r.options...)
+	}
 	if proc.FIFO {
 		r.keepOldest()
 	}
 	if len(r.options) == 0 {
-		at := slices.IndexFunc(r.live, func(t *task) bool { return t.call.op == hook.BubbleWait })
-		if at >= 0 {
-			r.options = append(r.options, option{task: r.live[at]})
+		if b := r.idleBubble(); b != nil {
+			r.addBubbleOption(b)
 		} else if r.clockMayMove() {
 			r.options = append(r.options, option{})
 		}
 	}
+	if stalls {
+		r.options = append(r.options, option{kase: stallCase})
+	}
 	from := len(r.Options)
 	for _, o := range r.options {
-		record := planned.Option{Case: o.kase, PartnerCase: o.partnerCase, Asleep: r.asleep(o)}
+		record := planned.Option{Case: o.kase, PartnerCase: o.partnerCase, Stall: o.stalls(), Asleep: r.asleep(o)}
 		if o.task != nil {
 			record.Task = o.task.id
 		}
@@ -93,6 +98,9 @@ func (r *run) keepOldest() {
 }
 
 func (r *run) asleep(o option) bool {
+	if o.stalls() {
+		return r.stallRepeats()
+	}
 	for i := range r.sleepers {
 		if r.sleepers[i].option == o {
 			return true

@@ -15,6 +15,7 @@ type run struct {
 	variation
 	census
 	clock clock
+	stall stall
 
 	live    []*task // in the order of their places
 	root    *task
@@ -29,6 +30,9 @@ type run struct {
 	stdout  *object
 	printed []byte
 
+	overtaken []option // the options of the tasks, if a stall is on offer too
+	bubbles   []*bubble
+
 	step     int32    // the one being taken
 	hashes   []uint64 // of each step's history
 	hash     uint64   // of what the step being taken has done
@@ -36,6 +40,8 @@ type run struct {
 	barrier  int32    // the last step that waited for all else
 	uses     []use    // scratch
 	sleepers []sleeper
+
+	setsDeadline bool // the step being taken has set a timer or begun a sleep
 
 	races      int // that the detector had seen before this run
 	cores      uint64
@@ -45,8 +51,8 @@ type run struct {
 	over       bool
 	killing    bool
 
-	start mark // at the end of the set-up
-	stall stall
+	start      mark // at the end of the set-up
+	standstill standstill
 }
 
 // maxOptions bounds the record of a run with very many tasks.
@@ -122,6 +128,7 @@ func (r *run) loop() {
 	}
 	r.Work = r.step
 	r.cutBack()
+	r.concludeStall()
 }
 
 func (r *run) end(how wire.End) {
@@ -166,13 +173,18 @@ func (r *run) take(chosen int) {
 	before := r.mark()
 	step := planned.Step{Taken: int32(chosen), Barrier: o.task == nil || o.task.call.op == hook.BubbleWait}
 	previous := r.Steps[r.step-1].State
-	r.hash = 0
+	r.hash, r.setsDeadline = 0, false
 	r.after = before.after
 	if r.comesAfter(r.barrier); step.Barrier {
 		r.barrier, r.hash = r.step, previous
-		r.clock.epoch++
 	}
-	if o.task == nil {
+	if step.Barrier && !o.stalls() {
+		r.clock.epoch++
+		r.endStall()
+	}
+	if o.stalls() {
+		r.moveInStall()
+	} else if o.task == nil {
 		r.moveClock()
 	} else {
 		step.Task, step.Final = o.task.id, o.task.call.op == hook.Exit
@@ -194,7 +206,8 @@ func (r *run) take(chosen int) {
 	if step.State = previous + r.hashes[r.step]; proc.FIFO {
 		step.State = planned.Mix(step.State, previous) // the order of the queue is part of the state
 	}
-	step.Now = r.clock.now - proc.early.clock.now
+	step.Aborts = r.over && !step.Final && r.stall.began != 0
+	step.Now, step.SetsDeadline = r.clock.now-proc.early.clock.now+r.clock.inBubbles, r.setsDeadline
 	step.After, step.Accesses, step.Picks = since(r.After, before.after), since(r.Accesses, before.accesses), since(r.Picks, before.picks)
 	r.Steps = append(r.Steps, step)
 }
@@ -262,10 +275,11 @@ func (r *run) prepare(w waiter) {
 	r.comesAfter(t.last)
 	r.Waits[t.wait].Until = r.step
 	t.last, t.self.touched, t.since, t.offers = r.step, r.step, 0, 0
+	t.took = w.kase
 	t.steps++
 	t.busy++
 	if t == r.root {
-		r.stall = stall{since: r.clock.now, beyond: r.stall.beyond, limit: r.stall.limit}
+		r.restartStandstill()
 	}
 	r.apply(t, w.kase)
 }
@@ -274,6 +288,7 @@ func (r *run) prepare(w waiter) {
 func (r *run) turn(t *task, wake func(unsafe.Pointer)) {
 	proc.resumes++
 	r.current, t.started = t, true
+	enterBubble(t.bubble.identity())
 	wake(t.g)
 	r.current = nil
 }

@@ -75,7 +75,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	r := &p.run
 	p.booting = true
 	r.reset(bootPlan())
-	r.clock.now = startOfTime
+	r.clock.now = p.Start
 	first := r.newTask(nil, 1)
 	first.g, first.started = main, true
 	r.arrive(first, call{op: hook.Start, site: p.sites.unknown()})

@@ -17,6 +17,7 @@ type site struct {
 	callee  string // what the user's frame calls
 	direct  bool   // that is the operation itself
 	ranger  uint64 // for a loop over a map, a hash of the function that makes use of it
+	inTest  bool   // a test file itself makes the call
 	class   class
 	foreign bool // the operation is the standard library's, on an object that may outlive the run
 
@@ -77,6 +78,7 @@ func (s *siteTable) at(op hook.Op, pointer unsafe.Pointer) *site {
 	if at := slices.IndexFunc(pcs[:n], func(pc uintptr) bool { return slices.Contains(appendFrames(nil, pc-1), made.user) }); at >= 0 {
 		made.pc = pcs[at]
 	}
+	made.inTest = calledByTest(frames)
 	made.class, made.foreign = classify(op, frames)
 	if op == hook.MapOrder {
 		made.ranger = rangerOf(frames)

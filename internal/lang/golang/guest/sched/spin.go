@@ -21,7 +21,7 @@ type loop struct {
 	locks      int    // that it holds
 	busy       int    // steps since the clock moved
 	polls      int    // those of them that changed nothing
-	readings   int    // of the clock, since it moved
+	reader
 }
 
 // A lap is a step that changed nothing.
@@ -70,7 +70,7 @@ func (r *run) noteLap(o option) {
 	case hook.Lock, hook.Unlock, hook.TryLock, hook.ReadLock, hook.ReadUnlock, hook.TryReadLock,
 		hook.WriteAsk, hook.WriteLock, hook.WriteUnlock, hook.TryWriteLock:
 	case hook.Sleep:
-		if !t.eager(int64(t.call.m)) {
+		if !eager(t.bubble) && (t.bubble != nil || int64(t.call.m) > briefSleep) {
 			t.progress()
 			return
 		}

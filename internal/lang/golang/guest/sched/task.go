@@ -29,12 +29,15 @@ type task struct {
 
 	call   call
 	answer uint64
+	took   int32 // the case by which it last moved
 	wait   int32 // its place in the run's Waits
 	last   int32 // the last step in which it moved
 	steps  uint64
 	epoch  int32 // of the clock when it came to its call
 	since  int32 // its place in the queue under FIFO order, or 0 if it has no option
 	offers int   // to deviate, in this step
+
+	admitted bool // it may read-lock, though a writer has asked; see admitReaders
 
 	cond     *object // that it has joined
 	ticket   uint32
@@ -56,13 +59,6 @@ type call struct {
 	object *object
 	cases  []channelCase
 	polls  bool
-}
-
-// A bubble is the tasks within a call of synctest.Test.
-type bubble struct {
-	offset int64 // of its clock
-	live   int
-	ends   []int32
 }
 
 // A waiter is one case of a task's call.
@@ -143,7 +139,7 @@ func (r *run) remove(t *task) {
 		b.live, b.ends = b.live-1, append(b.ends, r.step)
 	}
 	if t == r.root && proc.Test {
-		r.stall.returned = true
+		r.standstill.returned = true
 	}
 }
 

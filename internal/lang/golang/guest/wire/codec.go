@@ -110,6 +110,7 @@ func (r *Run) Code(c *Codec) {
 	list(c, &r.Effects)
 	list(c, &r.Tasks)
 	list(c, &r.Notes)
+	list(c, &r.Held)
 	list(c, &r.Traceback)
 	list(c, &r.Sites)
 	list(c, &r.Text)

@@ -29,6 +29,8 @@ type Rules struct {
 	Test      bool // it is a test, and not a main package
 	FIFO      bool
 	AnyTimers bool
+	MaxStall  int64 // in nanoseconds; 0 if runs do not stall
+	Start     int64 // what the clock shows at first, in nanoseconds since 1970
 
 	Seed       uint64 // if not 0, the runs vary what Go leaves to chance
 	Processors int    // what GOMAXPROCS and NumCPU return
@@ -52,6 +54,7 @@ type Run struct {
 	Effects   []Effect // one for each of Steps
 	Tasks     []Task
 	Notes     []Note
+	Held      []int32 // tasks; see Effect
 	Traceback []int32 // sites, innermost first
 	Sites     []Site  // those that this process has not sent before; they are numbered from 0
 	Text      []byte  // what the spans of text point into
@@ -61,10 +64,12 @@ type Run struct {
 type Ending struct {
 	Message     planned.Span
 	Output      planned.Span // what a main package printed before its main function started
+	Stall       int64        // the length of the run's stall, or 0
 	Work        int32        // steps taken, with those that are not listed
 	Line        int32        // at which the first task is stalled
 	Status      int32        // of a main package
 	End         End
+	InBubble    bool // the deadlock is one for which synctest panics
 	Exited      bool // by os.Exit, or by returning from main
 	MustRestart bool // the process cannot make another run, and has exited
 }
@@ -91,9 +96,16 @@ const (
 const (
 	// Grace is how much virtual time goroutines have after their test has returned, in nanoseconds.
 	Grace = 10 * 60 * 1e9
-	// Instant is the longest wait that may end at any step, in nanoseconds. Waking a
-	// goroutine takes about as long, so on a real machine such a wait orders nothing.
-	Instant = 50_000
+	// Guard is model.Guard, in nanoseconds.
+	Guard = 1e9
+	// StallRounds is how often a stall that is searched goes on to a deadline from one place in the program.
+	StallRounds = 4
+	// BusyPolls and BusySteps are how long a goroutine may keep the clock from moving.
+	BusyPolls, BusySteps = 200, 1500
+	// MaxReadings is how often a goroutine may read the clock before time has to pass.
+	MaxReadings = 1000
+	// ExactTicks is how often a very fast ticker ticks before it starts to drop ticks.
+	ExactTicks = 100
 	// Lookahead is the most steps that are taken to see whether a run is stuck.
 	Lookahead = 100_000
 	// Cores is the number of processors in a search, which is the same on any machine.
@@ -115,6 +127,8 @@ type Call struct {
 
 // An Effect is what a step did that its call does not tell.
 type Effect struct {
+	Stall  int64        // for a move of a stall, its length so far
+	Held   planned.Span // and the tasks that it holds up
 	Output planned.Span
 	NoOp   bool // it failed to lock or swap, or found its work done already
 }
@@ -127,6 +141,7 @@ type Task struct {
 	Site          int32 // where it was started
 	Label         planned.Span
 	Daemon        bool
+	EndsLater     bool // it ended in the steps that were taken to see whether the run is stuck
 }
 
 // A Site is a place in the program.
@@ -164,6 +179,13 @@ const (
 	KeptClockWaiting
 	StartedEarly
 	SetTimer
+	SetGuard
+	SetDeadline // one that a stall can pass
+	StallRepeated
+	FailedInStall // the step's pick says whether the run goes on
+	DroppedTicks
+	WaitedOnClock
+	RacedToClock
 	StartedOwnEarly
 	CancelledSiblings
 	SeededHash

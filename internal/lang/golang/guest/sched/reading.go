@@ -1,0 +1,116 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/planned"
+)
+
+// This file is about reading the clock. Outside synctest, each reading is a nanosecond later
+// than the last, as code that measures or orders events expects. The durations of timers are
+// rounded up to a microsecond, so that this does not decide which of two is first.
+
+// A reader is what a task has done with the clock.
+type reader struct {
+	readings int   // since the clock last moved
+	readAt   int32 // the last step in which the user's code read it
+	timed    bool  // that was done twice in that step
+	pause    int64 // how long it last had to sleep for reading too often
+}
+
+// readClock returns the time in nanoseconds since 1970.
+func (r *run) readClock(t *task, at *site) int64 {
+	if t.bubble != nil {
+		return t.bubble.now
+	}
+	if t.readings++; t.readings > wire.MaxReadings {
+		r.letTimePass(t, at)
+	}
+	r.clock.readings++
+	if at.class == visible {
+		r.note(wire.ReadClock, at)
+		r.orderReading(t, at)
+		r.chargeForWork(t)
+	}
+	return r.shown(r.clock.now, nil)
+}
+
+// letTimePass makes a task sleep that reads the clock again and again, as one does that waits in a
+// loop for some time to come. Timers then fire as the readings pass their deadlines.
+func (r *run) letTimePass(t *task, at *site) {
+	const shortest, longest = 50 * microsecond, 1000 * microsecond
+	t.pause, t.readings = min(max(2*t.pause, shortest), longest), 0
+	r.note(wire.WaitedOnClock, at)
+	sleep := call{op: hook.Sleep, n: uint64(t.pause), site: at}
+	r.complete(t, &sleep)
+	r.arrive(t, sleep)
+	switchTo(proc.controller)
+}
+
+// chargeForWork makes a microsecond pass when a task reads the clock a second time within a step. It
+// is timing a computation, and ordinary code takes a result of zero to mean that nothing was measured.
+func (r *run) chargeForWork(t *task) {
+	if t.readAt != r.step {
+		t.readAt, t.timed = r.step, false
+	} else if !t.timed {
+		t.timed = true
+		r.clock.readings += microsecond
+	}
+}
+
+// orderReading deals with the order in which tasks read the clock. To search it is costly, and most
+// programs have one order only. So a search without stalls merely notes that two readings
+// could have been the other way round, and in one with stalls all readings conflict.
+func (r *run) orderReading(t *task, at *site) {
+	c := &r.clock
+	if proc.booting || c.lastRead == r.step {
+		return
+	}
+	if !c.raced && c.lastRead > r.barrier && !r.follows(c.lastRead) {
+		c.raced = true
+		r.note(wire.RacedToClock, at)
+	}
+	if c.lastRead = r.step; proc.MaxStall == 0 {
+		return
+	}
+	if c.face == nil {
+		c.face = r.newObject(nil)
+	}
+	r.access(use{object: c.face, mode: planned.Write, rivals: writes})
+	// Nobody could tell before the step that it would read the clock. So its wait comes to want
+	// the clock only now, and any option that is asleep may be one that reads it too.
+	wait, from := &r.Waits[t.wait], len(r.Wants)
+	r.Wants = append(r.Wants, planned.In(r.Wants, wait.Wants)...)
+	r.Wants = append(r.Wants, planned.Want{Object: c.face.id, Case: t.took, Kind: writes})
+	wait.Wants = since(r.Wants, from)
+	r.sleepers = r.sleepers[:0]
+}
+
+// follows reports whether the step being taken must come after an earlier one.
+func (r *run) follows(earlier int32) bool {
+	needed := make([]bool, r.step-earlier)
+	need := func(steps []int32) {
+		for _, step := range steps {
+			if step >= earlier {
+				needed[step-earlier] = true
+			}
+		}
+	}
+	need(r.After[r.after:])
+	for step := r.step - 1; step > earlier; step-- {
+		if needed[step-earlier] {
+			need(planned.In(r.After, r.Steps[step].After))
+		}
+	}
+	return needed[0]
+}
+
+// couldShow reports whether a number is near a time that the clock has shown, in one of the units of package time.
+func (c *clock) couldShow(n uint64) bool {
+	const day = 24 * 3600 * 1e9
+	return slices.ContainsFunc([]uint64{1, 1e3, 1e6, 1e9}, func(unit uint64) bool {
+		return n >= uint64(proc.Start)/unit && n <= (uint64(c.now)+day)/unit
+	})
+}

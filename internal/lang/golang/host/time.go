@@ -1,0 +1,28 @@
+package host
+
+import (
+	"time"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/model"
+)
+
+// startOfTime returns what the clock shows at first, in nanoseconds since 1970. At a round time,
+// a program's whole seconds, days and years would all begin at once.
+func startOfTime(v model.Variation) int64 {
+	const timeOfDay = 10*time.Hour + 24*time.Minute + 36437*time.Millisecond
+	day := time.Date(2026, time.June, 17, 0, 0, 0, 0, time.UTC)
+	if v.Date != 0 {
+		day = time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Date))
+	}
+	return day.Add(timeOfDay + v.Phase).UnixNano()
+}
+
+// observeTime adds what the runs so far have done with time. The caller holds the mutex.
+func (m *Model) observeTime(seen *model.Observation) {
+	if !m.config.AnyTimers {
+		seen.MayStall = m.notes[wire.SetDeadline] != nil || m.notes[wire.RacedToClock] != nil
+	} else if m.notes[wire.SetTimer] != nil {
+		seen.Notes = append(seen.Notes, model.Note{Kind: model.Assumption, Text: "any timer may fire at any step (--timers any)"})
+	}
+}
