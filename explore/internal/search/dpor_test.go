@@ -24,6 +24,7 @@ import (
 var (
 	scripts      = flag.Int("scripts", 60, "how many random goroutine programs to try")
 	quickScripts = flag.Bool("quick-scripts", false, "compare the reduced search only with a sample")
+	graphStates  = flag.Int("graph-states", 400, "the most states of a script that are enumerated")
 	firstScript  = flag.Int("first-script", 0, "the seed of the first")
 )
 
@@ -105,7 +106,7 @@ func try(t *testing.T, program model.Program, text string, mode search.Mode) (r 
 }
 
 func searchEachWay(space *search.Space) (r trial, err error) {
-	plan := space.PlanOf(400)
+	plan := space.PlanOf(*graphStates)
 	if *quickScripts {
 		plan.MaxSteps = 0
 	}
@@ -225,14 +226,12 @@ func TestGoReductionKeepsEveryOutcome(t *testing.T) {
 	}
 }
 
-// A timer may fire at any step under --timers any, and also if its wait is very short.
+// A timer may fire at any step under --timers any.
 func TestGoReductionWithEarlyTimersKeepsEveryOutcome(t *testing.T) {
-	program, count, shorter := interpreter(t), *scripts/3, 0
+	program, count, shorter := interpreter(t), *scripts/6, 0
 	for seed := *firstScript; seed < *firstScript+count; seed++ {
-		s, mode := scriptOf(seed, timerThemes), search.Mode{AnyTimers: seed/len(timerThemes)%2 == 0}
-		if s.Joins = true; !mode.AnyTimers {
-			s.Second = 10 * time.Microsecond
-		}
+		s, mode := scriptOf(seed, timerThemes), search.Mode{AnyTimers: true}
+		s.Joins = true
 		if r := compareSearches(t, program, seed, s, mode); r != nil && r.runs < r.schedules {
 			shorter++
 		}

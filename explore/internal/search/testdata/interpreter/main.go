@@ -49,6 +49,8 @@ type world struct {
 	seen     [4][]int
 	ended    [4]bool
 	native   bool
+	stamps   [4]time.Time
+	readings atomic.Int64
 }
 
 // What goroutines have seen is read after a sleep, which is no order to the race detector.
@@ -67,7 +69,18 @@ func (w *world) see(id, value int) {
 func (w *world) end(id int) { w.ended[id] = true }
 
 //go:norace
+func (w *world) stamp(id int) {
+	w.stamps[id] = time.Now()
+	if w.native { // the clock of synctest gives equal readings
+		w.stamps[id] = time.Unix(0, w.readings.Add(1))
+	}
+}
+
+//go:norace
 func (w *world) report() (text string) {
+	if !w.stamps[0].IsZero() && !w.stamps[1].IsZero() {
+		text = fmt.Sprint(w.stamps[0].Before(w.stamps[1]), ": ")
+	}
 	for id, seen := range w.seen {
 		for _, v := range seen {
 			text += fmt.Sprint(v, " ")
@@ -177,6 +190,10 @@ func (w *world) do(id int, o op) {
 		w.see(id, rand.IntN(2))
 	case "sleep":
 		time.Sleep(time.Duration(1+a) * w.second)
+	case "stall":
+		time.Sleep(time.Duration(o.A) * w.second / 2)
+	case "stamp":
+		w.stamp(id)
 	case "stop":
 		w.see(id, number(w.timer.Stop()))
 	case "reset":
