@@ -105,6 +105,10 @@ func (r *run) atLimit() bool {
 	case s.beyond && (!s.marked || s.at.steps > s.limit.steps || len(r.Options) > 2*maxOptions || s.returned && !r.leaks()):
 		r.end(wire.Cut)
 	case !s.marked || lasted < shortLookahead || lasted%often != 0:
+	case s.returned && !s.ticks(lasted) && !r.hopeless():
+		if s.beyond { // work that does not wait for the clock may end at any moment, so it is never called a leak
+			r.end(wire.Cut)
+		}
 	case s.returned:
 		if (lasted >= wire.Lookahead || r.plan.StallsAt == afterTest) && r.leaks() {
 			r.end(wire.Lingered)
@@ -131,10 +135,15 @@ func (r *run) standsStill() bool {
 // the clock went on for as long as go test would let it, or for very many steps.
 func (r *run) timedOut(steps int) bool {
 	s := &r.standstill
-	const stepsPerMove = 200 // with more, the others are working, and not only ticking
 	long := r.clock.now-s.since >= wire.Grace && !slices.ContainsFunc(r.live, func(t *task) bool { return t.bubble != nil })
 	known := r.plan.StallsAt != 0 && r.plan.StallsAt == r.root.call.site.user.line
-	return (long || known || steps >= wire.Lookahead) && s.moves*stepsPerMove > steps && !r.awaitsOldTimer(int32(s.at.steps))
+	return (long || known || steps >= wire.Lookahead) && s.ticks(steps) && !r.awaitsOldTimer(int32(s.at.steps))
+}
+
+// ticks reports whether the tasks that have taken some steps mostly waited for the clock, and did little work.
+func (s *standstill) ticks(steps int) bool {
+	const stepsPerMove = 200
+	return s.moves*stepsPerMove > steps
 }
 
 // hopeless reports whether a task that must end waits on no channel at all, or in a cycle of locks.

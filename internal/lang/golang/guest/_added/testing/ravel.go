@@ -11,6 +11,7 @@ import (
 	_ "ravel/sched"
 	"runtime"
 	"strings"
+	"time"
 	"unsafe"
 )
 
@@ -45,6 +46,7 @@ func ravelRun(test InternalTest, deps testDeps) {
 		common: common{w: io.Discard, modulePath: deps.ModulePath(), importPath: deps.ImportPath()},
 		tstate: newTestState(1<<30, allMatcher()),
 	}
+	root.tstate.deadline = time.Now().Add(10 * time.Minute) // the default of go test
 	ravelFound = false
 	root.Run(test.Name, test.F)
 }

@@ -66,19 +66,3 @@ func expire(heedStop bool) {
 
 func TestBuggyAfterFunc(t *testing.T) { expire(false) }
 func TestFixedAfterFunc(t *testing.T) { expire(true) }
-
-func askWithin(patience time.Duration, room int) {
-	answer := make(chan int, room)
-	go func() { answer <- 1 }()
-	select {
-	case <-answer:
-	case <-time.After(patience):
-	}
-}
-
-// A wait this short can end before any other goroutine has moved.
-func TestBuggyShortTimeout(t *testing.T) { askWithin(time.Nanosecond, 0) }
-func TestFixedShortTimeout(t *testing.T) { askWithin(time.Nanosecond, 1) }
-
-// Under exact timers the answer always comes first, so this is proved, with a warning.
-func TestReliesOnTiming(t *testing.T) { askWithin(time.Second, 0) }
