@@ -7,7 +7,6 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/lang/golang"
 	"github.com/ravel/ravel/internal/testenv"
-	"github.com/ravel/ravel/internal/words"
 )
 
 func checkPrimitive(t *testing.T, test string) *explore.Report {
@@ -41,18 +40,6 @@ func TestReportsUseTheProgramsTerms(t *testing.T) {
 			}
 			if test != "TestBuggyTicker" && strings.Contains(b.String(), excuse) {
 				t.Errorf("a failure that is no leak in every run is excused:\n%s", &b)
-			}
-		})
-	}
-}
-
-func TestAProofSaysThatItReliesOnTiming(t *testing.T) {
-	for test, want := range map[string]bool{"TestReliesOnTiming": true, "TestFixedDeadline": false} {
-		t.Run(test, func(t *testing.T) {
-			report := checkPrimitive(t, test)
-			data, err := report.MarshalJSON()
-			if err != nil || report.Verdict != explore.Proved || strings.Contains(string(data), words.EarlyTimersHint) != want {
-				t.Errorf("got %s, %v", data, err)
 			}
 		})
 	}

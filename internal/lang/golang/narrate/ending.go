@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/lang/golang/host/process"
