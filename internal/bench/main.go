@@ -2,7 +2,8 @@
 
 // Bench measures ravel against its peers, in one run on one machine, and prints
 // each figure beside its target. Its arguments name the sections to run; with
-// none it runs them all. It needs python3, spin and a C compiler.
+// none it runs them all. It needs python3, spin and a C compiler. The section
+// goker runs only if it is named with a checkout of GoBench, as goker=PATH.
 package main
 
 import (
@@ -10,6 +11,7 @@ import (
 	"log"
 	"os"
 	"slices"
+	"strings"
 )
 
 func main() {
@@ -25,6 +27,12 @@ func run(wanted []string) error {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
+	for _, name := range wanted {
+		if checkout, ok := strings.CutPrefix(name, "goker="); ok {
+			fmt.Println("\n== goker")
+			b.goker(checkout)
+		}
+	}
 	// A child's peak memory starts from its parent's, so the sections that work in this process go last.
 	for _, section := range []struct {
 		name string

@@ -3,6 +3,7 @@ package host
 import (
 	"time"
 
+	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/model"
 )
@@ -15,7 +16,19 @@ func startOfTime(v model.Variation) int64 {
 	if v.Date != 0 {
 		day = time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Date))
 	}
-	return day.Add(timeOfDay + v.Phase).UnixNano()
+	start := day.Add(timeOfDay + v.Phase)
+	if v.Phase != 0 {
+		start = justBeforeTurn(start, hash.Join(uint64(v.Phase), 0))
+	}
+	return start.UnixNano()
+}
+
+// justBeforeTurn moves a time on to shortly before the next minute or day begins. A test lasts for
+// moments, so from an arbitrary time it would hardly ever see even the second change.
+func justBeforeTurn(t time.Time, random uint64) time.Time {
+	unit := [...]time.Duration{time.Minute, 24 * time.Hour}[random%2]
+	lead := 500 * time.Nanosecond << (random / 2 % 21) // up to half a second
+	return t.Truncate(unit).Add(unit - lead)
 }
 
 // observeTime adds what the runs so far have done with time. The caller holds the mutex.
