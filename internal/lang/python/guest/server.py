@@ -16,6 +16,7 @@ from .describe.variables import Shown
 from .schedule import lifecycle, reduction, runs
 from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings
+from .schedule.timers import LONGEST
 from .state.states import MANY_TASKS, States
 from .stdlib import exits, output, scratch
 from .suites import cases, suites
@@ -28,6 +29,7 @@ _TRAITS = {
     "mergeable": True,
     "jumps": True,
     "mustEnd": True,
+    "stalls": True,
     "assumptionOrder": assumptions.RISKIEST_FIRST,
     "unrepeatable": "it may depend on the order of a set of functions, a file, "
     "or state in an installed package (see --include)",
@@ -181,7 +183,13 @@ class Server:
     def _report(self, reply: wire.Message, outcome: wire.Message | None, lines: list[str]) -> str:
         run = self.run
         if outcome is not None:
+            if run.stall.length:
+                outcome["stall"] = min(run.stall.length, LONGEST)
             reply["outcome"] = outcome
+        if run.may_stall:
+            reply["mayStall"] = True
+        if run.uses:
+            reply["uses"] = run.uses
         if outcome is None or outcome["kind"] == "deadlock":
             reply["id"], apart = self.states.current()
             if run.threads:
@@ -252,6 +260,23 @@ def _open(request: wire.Message) -> entry.Program:
     return opened
 
 
+def _settings(path: str, merge: bool, mode: wire.Message) -> Settings:
+    max_stall, variation = 0 if mode["anyTimers"] else mode["maxStall"], mode["variation"]
+    return Settings(
+        path,
+        fifo=mode["fifo"] or max_stall > 0,  # module stalls says why
+        any_timers=mode["anyTimers"],
+        clocked=mode["clocked"],
+        lines=mode["lines"],
+        check=mode["check"],
+        merge=merge,
+        max_stall=max_stall,
+        seed=variation["seed"],
+        date=variation["date"],
+        phase=variation["phase"],
+    )
+
+
 def _serve() -> NoReturn:
     """Only the tests of one file are opened one after another."""
     request = wire.receive()
@@ -263,8 +288,7 @@ def _serve() -> NoReturn:
             request = wire.receive()
             continue
         if mode := request["start"].get("mode"):
-            flags = (mode[name] for name in ("fifo", "anyTimers", "clocked", "lines", "check"))
-            settings, shared = Settings(*(path, *flags, merge)), _Shared()
+            settings, shared = _settings(path, merge, mode), _Shared()
         script = functools.partial(program.run, request["start"]["args"])
         server = Server(settings, request, shared)
         lifecycle.perform(server.run, functools.partial(server.play, script))

@@ -14,6 +14,7 @@ from .. import wire
 from ..describe import assumptions, outcomes
 from ..schedule import lifecycle, runs
 from ..schedule.runs import Abandon, Run, Settings
+from ..stdlib import clock
 from . import frames, sources
 
 _TYPES: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float, str: str}
@@ -68,7 +69,7 @@ class Probe:
 
     def perform(self, settings: Settings, script: Callable[[], None]) -> None:
         """An exception before the first step means that the program cannot start."""
-        run = Run(Settings(settings.path, fifo=True, clocked=True), self)
+        run = Run(Settings(settings.path, fifo=True, clocked=True, date=clock.TODAY), self)
 
         def attempt() -> None:
             try:

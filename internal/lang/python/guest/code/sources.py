@@ -63,6 +63,13 @@ def execute(module: ModuleType, path: str | None) -> None:
         exec(file.code, vars(module))
 
 
+def is_test_file(path: str, given: str) -> bool:
+    """Tells whether a file holds tests or their helpers, or is the one that was given to ravel."""
+    *folders, name = path.split(os.sep)
+    is_named_so = name.startswith("test") or name.endswith(("_test.py", "conftest.py"))
+    return is_named_so or folders[-1:] in (["test"], ["tests"]) or path == given
+
+
 @functools.cache
 def within_packages(path: str) -> str:
     """Returns the rest of a path that lies in a folder of installed packages, or else nothing."""

@@ -4,10 +4,7 @@ from ..schedule.orders import ALL_UP_TO
 
 SKIPPED_GUARD = 'the code under `if __name__ == "__main__"` is left out'
 PACKAGE = "the installed package {} keeps no state of its own (see --include)"
-THREADS = (
-    "a thread's code between blocking calls is atomic, "
-    "and takes no time unless --timers any lets a timer pass it"
-)
+THREADS = "a thread's code between blocking calls is atomic"
 SET_ORDER = "nothing depends on the order of a set"
 SOME_ORDERS = (
     f"nothing depends on the order of more than {ALL_UP_TO} tasks in a set, "
@@ -17,24 +14,20 @@ COLLECTOR = (
     "the garbage collector frees no cycle, "
     "such as a waiting task to which the program has kept no reference"
 )
-CLOCK = (
-    "clocks stand still while code runs; "
-    "they start on 1 January 2020, on a machine that has been up for 12 days"
-)
+CLOCK = "code takes no time to run, on a machine that has been up for 12 days"
+MAX_WAKINGS = 4
+LONG_STALLS = f"no stall outlasts {MAX_WAKINGS} timers in a row of a thread or task that goes on"
 TOKENS = "UUIDs and secret tokens are distinct, and nothing depends on their values"
 SIGNALS = "no signal arrives"
 
 SEGMENT = 1400  # bytes that one packet carries on nearly any network
 SMALL_BUFFER, LARGE_BUFFER = 256 << 10, 2560 << 10  # the second is about that of Linux's loopback
-SOCKETS = (
-    "connections do not break by themselves, and bytes take no time "
-    "unless --timers any lets a timer pass them"
-)
+SOCKETS = "connections do not break by themselves, and bytes take no time"
 WRITES = (
     f"a read may get several writes joined, but a write of up to {SEGMENT:,} bytes arrives whole, "
     "and a longer one is split in only one place"
 )
-LOOPBACK = "a read gets all that has been sent, as on a loopback (--order fifo)"
+LOOPBACK = "a read gets all that has been sent, as on a loopback, under --order fifo or a stall"
 BUFFERS = f"a connection holds either {SMALL_BUFFER >> 10} or {LARGE_BUFFER >> 10:,} KiB unread"
 EARLY_CONNECT = "a client that comes before its server is refused only once that has bound its port"
 
@@ -46,6 +39,7 @@ RISKIEST_FIRST = [
         SKIPPED_GUARD,
         PACKAGE,
         THREADS,
+        LONG_STALLS,
         EARLY_CONNECT,
         WRITES,
         LOOPBACK,

@@ -1,6 +1,10 @@
 """Words how a run ended."""
 
+import asyncio
+import concurrent.futures
 import linecache
+import queue
+import threading
 from typing import Any
 
 from .. import wire
@@ -11,10 +15,12 @@ from . import show
 
 _MAX_LINES = 40
 _MAX_EXPLANATION = 20  # lines of one exception's message
+# What an assertion raises, or a wait whose time is up.
+_VERDICTS = AssertionError, TimeoutError, queue.Empty, queue.Full, threading.BrokenBarrierError
 _CLOCKS = {"time", "monotonic", "perf_counter", "now", "utcnow"}
 _CLOCKS |= {name + "_ns" for name in _CLOCKS}
 _STILL_CLOCK = (
-    "Two readings of the virtual clock were equal, as no time passes while code runs. "
+    "Two readings of the virtual clock were equal, as it stands still in a busy loop. "
     "If the failure comes from that, a real clock may never show it."
 )
 
@@ -30,7 +36,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
     for future in run.unretrieved():
         exception = future._exception
         if not isinstance(exception, SystemExit):
-            outcome, lines = failed(exception)
+            outcome, lines = failed(exception, is_unseen=True)
             return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
     try:
         value = repr(run.result)
@@ -41,7 +47,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
     return {"kind": "returned", "value": show.without_addresses(value)}, []
 
 
-def failed(error: BaseException) -> tuple[wire.Message, list[str]]:
+def failed(error: BaseException, is_unseen: bool = False) -> tuple[wire.Message, list[str]]:
     if isinstance(error, ModuleNotFoundError | SyntaxError) and _is_of_import(error):
         wire.refuse(explain(error))
     leaves = _leaves(error)
@@ -51,7 +57,20 @@ def failed(error: BaseException) -> tuple[wire.Message, list[str]]:
         lines += [text for leaf in leaves for text in _traceback(leaf)]
     if runs.current.saw_still_clock and _may_come_from_clock(error):
         lines.append(_STILL_CLOCK)
-    return {"kind": "failed", "value": value}, lines
+    is_unseen = is_unseen or error is runs.current.stray_error
+    return {"kind": "failed", "value": value, "cause": _cause(leaves, is_unseen)}, lines
+
+
+def _cause(errors: list[BaseException], is_unseen: bool) -> str:
+    """Tells a test that fails by its own word, which a long stall excuses, from a crash.
+
+    An exception that reaches the test is how it learns that a wait was too short. But a future
+    that is resolved twice is a fault of the code, whoever sees it.
+    """
+    twice = asyncio.InvalidStateError, concurrent.futures.InvalidStateError
+    is_verdict = all(isinstance(e, _VERDICTS) or not isinstance(e, Exception) for e in errors)
+    is_crash = (is_unseen and not is_verdict) or any(isinstance(e, twice) for e in errors)
+    return "panic" if is_crash else "assertion"
 
 
 def _may_come_from_clock(error: BaseException) -> bool:

@@ -11,7 +11,7 @@ from ..schedule.actors import Actor
 from ..schedule.ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
 from ..schedule.runs import Run
 from ..schedule.threads import ProgramThread
-from ..schedule.timers import SECOND
+from ..schedule.timers import LONGEST, SECOND
 from ..sockets import transports
 from ..stdlib import blocking
 from ..wire import Message
@@ -49,6 +49,8 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
     if run.work is None:
         step["kind"], step["name"], first = _other(run, move, elapsed)
         phrases[:0] = first
+        if run.stall.has_grown:
+            step["stall"] = {"tasks": _held_up(run), "length_ns": min(run.stall.length, LONGEST)}
     else:
         step["kind"], step["name"] = "task", run.mover.name
         last, step["where"] = _doing(run.mover, run.work)
@@ -91,7 +93,29 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
     if move != CLOCK:
         owner = run.tree.live.get(move.split()[1].partition("/")[0])
         return "clock", "clock", [f"fires a timer of {owner.name}" if owner else "fires a timer"]
-    return "clock", "clock", [f"advances {elapsed / SECOND:g} s"]
+    words = f"advances {elapsed / SECOND:g} s"
+    if run.stall.has_grown:
+        words += " while " + show.listed(task["name"] for task in _held_up(run))
+        words += " was about to set its timer" if run.stall.delayed else " is held up"
+    return "clock", "clock", [words]
+
+
+def _held_up(run: Run) -> list[Message]:
+    """Of a loop, it names the task that is next."""
+    actors: list[Actor | None] = []
+    if run.stall.delayed is not None:
+        actors.append(run.tree.live.get(run.stall.delayed.owner))
+    for thread in sorted(run.stall.held, key=lambda thread: thread.suffix):
+        if thread.wait is not None:
+            actors.append(thread.wait.actor)
+        else:
+            actors.append(next(filter(None, (c.actor for c in thread.loop.ready.round)), None))
+    return [
+        {"name": actor.name, "where": _doing(actor, actor.work)[1]}
+        if actor
+        else {"name": "the event loop"}
+        for actor in actors
+    ]
 
 
 def _callback(callback: Any) -> str:

@@ -73,7 +73,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         caller = sys._getframe(1)
         if caller.f_code is clock.TIMEOUT or caller.f_code is clock.RESCHEDULE:
             return clock.Instant(self.run.now)
-        return clock.monotonic_at(self.run.read_clock(caller))
+        return clock.monotonic_at(self.run.read_clock(caller if frames.is_own(caller) else None))
 
     def create_future(self) -> Future:
         return Future(loop=self)
@@ -97,11 +97,12 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             actor = call.actor = task.ravel_actor
             actor.step = call
             run.woken.append(actor)
-            self.ready.add(call, run.last_callback)
+            self.ready.add(call, run.scheduled.ahead_of(is_yielding=task is run.work))
+            run.scheduled.steps.append(call)
         elif not _has_no_effect(callback, args):
             self.ready.add(call)
             if callback is not ready.stop:
-                run.last_callback = call
+                run.scheduled.callback = call
         return call
 
     def _note_call_from_other_thread(self) -> None:
@@ -151,7 +152,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         )
         timer.deadline, timer.is_absolute = deadline, is_absolute
         if deadline < NEVER:
-            self.run.timers.add(timer)
+            self.run.set_timer(timer)
         return timer
 
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
@@ -196,8 +197,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             super().call_exception_handler(context)
 
     def default_exception_handler(self, context: dict[str, Any]) -> None:
-        if self.run.failure is None:
-            self.run.failure = context.get("exception")
+        self.run.fail_unseen(context.get("exception"))
 
     def run_until_complete(self, future: Any) -> Any:
         run = self.run

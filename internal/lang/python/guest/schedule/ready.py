@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Sequence
 from contextvars import Context
 from typing import Any
 
@@ -20,7 +21,7 @@ stop = vars(asyncio.base_events)["_run_until_complete_cb"]
 class Call(asyncio.Handle):
     """A task's next step, or a plain callback."""
 
-    __slots__ = ("actor", "followers")
+    __slots__ = ("actor", "ahead", "followers")
 
     def __init__(self, callback: Any, args: tuple[Any, ...], loop: Any, context: Context) -> None:
         self._callback, self._args, self._loop, self._context = callback, args, loop, context
@@ -28,21 +29,39 @@ class Call(asyncio.Handle):
         self._repr = self._source_traceback = None
         self.actor: Actor | None = None
         self.followers: list[Any] | None = None  # the steps of tasks that must not overtake it
+        self.ahead = 0  # how many calls it must not overtake
 
     def cancel(self) -> None:
         self._loop.ready.discard(self)
         super().cancel()
 
 
+class Scheduled:
+    """What the task or callback that is running has made ready so far."""
+
+    __slots__ = ("callback", "steps")
+
+    def __init__(self) -> None:
+        self.callback: Any = None  # the last plain one
+        self.steps: list[Call] = []  # of other tasks
+
+    def ahead_of(self, is_yielding: bool) -> list[Call]:
+        """Returns the calls that the step of a task, if it is scheduled now, must not overtake."""
+        callbacks = [self.callback] if self.callback else []
+        return callbacks + self.steps if is_yielding else callbacks
+
+
 class AnyOrder:
     """Any task may go next, but plain callbacks keep their order.
 
     A task also stays behind the callbacks that were scheduled before it in the same step,
-    as no timing can make an awaiter overtake a done callback that was added earlier.
+    as no timing can make an awaiter overtake a done callback that was added earlier. And
+    one that yields, as in sleep(0), stays behind the tasks that it has just started or woken.
     """
 
     def __init__(self) -> None:
         self.tasks: dict[str, Call] = {}
+        self.behind: dict[str, Call] = {}  # the tasks that must let other calls go first
         self.callbacks: deque[Any] = deque()
         self.sockets: dict[str, Call] = {}  # their callbacks, listed afresh before each step
         self.added: list[str] | None = None  # if it is a list, each new key of tasks goes there
@@ -50,18 +69,24 @@ class AnyOrder:
     def __len__(self) -> int:
         return len(self.tasks) + len(self.callbacks) + len(self.sockets)
 
-    def add(self, handle: Any, after: Any = None) -> None:
-        """The second argument is the last callback that this step has scheduled."""
+    def add(self, handle: Any, ahead: Sequence[Any] = ()) -> None:
+        """The second argument holds the calls that a task's step must not overtake."""
         if handle.actor is None:
             self.callbacks.append(handle)
-        elif after is not None and after._loop is handle._loop and not after._cancelled:
-            if after.followers is None:
-                after.followers = []
-            after.followers.append(handle)
-        else:
-            self.tasks[handle.actor.place] = handle
-            if self.added is not None:
-                self.added.append(handle.actor.place)
+            return
+        for call in ahead:
+            if call._loop is handle._loop and not call._cancelled:
+                call.followers = call.followers or []
+                call.followers.append(handle)
+                handle.ahead += 1
+        if handle.ahead:
+            self.behind[handle.actor.place] = handle
+            return
+        self.tasks[handle.actor.place] = handle
+        if self.added is not None:
+            self.added.append(handle.actor.place)
+
+    add_due = add
 
     def discard(self, handle: Any) -> None:
         if handle in self.callbacks:
@@ -71,7 +96,9 @@ class AnyOrder:
     def _release_followers(self, handle: Any) -> None:
         followers, handle.followers = handle.followers, None
         for follower in followers or ():
-            self.add(follower)
+            follower.ahead -= 1
+            if not follower.ahead:
+                self.add(self.behind.pop(follower.actor.place))
 
     def newest(self) -> deque[Any]:
         """Returns the queue that a new callback goes to."""
@@ -100,11 +127,12 @@ class AnyOrder:
         return [CALLBACK] * (len(self.callbacks) > stopping) + [*self.sockets] + [STOP] * stopping
 
     def take(self, move: str) -> Any:
-        if move not in (CALLBACK, STOP):
-            return self.tasks.pop(move, None) or self.sockets[move]
-        index = int(move == CALLBACK and self.is_stopping())
-        handle = self.callbacks[index]
-        del self.callbacks[index]
+        if move in (CALLBACK, STOP):
+            index = int(move == CALLBACK and self.is_stopping())
+            handle = self.callbacks[index]
+            del self.callbacks[index]
+        else:
+            handle = self.tasks.pop(move, None) or self.sockets[move]
         if handle.followers:
             self._release_followers(handle)
         return handle
@@ -118,6 +146,9 @@ class AnyOrder:
             parts.append(handle)
             if handle.followers:
                 parts += sorted(follower.actor.place for follower in handle.followers)
+        if self.behind:
+            for place, handle in sorted({**self.tasks, **self.behind}.items()):
+                parts += (f"{f.actor.place} behind {place}" for f in handle.followers or ())
         return parts
 
 
@@ -127,16 +158,22 @@ class FirstInFirstOut:
     def __init__(self) -> None:
         self.round: deque[Any] = deque()
         self.later: deque[Any] = deque()
+        self.due: list[Any] = []  # timers, which follow all that this round schedules
+        self.has_begun_round = False
         self.mark: Call | None = None  # if this round is the last
 
     def __len__(self) -> int:
-        return len(self.round) + len(self.later) + (self.mark is not None)
+        return len(self.round) + len(self.later) + len(self.due) + (self.mark is not None)
 
-    def add(self, handle: Any, _: Any = None) -> None:
+    def add(self, handle: Any, _: Sequence[Any] = ()) -> None:
         self.later.append(handle)
 
+    def add_due(self, timer: Any) -> None:
+        """A loop looks at the clock just before each round."""
+        (self.due if self.has_begun_round else self.round or self.later).append(timer)
+
     def discard(self, handle: object) -> None:
-        for queue in self.round, self.later:
+        for queue in self.round, self.later, self.due:
             if handle in queue:
                 queue.remove(handle)
 
@@ -156,6 +193,8 @@ class FirstInFirstOut:
         """Also brings the next handle to the head of the round."""
         if self.is_between_rounds():
             self.round, self.later = self.later, self.round
+            self.round += self.due
+            self.due, self.has_begun_round = [], False
         while self.round and self.round[0]._callback is stop:
             self.mark = self.round.popleft()
         return self.mark is not None and not self.round
@@ -170,6 +209,7 @@ class FirstInFirstOut:
     def take(self, move: str) -> Any:
         if self.moves() != [move]:
             raise KeyError(move)
+        self.has_begun_round = True
         if move != STOP:
             return self.round.popleft()
         mark, self.mark = self.mark, None
@@ -177,4 +217,4 @@ class FirstInFirstOut:
 
     def parts(self) -> list[Any]:
         queue = [h.actor.place if h.actor else h for h in (*self.round, *self.later)]
-        return [self.mark is None, len(self.round), *queue]
+        return [self.mark is None, len(self.round), len(self.due), *queue, *self.due]

@@ -7,17 +7,22 @@ from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from .. import wire
-from ..code import frames
+from ..code import frames, sources
 from ..describe import assumptions
 from . import orders
 from .actors import Actor, Tree
-from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
+from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP, Scheduled
+from .stalls import Stall
 from .threads import ProgramThread, Wait
-from .timers import SECOND, AnyTimers, ExactTimers, Timer
+from .timers import GUARD, SECOND, AnyTimers, ExactTimers, Timer
 
 _EXACT_IN_FLOATS = SECOND >> 9  # multiples of this
 _FIRST_SPIN, _LAST_SPIN = SECOND // 1000, SECOND * 10**6
 _FEW_RAISED = 64
+_MAX_POLLS = 16  # steps of busy loops, after which readings of the clock no longer differ
+
+# The parts of a variation that a run may use, as the protocol numbers them.
+SEED, PHASE, DATE = 1, 4, 8
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class Settings:
     lines: bool = False
     check: bool = False
     merge: bool = True
+    max_stall: int = 0  # in nanoseconds
+    seed: int = 0
+    date: int = 0  # the day on which the calendar starts, in days since 1970, or 0
+    phase: int = 0  # the time of that day, in nanoseconds
 
 
 class Director(Protocol):
@@ -54,6 +63,9 @@ class Run:
         self.tree = Tree()
         self.timers: AnyTimers | ExactTimers
         self.timers = AnyTimers() if settings.any_timers else ExactTimers(settings.fifo)
+        self.stall = Stall(settings.max_stall)
+        self.may_stall = False  # it has set a timer that a stall could overtake
+        self.uses = 0
         self.main = self.thread = ProgramThread()  # the second is the one that has the turn
         self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
         self.loops: list[Any] = []  # those that are not closed
@@ -71,7 +83,8 @@ class Run:
         self.tasks_made = 0
         self.tokens_made: dict[str, int] = {}  # by place
         self.raised: list[Any] = []  # the futures whose exceptions someone must retrieve
-        self.failure: BaseException | None = None  # of a callback or a thread
+        self.failure: BaseException | None = None  # it ends the run at once
+        self.stray_error: BaseException | None = None  # the failure, if of a callback or a thread
         self.early_draws = 0  # in set-up
         self.printed: list[str] = []
         self.written = 0  # characters, also to standard error
@@ -83,8 +96,10 @@ class Run:
         self.roundings = 0  # moves of the clock since a float could last show it exactly
         self.watchers: set[str] = set()  # the tasks that have read the clock and then yielded
         self.spun = 0  # the time that has passed in busy loops since a timer fired
-        self.is_time_known = False  # the user's code has read the clock since it last moved
-        self.saw_still_clock = False  # it has read the same time twice
+        self.polls = 0  # the steps of busy loops since a timer fired
+        self.ticks = 0  # the microseconds that have been added to readings, so that they differ
+        self.readers: set[str] = set()  # the actors that have seen the present reading
+        self.saw_still_clock = False  # the user's code has read the same time twice
 
         # Of the last step:
         self.actor = self.mover = self.tree.top  # whose code is running, and who began the step
@@ -96,7 +111,7 @@ class Run:
         self.assumed: list[str] = []
         self.hints: list[str] = []  # for the report of a clean search
         self.waits_before: dict[ProgramThread, tuple[Wait | None, bool]] = {}
-        self.last_callback: Any = None  # the last plain callback that it scheduled
+        self.scheduled = Scheduled()
         self.caveat = ""
         self.has_read_clock = False
 
@@ -109,7 +124,10 @@ class Run:
             return []
         moves: list[str]
         moves = self._moves_of_threads() if self.threads else self.main.loop.ready.moves()
-        return moves + self.timers.moves(self.now, bool(moves))
+        of_timers = self.timers.moves(self.now, bool(moves))
+        if CLOCK not in of_timers and self.stall.is_offered(self):
+            of_timers.append(CLOCK)
+        return moves + of_timers
 
     def _moves_of_threads(self) -> list[str]:
         moves = []
@@ -129,6 +147,11 @@ class Run:
         if not self.watchers or len(self.watchers) < self.count_runnable():
             return False
         return self.spun < _LAST_SPIN and not self.timers.is_due(self.now)
+
+    def note_poll(self, actor: Actor) -> None:
+        """Notes that an actor has read the clock, and then has stopped only to let others run."""
+        self.watchers.add(actor.place)
+        self.polls = min(self.polls + 1, _MAX_POLLS)
 
     def holds_clock(self, moves: list[str]) -> bool:
         """Tells whether time would pass, if these moves went on for ever."""
@@ -153,7 +176,7 @@ class Run:
                     if work.done():
                         self.end(actor)
                 if self.has_read_clock and actor.step is not None:
-                    self.watchers.add(move)
+                    self.note_poll(actor)
             elif move.startswith(STOP):
                 return
             else:
@@ -190,22 +213,27 @@ class Run:
                     continue
                 ready = thread.loop.ready
                 if ready.is_between_rounds() and self.timers.is_due(self.now):
-                    self._fire(self.timers.take(DUE, self.now))
+                    self.fire(self.timers.take(DUE, self.now))
                 # Stopping is a step only if there is an alternative.
                 if ready.can_only_stop() and self.moves() == [STOP + thread.suffix]:
                     return STOP + thread.suffix
             move = self.director.choose(self)
             self._begin(move)
-            if move == CLOCK and self.is_spinning():
+            if move == CLOCK and self.stall.is_offered(self) and self.stall.move_clock(self):
+                pass
+            elif move == CLOCK and self.is_spinning():
                 self._spin()
             elif move.startswith((CLOCK, "timer")):
                 try:
                     due = self.timers.take(move, self.now)
                 except LookupError:
                     self.stray()
-                self._fire(due)
+                self.fire(due)
             else:
+                if not self.stall.is_over:
+                    self.stall.note_move(self.owner_of(move) if self.threads else self.main)
                 return move
+            self.stall.newest = None
 
     def _begin(self, move: str) -> None:
         if self.threads:
@@ -214,7 +242,8 @@ class Run:
         self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
         self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
         self.caveat, self.has_read_clock = "", False
-        self.handle = self.last_callback = None
+        self.handle, self.scheduled = None, Scheduled()
+        self.stall.has_grown, self.stall.delayed = False, None
         if self.threads:
             self.waits_before = {t: (t.wait, t.is_runnable()) for t in self.threads}
         actor = self.actor = self.mover = self.tree.live.get(move) or self.tree.top
@@ -265,9 +294,26 @@ class Run:
         if assumption not in self.assumed:
             self.assumed.append(assumption)
 
+    def set_timer(self, timer: Timer, is_guard: bool = False) -> None:
+        """Whether it is a guard matters only while there can be a stall, or to say if there can."""
+        self.timers.add(timer)
+        if timer.deadline <= self.now or self.settings.any_timers:
+            return
+        if not (self.may_stall and self.stall.is_over):
+            is_long = timer.deadline - self.now >= GUARD
+            timer.is_guard = is_guard or (is_long and self._is_in_test_file())
+            self.may_stall = self.may_stall or not timer.is_guard
+        if not (self.stall.is_over or timer.is_absolute) and timer._loop is not None:
+            self.stall.newest = timer
+
+    def _is_in_test_file(self) -> bool:
+        file = self.where().rpartition(":")[0]
+        return not file or sources.is_test_file(file, self.settings.path)
+
     def advance(self, to: int) -> None:
         if to > self.now:
-            self.now, self.is_time_known = to, False
+            self.now = to
+            self.readers.clear()
             if self.roundings or to % _EXACT_IN_FLOATS:
                 self.roundings += 1
 
@@ -278,17 +324,17 @@ class Run:
         deadlines = [timer.deadline for timer in self.timers.pending if timer.deadline > self.now]
         self.advance(min([self.now + passing, *deadlines]))
 
-    def _fire(self, due: list[Timer]) -> None:
+    def fire(self, due: list[Timer]) -> None:
         if not due:
             self.stray()
         self.advance(due[-1].deadline)
-        self.spun = 0
+        self.spun = self.polls = 0
         for timer in self._with_ties_broken(due) if len(due) > 1 else due:
             loop = timer._loop
             if loop is None or (timer.is_sleep and loop.ready.may_skip_queue()):
                 timer._context.run(timer._callback, *timer._args)
             else:
-                loop.ready.add(timer)
+                loop.ready.add_due(timer)
             if loop is not None:
                 loop.is_asleep = False
 
@@ -313,6 +359,11 @@ class Run:
             self.raised.append(actor.work)
         self.tree.end(actor)
 
+    def fail_unseen(self, error: BaseException | None) -> None:
+        """Fails the run with an exception that has left a callback or a thread."""
+        if self.failure is None:
+            self.failure = self.stray_error = error
+
     def end_main_thread(self, error: BaseException | None = None) -> None:
         """Notes that it is done, if it has had a place among the actors."""
         if self.main.actor is not None and self.main.actor.work is not None:
@@ -325,16 +376,33 @@ class Run:
             failed, key=lambda f: f.ravel_actor.place if hasattr(f, "ravel_actor") else ""
         )
 
-    def read_clock(self, reader: FrameType | None = None) -> int:
+    def read_clock(self, reader: FrameType | None = None, is_calendar: bool = False) -> int:
+        """Returns the virtual time. With a reader, it also makes this reading a new one."""
         if not (self.over or frames.importing()):
             if not self.settings.clocked:
                 wire.finish({"clock": True})
             self.has_read_clock = True
-            if reader is not None and frames.is_own(reader):
-                self.assume(assumptions.CLOCK)
-                self.saw_still_clock = self.saw_still_clock or self.is_time_known
-                self.is_time_known = True
+            if is_calendar:
+                self.uses |= DATE | PHASE
+            if reader is not None:
+                self._tick(frames.is_own(reader), is_calendar)
         return self.now
+
+    def _tick(self, is_own: bool, is_calendar: bool) -> None:
+        """Makes a reading differ from the last.
+
+        A package that times its own work need differ only from itself, which keeps the order of
+        its tasks out of the state. A busy loop gets no new readings, so that it is a cycle.
+        """
+        if is_own:
+            self.assume(assumptions.CLOCK)
+        if self.actor.place in self.readers or (self.readers and (is_own or is_calendar)):
+            if self.polls < _MAX_POLLS:
+                self.ticks += 1
+                self.readers.clear()
+            elif is_own:
+                self.saw_still_clock = True
+        self.readers.add(self.actor.place)
 
     def where(self, frame: FrameType | None = None) -> str:
         """Returns the user's line that is running, or else the one that started the actor."""

@@ -12,6 +12,7 @@ from types import FrameType
 from typing import Any
 
 from .actors import Actor
+from .ready import Scheduled
 
 MAIN_IDENT = 1
 real_ident = _thread.get_ident
@@ -38,6 +39,7 @@ class Wait(Suspension):
         super().__init__(frame, origin)
         self.actor, self.condition = actor, condition
         self.has_expired = False
+        self.scheduled: Scheduled | None = None  # by the task or callback that it interrupts
 
     def expire(self) -> None:
         self.has_expired = True

@@ -12,6 +12,8 @@ from .ready import CLOCK, DUE
 
 SECOND = 1_000_000_000
 NEVER = 10**17 * SECOND  # a timer that is set for this or later does not fire
+LONGEST = (1 << 63) - 1  # of the times that ravel can be told
+GUARD = SECOND  # a test that sets a timer this long does so only to end a hung run
 ORIGIN = 1 << 20  # the seconds that the monotonic clock shows at the start
 
 _MAX_SORTED = 32  # of sleepers with one deadline
@@ -34,6 +36,7 @@ class Timer(asyncio.TimerHandle):
         "followers",
         "follows",
         "is_absolute",
+        "is_guard",
         "is_sleep",
         "owner",
         "rank",
@@ -52,6 +55,7 @@ class Timer(asyncio.TimerHandle):
         self.step: int = run.steps  # that made it
         self.is_sleep = callback is END_SLEEP or loop is None
         self.is_absolute = False  # its deadline may be the very float that another timer has
+        self.is_guard = False  # no stall overtakes it
         self.follows = False  # it was made just after another that is due at the same time
 
     @property

@@ -72,6 +72,7 @@ class States:
             run.loops,
             *map(_thread, run.threads or (run.main,)),
             run.timers.parts(run.now, clocked),
+            run.stall.parts(run),
             run.raised and run.unretrieved(),
             run.pinned,
             [sources.modules[name] for name in sorted(sources.modules)],
@@ -93,7 +94,7 @@ class States:
 
 
 def _time(run: Run) -> str:
-    readings = run.is_time_known, run.saw_still_clock
+    readings = run.ticks, run.polls, sorted(run.readers), run.saw_still_clock
     return f"{run.now} {run.roundings} {run.spun} {sorted(run.watchers)} {readings}"
 
 
@@ -122,6 +123,8 @@ def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
         if not stacks.hides_something(wait.frames, wait.exception is not None):
             wait.origin = 0
     parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
+    if wait.scheduled is not None:
+        parts += wait.scheduled.callback, *(call.actor for call in wait.scheduled.steps)
     for frame in wait.frames:
         parts += frame.f_code, str(call_sites.position(frame))
         if frames.is_drivers(frame):

@@ -35,8 +35,13 @@ _Thread: Any = threading.Thread
 _stock_start, _stock_join, _stock_is_alive = _Thread.start, _Thread.join, _Thread.is_alive
 
 
-def block(condition: Callable[[], Any], timeout: float | None = None) -> bool:
-    """Ends the step, and goes on once the condition holds or the time is up. Tells which."""
+def block(
+    condition: Callable[[], Any], timeout: float | None = None, is_guard: bool = False
+) -> bool:
+    """Ends the step, and goes on once the condition holds or the time is up. Tells which.
+
+    No stall overtakes the timeout of a guard.
+    """
     run = runs.current
     thread = run.thread
     if threads.real_ident() != thread.real_ident or frames.importing():
@@ -53,14 +58,17 @@ def block(condition: Callable[[], Any], timeout: float | None = None) -> bool:
     elif timeout is not None:
         timer.deadline = run.now + nanoseconds(timeout)
         if timer.deadline < NEVER:
-            run.timers.add(timer)
+            run.set_timer(timer, is_guard)
     if run.has_read_clock and wait.is_over():
-        run.watchers.add(actor.place)
+        run.note_poll(actor)
+    if thread.loop is not None and not run.settings.fifo:
+        wait.scheduled = run.scheduled
     try:
         run.next_move()
     finally:
         thread.wait = actor.wait = wait.frame = wait.frames = None
         run.timers.discard(timer)
+    run.scheduled = wait.scheduled or run.scheduled
     return bool(condition())
 
 
@@ -357,7 +365,8 @@ def _default_hook(args: Any, /) -> None:
 def _fail_thread(error: BaseException) -> None:
     run = runs.current
     if not isinstance(error, SystemExit):
-        run.thread.result, run.failure = error, run.failure or error
+        run.thread.result = error
+        run.fail_unseen(error)
 
 
 def _join(handle: Any, timeout: float | None = None) -> None:

@@ -15,8 +15,10 @@ from ..schedule import runs
 from ..schedule.timers import ORIGIN, SECOND, nanoseconds
 from . import blocking
 
-EPOCH = 1_577_836_800  # where the calendar starts: 1 January 2020
-_PROCESSOR_TIME = SECOND // 64  # no step takes any, and sleeping adds none
+_DAY = 86_400
+TODAY = int(time.time()) // _DAY
+FIXED_EPOCH = 1_577_836_800  # where the calendar starts if a run has no date: 1 January 2020
+_PROCESSOR_TIME = SECOND // 64  # at the start
 _MICROSECOND = 1000
 
 # These ask for the time only to set a deadline by it.
@@ -61,19 +63,29 @@ def _when(timeout: Any) -> float | None:
     return None if timeout._when is None else float(timeout._when)
 
 
-def _read() -> int:
+def _read(is_calendar: bool = False) -> int:
     """Reads the clock for the caller of the function that calls this."""
-    return runs.current.read_clock(sys._getframe(1).f_back)
+    return runs.current.read_clock(sys._getframe(1).f_back, is_calendar)
+
+
+def epoch() -> int:
+    """Returns the nanoseconds from 1970 to the start of the run."""
+    settings = runs.current.settings
+    return (settings.date * _DAY or FIXED_EPOCH) * SECOND + settings.phase
+
+
+def _with_ticks(now: int) -> int:
+    return now + runs.current.ticks * _MICROSECOND
 
 
 def monotonic_at(now: int) -> float:
     """Gains a little with each move, or else 0.3 - 0.2 would say that sleep(0.1) ended early."""
-    return ORIGIN + (now / SECOND + runs.current.roundings * 1e-9)
+    return ORIGIN + (_with_ticks(now) / SECOND + runs.current.roundings * 1e-9)
 
 
 def _timestamp_at(now: int) -> float:
     """Gains more than the monotonic clock, as so large a float is coarser."""
-    return EPOCH + (now / SECOND + runs.current.roundings * 2.5e-7)
+    return _calendar(now) + runs.current.roundings * 2.5e-7
 
 
 def deadline_at(when: float) -> int:
@@ -86,7 +98,12 @@ def deadline_at(when: float) -> int:
 
 
 def _calendar(now: int) -> float:
-    return EPOCH + now / SECOND
+    return (epoch() + _with_ticks(now)) / SECOND
+
+
+def _processor_time(_: int) -> int:
+    """Sleeping adds none."""
+    return _with_ticks(_PROCESSOR_TIME)
 
 
 def _sleep(seconds: float) -> None:
@@ -102,13 +119,13 @@ def _sleep(seconds: float) -> None:
 
 
 def _of_now(stock: Callable[[float], Any]) -> Callable[..., Any]:
-    return lambda seconds=None: stock(_calendar(_read()) if seconds is None else seconds)
+    return lambda seconds=None: stock(_calendar(_read(True)) if seconds is None else seconds)
 
 
 def _clock_gettime_ns(clock: int) -> int:
     if clock == time.CLOCK_REALTIME:
-        return EPOCH * SECOND + _read()
-    return ORIGIN * SECOND + _read()
+        return epoch() + _with_ticks(_read(True))
+    return ORIGIN * SECOND + _with_ticks(_read())
 
 
 def _replace_class_methods(cls: type, **methods: Callable[..., Any]) -> None:
@@ -122,13 +139,13 @@ def install() -> None:
     strftime, asctime = time.strftime, time.asctime
     for name in "monotonic", "perf_counter":
         vars(time)[name] = lambda: monotonic_at(_read())
-        vars(time)[name + "_ns"] = lambda: ORIGIN * SECOND + _read()
+        vars(time)[name + "_ns"] = lambda: ORIGIN * SECOND + _with_ticks(_read())
     for name in "process_time", "thread_time":
-        vars(time)[name] = lambda: _PROCESSOR_TIME / SECOND
-        vars(time)[name + "_ns"] = lambda: _PROCESSOR_TIME
+        vars(time)[name] = lambda: _processor_time(_read()) / SECOND
+        vars(time)[name + "_ns"] = lambda: _processor_time(_read())
     vars(time).update(
-        time=lambda: _timestamp_at(_read()),
-        time_ns=lambda: EPOCH * SECOND + _read(),
+        time=lambda: _timestamp_at(_read(True)),
+        time_ns=lambda: epoch() + _with_ticks(_read(True)),
         clock_gettime=lambda clock: _clock_gettime_ns(clock) / SECOND,
         clock_gettime_ns=_clock_gettime_ns,
         sleep=_sleep,
@@ -139,10 +156,12 @@ def install() -> None:
         asctime=lambda moment=None: asctime(moment or time.localtime()),
     )
     vars(threading)["_time"] = vars(queue)["time"] = lambda: WaitInstant(runs.current.now)
-    _replace_class_methods(datetime.date, today=lambda cls: cls.fromtimestamp(_calendar(_read())))
+    _replace_class_methods(
+        datetime.date, today=lambda cls: cls.fromtimestamp(_calendar(_read(True)))
+    )
     _replace_class_methods(
         datetime.datetime,
-        now=lambda cls, tz=None: cls.fromtimestamp(_calendar(_read()), tz),
-        utcnow=lambda cls: cls.utcfromtimestamp(_calendar(_read())),
+        now=lambda cls, tz=None: cls.fromtimestamp(_calendar(_read(True)), tz),
+        utcnow=lambda cls: cls.utcfromtimestamp(_calendar(_read(True))),
     )
     asyncio.Timeout.when = _when  # type: ignore[assignment]

@@ -28,10 +28,8 @@ _LOGGERS_OWN = frozenset(vars(logging.root)) | {"manager"}
 
 def install() -> None:
     """Stamps every record alike, or else logging would be reading the clock."""
-    stopped = {"time": lambda: float(clock.EPOCH), "time_ns": lambda: clock.EPOCH * SECOND}
+    stopped = {"time": lambda: clock.epoch() / SECOND, "time_ns": clock.epoch}
     _module.update(time=types.SimpleNamespace(**{**vars(time), **stopped}))
-    in_nanoseconds = isinstance(_module["_startTime"], int)
-    _module.update(_startTime=clock.EPOCH * (SECOND if in_nanoseconds else 1))
     _module.update(os=types.SimpleNamespace(**{**vars(os), "getpid": lambda: _PROCESS_ID}))
 
 
@@ -91,6 +89,8 @@ def _forget(name: str, logger: logging.Logger) -> None:
 
 
 def reset() -> None:
+    in_nanoseconds = isinstance(_module["_startTime"], int)
+    _module.update(_startTime=clock.epoch() if in_nanoseconds else clock.epoch() / SECOND)
     logging.captureWarnings(False)
     warnings.resetwarnings()
     _warnings.filters += _FILTERS

@@ -199,7 +199,7 @@ def _with_callbacks_in_some_order(schedule: Callable[[], Any]) -> Any:
     added = [queue.pop() for _ in range(len(queue) - before)]
     if added:
         queue.extend(run.in_some_order(added[::-1]))
-        run.last_callback = queue[-1]
+        run.scheduled.callback = queue[-1]
     return result
 
 

@@ -63,7 +63,7 @@ class _FixturesFirst:
 
 def _stop_clocks() -> None:
     """pytest times each phase, which would make every test a program that reads the clock."""
-    stopped = {"time": lambda: float(clock.EPOCH), "perf_counter": float}
+    stopped = {"time": lambda: float(clock.FIXED_EPOCH), "perf_counter": float}
     vars(_pytest.timing).update(stopped)
     if hasattr(_pytest.runner, "time"):
         _pytest.runner.time = types.SimpleNamespace(**{**vars(time), **stopped})
