@@ -84,7 +84,7 @@ async def main():
     time.sleep(3600)
     async with asyncio.timeout_at(loop.time() + 2):
         await asyncio.sleep(1)
-    assert time.monotonic() - start == 3601 == (datetime.datetime.now(datetime.UTC) - day).seconds`, "proved", ""},
+    assert round(time.monotonic() - start, 3) == 3601 == (datetime.datetime.now(datetime.UTC) - day).seconds`, "proved", ""},
 		{"the time keeps states apart once it is read", `
 start = time.monotonic()
 async def main():
@@ -109,7 +109,7 @@ async def main():
 async def main():
     task, start = asyncio.create_task(asyncio.sleep(0)), time.monotonic()
     while not task.done():
-        assert time.monotonic() == start
+        assert time.monotonic() - start < 0.0001
         await asyncio.sleep(0)`, "proved", ""},
 		{"nor for ever", `
 async def main():

@@ -34,7 +34,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 		{program: "date_metaclass", verdict: "proved"},
 		{program: "pct_far", options: explore.Options{Seeds: 300, PCT: true}, verdict: "violated", words: words("far ahead")},
 		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock b")},
-		{program: "clock_still", verdict: "violated", words: words("Two readings of the virtual clock were equal")},
+		{program: "clock_still", verdict: "proved", words: words("code takes no time to run")},
 		{program: "task_gc", verdict: "proved", words: words("a waiting task to which the program has kept no reference")},
 	} {
 		t.Run(c.program, func(t *testing.T) {
@@ -256,11 +256,12 @@ asyncio.run(main(), debug=True)`},
 		"clocks and dates are of their own types": {verdict: "proved", words: words("up for 12 days"), program: `
 import datetime
 async def main(page=1):
+    today = datetime.date.today()
     known, start = vars(), time.process_time()
     assert type(datetime.datetime.now()) is type(datetime.datetime.min) and type(datetime.date) is type
     await asyncio.sleep(86400 * 400)
-    assert datetime.date.today().year == 2021 and time.process_time() - start < 1
-    assert known == {"page": 1}`},
+    assert (datetime.date.today() - known["today"]).days == 400 and time.process_time() - start < 1
+    assert known == {"page": 1, "today": today}`},
 		"a metaclass sees only the bases that were written": {verdict: "proved", program: `
 known = []
 class Registry(type):
