@@ -36,7 +36,7 @@ func (f *Flags) AddEntry(set *pflag.FlagSet) {
 // Add adds the flags that a replay needs again.
 func (f *Flags) Add(set *pflag.FlagSet) {
 	set.StringVar(&f.python, "python", "", "run .py files with this `COMMAND` (default python3)")
-	set.StringArrayVar(&f.include, "include", nil, "treat an installed Python `PACKAGE` as your own code")
+	set.StringArrayVar(&f.include, "include", nil, "search a trusted `PACKAGE` in full, as your own code")
 	set.StringVar(&f.tags, "tags", "", "build Go code with this comma-separated `LIST` of tags")
 	set.StringVar(&f.allowLeak, "allow-leak", "", "let goroutines whose function matches `REGEXP` outlive a Go test")
 }
@@ -84,7 +84,7 @@ func (f *Flags) Find(name string) *Code {
 		return &Code{program, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
-		program := golang.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak}
+		program := golang.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
 		return &Code{program, "Go code", stem(strings.TrimSuffix(path, "..."), test)}
 	}
 	return nil

@@ -55,6 +55,11 @@ type Step struct {
 	Vars   []Var     `json:"vars,omitempty"`   // each variable that was made or changed, as it is afterwards
 	Caveat string    `json:"caveat,omitempty"` // why a search that takes this step is not complete, with the line
 
+	// Library is set if a report is to show the step as that library's, and not as its task's.
+	// Such steps that are Routine share one row if they follow one another.
+	Library string `json:"-"`
+	Routine bool   `json:"-"`
+
 	Stall *Stall `json:"stall,omitempty"` // set if the clock overtakes tasks in this step
 
 	// Traceback is set on the step that ends a failed run, if the language has
@@ -106,6 +111,8 @@ type Task struct {
 	Daemon bool   `json:"daemon,omitempty"` // may stay blocked at the end
 	Detail string `json:"detail,omitempty"` // blocked: "awaits fib1(2)"; done: "returned 2"
 	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
+
+	Idle bool `json:"-"` // a library's own task that waits for work, which a report leaves out
 
 	Holders []string `json:"holders,omitempty"` // blocked on a lock: the places of the tasks that hold it
 }

@@ -37,7 +37,7 @@ type lanes struct {
 }
 
 func newLanes(steps []model.Event, width int) *lanes {
-	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(strconv.Itoa(len(steps))))}
+	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(strconv.Itoa(steps[len(steps)-1].Number)))}
 	source := 0
 	// A node keeps its lanes across a crash. These hold lanes by the names of their last tasks.
 	done, free := map[string]int{}, map[string]int{}

@@ -43,7 +43,7 @@ func (s trace) write(b *strings.Builder, l layout) {
 		start := text.Clip("at the start: "+strings.Join(changes(s[0].Step), ", "), longestCell)
 		fmt.Fprintf(b, "%s\n\n", strings.Join(text.Fill(text.Clauses(start), l.width-len(gutter)), "\n"+gutter))
 	}
-	steps := s.steps()
+	steps := foldLibraries(s.steps(), l.loop)
 	if len(steps) == 0 {
 		return
 	}
@@ -56,11 +56,11 @@ func (s trace) write(b *strings.Builder, l layout) {
 	}
 	for i := 0; i < len(lines); i++ {
 		if skipped := len(lines) - l.most; l.most > 0 && skipped > 0 && i == l.most/4 {
-			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(lines[i+skipped].first-lines[i].first, "step"))
+			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(steps[lines[i+skipped].first].Number-steps[lines[i].first].Number, "step"))
 			i += skipped
 		}
 		if l.loop > 0 && lines[i].first >= loop {
-			fmt.Fprintf(b, "      ══ repeats for ever from step %d ══\n", loop+1)
+			fmt.Fprintf(b, "      ══ repeats for ever from step %d ══\n", steps[loop].Number)
 			l.loop = 0
 		}
 		if line := lines[i]; line.rounds > 0 {
@@ -130,7 +130,7 @@ func changes(step model.Step) []string {
 // blocked returns the tasks that wait at the end.
 func (s trace) blocked() (waiting []model.Task) {
 	for _, task := range model.TasksAfter(s) {
-		if task.Status == model.Blocked {
+		if task.Status == model.Blocked && !task.Idle {
 			waiting = append(waiting, *task)
 		}
 	}

@@ -110,9 +110,9 @@ func TestSettings(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	testenv.Go(t)
 	for name, want := range map[string]string{
-		"refused::TestSocket":     "uses a network socket, at refused_test.go:12",
+		"refused::TestSocket":     "uses a udp socket, and only TCP and Unix streams are simulated, at refused_test.go:12",
 		"refused::TestSubprocess": "starts a subprocess, at refused_test.go:14",
-		"refused::TestSignal":     "waits for signals, at refused_test.go:16",
+		"refused::TestSignal":     "sends a signal to another process, at refused_test.go:16",
 		"refused::TestEndless":    "or other step, at refused_test.go:1",
 		"refused::TestHeap":       "fails after it has measured the heap",
 		"refused::TestSkip":       "skipped",

@@ -22,6 +22,7 @@ type Program struct {
 	Test      string // "TestName" or "TestName/sub"; "" for the main function
 	Tags      string // as for go build -tags
 	AllowLeak string // a regular expression for the functions of goroutines that may outlive the test
+	Include   string // trusted libraries to search in full, with commas between them
 
 	built *build.Binary // set for the tests of a suite
 }
@@ -51,6 +52,10 @@ func (p Program) Open(settings model.Settings) (model.Model, error) {
 		}
 	}
 	config := process.Config{Binary: p.built, Test: p.Test, AllowLeak: p.AllowLeak}
+	var err error
+	if config.Included, err = included(p.Include); err != nil {
+		return nil, err
+	}
 	return host.Open(model.Info{Name: p.name(), External: true, Notes: p.notes()}, config, settings)
 }
 
@@ -72,6 +77,9 @@ func (p Program) notes() []model.Note {
 func (p Program) find(ctx context.Context) (*build.Selection, error) {
 	if _, err := regexp.Compile(p.AllowLeak); err != nil {
 		return nil, fmt.Errorf("allow-leak: %w", err)
+	}
+	if _, err := included(p.Include); err != nil {
+		return nil, err
 	}
 	return build.Select(ctx, p.Package, p.Tags)
 }

@@ -67,12 +67,12 @@ func regionsOf(path string, packages map[string]bool) (regions []wire.Region, er
 // settable reports whether a variable of the standard library holds something that
 // programs register or configure. The others are caches, which may stay as they are.
 func settable(symbol string) bool {
-	return slices.Contains([]string{"expvar", "flag", "log", "log/slog", "database/sql", "math/rand", "encoding/gob"}, packageOf(symbol)) ||
+	return slices.Contains([]string{"expvar", "flag", "log", "log/slog", "database/sql", "math/rand", "encoding/gob", "ravel/memio"}, packageOf(symbol)) ||
 		slices.Contains([]string{
 			"syscall.env", "syscall.envs", "syscall.copyenv", "os.Args", "os.Stdin", "os.Stdout", "os.Stderr", "time.Local", "crypto/rand.Reader",
 			"net/http.defaultServeMux", "net/http.DefaultServeMux", "net/http.DefaultClient", "net/http.DefaultTransport",
 			"net.DefaultResolver", "net/rpc.DefaultServer", "image.atomicFormats", "archive/zip.compressors", "archive/zip.decompressors",
-			"crypto.hashes", "go/build.Default", "runtime/pprof.profiles",
+			"crypto.hashes", "go/build.Default", "runtime/pprof.profiles", "os/signal.handlers",
 		}, symbol)
 }
 

@@ -26,6 +26,7 @@ type Model struct {
 	stallsAt atomic.Int32 // see [trace.Plan]
 
 	// These are guarded by the mutex.
+	trusted   wire.Libraries          // that have run
 	compared  bool                    // a first and a second run were
 	confirmed map[model.Outcome]bool  // failures that were seen in a new process
 	notes     [wire.NoteKinds]*string // where each was first in the source
@@ -39,6 +40,8 @@ type shared struct {
 	info    model.Info
 	program narrate.Program
 	sources narrate.Sources
+
+	servesItself atomic.Bool // see refuseOutsideServer
 
 	mutex     sync.Mutex
 	processes map[*process.Process]bool
@@ -131,6 +134,12 @@ func (m *Model) keep(kept **string, where string) {
 	}
 }
 
+func (m *Model) keepTrusted(libraries wire.Libraries) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.trusted |= libraries
+}
+
 // observe tells what the runs so far have relied on.
 func (m *Model) observe() (seen model.Observation) {
 	m.mutex.Lock()
@@ -138,6 +147,10 @@ func (m *Model) observe() (seen model.Observation) {
 	note := func(kind model.NoteKind, text string) { seen.Notes = append(seen.Notes, model.Notes(kind, text)...) }
 	if m.busy != nil {
 		note(model.CutCaveat, "runs that reach the limit on steps, as in the loop at "+*m.busy)
+	}
+	if m.trusted != 0 {
+		note(model.Assumption, narrate.Trust(m.trusted))
+		seen.Uses |= model.VariedSeed
 	}
 	for kind, where := range m.notes {
 		if where != nil {

@@ -51,9 +51,13 @@ func (r *runner) play(plan *planned.Plan) error {
 	if err == nil && !m.fresh.Load() && r.run.Work > 0 {
 		err = r.verify(plan, reused)
 	}
+	if err == nil {
+		err = r.refuseOutsideServer(plan)
+	}
 	if err != nil {
 		return err
 	}
+	m.keepTrusted(r.run.Trusted)
 	switch run := &r.run; {
 	case run.End == wire.Refused:
 		refusal := r.narrator.Refusal()

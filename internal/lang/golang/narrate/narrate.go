@@ -62,7 +62,7 @@ func (n *Narrator) Place(task int32) string {
 }
 
 // name returns a task's name. It depends only on the task's ancestors and elder
-// siblings, so it is the same in every schedule.
+// siblings, so it is the same in every schedule, unless a library has started the task.
 func (n *Narrator) name(task int32) string {
 	if n.names == nil {
 		n.nameAll()
@@ -83,6 +83,11 @@ func (n *Narrator) nameAll() {
 		number := strings.TrimPrefix(numbers[t.Parent]+"."+strconv.Itoa(count[family{t.Parent, name}]), ".")
 		numbers = append(numbers, number)
 		eldest := !slices.ContainsFunc(strings.Split(number, "."), func(n string) bool { return n != "1" })
+		if t.Library != 0 { // its place depends on the library's connections, which tell a reader nothing
+			count[family{-1, name}]++
+			number = strconv.Itoa(count[family{-1, name}])
+			eldest = number == "1"
+		}
 		if t.Label.From == t.Label.To && (!eldest || strings.HasPrefix(n.names[t.Parent]+"#", name+"#")) {
 			name += "#" + number
 		}
@@ -103,7 +108,7 @@ func (n *Narrator) functionOf(t *wire.Task) string {
 	if closureEnd.MatchString(name) && origin.Direct && (!n.own(at) || strings.Contains(name, "gowrap")) {
 		name = cmp.Or(show(n.sources.file(origin.File).started[origin.Line]), name)
 	}
-	return cmp.Or(n.run.String(t.Label), name, "goroutine")
+	return cmp.Or(n.run.String(t.Label), n.libraryName(t), name, "goroutine")
 }
 
 // seek moves to the state after a step.
@@ -123,7 +128,11 @@ func (n *Narrator) seek(step int32) {
 }
 
 func (n *Narrator) trackLocks(task int32) {
-	switch c := n.call(task); c.Op {
+	c := n.call(task)
+	if c.Trusted { // the record does not show the library's other operations
+		return
+	}
+	switch c.Op {
 	case hook.WriteAsk:
 		n.writers[c.Object] = task
 	case hook.WriteLock:
@@ -199,12 +208,12 @@ func (n *Narrator) Step(step int32) model.Step {
 	for i, now := range n.standings(step) {
 		if task := int32(i); now != before[i] {
 			s.Tasks = append(s.Tasks, n.task(task, now, before[i].status == ""))
-			if before[i].status == "" && step > 0 {
+			if before[i].status == "" && step > 0 && n.run.Tasks[task].Library == 0 {
 				events = append(events, "starts "+n.name(task))
 			}
 		}
 	}
-	if actor := n.run.Steps[step].Task; step > 0 && n.run.Tasks[actor].Ended == step {
+	if actor := n.run.Steps[step].Task; step > 0 && n.run.Tasks[actor].Ended == step && !n.unseen(actor) {
 		events = append(events, "ends")
 	}
 	const most = 4
@@ -232,7 +241,12 @@ func (n *Narrator) action(step int32) model.Step {
 	}
 	o, c, effect := planned.In(n.run.Options, before.Options)[taken.Taken], n.call(taken.Task), n.run.Effects[step]
 	s.Text, s.Where = n.does(c, o.Case, effect.NoOp), Where(&c.at)
+	if c.Library != 0 {
+		n.describeLibraryStep(&s, step, c)
+	}
 	switch {
+	case c.Trusted, c.Library != 0 && c.Enters:
+		return s
 	case c.Op == hook.Print:
 		s.Text += " " + strconv.Quote(text.Clip(strings.TrimSuffix(n.run.String(effect.Output), "\n"), longestOutput))
 	case o.Partner != 0 && o.Case < c.Sends:
@@ -291,6 +305,8 @@ func (n *Narrator) task(task int32, now standing, born bool) model.Task {
 	}
 	c := n.call(task)
 	t.Detail, t.Where = n.waits(c), Where(&c.at)
+	t.Idle = n.run.Tasks[task].Library != 0 && !c.InUserCode
+	t.Daemon = t.Daemon || t.Idle
 	if n.moves(task) {
 		t.Detail = "keeps going round a loop"
 		return t

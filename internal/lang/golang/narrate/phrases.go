@@ -102,7 +102,7 @@ func isChannelOperation(c call) bool {
 
 // does words a call that was made, by the given case.
 func (n *Narrator) does(c call, kase int32, inVain bool) string {
-	switch p := phraseOf(c.Op); {
+	switch p := c.phrase(); {
 	case inTesting(c):
 		return "goes on with the test"
 	case isChannelOperation(c) && kase == planned.NoCase:
@@ -122,9 +122,11 @@ func (n *Narrator) does(c call, kase int32, inVain bool) string {
 
 // waits words a call that cannot be made yet.
 func (n *Narrator) waits(c call) string {
-	switch p := phraseOf(c.Op); {
+	switch p := c.phrase(); {
 	case c.Spins:
 		return "spins in a loop until something that it reads changes"
+	case c.Library != 0:
+		return n.waitsInLibrary(c)
 	case inTesting(c):
 		return "waits for another part of the test"
 	case !isChannelOperation(c):
@@ -170,7 +172,7 @@ func (n *Narrator) fill(c call, words, noun string) string {
 	case hook.Len:
 		called = "len"
 	}
-	if at.Direct || at.Callee == "context.(*cancelCtx).Err" {
+	if at.Direct || c.callsDescriptor() || at.Callee == "context.(*cancelCtx).Err" {
 		name = object(n.sources.file(at.File).call(at.Line, called), method)
 	}
 	if name != "" && c.Op >= hook.Lock && c.Op <= hook.TryWriteLock && at.Callee == "sync.(*Cond).Wait" {

@@ -87,6 +87,8 @@ const (
 	SharedWrite     //
 	CountGoroutines // the answer is their number
 	End             // the goroutine has left its function
+
+	IO // p: an [IOCall]; n: its [IOKind]
 )
 
 // The operations that are part of a step.
@@ -113,6 +115,7 @@ const (
 	Collect                  // runtime.GC is called
 	Fail                     // p: the message
 	Panic                    // p: the message
+	Unserved                 // a dial has failed, to an address at which the program has never listened
 	Refuse                   // p: what the program does, such as "opens a socket"
 	Serve                    // p: the function to explore; q: for a test, a func(string) bool that excuses leaks
 	Result                   // p: how the test ended, if not by passing

@@ -16,7 +16,7 @@ import (
 
 // channel is the part of an object that only a channel has.
 type channel struct {
-	listed             int32 // one more than the step after which the next two were filled in
+	listed             int32 // the listing in which the next two were filled in
 	senders, receivers []waiter
 	filled, freed      []int32 // the steps that sent the values in the buffer, and made the room in it
 	closedAt           int32
@@ -56,6 +56,7 @@ func (o *object) mayFire() bool { return o.timer != nil && o.timer.armed && eage
 
 // listWaiters tells each channel who waits on it.
 func (r *run) listWaiters() {
+	r.listings++
 	for _, t := range r.live {
 		for i, k := range t.call.cases {
 			switch c := k.channel; {
@@ -71,8 +72,8 @@ func (r *run) listWaiters() {
 
 // waiting returns the tasks that wait on a channel to send, or to receive.
 func (r *run) waiting(c *object, toSend bool) []waiter {
-	if listed := int32(len(r.Steps)); c.listed != listed {
-		c.listed, c.senders, c.receivers = listed, c.senders[:0], c.receivers[:0]
+	if c.listed != r.listings {
+		c.listed, c.senders, c.receivers = r.listings, c.senders[:0], c.receivers[:0]
 	}
 	if toSend {
 		return c.senders

@@ -57,6 +57,9 @@ func (r *run) truncate(m mark) {
 		if int(r.Waits[i].Until) >= m.steps {
 			r.Waits[i].Until = 0
 		}
+		if int(r.Waits[i].Wants.To) > m.wants { // a stretch has extended them
+			r.Waits[i].Wants = since(r.Wants, m.wants)
+		}
 	}
 	for i := range r.Tasks {
 		if int(r.Tasks[i].Ended) >= m.steps {

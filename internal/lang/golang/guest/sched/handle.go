@@ -54,6 +54,9 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if c.site.class == quiet && r.passesQuietly(t, &c) {
 		return t.answer
 	}
+	if r.passesInLibrary(t, &c) {
+		return t.answer
+	}
 	if t.findSpin(&c, frame) {
 		r.note(wire.Spun, c.site)
 	}
@@ -98,7 +101,7 @@ func (r *run) complete(t *task, c *call) {
 // resolve finds the object of a call.
 func (r *run) resolve(t *task, c *call) {
 	switch c.op {
-	case hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
+	case hook.IO, hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
 	case hook.Exit, hook.Print:
 		c.object = r.stdout
 	case hook.ReadFile, hook.WriteFile:
@@ -182,7 +185,9 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		}
 		return r.seedChange
 	case hook.Draw:
-		return r.draw(c.n)
+		if !c.site.vouched() {
+			return r.draw(c.n)
+		}
 	case hook.Random:
 		return r.drawWide(t, c)
 	case hook.PoolGet, hook.PoolPut:
@@ -198,6 +203,8 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		return r.useCores(c)
 	case hook.Observe:
 		r.measured = r.measured || c.site.class == visible
+	case hook.Unserved:
+		r.note(wire.DialledNobody, c.site)
 	case hook.Dirty:
 		proc.dirty = true
 	case hook.Finalizer, hook.Collect:
@@ -261,6 +268,9 @@ func (r *run) draw(values uint64) uint64 {
 func (r *run) drawWide(t *task, c *call) uint64 {
 	if t.serials++; c.n != 0 {
 		return r.hashSeed(t, c)
+	}
+	if c.site.vouched() {
+		return planned.Mix(t.place+r.runSeed, t.serials)
 	}
 	if t.random == 0 {
 		t.random = planned.Mix(t.place, uint64(r.pick(planned.Pick{Of: 1 << 53, Wide: true}))) | 1

@@ -90,6 +90,10 @@ func (r *run) secondOf(o *object) *object {
 
 // access records that the step being taken uses an object.
 func (r *run) access(u use) {
+	if r.stretch.active {
+		r.stretch.use(u)
+		return
+	}
 	o := u.object
 	if o.touched == r.step {
 		return // a select may name a channel twice

@@ -41,6 +41,8 @@ func (r *run) ready(t *task, c *call) bool {
 		return o.counter() == 0
 	case hook.Sleep:
 		return int64(c.n) <= r.now(t.bubble) || eager(t.bubble) && c.n != never
+	case hook.IO:
+		return c.ioReady()
 	case hook.BubbleRun:
 		return (*bubble)(c.q).live == 0
 	case hook.BubbleWait:
@@ -118,6 +120,9 @@ func (r *run) usesOf(o option, uses []use) []use {
 	if c.cases != nil {
 		return r.channelUses(o, uses)
 	}
+	if c.op == hook.IO {
+		return r.ioUses(c, uses)
+	}
 	if c.object == nil || c.op == hook.CondWake {
 		return uses
 	}
@@ -163,6 +168,9 @@ func (r *run) parentContext(c *call) *object {
 const watchedCase = -2
 
 func (r *run) addWants(c *call, own bool) {
+	if c.op == hook.IO {
+		r.addIOWants(c)
+	}
 	if r.addChannelWants(c, own); c.object == nil || c.op == hook.CondWake {
 		return
 	}

@@ -117,7 +117,7 @@ func (r *run) putToSleep(o option) {
 	for _, w := range r.wokenBy(o.task) {
 		uses = append(uses, use{object: &w.task.self})
 	}
-	r.sleepers = append(r.sleepers, sleeper{o, uses})
+	r.sleepers = append(r.sleepers, sleeper{o, r.stretchUses(o, uses)})
 }
 
 func (r *run) wakeSleepers() {

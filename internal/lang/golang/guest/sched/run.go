@@ -14,8 +14,9 @@ type run struct {
 	chooser
 	variation
 	census
-	clock clock
-	stall stall
+	clock   clock
+	stall   stall
+	stretch stretch
 
 	live    []*task // in the order of their places
 	root    *task
@@ -40,6 +41,7 @@ type run struct {
 	barrier  int32    // the last step that waited for all else
 	uses     []use    // scratch
 	sleepers []sleeper
+	listings int32 // how often the waiters of channels were listed
 
 	setsDeadline bool // the step being taken has set a timer or begun a sleep
 
@@ -188,7 +190,7 @@ func (r *run) take(chosen int) {
 		r.moveClock()
 	} else {
 		step.Task, step.Final = o.task.id, o.task.call.op == hook.Exit
-		r.move(o)
+		r.moveOn(o)
 	}
 	r.wakeSleepers()
 	if raceCount() > r.races {

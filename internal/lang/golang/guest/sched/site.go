@@ -22,6 +22,7 @@ type site struct {
 	foreign bool // the operation is the standard library's, on an object that may outlive the run
 
 	judged, leaks bool // see excused
+	librarySite
 }
 
 type frame struct {
@@ -44,7 +45,7 @@ type siteTable struct {
 	sent    int
 }
 
-const deepest = 24
+const deepest = 64
 
 func (s *siteTable) add(key uint64, made *site) *site {
 	if s.byStack == nil {
@@ -83,6 +84,7 @@ func (s *siteTable) at(op hook.Op, pointer unsafe.Pointer) *site {
 	if op == hook.MapOrder {
 		made.ranger = rangerOf(frames)
 	}
+	s.placeInLibraries(made, op, frames)
 	return s.add(key, made)
 }
 
@@ -171,6 +173,8 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 		return visible, false
 	case op == hook.ReadFile || op == hook.WriteFile:
 		return classifyFile(frames), false
+	case owner.in("ravel/memio") && op == hook.StopTimer:
+		return quiet, false
 	case owner.in("context"):
 		return classifyContext(op, owner), false
 	case owner.in("testing") && (op == hook.Send || op == hook.Close):
@@ -198,7 +202,7 @@ func partOfAnother(op hook.Op, frames []frame) bool {
 // keepsOrder reports whether the locks of a standard function decide something that programs can see.
 func keepsOrder(f frame) bool {
 	return f.in("io", "expvar", "database/sql", "net/rpc") || hasPrefix(f.function, "net.(*pipe") ||
-		hasPrefix(f.function, "net/http.(*timeout") || hasPrefix(f.function, "crypto/tls.(*Conn).")
+		keepsOrderInLibrary(f)
 }
 
 func classifyFile(frames []frame) class {
@@ -255,6 +259,7 @@ func (s *siteTable) ofEntry(pc uintptr) *site {
 	}
 	made := new(site)
 	framesAt(entry, func(function, file string, line int) { made.user = frame{function, file, line} })
+	made.within = made.user.library()
 	return s.add(uint64(pc), made)
 }
 

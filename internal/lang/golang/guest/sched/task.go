@@ -48,6 +48,7 @@ type task struct {
 	pooled       uint64 // how many items it has put into pools
 	foreignLocks int    // that it holds within the standard library
 	loop
+	libraryTask
 }
 
 // A call is an operation that a task is about to do.
@@ -59,6 +60,9 @@ type call struct {
 	object *object
 	cases  []channelCase
 	polls  bool
+
+	trusted bool // it is part of a stretch
+	enters  bool // it has to be the first of its stretch
 }
 
 // A waiter is one case of a task's call.
@@ -168,5 +172,6 @@ func (r *run) arrive(t *task, c call) {
 			record.Sends++
 		}
 	}
+	r.followLibrary(t, &record)
 	r.Calls = append(r.Calls, record)
 }

@@ -34,6 +34,8 @@ type Rules struct {
 
 	Seed       uint64 // if not 0, the runs vary what Go leaves to chance
 	Processors int    // what GOMAXPROCS and NumCPU return
+
+	Included Libraries // those that are not trusted
 }
 
 // A Region is a part of the program's data, as an offset from the symbol runtime.noptrdata.
@@ -68,6 +70,7 @@ type Ending struct {
 	Work        int32        // steps taken, with those that are not listed
 	Line        int32        // at which the first task is stalled
 	Status      int32        // of a main package
+	Trusted     Libraries    // those whose code has run
 	End         End
 	InBubble    bool // the deadlock is one for which synctest panics
 	Exited      bool // by os.Exit, or by returning from main
@@ -123,6 +126,11 @@ type Call struct {
 	Op     hook.Op
 	Spins  bool // the task has come back to it with nothing changed
 	Polls  bool // it is a channel operation that does not block
+
+	Library    Library // that makes the call, if one does
+	Trusted    bool    // a step that starts with it is a stretch of operations in trusted libraries
+	Enters     bool    // the user's code has just called that library, or returned to it
+	InUserCode bool    // the stack has a frame of the user's
 }
 
 // An Effect is what a step did that its call does not tell.
@@ -141,7 +149,9 @@ type Task struct {
 	Site          int32 // where it was started
 	Label         planned.Span
 	Daemon        bool
-	EndsLater     bool // it ended in the steps that were taken to see whether the run is stuck
+	EndsLater     bool    // it ended in the steps that were taken to see whether the run is stuck
+	Library       Library // that started it, if one did
+	Handler       bool    // its Function is one of the user's, which that library has called
 }
 
 // A Site is a place in the program.
@@ -191,6 +201,7 @@ const (
 	SeededHash
 	SharedSetting
 	CountedGoroutines
+	DialledNobody
 
 	// These say how a step differs from the usual.
 	StartedElsewhere

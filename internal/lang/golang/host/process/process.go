@@ -27,7 +27,8 @@ type Config struct {
 	Test, AllowLeak string
 	FIFO, AnyTimers bool
 	Variation       model.Variation
-	Start, MaxStall int64  // see [wire.Rules]
+	Start, MaxStall int64 // see [wire.Rules]
+	Included        wire.Libraries
 	Scratch         string // a folder for temporary files
 }
 
@@ -82,7 +83,7 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 	p.send(&wire.Setup{
 		Rules: wire.Rules{
 			Test: c.Test != "", FIFO: c.FIFO, AnyTimers: c.AnyTimers, Start: c.Start, MaxStall: c.MaxStall,
-			Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores),
+			Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores), Included: c.Included,
 		},
 		Module: []byte(c.Binary.Module + string(filepath.Separator)), Standard: []byte(c.Binary.Standard + string(filepath.Separator)),
 		Regions: c.Binary.Regions,

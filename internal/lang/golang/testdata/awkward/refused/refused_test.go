@@ -4,16 +4,16 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"os/signal"
 	"runtime"
+	"syscall"
 	"testing"
 )
 
-func TestSocket(*testing.T) { net.Listen("tcp", "127.0.0.1:0") }
+func TestSocket(*testing.T) { net.ListenPacket("udp", "127.0.0.1:0") }
 
 func TestSubprocess(*testing.T) { exec.Command(os.Args[0]).Run() }
 
-func TestSignal(*testing.T) { signal.Notify(make(chan os.Signal, 1), os.Interrupt) }
+func TestSignal(*testing.T) { syscall.Kill(os.Getppid(), 0) }
 
 func TestEndless(*testing.T) {
 	for {

@@ -1,0 +1,147 @@
+package narrate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/planned"
+	"github.com/ravel/ravel/internal/text"
+)
+
+// ioPhrase has the words for an operation on a socket, a pipe or signals.
+func ioPhrase(kind hook.IOKind) phrase {
+	const connection, listener = "a connection", "a listener"
+	return map[hook.IOKind]phrase{
+		hook.IOListen:        {does: "listens"},
+		hook.IODial:          {does: "dials"},
+		hook.IOAccept:        {does: "accepts on @", waits: "waits to accept on @", noun: listener},
+		hook.IORead:          {does: "reads from @", waits: "waits to read from @", noun: connection},
+		hook.IOWrite:         {does: "writes to @", waits: "waits for room to write to @", noun: connection},
+		hook.IOClose:         {does: "closes @", noun: "a socket"},
+		hook.IOShutdown:      {does: "closes one direction of @", noun: connection},
+		hook.IOSetOption:     {does: "sets an option of @", noun: connection},
+		hook.IOSetDeadline:   {does: "sets a deadline on @", noun: connection},
+		hook.IOExpire:        {does: "passes"},
+		hook.IOHandleSignals: {does: "changes how signals are handled", waits: "waits for a signal to be delivered"},
+		hook.IOSendSignal:    {does: "sends a signal to the process"},
+		hook.IODeliverSignal: {does: "is delivered", waits: "waits for an earlier signal"},
+	}[kind]
+}
+
+func (c call) phrase() phrase {
+	if c.Op == hook.IO {
+		kind := hook.IOKind(c.Amount)
+		p := ioPhrase(kind &^ hook.IOOnPipe)
+		if kind&hook.IOOnPipe != 0 {
+			p.noun = "a pipe"
+		}
+		return p
+	}
+	return phraseOf(c.Op)
+}
+
+// callsDescriptor reports whether the user's line calls a method of the socket or pipe itself.
+func (c call) callsDescriptor() bool {
+	if c.Op != hook.IO {
+		return false
+	}
+	return strings.HasPrefix(c.at.Callee, "os.(*File).") ||
+		strings.HasPrefix(c.at.Callee, "net.(*") && !strings.HasPrefix(c.at.Callee, "net.(*Buffers)")
+}
+
+// libraryName returns the name of a task that has run none of the user's code, or "".
+func (n *Narrator) libraryName(t *wire.Task) string {
+	function := n.run.Sites[t.Function].Function
+	switch {
+	case strings.HasPrefix(function, "ravel/memio.(*deadline)"):
+		return "deadline"
+	case strings.HasPrefix(function, "ravel/memio."):
+		return "signal"
+	case t.Library != 0 && !t.Handler:
+		return shortName(t.Library)
+	}
+	return ""
+}
+
+func shortName(l wire.Library) string {
+	if path := l.Path(); strings.Contains(path, ".") {
+		return path[strings.LastIndexByte(path, '/')+1:]
+	}
+	return l.Path()
+}
+
+// unseen reports whether a task is wholly a library's, so that a reader has no use for its comings and goings.
+func (n *Narrator) unseen(task int32) bool {
+	t := &n.run.Tasks[task]
+	return t.Library != 0 && !t.Handler && !n.own(&n.run.Sites[t.Function])
+}
+
+// describeLibraryStep words a step that starts within a library. A stretch of a trusted library
+// goes by the user's call, and by the goroutines that it brings to the user's code.
+func (n *Narrator) describeLibraryStep(s *model.Step, step int32, c call) {
+	library, actor := shortName(c.Library), n.run.Steps[step].Task
+	if !c.InUserCode {
+		s.Where = ""
+	}
+	if n.unseen(actor) {
+		s.Library = library
+	}
+	switch {
+	case c.InUserCode && c.Enters:
+		s.Text = "calls " + n.callee(&c.at)
+	case !c.Trusted:
+		s.Library, s.Routine = library, true
+	case c.InUserCode:
+		s.Text = "goes on in " + n.callee(&c.at)
+	case c.Op == hook.Fire:
+		s.Text = "times out"
+	case c.Op == hook.Cancel && !c.Enters:
+		s.Text = "cancels the context of a request"
+	case n.unseen(actor):
+		s.Text, s.Routine = "goes on", true
+	case c.Enters:
+		s.Text = "returns to " + library
+	default:
+		s.Text = "goes on in " + library
+	}
+	if reached := n.reached(step); len(reached) > 0 && c.Trusted {
+		s.Text, s.Routine = s.Text+", which runs "+text.Clip(strings.Join(reached, " and "), longestOutput), false
+	}
+}
+
+// reached names the other tasks in which a step has run the user's code.
+func (n *Narrator) reached(step int32) (names []string) {
+	first, _ := slices.BinarySearchFunc(n.run.Waits, step, func(w planned.Wait, step int32) int { return cmp.Compare(w.Since, step) })
+	for i := first; i < len(n.run.Waits) && n.run.Waits[i].Since == step; i++ {
+		task, c := n.run.Waits[i].Task, &n.run.Calls[i]
+		if task != n.run.Steps[step].Task && c.InUserCode && (!c.Trusted || c.Enters) {
+			names = append(names, n.name(task))
+		}
+	}
+	return names
+}
+
+// waitsInLibrary words the wait of a task within a library.
+func (n *Narrator) waitsInLibrary(c call) string {
+	if c.InUserCode {
+		return "waits in " + n.callee(&c.at)
+	}
+	return "waits in " + shortName(c.Library)
+}
+
+// Trust returns what a proof rests on because of the libraries that were trusted, if any were.
+func Trust(libraries wire.Libraries) string {
+	var paths []string
+	for _, l := range libraries.List() {
+		paths = append(paths, l.Path())
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	return "the order of the steps within trusted libraries (" + strings.Join(paths, ", ") +
+		") does not matter; other orders were only sampled, and --include PACKAGE searches them"
+}
