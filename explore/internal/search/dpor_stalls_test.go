@@ -43,7 +43,11 @@ func TestGoReductionWithStallsKeepsEveryOutcome(t *testing.T) {
 	}
 	count := *scripts / 4
 	var reduced, stalled, real int
-	for seed := *firstScript; seed < *firstScript+count; seed++ {
+	seeds := []int{176} // its stall goes on to a deadline that is set during the stall
+	for i := range count {
+		seeds = append(seeds, *firstScript+i)
+	}
+	for _, seed := range seeds {
 		s := stallScript(seed)
 		with := compareSearches(t, stalling{program}, seed, s, search.Mode{})
 		if with == nil {

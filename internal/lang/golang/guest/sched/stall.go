@@ -74,6 +74,9 @@ func (r *run) stallCouldCome() bool {
 	if proc.MaxStall == 0 || proc.booting || r.stall.over {
 		return false
 	}
+	if r.stall.began != 0 {
+		return true // a task that it has woken may yet set one
+	}
 	runs := func(m *timer) bool { return m.armed && m.bubble == nil && !m.guard }
 	sleeps := func(t *task) bool {
 		c := &t.call

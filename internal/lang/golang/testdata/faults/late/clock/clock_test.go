@@ -1,0 +1,63 @@
+package clock
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestTimerFiresDuringBusyWait(t *testing.T) {
+	timer := time.NewTimer(time.Millisecond)
+	for start := time.Now(); time.Since(start) < 5*time.Millisecond; {
+	}
+	select {
+	case <-timer.C:
+	default:
+		t.Fatal("5 ms passed, and a timer of 1 ms has not fired")
+	}
+}
+
+// The clock must not creep through an hour by microseconds.
+func TestPollsBriefly(t *testing.T) {
+	var done atomic.Bool
+	time.AfterFunc(time.Hour, func() { done.Store(true) })
+	for !done.Load() {
+		time.Sleep(time.Microsecond)
+	}
+}
+
+func TestStampsUnderLock(t *testing.T) {
+	var mu sync.Mutex
+	var last time.Time
+	var wg sync.WaitGroup
+	for range 3 {
+		wg.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+			if now := time.Now(); now.After(last) {
+				last = now
+			} else {
+				t.Error("time went back")
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestSameDay(t *testing.T) {
+	today := time.Now().UTC().YearDay()
+	time.Sleep(time.Second)
+	if time.Now().UTC().YearDay() != today {
+		t.Fatal("another day")
+	}
+}
+
+func TestWorksForEver(t *testing.T) {
+	var n atomic.Int64
+	go func() {
+		for {
+			n.Add(1)
+		}
+	}()
+}

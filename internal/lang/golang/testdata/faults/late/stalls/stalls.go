@@ -1,0 +1,19 @@
+// Package stalls has timeouts that are no guards, as no test file sets them.
+package stalls
+
+import "time"
+
+// Ask waits for a goroutine that answers at once. It leaks after a timeout, unless there is room for the answer.
+func Ask(patience time.Duration, room int) (answered bool) {
+	answer := make(chan int, room)
+	go func() { answer <- 1 }()
+	select {
+	case <-answer:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
+// After is time.After.
+func After(d time.Duration) <-chan time.Time { return time.After(d) }

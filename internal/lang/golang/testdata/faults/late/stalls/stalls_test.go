@@ -1,0 +1,150 @@
+package stalls
+
+import (
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+func TestShortTimeoutLeaks(t *testing.T) { Ask(time.Nanosecond, 0) }
+func TestShortTimeout(t *testing.T)      { Ask(time.Nanosecond, 1) }
+
+func TestErrorThenLeak(t *testing.T) {
+	if !Ask(time.Minute, 0) {
+		t.Error("no answer")
+	}
+}
+
+func TestErrorAlone(t *testing.T) {
+	if !Ask(time.Minute, 1) {
+		t.Error("no answer")
+	}
+}
+
+func TestErrorThenOwnPanic(t *testing.T) {
+	var result *int
+	if Ask(time.Minute, 1) {
+		result = new(int)
+	} else {
+		t.Error("no answer")
+	}
+	*result++
+}
+
+// The test gives up at once, but the goroutine that was held up could have gone first.
+func TestRaceBeforeFatal(t *testing.T) {
+	result, done := 0, make(chan bool, 1)
+	go func() { result = 1; done <- true }()
+	select {
+	case <-done:
+	case <-After(time.Minute):
+		t.Fatal("no answer, only", result)
+	}
+}
+
+func TestOneStallOnly(t *testing.T) {
+	if !Ask(time.Millisecond, 1) {
+		time.Sleep(time.Second)
+		if !Ask(time.Millisecond, 1) {
+			panic("two stalls")
+		}
+	}
+}
+
+func TestTwoHeldUp(t *testing.T) {
+	var timeouts atomic.Int32
+	var wg sync.WaitGroup
+	for range 2 {
+		wg.Go(func() {
+			if !Ask(time.Minute, 1) && timeouts.Add(1) == 2 {
+				panic("both timed out")
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// The goroutine is held up between saying that it is ready and coming to its channel.
+func TestNotYetWaiting(t *testing.T) {
+	var ready sync.WaitGroup
+	work := make(chan int)
+	ready.Add(1)
+	go func() { ready.Done(); <-work }()
+	ready.Wait()
+	time.Sleep(time.Millisecond)
+	select {
+	case work <- 1:
+	default:
+		t.Fatal("nobody waits")
+	}
+}
+
+func TestNobodyWaitsForTimer(t *testing.T) {
+	select {
+	case <-After(20 * time.Millisecond):
+		t.Fatal("late")
+	default:
+	}
+}
+
+func TestDeadlinesKeepTheirOrder(t *testing.T) {
+	first, second := time.NewTimer(10*time.Millisecond), time.NewTimer(20*time.Millisecond)
+	<-second.C
+	select {
+	case <-first.C:
+	default:
+		t.Fatal("the later timer fired first")
+	}
+}
+
+func TestLeakBesideTicker(t *testing.T) {
+	ticker, stop := time.NewTicker(time.Millisecond), make(chan bool)
+	defer close(stop)
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+			case <-stop:
+				return
+			}
+		}
+	}()
+	Ask(time.Hour, 0)
+}
+
+func TestLeakAfterOldGuard(t *testing.T) {
+	done := make(chan bool)
+	go close(done)
+	select {
+	case <-done:
+	case <-time.After(time.Second):
+	}
+	Ask(time.Minute, 0)
+}
+
+func TestGuardIsWaitedForLater(t *testing.T) {
+	guard, done := time.After(time.Second), make(chan bool, 1)
+	go func() { done <- Ask(time.Minute, 0) }()
+	select {
+	case <-done:
+	case <-guard:
+		panic("gave up")
+	}
+}
+
+// A stall leaves the guard too little time.
+func TestGuardRunsOut(t *testing.T) {
+	done := make(chan bool, 1)
+	go func() {
+		Ask(900*time.Millisecond, 1)
+		time.Sleep(200 * time.Millisecond)
+		done <- true
+	}()
+	select {
+	case <-done:
+	case <-time.After(time.Second):
+		panic("gave up")
+	}
+}
