@@ -78,14 +78,18 @@ func (r *run) orderReading(t *task, at *site) {
 	if c.face == nil {
 		c.face = r.newObject(nil)
 	}
-	r.access(use{object: c.face, mode: planned.Write, rivals: writes})
-	// Nobody could tell before the step that it would read the clock. So its wait comes to want
-	// the clock only now, and any option that is asleep may be one that reads it too.
+	r.sleepers = r.sleepers[:0] // any of them may be about to read the clock too
+	reading := use{object: c.face, mode: planned.Write, rivals: writes}
+	if r.stretch.active {
+		r.stretch.use(reading)
+		return
+	}
+	r.access(reading)
+	// Nobody could tell before the step that it would read the clock. So its wait comes to want it only now.
 	wait, from := &r.Waits[t.wait], len(r.Wants)
 	r.Wants = append(r.Wants, planned.In(r.Wants, wait.Wants)...)
 	r.Wants = append(r.Wants, planned.Want{Object: c.face.id, Case: t.took, Kind: writes})
 	wait.Wants = since(r.Wants, from)
-	r.sleepers = r.sleepers[:0]
 }
 
 // follows reports whether the step being taken must come after an earlier one.
