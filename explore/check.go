@@ -1,20 +1,26 @@
 package explore
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/explore/internal/search"
 )
 
+const secondsPerDay = 24 * 60 * 60
+
 // Check looks for a schedule that fails, deadlocks or breaks one of the program's
 // properties. Only an exhaustive search that meets no limit proves that there is none.
+// For Go and Python code it also searches stalls, and compares the result with real runs.
 func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 	return inSession(ctx, p, o, func(s *search.Session) (*Report, error) {
 		mode := o.mode()
-		mode.Check = true
+		mode.Check, mode.Variation.Date = true, time.Now().Unix()/secondsPerDay
 		return newReport(check.Check(s, check.Options{
 			Mode: s.OwnMode(mode), Sample: o.samplePlan(), KeepGraph: !o.NoGraph, NoReduce: o.NoReduce, Symbolic: o.Symbolic,
+			Delay: cmp.Or(o.Delay, DefaultDelay),
 		}))
 	})
 }
@@ -24,6 +30,6 @@ func Check(ctx context.Context, p Program, o Options) (*Report, error) {
 // program diverged from the schedule, or that the failure is gone.
 func Replay(ctx context.Context, p Program, schedule *Schedule) (*Report, error) {
 	return inSession(ctx, p, Options{Params: schedule.Params}, func(s *search.Session) (*Report, error) {
-		return newReport(check.Replay(s, schedule.current()))
+		return newReport(check.Replay(s, schedule.current(), DefaultDelay))
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/memory"
@@ -23,6 +24,8 @@ type Options struct {
 	Params    map[string]string // the program's parameters, as on the command line
 	FIFO      bool              // only the longest runnable task may go next
 	AnyTimers bool              // durations are unknown, so any pending timer may fire
+	// Delay is the longest stall after which a failed assertion is [Violated] rather than [Timed]. The default is [DefaultDelay].
+	Delay time.Duration
 
 	Seeds         uint64 // sample this many schedules; 0 searches exhaustively
 	FirstSeed     uint64
@@ -44,6 +47,9 @@ type Options struct {
 	Progress func(Progress)
 }
 
+// DefaultDelay is a stall that any busy machine has.
+const DefaultDelay = 5 * time.Millisecond
+
 // Progress says how far a search has come.
 type Progress struct {
 	States int
@@ -60,6 +66,8 @@ func (o *Options) validate() error {
 	switch {
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("workers must be from 1 to %d, not %d", maxWorkers, o.Workers)
+	case o.Delay < 0:
+		return fmt.Errorf("delay must not be negative, as %v is", o.Delay)
 	case o.MaxSteps < 0:
 		return fmt.Errorf("max-steps must be at least 1, not %d", o.MaxSteps)
 	case o.MaxStates < 0 || o.MaxStates > maxMaxStates:
@@ -81,7 +89,8 @@ func inSession[R any](ctx context.Context, p Program, o Options, work func(*sear
 	}
 	config := search.Config{Program: p, Params: o.Params, Limits: search.Limits{
 		Workers: cmp.Or(o.Workers, runtime.GOMAXPROCS(0)), MaxSteps: cmp.Or(o.MaxSteps, 10_000),
-		MaxStates: cmp.Or(o.MaxStates, 20_000_000), MaxMemory: memory.Limit(o.MaxMemory), StepsGiven: o.MaxSteps != 0,
+		MaxStates: cmp.Or(o.MaxStates, 20_000_000), MaxMemory: memory.Limit(o.MaxMemory),
+		StepsGiven: o.MaxSteps != 0, StatesGiven: o.MaxStates != 0,
 	}}
 	if o.Progress != nil {
 		config.Progress = func(states int, seeds uint64) { o.Progress(Progress{states, seeds}) }

@@ -2,6 +2,8 @@ package explore
 
 import (
 	"io"
+	"math/big"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/explore/internal/report"
@@ -13,11 +15,14 @@ import (
 // A Report is the result of [Check] or [Replay].
 type Report struct {
 	Program string   // with each parameter that is not at its default
-	Verdict string   // [Proved], [Violated] or [Inconclusive]
+	Verdict string   // [Proved], [Timed], [Violated] or [Inconclusive]
 	Failure *Failure // nil unless violated
-	States  int      // visited by an exhaustive search, which reduction may keep far below the graph's
-	Seeds   uint64   // run by a sampled one
-	Limit   string   // what ended the search early: "max-states", "interrupt" and so on, or ""
+	// Excused is a failing run that is no violation, or nil. If it has a Stall, that is the margin of a
+	// [Timed] verdict. Otherwise real runs have shown that only the simulation fails.
+	Excused *Failure
+	States  int    // visited by an exhaustive search, which reduction may keep far below the graph's
+	Seeds   uint64 // run by a sampled one
+	Limit   string // what ended the search early: "max-states", "interrupt" and so on, or ""
 	// Graph is for pictures, which mark the failing run. It is nil under Options.NoGraph.
 	Graph *graph.Graph
 
@@ -27,6 +32,7 @@ type Report struct {
 // The verdicts.
 const (
 	Proved       = "proved"       // a complete search found nothing wrong
+	Timed        = "timed"        // it is right whenever the machine keeps up
 	Violated     = "violated"     // something broke
 	Inconclusive = "inconclusive" // nothing broke, but the search was not complete
 )
@@ -36,6 +42,14 @@ type Failure struct {
 	Kind     string // "failed", "deadlock", "race", "invariant", "liveness" or "unreachable"
 	Message  string
 	Schedule *Schedule
+	Stall    time.Duration // how long some task is held up in that schedule, or 0
+}
+
+func newFailure(r *check.Result) *Failure {
+	if r == nil || r.Found == nil {
+		return nil
+	}
+	return &Failure{r.Found.Violation.Kind, r.Found.Violation.Message, newSchedule(r.Schedule), r.Stall()}
 }
 
 func newReport(result *check.Result, err error) (*Report, error) {
@@ -44,16 +58,22 @@ func newReport(result *check.Result, err error) (*Report, error) {
 	}
 	r := &Report{
 		Program: result.Title(), Verdict: result.Verdict, States: result.States, Seeds: result.Seeds.Count,
-		Limit: string(result.Limit), result: *result,
-	}
-	if result.Found != nil {
-		r.Failure = &Failure{result.Found.Violation.Kind, result.Found.Violation.Message, newSchedule(result.Schedule)}
+		Limit: string(result.Limit), Failure: newFailure(result), Excused: newFailure(result.Excused), result: *result,
 	}
 	if result.Table != nil {
 		result.Table.Properties = result.Info.Properties
 		r.Graph = table.As[graph.Graph](result.Table)
 	}
 	return r, nil
+}
+
+// Remark says in a few words what qualifies the verdict, such as "leak" or "stopped by timeout". It may be empty.
+func (r *Report) Remark() string { return report.Remark(&r.result) }
+
+// AllStates is States, but also holds the count of a symbolic search that is too large for an int.
+func (r *Report) AllStates() *big.Int {
+	states, _ := report.Size(&r.result)
+	return states
 }
 
 // WriteText writes the report for people, within the given width. The command is

@@ -29,6 +29,8 @@ type Capabilities struct {
 	// settings, and passes on its processes. Machines of the two models never work at the
 	// same time, and closing the first model closes both.
 	Reopen func(Settings) (Model, error) `json:"-"`
+	// Release ends the processes of this model's machines, which are not used again.
+	Release func() `json:"-"`
 	// NewLiveMachine is set by a model that takes its program's word that a step which it has
 	// run once would do the same again. A live machine runs the code for every step, and has the
 	// same ids as the others if that word is true.

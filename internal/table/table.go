@@ -7,6 +7,7 @@ package table
 
 import (
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/internal/model"
 )
@@ -149,6 +150,10 @@ type Origin struct {
 	AnyTimers bool
 	Clocked   bool
 	MaxSteps  int
+
+	// These are not saved, and serve to run parts of the graph again.
+	MaxStall  time.Duration
+	Variation model.Variation
 
 	Exhaustive bool
 	Plan       Seeds   // if sampled: the seeds asked for, over all shards

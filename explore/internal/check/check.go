@@ -3,8 +3,12 @@
 package check
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/ravel/ravel/explore/internal/explain"
 	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -15,6 +19,7 @@ type Options struct {
 	KeepGraph bool
 	NoReduce  bool
 	Symbolic  bool
+	Delay     time.Duration // a failed assertion that needs a longer stall is no violation; 0 excuses none
 }
 
 // Sampled reports whether the check runs seeds.
@@ -35,9 +40,10 @@ type checker struct {
 func withChecker(session *search.Session, o Options, work func(*checker) error) (result *Result, err error) {
 	o.Mode.Check = true
 	err = session.With(o.Mode, func(space *search.Space) error {
+		o.Mode = space.Mode
 		result = &Result{Info: space.Info, Options: o, Limits: space.Limits, Verdict: Inconclusive}
 		c := &checker{space: space, judge: newJudge(space.Info.Properties), result: result}
-		space.Judge = c.judge
+		space.Judge, c.judge.longestStall = c.judge, cmp.Or(o.Delay, model.AnyStall)
 		space.Outlines = !o.KeepGraph
 		return work(c)
 	})
@@ -47,38 +53,14 @@ func withChecker(session *search.Session, o Options, work func(*checker) error) 
 	return result, nil
 }
 
-// Check looks for a schedule that breaks something.
-func Check(session *search.Session, o Options) (*Result, error) {
-	mayLoop := false
-	r, err := withChecker(session, o, func(c *checker) error {
-		if o.Symbolic {
-			return c.checkSymbolically()
-		}
-		err := c.check()
-		mayLoop = c.cyclic || c.result.Limit != ""
-		return err
-	})
-	if err == nil && r.Found == nil && mayLoop && r.Info.FIFORuntime != "" && !o.Mode.FIFO && !o.Sampled() {
-		r, err = checkRealOrder(session, r)
-	}
-	if err != nil || r.Found == nil {
-		return r, err
-	}
-	if err := r.confirm(session); err != nil {
-		return nil, err
-	}
-	if r.Info.FIFORuntime != "" && !r.Options.Mode.FIFO {
-		r.UnderFIFO = searchFIFO(session, r)
-	}
-	return r, nil
-}
-
 func (c *checker) check() error {
 	r := c.result
 	t, err := c.decide()
 	if err != nil {
 		return err
 	}
+	c.space.Midway = nil
+	r.mayLoop = c.cyclic || r.Limit != ""
 	if r.isProof() && !r.Info.Plans {
 		r.noteJudged(t, c.seen, c.space.VisitsStates())
 		if c.cyclic && r.mayHideEndlessRuns() {
@@ -206,12 +188,16 @@ func (c *checker) decideByDFS() (*table.Table, error) {
 
 // shrink returns a simpler counterexample.
 func (c *checker) shrink(found *search.Counterexample) *search.Counterexample {
-	c.result.Unshrunk = len(found.Choices)
+	c.result.Unshrunk, c.space.Midway = len(found.Choices), nil
+	c.keepAsSerious(found.Violation)
 	return explain.Shrink(c.space, found, c.findShorter)
 }
 
 // findShorter tries every schedule of under so many steps, as far as a small budget goes.
 func (c *checker) findShorter(steps int) *search.Counterexample {
+	if c.judge.longestStall > c.result.Options.Delay && c.space.Mode.MaxStall > 0 {
+		return nil // the run is no violation, and a shorter stall matters more than fewer steps
+	}
 	budgets := c.space.Budgets
 	plan := c.space.PlanOf(budgets.ExtraStates)
 	plan.MaxSteps, plan.MaxCost = steps-1, budgets.ShorterCost
@@ -230,18 +216,31 @@ func (c *checker) findShorter(steps int) *search.Counterexample {
 	return all.Found
 }
 
+// concludeViolated explains a violation that a search has found without a graph.
+func (c *checker) concludeViolated() (err error) {
+	r := c.result
+	r.Verdict, r.Limit = Violated, ""
+	if r.Options.KeepGraph {
+		r.Table, r.Found, err = c.pictureWith(r.Found)
+	}
+	if err == nil {
+		c.explain(nil)
+	}
+	return err
+}
+
 // explain tidies a counterexample, and works out how likely it is and how it could have been avoided.
 func (c *checker) explain(t *table.Table) {
 	r := c.result
 	if r.Found.Violation.Kind == Unreachable {
-		r.setSchedule(nil)
+		c.setSchedule(nil)
 		return
 	}
 	judged := t != nil && t.Holds != nil && !r.Reduced
 	if judged {
 		r.Found = explain.Tidy(c.space, r.Found)
 	}
-	r.setSchedule(c.space.Recall(r.Found))
+	c.setSchedule(c.space.Recall(r.Found))
 	if t != nil {
 		r.Found.Mark(t)
 	}
@@ -250,7 +249,7 @@ func (c *checker) explain(t *table.Table) {
 	if broke := r.Found.Violation; judged && (broke.Kind != Liveness || broke == endless()) {
 		r.LastChance, r.Odds = failure.InGraph(t)
 	}
-	if r.Odds == nil {
+	if r.Odds == nil && r.Stall() == 0 { // how often a machine stalls is not known
 		r.Odds = failure.SampleOdds()
 	}
 }

@@ -17,7 +17,7 @@ const (
 
 // searchFIFO finds out whether the order in which the program really runs can reach a failure.
 func searchFIFO(session *search.Session, failed *Result) string {
-	o := Options{Mode: failed.Options.Mode, NoReduce: failed.Options.NoReduce}
+	o := Options{Mode: failed.Options.Mode, NoReduce: failed.Options.NoReduce, Delay: failed.Options.Delay}
 	o.Mode.FIFO = true
 	complete := false
 	r, err := withChecker(session, o, func(c *checker) error {
@@ -29,7 +29,7 @@ func searchFIFO(session *search.Session, failed *Result) string {
 	switch broke := failed.Found.Violation; {
 	case err != nil:
 		return FIFOUnknown
-	case r.Found != nil && (r.Found.Violation == broke || slices.Contains(r.Met, broke)):
+	case r.Found != nil && (broke.IsLike(r.Found.Violation) || slices.ContainsFunc(r.Met, broke.IsLike)):
 		return FIFOSame
 	case r.Found != nil:
 		return FIFOOther

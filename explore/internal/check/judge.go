@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
@@ -30,6 +31,8 @@ func endless() search.Violation {
 type judge struct {
 	properties []model.Property
 	of         [model.PropertyKinds]uint64 // by kind: the bits of the properties
+
+	longestStall time.Duration // an assertion that fails after a longer stall is excused
 }
 
 func newJudge(properties []model.Property) *judge {
@@ -42,6 +45,21 @@ func newJudge(properties []model.Property) *judge {
 
 // State implements [search.Judge].
 func (j *judge) State(holds uint64, end *model.Outcome) search.Violation {
+	broke := j.state(holds, end)
+	if !broke.Found() {
+		return broke
+	}
+	broke.Cause, broke.Stall = end.Cause, end.Stall
+	if broke.Kind == Failed && broke.Cause == "" && broke.Stall > 0 {
+		broke.Cause = model.Assertion
+	}
+	if broke.IsExcusedBy(j.longestStall) {
+		return search.Violation{}
+	}
+	return broke
+}
+
+func (j *judge) state(holds uint64, end *model.Outcome) search.Violation {
 	switch {
 	case end.Cause == model.Race:
 		return search.Violation{Kind: Race, Message: strings.TrimPrefix(end.Value, model.RacePrefix)}

@@ -12,12 +12,13 @@ import (
 
 // A Scope says what a clean search has shown, and what that rests on.
 type Scope struct {
-	Holding   []model.Property // those that were judged
-	Assumes   []string         // the riskiest first
-	Hints     []string
-	Timers    bool     // some timer fired
-	Advice    []string // on how to get past the limit
-	Deadlocks bool     // some task must finish, so a deadlock could have been found
+	Holding    []model.Property // those that were judged
+	Assumes    []string         // the riskiest first
+	Hints      []string
+	Timers     bool     // some timer fired
+	Advice     []string // on how to get past the limit
+	StepAdvice []string // in place of all other advice
+	Deadlocks  bool     // some task must finish, so a deadlock could have been found
 }
 
 // noteSteps reads the scope off the graph of an exhaustive search.
@@ -50,6 +51,9 @@ func (c *checker) noteObserved() {
 	s.Deadlocks = s.Deadlocks || r.Info.Plans
 	s.Assumes = appendNew(s.Assumes, model.Texts(notes, model.Assumption))
 	s.Advice = model.Texts(notes, model.Advice)
+	if r.Limit == table.MaxSteps {
+		s.StepAdvice = model.Texts(notes, model.StepAdvice)
+	}
 	rank := func(assumption string) uint { // one that is not listed comes last
 		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/explore/internal/token"
@@ -10,13 +11,30 @@ import (
 )
 
 // Replay runs a schedule again.
-func Replay(session *search.Session, schedule *token.Schedule) (*Result, error) {
-	o := Options{Mode: search.Mode{FIFO: schedule.FIFO, AnyTimers: schedule.AnyTimers}, KeepGraph: true}
+func Replay(session *search.Session, schedule *token.Schedule, delay time.Duration) (*Result, error) {
+	o := Options{Mode: search.Mode{FIFO: schedule.FIFO, AnyTimers: schedule.AnyTimers}, KeepGraph: true, Delay: delay}
 	if schedule.Kind == Unreachable {
 		return Check(session, o) // no one run shows that something never happens
 	}
-	o.Mode.Lines = true
-	return withChecker(session, o, func(c *checker) error { return c.replay(schedule) })
+	r, err := replay(session, schedule)
+	if err != nil || r.Found != nil || r.Limit != "" || !r.Info.External || schedule.Version == token.Version {
+		return r, err
+	}
+	// Code on disk had other steps in the release that wrote the schedule, so the failure is searched for again.
+	again, err := Check(session, o)
+	if err != nil || again.Found == nil || again.Found.Violation.Kind != schedule.Kind {
+		return r, nil
+	}
+	again.Replayed, again.Divergence = schedule, "because an earlier release recorded it, so the schedules were searched again"
+	return again, nil
+}
+
+func replay(session *search.Session, schedule *token.Schedule) (*Result, error) {
+	mode := search.Mode{FIFO: schedule.FIFO, AnyTimers: schedule.AnyTimers, Lines: true, Variation: schedule.Variation, Recorded: true}
+	if schedule.Stalls {
+		mode.MaxStall = model.AnyStall
+	}
+	return withChecker(session, Options{Mode: mode, KeepGraph: true}, func(c *checker) error { return c.replay(schedule) })
 }
 
 // confirm runs the counterexample live, which gives its source lines and shows that
@@ -27,7 +45,7 @@ func (r *Result) confirm(session *search.Session) error {
 	}
 	planned := *r.Schedule
 	planned.Marks = nil
-	again, err := Replay(session, &planned)
+	again, err := replay(session, &planned)
 	switch {
 	case err == nil && again.Found != nil:
 		r.Schedule, r.Events, r.Found.Violation = again.Schedule, again.Events, again.Found.Violation
@@ -80,7 +98,7 @@ func (c *checker) replay(schedule *token.Schedule) error {
 	if found.Violation.Found() {
 		found.Mark(r.Table)
 		r.Verdict, r.Found = Violated, found
-		r.setSchedule(run.Events)
+		c.setSchedule(run.Events)
 	}
 	return err
 }

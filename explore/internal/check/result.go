@@ -12,6 +12,7 @@ import (
 // The verdicts.
 const (
 	Proved       = "proved"
+	Timed        = "timed"
 	Violated     = "violated"
 	Inconclusive = "inconclusive"
 )
@@ -41,7 +42,14 @@ type Result struct {
 	Scope   Scope
 	Live    LiveRuns
 
-	TrySymbolic bool // a symbolic search may get past the limit
+	Stalls Stalls
+	Real   RealRuns
+	// Excused has a failing run that is no violation: it needs a long stall, or only the simulation can have it.
+	Excused *Result
+
+	observed    model.Observation // by the runs without a stall
+	mayLoop     bool              // the graph may have a cycle
+	TrySymbolic bool              // a symbolic search may get past the limit
 
 	// These describe a violation.
 	Found      *search.Counterexample
@@ -69,12 +77,18 @@ func (r *Result) isProof() bool {
 func (r *Result) Title() string { return model.Title(r.Info.Name, r.Info.Args) }
 
 // setSchedule notes the counterexample in the form that is saved, with the words of its steps.
-func (r *Result) setSchedule(events []model.Event) {
-	c := r.Found
+func (c *checker) setSchedule(events []model.Event) {
+	r, found := c.result, c.result.Found
 	s := &token.Schedule{
 		Program: r.Info.Name, Entry: r.Info.Entry, Params: map[string]string{},
-		FIFO: r.Options.Mode.FIFO, AnyTimers: r.Options.Mode.AnyTimers, Kind: c.Violation.Kind, Choices: c.Choices, Loop: c.Loop,
-		Marks: make([]byte, len(c.Choices)),
+		FIFO: r.Options.Mode.FIFO, AnyTimers: r.Options.Mode.AnyTimers, Kind: found.Violation.Kind, Choices: found.Choices, Loop: found.Loop,
+		Marks: make([]byte, len(found.Choices)), Version: 1,
+	}
+	if r.Info.External {
+		s.Version, s.Stalls, s.Variation = token.Version, r.Options.Mode.MaxStall > 0, r.Options.Mode.Variation
+	}
+	if c.space.Observe().Uses&model.VariedDate == 0 {
+		s.Variation.Date = 0 // so that a token is the same on any day
 	}
 	for _, arg := range r.Info.Args {
 		if !arg.Default {

@@ -23,7 +23,7 @@ type stages struct {
 }
 
 // decideInStages checks a program whose machines are planners.
-func (c *checker) decideInStages() (*table.Table, error) {
+func (c *checker) decideInStages() (t *table.Table, err error) {
 	r, s := c.result, newStages(c.space)
 	r.Limits.MaxSteps = c.space.Limits.MaxSteps
 	found, err := s.portfolio().Run(s.enough)
@@ -31,24 +31,20 @@ func (c *checker) decideInStages() (*table.Table, error) {
 		return nil, err
 	}
 	r.Schedules, r.States, r.Transitions, r.Reduced = s.dpor.Runs, s.dpor.States, max(s.dpor.States-1, 0), true
-	if found != nil {
-		r.States = max(r.States, len(found.Choices)+1) // a sample counts no states
-		c.noteObserved()
-		return c.shrinkPlanned(found)
-	}
-	if r.Limit = s.dpor.Limit; s.cutRuns() > 0 || !s.dpor.Complete {
-		r.Limit = cmp.Or(r.Limit, c.space.Session().StoppedBy(), table.MaxSteps)
+	if found == nil && (s.cutRuns() > 0 || !s.dpor.Complete) {
+		r.Limit = cmp.Or(s.dpor.Limit, c.space.Session().StoppedBy(), table.MaxSteps)
 	}
 	c.noteObserved()
-	r.Caveats = append(r.Caveats, s.caveats(r.Limit)...)
-	if !r.Options.KeepGraph || c.space.Session().StoppedBy() != "" {
-		return nil, nil
+	if found != nil {
+		r.States = max(r.States, len(found.Choices)+1) // a sample counts no states
+		r.Found = c.shrink(found)
+	} else {
+		r.Caveats = append(r.Caveats, s.caveats(r.Limit)...)
 	}
-	picture, err := c.picture()
-	if err != nil {
-		return nil, err
+	if r.Options.KeepGraph && (found != nil || c.space.Session().StoppedBy() == "") {
+		t, r.Found, err = c.pictureWith(r.Found)
 	}
-	return picture.Table(), nil
+	return t, err
 }
 
 // newStages goes by the run of the first seed. If that is costly, the first stage is smaller. If it is
@@ -66,7 +62,7 @@ func newStages(space *search.Space) *stages {
 		space:      space,
 		samples:    []*search.Sample{space.NewSample(0, false), space.NewSample(0, true)},
 		dpor:       space.NewDPOR(),
-		firstSeeds: max(budgets.FirstSeeds/(1+first.Cost/budgets.CheapRun), 2),
+		firstSeeds: budgets.Affordable(budgets.FirstSeeds, first.Cost),
 	}
 }
 
@@ -105,8 +101,19 @@ func (s *stages) cutRuns() uint64 {
 	return cut
 }
 
-// enough reports whether there is a proof, or there can be none and the search has gone on for a while.
-func (s *stages) enough(stage int) bool {
+// enough is called after each stage.
+func (s *stages) enough(stage int) (bool, error) {
+	if s.isDecided(stage) {
+		return true, nil
+	}
+	if stage < s.space.Budgets.MidwayStage {
+		return false, nil
+	}
+	return false, s.space.ReachMidway()
+}
+
+// isDecided reports whether there is a proof, or there can be none and the search has gone on for a while.
+func (s *stages) isDecided(stage int) bool {
 	budgets, cut := s.space.Budgets, s.cutRuns()
 	if cut == 0 {
 		s.runsBeforeCut = s.dpor.Runs
@@ -140,26 +147,31 @@ func (s *stages) caveats(limit table.Limit) (caveats []string) {
 	return caveats
 }
 
-// picture finds the full graph of a planner, or as much of it as pictures have a use for.
-func (c *checker) picture() (*search.Enumeration, error) {
-	c.space.Judge = nil
-	defer func() { c.space.Judge = c.judge }()
+// pictureWith finds the full graph, or as much of it as pictures have a use for. It marks
+// a counterexample there, unless that is nil, and returns it in the form that was marked.
+func (c *checker) pictureWith(found *search.Counterexample) (*table.Table, *search.Counterexample, error) {
 	plan := c.space.PlanOf(c.space.Budgets.PictureStates)
 	plan.MaxCost = c.space.Budgets.PictureCost
-	return c.space.Enumerate(plan)
+	if !c.space.Info.Plans {
+		plan.MaxStates = min(plan.MaxStates, c.space.Budgets.ExternalStates)
+	}
+	c.space.Judge, c.space.Midway = nil, nil
+	picture, err := c.space.Enumerate(plan)
+	c.space.Judge = c.judge
+	switch {
+	case err != nil:
+		return nil, found, err
+	case found == nil:
+		return picture.Table(), nil, nil
+	}
+	found = c.space.AddRun(picture.Graph, found)
+	t := picture.Table()
+	found.Mark(t)
+	return t, found, nil
 }
 
-// shrinkPlanned shrinks a counterexample, and returns a graph that has it, if one is wanted.
-func (c *checker) shrinkPlanned(found *search.Counterexample) (*table.Table, error) {
-	r := c.result
-	r.Found = c.shrink(found)
-	if !r.Options.KeepGraph {
-		return nil, nil
-	}
-	picture, err := c.picture()
-	if err != nil {
-		return nil, err
-	}
-	r.Found = c.space.AddRun(picture.Graph, r.Found)
-	return picture.Table(), nil
+// affordable returns a number of runs, or fewer if the run of the first seed is costly.
+func affordable(space *search.Space, runs int) int {
+	first, _ := space.Runner().PlaySeed(0, space.Limits.MaxSteps) // the search meets any error again
+	return space.Budgets.Affordable(runs, first.Cost)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/ravel/ravel/explore/internal/explain"
+	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -22,6 +23,10 @@ func (w *writer) proved() {
 		shown = "No schedule fails, deadlocks or leaves a task blocked."
 	}
 	w.say("%s The search is complete: %s.", shown, w.searched())
+	if w.r.Stalls.Complete {
+		w.say("Every stall was searched too.")
+	}
+	w.realRuns()
 	if live := w.r.Live; live.Steps == live.Distinct && live.Distinct > 0 {
 		w.say("Live runs took each of its %s, and agreed.", text.Count(live.Distinct, "distinct step"))
 	} else if live.Distinct > 0 {
@@ -57,7 +62,9 @@ func (w *writer) scope() []string {
 	if mode.FIFO {
 		scope = append(scope, "tasks run first in, first out (--order fifo)")
 	}
-	if w.r.Scope.Timers && mode.AnyTimers {
+	if w.r.Stalls.Tried {
+		scope = append(scope, fmt.Sprintf("a run has at most one stall, and none overtakes a timer of %v or more that a test file made", model.Guard))
+	} else if w.r.Scope.Timers && mode.AnyTimers {
 		scope = append(scope, "any timer may fire at any step (--timers any)")
 	} else if w.r.Scope.Timers {
 		scope = append(scope, "timers fire at their deadlines (--timers exact)")
@@ -74,6 +81,19 @@ func (w *writer) scope() []string {
 // inconclusive words a clean search that proves nothing, and what to try next.
 func (w *writer) inconclusive() {
 	w.say("%s: inconclusive", w.r.Title())
+	if w.r.ContradictsSearch() {
+		w.say("A real run fails, though no schedule does. So the program does something that ravel does not model, and there is no proof.")
+		w.wrap("", "  ", realFailure(w.r))
+		w.out.WriteString("\n")
+		w.say("The search itself is complete: %s.", w.searched())
+		w.bullets("One of these assumptions may be wrong:", w.scope())
+		return
+	}
+	if w.r.Excused != nil && w.r.Excused.Stall() == 0 {
+		w.say("%s, but real runs pass. The program reads the clock, and in ravel's simulation computing takes no time.", allFail(w.r.Excused))
+		w.excused()
+		return
+	}
 	switch {
 	case w.r.Options.Sampled():
 		w.say("Nothing broke in %s (%s), but a sample is no proof.", text.Count(w.r.Seeds.Count, "seed"), w.strategy())
@@ -81,12 +101,16 @@ func (w *writer) inconclusive() {
 			w.say("%s reached --max-steps.", text.Count(w.r.CutRuns, "run"))
 		}
 		if w.r.Limit != "" {
-			w.say("Seeds were left unrun because of %s.", w.limit())
+			w.say("Seeds were left unrun because of %s.", limit(w.r.Limit, w.r.Limits))
 		}
 	case w.r.Limit != "":
-		w.say("Nothing broke, but the search was ended by %s. Up to then %s.", w.limit(), w.searched())
+		w.say("Nothing broke, but the search was ended by %s. Up to then %s.", limit(w.r.Limit, w.r.Limits), w.searched())
 	default:
 		w.say("Nothing broke, but the search could not cover everything; %s.", w.searched())
+	}
+	if w.r.Excused != nil {
+		w.say("On a busy machine it %s.", margin(w.r.Excused))
+		w.excused()
 	}
 	w.bullets("Not covered:", w.r.Caveats)
 	w.bullets("States were kept apart by what ravel does not understand:", w.r.Apart)
@@ -113,16 +137,16 @@ func growthCauses(g explain.Growth) (causes []string) {
 	return causes
 }
 
-func (w *writer) limit() string {
-	switch w.r.Limit {
+func limit(hit table.Limit, limits search.Limits) string {
+	switch hit {
 	case table.MaxStates:
-		return fmt.Sprintf("the limit --max-states %d", w.r.Limits.MaxStates)
+		return fmt.Sprintf("the limit --max-states %d", limits.MaxStates)
 	case table.MaxSteps:
-		return fmt.Sprintf("the limit --max-steps %d", w.r.Limits.MaxSteps)
+		return fmt.Sprintf("the limit --max-steps %d", limits.MaxSteps)
 	case table.Interrupt:
 		return "an interrupt"
 	}
-	return "the limit --" + string(w.r.Limit)
+	return "the limit --" + string(hit)
 }
 
 func (w *writer) advice() (tips []string) {
@@ -134,6 +158,9 @@ func (w *writer) advice() (tips []string) {
 			tips = append(tips, "raise --max-steps, so that runs reach their end")
 		}
 		return tips
+	}
+	if len(w.r.Scope.StepAdvice) > 0 {
+		return w.r.Scope.StepAdvice
 	}
 	if w.r.TrySymbolic {
 		tips = append(tips, "add --symbolic, which can search far more states if each step uses only a few tasks and Vars")

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -14,23 +15,41 @@ const maxSteps = 200
 
 // violated words a failure, top down: what broke, how, and how it could have been avoided.
 func (w *writer) violated() {
-	f := w.r.Found.Violation
 	w.say("%s: violated", w.r.Title())
-	w.wrap("", "  ", f.Kind+": "+f.Message)
+	if w.r.Real.Passed {
+		w.say("%s, but real runs pass. So a real machine seldom takes these schedules, or the failure is one "+
+			"that only ravel's simulation can have.", allFail(w.r))
+	}
+	w.failure()
 	w.out.WriteString("\n")
-	if f.Kind == check.Unreachable {
+	if w.r.Found.Violation.Kind == check.Unreachable {
 		w.say("No schedule shows this, as it is true of all: %s.", w.searched())
 		w.bullets("Worth knowing:", w.r.Scope.Hints)
 		return
 	}
+	w.steps()
+	w.explanations()
+	w.excuse()
+	w.bullets("Other failures that the search met:", w.others())
+}
+
+func allFail(r *check.Result) string {
+	if r.LastChance != nil || r.Odds.Exact {
+		return "Every schedule fails"
+	}
+	return "Every schedule that was tried fails"
+}
+
+func (w *writer) failure() {
+	w.wrap("", "  ", w.r.Found.Violation.Kind+": "+w.r.Found.Violation.Message)
+}
+
+func (w *writer) steps() {
 	w.say("%s", w.introduction())
 	w.out.WriteString("\n")
 	trace(w.r.Events).write(&w.out, layout{width: w.width, loop: w.r.Schedule.Loop, most: maxSteps})
 	trace(w.r.Events).writeTraceback(&w.out)
 	trace(w.r.Events).writeWaits(&w.out, w.width)
-	w.explanations()
-	w.excuse()
-	w.bullets("Other failures that the search met:", w.others())
 }
 
 func (w *writer) introduction() string {
@@ -44,6 +63,8 @@ func (w *writer) introduction() string {
 	case schedule.Loop > 0:
 		return fmt.Sprintf("After %s, a loop of %d can go on for ever, though everything that can move gets its turn:",
 			text.Count(len(schedule.Choices)-schedule.Loop, "step"), schedule.Loop)
+	case w.r.Stall() > 0 && !w.r.Shortest:
+		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
 	case w.r.Seeds.Count > 0:
 		shrunk := fmt.Sprintf("Shrunk, the schedule has %d:", len(schedule.Choices))
 		if w.r.Unshrunk == len(schedule.Choices) {
@@ -62,8 +83,15 @@ func (w *writer) introduction() string {
 }
 
 func (w *writer) explanations() {
-	if w.r.LastChance != nil || w.r.Odds != nil || w.r.UnderFIFO != "" || w.r.OnlyFIFO {
+	varied := variation(w.r.Options.Mode.Variation)
+	if w.r.LastChance != nil || w.r.Odds != nil || w.r.UnderFIFO != "" || w.r.OnlyFIFO || w.r.Stall() > 0 || len(varied) > 0 {
 		w.out.WriteString("\n")
+	}
+	if w.r.Stall() > 0 {
+		w.say("It %s, as can happen on a busy machine.", margin(w.r))
+	}
+	if len(varied) > 0 {
+		w.say("This run has %s, as a real one may.", someOf(varied))
 	}
 	if t := w.r.LastChance; t != nil && t.Step == 0 {
 		w.say("No schedule ends well: each fails, this way or another.")
@@ -92,6 +120,9 @@ func (w *writer) explanations() {
 // excuse says how to allow the failure, unless some run is known to do without it.
 func (w *writer) excuse() {
 	events, o := w.r.Events, w.r.Odds
+	if w.r.Stall() > 0 {
+		return // the runs without a stall do without it
+	}
 	if len(events) > 0 && events[len(events)-1].Excuse != "" && (o == nil || !o.Exact && o.Hits == o.Seeds || o.Probability == 1) {
 		w.out.WriteString("\nIf that is as it should be, add:\n  " + text.Plain(events[len(events)-1].Excuse) + "\n")
 	}
@@ -114,8 +145,9 @@ func (w *writer) sampledOdds() string {
 func (w *writer) others() (lines []string) {
 	const most = 3
 	for _, v := range w.r.Met {
-		if v != w.r.Found.Violation {
-			lines = append(lines, text.Clip(v.Kind+": "+v.Message, 200))
+		line := text.Clip(v.Kind+": "+v.Message, 200)
+		if !v.IsLike(w.r.Found.Violation) && !v.IsExcusedBy(w.r.Options.Delay) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
 	}
 	if len(lines) > most {

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"math/big"
+	"time"
 
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/explore/internal/explain"
@@ -12,7 +13,9 @@ import (
 
 type failureJSON struct {
 	Kind       string        `json:"kind"`
+	Cause      model.Cause   `json:"cause,omitempty"`
 	Message    string        `json:"message"`
+	Stall      time.Duration `json:"stall_ns,omitempty"`
 	Steps      []model.Event `json:"steps"`
 	Replay     string        `json:"replay"`
 	Loop       int           `json:"loop"`
@@ -23,17 +26,60 @@ type failureJSON struct {
 	FIFO       string        `json:"fifo,omitempty"`
 }
 
+// newFailureJSON returns nil unless there is a result with a failing run.
+func newFailureJSON(r *check.Result) *failureJSON {
+	if r == nil || r.Schedule == nil {
+		return nil
+	}
+	broke, run := r.Found.Violation, trace(r.Events)
+	failure := &failureJSON{
+		Kind: broke.Kind, Cause: broke.Cause, Message: broke.Message, Stall: broke.Stall, Steps: run.steps(), Replay: r.Schedule.Token(),
+		Loop: r.Schedule.Loop, Shortest: r.Shortest, Blocked: list(run.blocked()), Odds: r.Odds, FIFO: r.UnderFIFO,
+	}
+	if r.LastChance != nil {
+		failure.LastChance = &r.LastChance.Step
+	}
+	return failure
+}
+
+type realJSON struct {
+	Result  string `json:"result"`
+	Message string `json:"message,omitempty"`
+}
+
+func newRealJSON(r *check.Result) *realJSON {
+	switch real := r.Real; {
+	case real.Passed:
+		return &realJSON{Result: "passed"}
+	case real.Failure != nil:
+		return &realJSON{"failed", realFailure(r)}
+	case real.TooSlow > 0:
+		return &realJSON{"skipped", "it takes over " + real.TooSlow.String()}
+	case real.Err != nil:
+		return &realJSON{"skipped", real.Err.Error()}
+	}
+	return nil
+}
+
+// Size returns the states and transitions of a result, of which a symbolic search may count any number.
+func Size(r *check.Result) (states, transitions *big.Int) {
+	if r.Symbolic != nil {
+		return r.Symbolic.States, r.Symbolic.Transitions
+	}
+	return big.NewInt(int64(r.States)), big.NewInt(int64(r.Transitions))
+}
+
 // JSON returns what "ravel check --json" prints.
 func JSON(r *check.Result) ([]byte, error) {
-	var failure *failureJSON
-	if s, run := r.Schedule, trace(r.Events); s != nil {
-		failure = &failureJSON{
-			Kind: r.Found.Violation.Kind, Message: r.Found.Violation.Message, Steps: run.steps(), Replay: s.Token(), Loop: s.Loop,
-			Shortest: r.Shortest, Blocked: list(run.blocked()), Odds: r.Odds, FIFO: r.UnderFIFO,
-		}
-		if r.LastChance != nil {
-			failure.LastChance = &r.LastChance.Step
-		}
+	var margin *time.Duration
+	if r.Excused.Stall() > 0 {
+		margin = new(r.Excused.Stall())
+	}
+	stalls := ""
+	if r.Stalls.Complete {
+		stalls = "searched"
+	} else if r.Stalls.Tried {
+		stalls = "sampled"
 	}
 	assumes := r.Scope.Assumes
 	if assumes == nil {
@@ -43,28 +89,30 @@ func JSON(r *check.Result) ([]byte, error) {
 	if r.Limit != "" {
 		limit = &r.Limit
 	}
-	states, transitions := big.NewInt(int64(r.States)), big.NewInt(int64(r.Transitions))
-	if r.Symbolic != nil {
-		states, transitions = r.Symbolic.States, r.Symbolic.Transitions
-	}
+	states, transitions := Size(r)
 	return json.Marshal(struct {
-		Program     string       `json:"program"`
-		Verdict     string       `json:"verdict"`
-		Failure     *failureJSON `json:"failure"`
-		States      *big.Int     `json:"states"`
-		Transitions *big.Int     `json:"transitions"`
-		Reduced     bool         `json:"reduced"`
-		Seeds       uint64       `json:"seeds"`
-		Limit       *table.Limit `json:"limit"`
-		Assumes     []string     `json:"assumes"`
-		Hints       []string     `json:"hints"`
-		Caveats     []string     `json:"caveats"`
-		Apart       []string     `json:"apart"`
-		Growth      []string     `json:"growth"`
-		Diverged    string       `json:"diverged,omitempty"`
+		Program     string         `json:"program"`
+		Verdict     string         `json:"verdict"`
+		Failure     *failureJSON   `json:"failure"`
+		States      *big.Int       `json:"states"`
+		Transitions *big.Int       `json:"transitions"`
+		Reduced     bool           `json:"reduced"`
+		Seeds       uint64         `json:"seeds"`
+		Limit       *table.Limit   `json:"limit"`
+		Assumes     []string       `json:"assumes"`
+		Hints       []string       `json:"hints"`
+		Caveats     []string       `json:"caveats"`
+		Apart       []string       `json:"apart"`
+		Growth      []string       `json:"growth"`
+		Diverged    string         `json:"diverged,omitempty"`
+		Margin      *time.Duration `json:"margin_ns"`
+		Excused     *failureJSON   `json:"excused,omitempty"`
+		Stalls      string         `json:"stalls,omitempty"`
+		Real        *realJSON      `json:"real_run,omitempty"`
 	}{
-		r.Title(), r.Verdict, failure, states, transitions, r.Reduced, r.Seeds.Count, limit,
+		r.Title(), r.Verdict, newFailureJSON(r), states, transitions, r.Reduced, r.Seeds.Count, limit,
 		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(growthCauses(r.Growth)), r.Divergence,
+		margin, newFailureJSON(r.Excused), stalls, newRealJSON(r),
 	})
 }
 

@@ -13,30 +13,37 @@ import (
 // Text words a result within the given width. Replay returns the command that runs
 // a token; file is the code that it runs, or "" for a program of this binary.
 func Text(r *check.Result, width int, replay func(token, file string) string) string {
-	w := &writer{r: r, width: width}
+	w := &writer{r: r, width: width, replay: replay}
 	switch {
 	case r.Schedule != nil:
 		w.violated()
-		file := ""
-		if r.Info.External {
-			file = r.Info.Name
-		}
-		fmt.Fprintf(&w.out, "\nReplay it:\n  %s\n", replay(r.Schedule.Token(), file))
+		w.replayCommand()
 	case r.Replayed != nil:
 		w.notReproduced()
 	case r.Verdict == check.Proved:
 		w.proved()
+	case r.Verdict == check.Timed:
+		w.timed()
 	default:
 		w.inconclusive()
 	}
 	return w.out.String()
 }
 
+func (w *writer) replayCommand() {
+	file := ""
+	if w.r.Info.External {
+		file = w.r.Info.Name
+	}
+	fmt.Fprintf(&w.out, "\nReplay it:\n  %s\n", w.replay(w.r.Schedule.Token(), file))
+}
+
 // A writer puts one result into words.
 type writer struct {
-	r     *check.Result
-	out   strings.Builder
-	width int
+	r      *check.Result
+	out    strings.Builder
+	width  int
+	replay func(token, file string) string
 }
 
 func (w *writer) say(format string, args ...any) { w.wrap("", "", fmt.Sprintf(format, args...)) }

@@ -54,10 +54,15 @@ func (s trace) write(b *strings.Builder, l layout) {
 	if l.most > 0 && len(steps) > screenful {
 		lines = append(fold(steps[:loop]), lines[loop:]...)
 	}
+	stall := slices.IndexFunc(steps, func(e model.Event) bool { return e.Stall != nil })
 	for i := 0; i < len(lines); i++ {
 		if skipped := len(lines) - l.most; l.most > 0 && skipped > 0 && i == l.most/4 {
 			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(steps[lines[i+skipped].first].Number-steps[lines[i].first].Number, "step"))
 			i += skipped
+		}
+		if stall >= 0 && lines[i].first >= stall {
+			b.WriteString(s.stallRow(l.width))
+			stall = -1
 		}
 		if l.loop > 0 && lines[i].first >= loop {
 			fmt.Fprintf(b, "      ══ repeats for ever from step %d ══\n", steps[loop].Number)

@@ -105,6 +105,11 @@ func (b *bfsSearch) run() error {
 	pool := newOrderedPool(b.space.Limits.Workers, b.newExpander, b.merge)
 	for ; len(b.level.entries) > 0; b.depth++ {
 		if !b.closing && !b.result.First.Found() {
+			if int(b.done) >= b.space.Budgets.MidwayStates {
+				if err := b.space.ReachMidway(); err != nil {
+					return err
+				}
+			}
 			b.outdated = b.reduction.isOutdated(int(b.done))
 			if err := b.plan.Sample.keepUp(int(b.done)); err != nil || b.outdated || b.plan.Sample.hasFound() {
 				return err

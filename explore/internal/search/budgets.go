@@ -1,7 +1,9 @@
 package search
 
-// Budgets say how much work goes into each part of a check, beside the user's [Limits]. They
-// count steps, runs and states, and never time, so a result is the same on any machine.
+import "time"
+
+// Budgets say how much work goes into each part of a check, beside the user's [Limits]. But for
+// real runs they count steps, runs and states, so a result is the same on any machine.
 // A budget that ends or narrows the search for a verdict is named in the result when it does.
 type Budgets struct {
 	// A planner is checked in stages. Each stage has a sample of each strategy, and then more of DPOR.
@@ -9,7 +11,7 @@ type Budgets struct {
 	StageSeeds   int // the most that they grow to
 	RunsPerSeed  int // that DPOR gets in a stage
 	StageRuns    int // the most that those grow to
-	CheapRun     int // a run that costs more steps than this makes the first stage smaller
+	CheapRun     int // a run that costs more steps than this makes samples smaller
 	CutRuns      int // once so many runs have reached the limit on steps, the search ends
 	RunsAfterCut int // and so it does this many runs after the first of them
 	LongRun      int // the default limit on steps is raised for a test that ends within so many
@@ -21,6 +23,21 @@ type Budgets struct {
 	StaleSideRuns  int        // so many runs in a row that meet no new state end the opening
 	NearStates     int        // are enumerated before a symbolic search, which judges nothing until it is complete
 	FIFOLoopStates int        // of first-in-first-out order are searched for a loop, after a limit has cut the search
+
+	// A clean search is followed by stalls, variations and real runs.
+	StallStates        int // that the search of stalls may visit, unless the user has set the limit
+	PlannedStallStates int // the same for a planner, whose DPOR counts a state each time that it comes there
+	StallFactor        int // and so many more for each state that has no stall
+	StallSeeds         int // in place of that search, if there can be no proof
+	Variations         int
+	CostlyVariations   int // for a program that is no planner, as each may start an interpreter
+	VariationSeeds     int // under each
+	MidwayStage        int // after which a planner's search pauses once, for samples of both
+	MidwayStates       int // after which a BFS does
+	RealRuns           int
+	RealTime           time.Duration // for all of them
+	RealShare          int           // or one part in so many of the timeout, if that is less
+	RealRepeatTime     time.Duration // after which no more of them start
 
 	// Live runs test the word of a memoised program before a proof.
 	LiveSteps       int // and one more for every LiveEdgeShare edges of the graph
@@ -49,6 +66,9 @@ type SideBudget struct {
 	PerState int // for each state that the search visits
 }
 
+// Affordable returns a number of runs, or fewer if each has a high cost in steps.
+func (b Budgets) Affordable(runs, cost int) int { return max(runs/(1+cost/b.CheapRun), 2) }
+
 // DefaultBudgets returns the budgets of every command.
 func DefaultBudgets() Budgets {
 	return Budgets{
@@ -58,6 +78,10 @@ func DefaultBudgets() Budgets {
 		ProbeSeeds: 1000, StaleSideRuns: 12, NearStates: 1000, FIFOLoopStates: 5000,
 		SimulatorSide: SideBudget{Run: 400, Opening: 30_000, PerState: 4},
 		ExternalSide:  SideBudget{Run: 1000, Opening: 300, PerState: 2},
+
+		StallStates: 5000, PlannedStallStates: 100_000, StallFactor: 4, StallSeeds: 128,
+		Variations: 4, CostlyVariations: 2, VariationSeeds: 64, MidwayStage: 2, MidwayStates: 2000,
+		RealRuns: 3, RealTime: 5 * time.Second, RealShare: 5, RealRepeatTime: 300 * time.Millisecond,
 
 		LiveSteps: 50_000, LiveEdgeShare: 20, UnreducedStates: 5000,
 

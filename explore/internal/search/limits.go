@@ -21,7 +21,8 @@ type Limits struct {
 	MaxStates int
 	MaxMemory uint64
 
-	StepsGiven bool // the user has set MaxSteps, so no search raises or lowers it
+	StepsGiven  bool // the user has set MaxSteps, so no search raises or lowers it
+	StatesGiven bool // the user has set MaxStates, so it takes the place of the budget for stalls
 }
 
 // gracePeriod is how long a stopped session may go on, to finish a step and to

@@ -49,7 +49,8 @@ func (r *Runner) announce(choose Strategy, maxSteps int) (Strategy, error) {
 	planner := r.Run.Machine.(model.Planner)
 	plan, giveWay := strategy.plan()
 	plan.MaxSteps, plan.Ahead = maxSteps, r.ahead
-	if giveWay {
+	// A planner knows best where a sampled stall is worth taking.
+	if giveWay || plan.Policy == planned.Uniform && r.space.Mode.MaxStall > 0 {
 		choose = asPlanned{planner}
 	}
 	_, _, err := planner.Plan(&plan)

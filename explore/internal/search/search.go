@@ -44,7 +44,7 @@ type Member struct {
 
 // Run returns the first violation that any member finds. Without one, it ends after a
 // stage in which a member has hit a limit, or after which enough returns true.
-func (p Portfolio) Run(enough func(stage int) bool) (*Counterexample, error) {
+func (p Portfolio) Run(enough func(stage int) (bool, error)) (*Counterexample, error) {
 	for stage, limited := 0, false; ; stage++ {
 		for _, member := range p {
 			err := member.Advance(member.Share(stage))
@@ -54,8 +54,11 @@ func (p Portfolio) Run(enough func(stage int) bool) (*Counterexample, error) {
 			}
 			limited = limited || progress.Limit != ""
 		}
-		if limited || enough(stage) {
+		if limited {
 			return nil, nil
+		}
+		if done, err := enough(stage); done || err != nil {
+			return nil, err
 		}
 	}
 }

@@ -8,9 +8,11 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
+	"time"
 
 	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/model"
@@ -27,15 +29,24 @@ type Config struct {
 }
 
 // A Mode says how the program runs. See [model.Settings].
-type Mode struct{ FIFO, AnyTimers, Live, Check, Lines bool }
+type Mode struct {
+	FIFO, AnyTimers, Live, Check, Lines bool
+
+	MaxStall  time.Duration
+	Variation model.Variation // its Points are those that the session has learned, unless the mode is Recorded
+	Recorded  bool            // the mode is that of a schedule which is replayed
+}
 
 // A Session is all the work of one command on one program. Its phases run one
 // after another, under the same limits.
 type Session struct {
-	config Config
-	guard  *guard
+	config   Config
+	guard    *guard
+	timeout  time.Duration // 0 for none
+	watching bool          // some space is open, and reports progress
 
 	clocked    bool        // the program was seen to read the clock
+	points     string      // the scheduling points that were learned
 	reusable   model.Model // the first that was opened, if it can be reopened
 	unused     model.Model // was opened for its own options, in unusedMode
 	unusedMode Mode
@@ -50,6 +61,9 @@ type Session struct {
 func Run(ctx context.Context, config Config, work func(*Session) error) error {
 	var children child.Meter
 	s := &Session{config: config, guard: startGuard(child.WithMeter(ctx, &children), config.Limits.MaxMemory, &children)}
+	if deadline, ok := ctx.Deadline(); ok {
+		s.timeout = time.Until(deadline)
+	}
 	defer s.guard.close()
 	defer func() {
 		if s.reusable != nil {
@@ -61,6 +75,18 @@ func Run(ctx context.Context, config Config, work func(*Session) error) error {
 
 // StoppedBy returns the limit on time or memory, or the interrupt, that has stopped the session, if any.
 func (s *Session) StoppedBy() table.Limit { return s.guard.reason() }
+
+// Budgets returns those of all the session's spaces.
+func (s *Session) Budgets() Budgets { return cmp.Or(s.config.Budgets, DefaultBudgets()) }
+
+// Timeout returns the time that the session had at its start, or 0 if there is no limit.
+func (s *Session) Timeout() time.Duration { return s.timeout }
+
+// Context ends when a stopped session has used up its grace period.
+func (s *Session) Context() context.Context { return s.guard.ctx }
+
+// Points returns the scheduling points that were learned so far.
+func (s *Session) Points() string { return s.points }
 
 // OwnMode returns a mode with the order and timers that the program sets for itself, if any.
 // If the program cannot be opened, [Session.With] says why.
@@ -81,15 +107,30 @@ func (s *Session) OwnMode(mode Mode) Mode {
 	return mode
 }
 
-// With opens the program in a mode and works on it. States count absolute time only
-// if the program reads the clock, which shows as it runs; the work then starts over.
+// With opens the program in a mode and works on it. The work starts over whenever a run shows that
+// states must count absolute time, or that more places must be scheduling points.
 func (s *Session) With(mode Mode, work func(*Space) error) error {
-	err := s.withOnce(mode, work)
-	if errors.Is(err, model.ErrClock) && !s.clocked {
-		s.clocked = true
-		err = s.withOnce(mode, work)
+	for {
+		if !mode.Recorded {
+			mode.Variation.Points = s.points
+		}
+		err := s.withOnce(mode, work)
+		learned, hasLearned := errors.AsType[model.NewPointsError](err)
+		switch {
+		case errors.Is(err, model.ErrClock) && !s.clocked:
+			s.clocked = true
+		case hasLearned && !mode.Recorded && learned.Points != mode.Variation.Points:
+			s.points = learned.Points
+		default:
+			return err
+		}
 	}
-	return err
+}
+
+// MustStartOver reports whether an error is one that has to reach [Session.With].
+func MustStartOver(err error) bool {
+	_, hasLearned := errors.AsType[model.NewPointsError](err)
+	return hasLearned || errors.Is(err, model.ErrClock)
 }
 
 func (s *Session) withOnce(mode Mode, work func(*Space) error) error {
@@ -99,13 +140,18 @@ func (s *Session) withOnce(mode Mode, work func(*Space) error) error {
 	}
 	if s.reusable == nil {
 		defer m.Close()
+	} else if release := m.Info().Release; release != nil {
+		defer release()
 	}
 	space, err := newSpace(s, mode, m)
 	if err != nil {
 		return err
 	}
+	outermost := !s.watching
+	s.watching = true
+	defer func() { s.watching = !outermost }()
 	poll := func() error {
-		if s.config.Progress != nil {
+		if outermost && s.config.Progress != nil {
 			s.config.Progress(int(s.states.Load()), s.seeds.Load())
 		}
 		err := m.Stuck()
@@ -124,6 +170,7 @@ func (s *Session) open(mode Mode) (model.Model, error) {
 	settings := model.Settings{
 		Params: s.config.Params, FIFO: mode.FIFO, AnyTimers: mode.AnyTimers, Clocked: s.clocked,
 		Check: mode.Check, Live: mode.Live, Lines: mode.Lines,
+		MaxStall: mode.MaxStall, Variation: mode.Variation, Learn: !mode.Recorded,
 		MaxStates: s.config.Limits.MaxStates, Context: s.guard.ctx,
 	}
 	if s.reusable != nil {

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"errors"
-
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -108,7 +106,7 @@ func (p *SideSample) hasFound() bool { return p != nil && p.Found != nil }
 
 // holdBack keeps an error of the program in Err, so that the search can still find a violation.
 func (p *SideSample) holdBack(err error) error {
-	if errors.Is(err, model.ErrClock) {
+	if MustStartOver(err) {
 		return err
 	}
 	p.Err = err

@@ -1,8 +1,8 @@
 package search
 
 import (
-	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -17,6 +17,8 @@ type Space struct {
 	Judge   Judge // if set, searches look for violations
 	// Outlines lets a breadth-first search leave the words out of its graph's steps. See [Space.Word].
 	Outlines bool
+	// Midway, if set, is called once by a search that is getting long. An error ends the search.
+	Midway func() error
 
 	session  *Session
 	model    model.Model
@@ -27,7 +29,24 @@ type Space struct {
 }
 
 // A Violation is what broke. The zero value is none.
-type Violation struct{ Kind, Message string }
+type Violation struct {
+	Kind, Message string
+	Cause         model.Cause
+	Stall         time.Duration // the length of the run's stall
+}
+
+// IsLike reports whether two violations differ at most in the lengths of their stalls.
+func (v Violation) IsLike(other Violation) bool {
+	return v.Kind == other.Kind && v.Message == other.Message
+}
+
+// IsAssertion reports whether a test has failed by its own word.
+func (v Violation) IsAssertion() bool { return v.Cause == model.Assertion }
+
+// IsExcusedBy reports whether an assertion has failed after a longer stall than the given one.
+func (v Violation) IsExcusedBy(longest time.Duration) bool {
+	return v.IsAssertion() && v.Stall > longest
+}
 
 // Found reports whether anything broke.
 func (v Violation) Found() bool { return v.Kind != "" }
@@ -43,7 +62,7 @@ type Judge interface {
 }
 
 func newSpace(s *Session, mode Mode, m model.Model) (*Space, error) {
-	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, Budgets: cmp.Or(s.config.Budgets, DefaultBudgets()), session: s, model: m}
+	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, Budgets: s.Budgets(), session: s, model: m}
 	if space.Info.Serial {
 		space.Limits.Workers = 1
 	}
@@ -62,6 +81,16 @@ func (s *Space) Title() string { return model.Title(s.Info.Name, s.Info.Args) }
 // VisitsStates reports whether an exhaustive search can visit each state once. If
 // not, it must run every schedule from the start.
 func (s *Space) VisitsStates() bool { return s.Info.Mergeable && s.Info.Jumps && !s.Mode.Live }
+
+// ReachMidway calls Midway, unless that was done before.
+func (s *Space) ReachMidway() error {
+	midway := s.Midway
+	if midway == nil {
+		return nil
+	}
+	s.Midway = nil
+	return midway()
+}
 
 // Observe returns what the runs so far have relied on, as far as the model can tell.
 func (s *Space) Observe() model.Observation {
@@ -115,6 +144,7 @@ func (s *Space) origin() table.Origin {
 	return table.Origin{
 		Name: s.Info.Name, Args: s.Info.Args, Isolated: s.Info.Mergeable, Exhaustive: true,
 		FIFO: s.Mode.FIFO, AnyTimers: s.Mode.AnyTimers, Clocked: s.session.clocked, MaxSteps: s.Limits.MaxSteps,
+		MaxStall: s.Mode.MaxStall, Variation: s.Mode.Variation,
 	}
 }
 

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	scheduleFormat  = "ravel-replay"
-	scheduleVersion = 1
+	scheduleFormat = "ravel-replay"
 	// maxBytes bounds a token or file, and what a token unpacks to.
 	maxBytes = 64 << 20
 )
@@ -31,7 +30,7 @@ type scheduleFile struct {
 }
 
 func (s *Schedule) file() scheduleFile {
-	return scheduleFile{scheduleFormat, scheduleVersion, s.Program, s.Params, s.Kind, len(s.Choices), s.Token()}
+	return scheduleFile{scheduleFormat, s.Version, s.Program, s.Params, s.Kind, len(s.Choices), s.Token()}
 }
 
 // Save writes the schedule as a versioned replay file.
@@ -54,7 +53,7 @@ func Parse(data []byte) (*Schedule, error) {
 	}
 	var file scheduleFile
 	switch err := json.Unmarshal(data, &file); {
-	case file.Format == scheduleFormat && file.Version > scheduleVersion:
+	case file.Format == scheduleFormat && file.Version > Version:
 		return nil, fmt.Errorf("the replay file has version %d, so it needs a newer ravel", file.Version)
 	case err != nil:
 		return nil, fmt.Errorf("the replay file is damaged: %w", err)

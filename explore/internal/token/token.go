@@ -12,7 +12,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
@@ -20,13 +22,16 @@ import (
 
 // A Schedule is the choices of a failing run, and what they are choices of.
 type Schedule struct {
+	Version         int
 	Program, Entry  string
 	Params          map[string]string
 	FIFO, AnyTimers bool
+	Stalls          bool
+	Variation       model.Variation
 	Kind            string // of the violation
 	Choices         []model.Choice
 	Loop            int    // how many of the last choices repeat for ever
-	Marks           []byte // for each step, its [MarkOf]
+	Marks           []byte // for each of the first steps, its [MarkOf]
 }
 
 // MarkOf returns a hash of what a step did. Only if a schedule no longer fails as it did are
@@ -37,10 +42,15 @@ func MarkOf(step model.Step) byte {
 
 // A token is a prefix with the version, and then in base 32: the packed schedule,
 // deflated if that is shorter, and a CRC-32. docs/reference/formats.md gives the fields.
-const (
-	tokenFamily = "rv"
-	tokenPrefix = tokenFamily + "1"
-)
+const tokenFamily = "rv"
+
+// Version is the newest. It adds stalls and variations to version 1, which programs on package sim still use.
+const Version = 2
+
+// maxMarks is how many marks a token of version 2 has at most, as they do not compress.
+const maxMarks = 32
+
+func prefix(version int) string { return tokenFamily + strconv.Itoa(version) }
 
 func tokenEncoding() *base32.Encoding {
 	return base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
@@ -75,18 +85,18 @@ func (s *Schedule) Token() string {
 	if _ = w.Close(); deflated.Len() < len(body) {
 		head, body = head|tokenDeflated, deflated.Bytes()
 	}
-	return encodeWithChecksum(append([]byte{head}, body...))
+	return encodeWithChecksum(s.Version, append([]byte{head}, body...))
 }
 
-func encodeWithChecksum(data []byte) string {
-	return tokenPrefix + tokenEncoding().EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
+func encodeWithChecksum(version int, data []byte) string {
+	return prefix(version) + tokenEncoding().EncodeToString(binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data)))
 }
 
 // removeChecksum reads what follows the prefix, and reports whether it is just as encodeWithChecksum wrote it.
-func removeChecksum(rest string) (data []byte, intact bool) {
+func removeChecksum(version int, rest string) (data []byte, intact bool) {
 	data, _ = tokenEncoding().DecodeString(rest)
 	data = data[:max(len(data)-crc32.Size, 0)]
-	return data, len(data) > 0 && encodeWithChecksum(data) == tokenPrefix+rest
+	return data, len(data) > 0 && encodeWithChecksum(version, data) == prefix(version)+rest
 }
 
 type packer []byte
@@ -96,6 +106,18 @@ func (p *packer) number(n int64) { *p = binary.AppendUvarint(*p, uint64(n)) }
 func (p *packer) text(s string) {
 	p.number(int64(len(s)))
 	*p = append(*p, s...)
+}
+
+// conditions packs what version 2 adds.
+func (p *packer) conditions(s *Schedule) {
+	stalls, v := int64(0), s.Variation
+	if s.Stalls {
+		stalls = 1
+	}
+	for _, n := range []int64{stalls, int64(v.Seed), int64(v.Processors), int64(v.Phase), v.Date} {
+		p.number(n)
+	}
+	p.text(v.Points)
 }
 
 func (s *Schedule) pack() []byte {
@@ -108,7 +130,12 @@ func (s *Schedule) pack() []byte {
 		p.text(s.Params[name])
 	}
 	p.number(int64(s.Loop))
-	p.text(string(s.Marks))
+	if s.Version == 1 {
+		p.text(string(s.Marks))
+	} else {
+		p.text(string(s.Marks[:min(len(s.Marks), maxMarks)]))
+		p.conditions(s)
+	}
 	actors := map[string]int64{}
 	for _, c := range s.Choices {
 		number, known := actors[c.Actor]
@@ -134,13 +161,15 @@ var errDamagedToken = errors.New("the replay token is damaged: part of it is mis
 
 func parseToken(token string) (*Schedule, error) {
 	token = strings.ToLower(strings.Join(strings.Fields(token), "")) // a terminal may have wrapped it
-	rest, ours := strings.CutPrefix(token, tokenPrefix)
-	if version := strings.TrimPrefix(token, tokenFamily); !ours && version != token && version > "2" && version < ":" {
-		return nil, errors.New("the replay token is from a newer ravel")
-	} else if !ours {
-		return nil, errors.New("neither a replay file nor a replay token, which starts with " + tokenPrefix)
+	rest, ours := strings.CutPrefix(token, tokenFamily)
+	if !ours || rest == "" || rest[0] < '1' || rest[0] > '9' {
+		return nil, errors.New("neither a replay file nor a replay token, which starts with rv1 or rv2")
 	}
-	data, intact := removeChecksum(rest)
+	version := int(rest[0] - '0')
+	if version > Version {
+		return nil, errors.New("the replay token is from a newer ravel")
+	}
+	data, intact := removeChecksum(version, rest[1:])
 	if !intact {
 		return nil, errDamagedToken
 	}
@@ -149,7 +178,7 @@ func parseToken(token string) (*Schedule, error) {
 	if head&tokenDeflated != 0 {
 		body, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(body)), maxBytes))
 	}
-	s, whole := unpack(body)
+	s, whole := unpack(version, body)
 	if err != nil || !whole || int(head>>tokenFlags) >= len(tokenKinds()) {
 		return nil, errDamagedToken
 	}
@@ -187,16 +216,28 @@ func (u *unpacker) text() string {
 	return s
 }
 
-func unpack(data []byte) (s *Schedule, whole bool) {
+func (u *unpacker) conditions(s *Schedule) {
+	const mostProcessors, lastDate = 1 << 10, 100_000
+	s.Stalls = u.number(1) == 1
+	s.Variation = model.Variation{
+		Seed: uint64(u.number(math.MaxInt64)), Processors: int(u.number(mostProcessors)),
+		Phase: time.Duration(u.number(int64(24 * time.Hour))), Date: u.number(lastDate), Points: u.text(),
+	}
+}
+
+func unpack(version int, data []byte) (s *Schedule, whole bool) {
 	u := &unpacker{data: data}
-	s = &Schedule{Program: u.text(), Entry: u.text(), Params: map[string]string{}}
+	s = &Schedule{Version: version, Program: u.text(), Entry: u.text(), Params: map[string]string{}}
 	for range u.count() {
 		name := u.text()
 		s.Params[name] = u.text()
 	}
 	s.Loop, s.Marks = u.count(), []byte(u.text())
+	if version > 1 {
+		u.conditions(s)
+	}
 	var actors []string
-	for len(u.data) > 0 && len(s.Choices) < len(s.Marks) {
+	for len(u.data) > 0 && (version > 1 || len(s.Choices) < len(s.Marks)) {
 		code := u.number(int64(len(actors))*2 + 1)
 		if int(code/2) == len(actors) {
 			actors = append(actors, u.text())
@@ -210,5 +251,9 @@ func unpack(data []byte) (s *Schedule, whole bool) {
 		}
 		s.Choices = append(s.Choices, c)
 	}
-	return s, !u.bad && len(u.data) == 0 && len(s.Choices) == len(s.Marks) && s.Loop <= len(s.Choices)
+	marks := len(s.Choices)
+	if version > 1 {
+		marks = min(marks, maxMarks)
+	}
+	return s, !u.bad && len(u.data) == 0 && len(s.Marks) == marks && s.Loop <= len(s.Choices)
 }

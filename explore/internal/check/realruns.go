@@ -1,0 +1,90 @@
+package check
+
+import (
+	"context"
+	"time"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// RealRuns says how the program fared with the scheduler and the virtual clock off.
+// They catch what the model of its language has missed.
+type RealRuns struct {
+	Passed  bool           // some run has ended, and none has failed
+	Failure *model.Outcome // of the run that failed
+	Took    time.Duration  // that run
+	TooSlow time.Duration  // if set, no run could end within this time
+	Err     error          // why there was none
+}
+
+// runForReal makes a few real runs, if the program can.
+func (c *checker) runForReal() (runs RealRuns) {
+	session, run := c.space.Session(), c.space.Info.RunForReal
+	if run == nil || session.StoppedBy() != "" {
+		return runs
+	}
+	budgets := c.space.Budgets
+	allowed := budgets.RealTime
+	if timeout := session.Timeout(); timeout > 0 {
+		allowed = min(allowed, (timeout / time.Duration(budgets.RealShare)).Round(time.Millisecond))
+	}
+	if c.virtualTime() >= allowed {
+		return RealRuns{TooSlow: allowed}
+	}
+	ctx, cancel := context.WithTimeout(session.Context(), allowed)
+	defer cancel()
+	first := time.Now()
+	for number := 0; number < budgets.RealRuns && time.Since(first) < budgets.RealRepeatTime; number++ {
+		start := time.Now()
+		outcome, err := run(ctx, number)
+		switch cut := ctx.Err() != nil || outcome.Kind == model.Limit; {
+		case runs.Passed && (cut || err != nil):
+			return runs
+		case cut:
+			return RealRuns{TooSlow: allowed}
+		case err != nil:
+			return RealRuns{Err: err}
+		case outcome.Kind != model.Returned:
+			return RealRuns{Failure: &outcome, Took: time.Since(start)}
+		}
+		runs.Passed = true
+	}
+	return runs
+}
+
+// virtualTime returns how long the run of the first seed would sleep in real time.
+func (c *checker) virtualTime() time.Duration {
+	runner := c.space.Runner()
+	if _, err := runner.PlaySeed(0, c.space.Limits.MaxSteps); err != nil || runner.Stopped() {
+		return 0
+	}
+	machine := runner.Run.Machine
+	end := machine.Now()
+	if machine.Reset() != nil {
+		return 0
+	}
+	return time.Duration(end-machine.Now()) * c.space.Info.Tick
+}
+
+// ContradictsSearch reports whether a real run has failed as no schedule does.
+// A failure that needs a stall explains one only if that lasted as long.
+func (r *Result) ContradictsSearch() bool {
+	return r.Real.Failure != nil && (r.Excused == nil || r.Real.Took < r.Excused.Stall())
+}
+
+// alwaysFails reports whether no schedule is known to pass, though the language's own runner would see the failure.
+func (r *Result) alwaysFails() bool {
+	if cause := r.Found.Violation.Cause; cause == model.Leak || cause == model.Race {
+		return false
+	}
+	if r.LastChance != nil {
+		return r.LastChance.Step == 0
+	}
+	return r.Odds != nil && r.Odds.Probability == 1
+}
+
+// onlyFailsInVirtualTime reports whether a failure is put down to the simulation, in which
+// computing takes no time: every schedule fails an assertion, having read the clock, and real runs pass.
+func (r *Result) onlyFailsInVirtualTime() bool {
+	return r.Real.Passed && r.Found.Violation.IsAssertion() && r.observed.Uses&model.VariedPhase != 0
+}

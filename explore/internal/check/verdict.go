@@ -1,0 +1,125 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/ravel/ravel/explore/internal/search"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
+)
+
+// Check looks for a schedule that breaks something. It first searches the runs without a stall,
+// under fixed values. If those are clean it goes on to real runs, other values and stalls.
+func Check(session *search.Session, o Options) (*Result, error) {
+	r, err := findViolation(session, o)
+	for err == nil && r.Found == nil && r.Options.Mode.Variation.Points != session.Points() && session.StoppedBy() == "" {
+		r, err = findViolation(session, o) // a later phase has shown that the first had too few scheduling points
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.Found == nil {
+		return r, r.concludeClean(session)
+	}
+	if err := r.confirm(session); err != nil {
+		return nil, err
+	}
+	if r.onlyFailsInVirtualTime() {
+		doubt := &Result{Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table, Real: r.Real, Excused: r}
+		doubt.States, doubt.Transitions, doubt.Schedules, doubt.Reduced, doubt.Seeds = r.States, r.Transitions, r.Schedules, r.Reduced, r.Seeds
+		return doubt, nil
+	}
+	if r.Info.FIFORuntime != "" && !r.Options.Mode.FIFO {
+		r.UnderFIFO = searchFIFO(session, r)
+	}
+	return r, nil
+}
+
+// errFoundMidway ends a search that was interrupted for samples, when they have found a violation.
+var errFoundMidway = errors.New("a sample has found a violation")
+
+func findViolation(session *search.Session, o Options) (*Result, error) {
+	var midway *Result
+	r, err := withChecker(session, o, func(c *checker) error {
+		if o.Symbolic {
+			return c.checkSymbolically()
+		}
+		// A search that runs out of time would leave none for stalls and variations.
+		c.space.Midway = func() (err error) {
+			c.result.observed = c.space.Observe()
+			if midway, err = lookFurther(session, c.result); midway != nil {
+				return errFoundMidway
+			}
+			return err
+		}
+		return c.checkAndRunForReal()
+	})
+	if errors.Is(err, errFoundMidway) {
+		return midway, nil
+	}
+	if err == nil && r.Found == nil && r.mayLoop && r.Info.FIFORuntime != "" && !o.Mode.FIFO && !o.Sampled() {
+		r, err = checkRealOrder(session, r)
+	}
+	if err != nil || r.Found != nil {
+		return r, err
+	}
+	violated, err := lookFurther(session, r)
+	if violated != nil {
+		violated.States = max(violated.States, r.States)
+	}
+	return cmp.Or(violated, r), err
+}
+
+func (c *checker) checkAndRunForReal() error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	r := c.result
+	r.observed = c.space.Observe()
+	if r.Verdict == Proved || r.Found != nil && r.alwaysFails() {
+		r.Real = c.runForReal()
+	}
+	return nil
+}
+
+// lookFurther tries what a clean search has left out. It returns the result of a violation, if there is one.
+func lookFurther(session *search.Session, clean *Result) (*Result, error) {
+	violated, err := sampleVariations(session, clean, clean.observed.Uses)
+	if err == nil && violated == nil && clean.mayStall() && session.StoppedBy() == "" {
+		violated = searchStalls(session, clean)
+	}
+	return violated, err
+}
+
+// mayStall reports whether a stall could lead to anything new.
+func (r *Result) mayStall() bool {
+	return r.Info.Stalls && r.observed.MayStall && !r.Options.Mode.AnyTimers
+}
+
+// concludeClean gives the verdict for a result that has no violation.
+func (r *Result) concludeClean(session *search.Session) error {
+	if r.Excused != nil {
+		if err := r.Excused.confirm(session); err != nil {
+			return err
+		}
+		r.Table = cmp.Or(r.Excused.Table, r.Table)
+	}
+	if r.Verdict != Proved {
+		return nil
+	}
+	switch stopped := session.StoppedBy(); {
+	case r.ContradictsSearch():
+		r.Verdict = Inconclusive
+	case stopped == table.Interrupt && !r.Stalls.Complete, stopped != "" && r.isCutBeforeStalls():
+		r.Verdict, r.Limit = Inconclusive, stopped
+	case r.Excused != nil, r.mayStall() && !r.Stalls.Complete:
+		r.Verdict = Timed
+	}
+	return nil
+}
+
+// isCutBeforeStalls reports whether a stopped check may have left out variations, or has not even sampled stalls.
+func (r *Result) isCutBeforeStalls() bool {
+	return !r.Stalls.Tried && (r.mayStall() || r.observed.Uses&^model.VariedDate != 0)
+}
