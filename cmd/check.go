@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -25,7 +26,8 @@ func (a *app) check() *cobra.Command {
 		Short: "Look for failures, deadlocks and broken properties",
 		Long: `Search a program's schedules for one that fails, deadlocks or breaks a property.
 The verdict is proved (exit 0), violated (exit 1) or inconclusive (exit 3). Only a
-complete search proves: a clean sample is inconclusive, but exits 0.
+complete search proves: a clean sample is inconclusive, but exits 0. A Go or Python
+test that is right only while the machine keeps up is timed (exit 0).
 
 Given a suite of tests or several programs, check prints a line for each. Limits
 then apply to each, and --timeout defaults to 10s.`,
@@ -69,6 +71,7 @@ then apply to each, and --timeout defaults to 10s.`,
 	s.addShardFlag(c)
 	addSwitch(c, &s.options.PCT, "strategy", "uniform", "pct", "how --seeds picks tasks; pct finds rare orders sooner")
 	c.Flags().BoolVar(&s.options.NoReduce, "no-reduce", false, "search the full graph, without partial-order reduction")
+	c.Flags().Var(delay(&s.options.Delay), "delay", "a test must pass if a task stalls for this long (default 5ms)")
 	addRunFlag(c, &only)
 	o.addViewFlag(c)
 	o.addFlags(c, append(slices.Clip(reportFormats), ".xml")...)
@@ -106,7 +109,8 @@ func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
 	a.addDetails(s, o, t.target, report.Graph)
 	view := sync.OnceValues(func() (*graph.Graph, error) { return report.Graph.View(o.view) })
 	var unwritten []string
-	if report.Failure == nil {
+	failing := cmp.Or(report.Failure, report.Excused)
+	if failing == nil {
 		unwritten = slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return !isSchedule(path) })
 		o.paths = slices.DeleteFunc(o.paths, isSchedule)
 	}
@@ -125,7 +129,7 @@ func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
 		json: []any{report},
 		file: func(w io.Writer, format string) (string, error) {
 			if isSchedule(format) {
-				return "", report.Failure.Schedule.Save(w)
+				return "", failing.Schedule.Save(w)
 			}
 			if isJUnit(format) {
 				return "", writeJUnit(w, []suiteTest{t}, s.options.Seeds > 0, command)

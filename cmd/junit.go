@@ -23,19 +23,38 @@ type junitSuite struct {
 }
 
 type junitCase struct {
-	Class   string       `xml:"classname,attr"`
-	Name    string       `xml:"name,attr"`
-	Time    string       `xml:"time,attr"`
-	Failure *junitRemark `xml:"failure"`
-	Error   *junitRemark `xml:"error"`
-	Skipped *junitRemark `xml:"skipped"`
-	Output  string       `xml:"system-out,omitempty"`
+	Class      string           `xml:"classname,attr"`
+	Name       string           `xml:"name,attr"`
+	Time       string           `xml:"time,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Failure    *junitRemark     `xml:"failure"`
+	Error      *junitRemark     `xml:"error"`
+	Skipped    *junitRemark     `xml:"skipped"`
+	Output     string           `xml:"system-out,omitempty"`
 }
 
 type junitRemark struct {
 	Type    string `xml:"type,attr,omitempty"`
 	Message string `xml:"message,attr"`
 	Text    string `xml:",chardata"`
+}
+
+type junitProperties struct {
+	List []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
+}
+
+// timedProperties tell a test that has passed as timed from one that was proved.
+func timedProperties(r *explore.Report) *junitProperties {
+	list := []junitProperty{{"verdict", r.Verdict}}
+	if r.Excused != nil {
+		list = append(list, junitProperty{"margin_ns", fmt.Sprint(r.Excused.Stall.Nanoseconds())})
+	}
+	return &junitProperties{list}
 }
 
 // writeJUnit writes a violation as a failure and a refusal as an error. A check that
@@ -54,11 +73,13 @@ func writeJUnit(w io.Writer, tests []suiteTest, sampled bool, command string) er
 		case verdict == explore.Violated:
 			c.Failure, c.Output = &junitRemark{t.report.Failure.Kind, t.report.Failure.Message, c.Output}, ""
 			suite.Failures++
+		case verdict == explore.Timed:
+			c.Properties = timedProperties(t.report)
 		case verdict == refused:
-			c.Error = &junitRemark{refused, t.remark(t.details()), t.err.Error()}
+			c.Error = &junitRemark{refused, t.remark(), t.err.Error()}
 			suite.Errors++
 		case verdict == skipped || t.undecided(sampled):
-			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(t.details()), ": ")}
+			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(), ": ")}
 			suite.Skipped++
 		}
 		suite.Cases = append(suite.Cases, c)

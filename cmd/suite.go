@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
-	"github.com/ravel/ravel/internal/words"
 )
 
 // suiteTimeout is the default of --timeout for each test of a suite.
@@ -56,37 +54,14 @@ func (t *suiteTest) title() string {
 	return t.name
 }
 
-// reportDetails are the parts of a report that a suite shows, and that only its JSON form exports.
-type reportDetails struct {
-	States         big.Int // which a symbolic count may need
-	Hints, Caveats []string
-	Failure        struct{ FIFO string }
-}
-
-func (t *suiteTest) details() (d reportDetails) {
-	if data, err := json.Marshal(t.report); err == nil {
-		_ = json.Unmarshal(data, &d) // what Marshal wrote can be read
-	}
-	return d
-}
-
 // remark says in a line what qualifies the verdict.
-func (t *suiteTest) remark(d reportDetails) string {
-	switch r := t.report; {
+func (t *suiteTest) remark() string {
+	switch {
 	case t.err != nil:
 		line, _, _ := strings.Cut(t.err.Error(), "\n")
 		return strings.TrimPrefix(strings.TrimPrefix(line, t.name+": "), t.name+" ")
-	case r == nil:
-	case d.Failure.FIFO == "none":
-		return "relies on first-in-first-out order"
-	case r.Failure != nil:
-		return r.Failure.Kind
-	case slices.ContainsFunc(d.Hints, func(hint string) bool { return strings.HasPrefix(hint, words.EarlyTimersHint) }):
-		return "relies on timing: violated with --timers any"
-	case r.Limit != "":
-		return "stopped by " + r.Limit
-	case r.Verdict == explore.Inconclusive && len(d.Caveats) > 0:
-		return d.Caveats[0]
+	case t.report != nil:
+		return t.report.Remark()
 	}
 	return ""
 }

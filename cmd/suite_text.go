@@ -13,17 +13,17 @@ import (
 
 // printTest prints a row of a suite's table. Its columns have fixed widths, as later rows are not yet known.
 func (c *console) printTest(t *suiteTest) {
-	size, took, d := "", "", t.details()
+	size, took := "", ""
 	if r := t.report; r != nil {
 		took = fmt.Sprintf("%.2fs", t.took.Seconds())
-		if d.States.Sign() > 0 {
-			size = strings.TrimPrefix(words.BigCount(&d.States, "state"), "about ") // to fit the column
+		if states := r.AllStates(); states.Sign() > 0 {
+			size = strings.TrimPrefix(words.BigCount(states, "state"), "about ") // to fit the column
 		} else if r.Seeds > 0 {
 			size = text.Count(r.Seeds, "seed")
 		}
 	}
 	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.verdict(), size, took, text.Plain(t.title()))
-	if remark := t.remark(d); remark != "" {
+	if remark := t.remark(); remark != "" {
 		row += "  (" + text.Clip(remark, 300) + ")"
 	}
 	fmt.Fprintln(c, row)
@@ -43,15 +43,18 @@ func (c *console) printSuite(tests []suiteTest, command string) error {
 		}
 	}
 	var parts []string
-	for _, verdict := range []string{explore.Proved, explore.Violated, explore.Inconclusive, refused, skipped, notRun} {
+	for _, verdict := range []string{explore.Proved, explore.Timed, explore.Violated, explore.Inconclusive, refused, skipped, notRun} {
 		if counts[verdict] > 0 {
 			parts = append(parts, humanize.Comma(counts[verdict])+" "+verdict)
 		}
 	}
 	c.say("")
 	c.say("%s: %s", text.Count(len(tests), "test"), strings.Join(parts, ", "))
-	if counts[explore.Proved]+counts[explore.Inconclusive] > 0 {
+	if counts[explore.Proved]+counts[explore.Timed]+counts[explore.Inconclusive] > 0 {
 		c.say("Check one test alone to see what its proof rests on, or why it has none.")
+	}
+	if counts[explore.Timed] > 0 {
+		c.say("A timed test is right whenever the machine keeps up; checked alone, it shows the stall that breaks it.")
 	}
 	return nil
 }

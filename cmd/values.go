@@ -81,6 +81,18 @@ func duration(target *time.Duration) *value {
 	}}
 }
 
+// delay reads 5ms or 1s. With 0 every stall is too long, as it is with the least that Options.Delay can hold.
+func delay(target *time.Duration) *value {
+	return &value{"TIME", "", func(word string) error {
+		length, err := time.ParseDuration(word)
+		if err != nil || length < 0 {
+			return errors.New("a length of time with its unit, such as 5ms or 1s")
+		}
+		*target = max(length, time.Nanosecond)
+		return nil
+	}}
+}
+
 func shard(index, count *int) *value {
 	return &value{"I/N", "", func(word string) error {
 		left, right, _ := strings.Cut(word, "/")

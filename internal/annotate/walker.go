@@ -27,6 +27,7 @@ const noEdge = ^uint32(0)
 // walk opens the program as its search did, and calls plan if the model is wanted.
 func (w *walker) walk(p model.Program, s model.Settings, wanted func(model.Info) bool, plan func()) error {
 	s.FIFO, s.AnyTimers, s.Clocked, s.Context = w.FIFO, w.AnyTimers, w.Clocked, w.ctx
+	s.MaxStall, s.Variation = w.MaxStall, w.Variation
 	m, err := p.Open(s)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
@@ -81,4 +82,13 @@ func Suggest(word string, known []string) string {
 		return ""
 	}
 	return "; choose from " + strings.Join(known, ", ")
+}
+
+// Duration returns a length of time to four digits: "100ms", "1.235s".
+func Duration(d time.Duration) string {
+	unit := time.Duration(1)
+	for d/unit >= 10_000 {
+		unit *= 10
+	}
+	return d.Round(unit).String()
 }

@@ -103,9 +103,6 @@ func BriefCoverage(s graph.Summary) string {
 	return "incomplete"
 }
 
-// EarlyTimersHint starts the hint that a clean program goes wrong once a timer fires early.
-const EarlyTimersHint = "with --timers any it is violated"
-
 // FindMore is the advice for a sample that left choices unexplored.
 const FindMore = "more --seeds, or --exhaustive, may find more"
 

@@ -59,16 +59,7 @@ func margin(failed *check.Result) string {
 	} else if len(names) > 1 {
 		who = someOf(names) + " stall"
 	}
-	return "fails if " + who + " for " + brief(failed.Stall())
-}
-
-// brief rounds a duration to what matters to people, though never down to less than was needed.
-func brief(d time.Duration) string {
-	unit := time.Duration(1)
-	for d/unit >= 10_000 {
-		unit *= 10
-	}
-	return d.Round(unit).String()
+	return "fails if " + who + " for " + text.Duration(failed.Stall())
 }
 
 func someOf(names []string) string {
@@ -113,7 +104,7 @@ func (s trace) stallRow(width int) string {
 		}
 		who = append(who, task.Name)
 	}
-	row := "a stall of " + brief(length)
+	row := "a stall of " + text.Duration(length)
 	if len(who) > 0 {
 		row += " holds up " + someOf(who)
 	}
@@ -173,7 +164,7 @@ func Remark(r *check.Result) string {
 	case r.UnderFIFO == check.FIFONone:
 		return "relies on first-in-first-out order"
 	case r.Stall() > 0:
-		return fmt.Sprintf("%s, after a stall of %s", Label(r), brief(r.Stall()))
+		return fmt.Sprintf("%s, after a stall of %s", Label(r), text.Duration(r.Stall()))
 	case r.Found != nil:
 		return Label(r)
 	case r.ContradictsSearch():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/text"
 )
 
 // A Strategy makes the choices of one run.
@@ -228,6 +229,9 @@ func (s *Space) Recall(c *Counterexample) []model.Event {
 // Mark marks the counterexample in a graph, if all of it is there.
 func (c *Counterexample) Mark(t *table.Table) {
 	mark := &table.Mark{Loop: c.Loop, Note: c.Violation.Kind + ": " + c.Violation.Message}
+	if stall := c.Violation.Stall; stall > 0 {
+		mark.Note += ", after a stall of " + text.Duration(stall)
+	}
 	at := uint32(0)
 	for i, choice := range c.Choices {
 		k := slices.IndexFunc(t.Out(at), func(e table.Edge) bool {

@@ -44,7 +44,7 @@ type shared struct {
 	servesItself atomic.Bool // see refuseOutsideServer
 
 	mutex     sync.Mutex
-	processes map[*process.Process]bool
+	processes map[*process.Process]*Model
 }
 
 // Open returns a model. It starts no process yet.
@@ -52,7 +52,7 @@ func Open(info model.Info, config process.Config, settings model.Settings) (_ mo
 	if config.Scratch, err = os.MkdirTemp("", "ravel-"); err != nil {
 		return nil, err
 	}
-	s := &shared{info: info, processes: map[*process.Process]bool{}}
+	s := &shared{info: info, processes: map[*process.Process]*Model{}}
 	s.ctx, s.cancel = context.WithCancel(settings.Context)
 	s.program = narrate.Program{Root: "main", Test: config.Test != "", Standard: config.Binary.Standard, Module: config.Binary.Module}
 	if s.program.Test {
@@ -82,6 +82,7 @@ func (m *Model) Info() model.Info {
 		Stalls:    true,
 		Tick:      time.Nanosecond,
 		Reopen:    m.reopen,
+		Release:   m.release,
 		Observe:   m.observe,
 	}
 	return info
@@ -104,6 +105,18 @@ func (m *Model) Close() {
 	_ = os.RemoveAll(m.config.Scratch) // what stays is in the system's temporary folder
 }
 
+// release ends the processes that this model has started.
+func (m *Model) release() {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for p, owner := range m.processes {
+		if owner == m {
+			p.Close()
+			delete(m.processes, p)
+		}
+	}
+}
+
 func (m *Model) start() (*process.Process, error) {
 	if m.ctx.Err() != nil {
 		return nil, context.Cause(m.ctx)
@@ -114,7 +127,7 @@ func (m *Model) start() (*process.Process, error) {
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.processes[p] = true
+	m.processes[p] = m
 	return p, nil
 }
 
