@@ -38,7 +38,10 @@ func (s *Selection) flags() []string {
 		// The compiler would turn calls of sync/atomic into instructions, which have no hooks.
 		return append(flags, "-race=false", "-gcflags=all=-d=ssa/intrinsics/off", "-gcflags=std=")
 	}
-	return append(flags, "-race", "-gcflags=ravel/sched=-race=false", "-gcflags=ravel/wire=-race=false", "-gcflags=ravel/memio=-race=false", "-gcflags=ravel/trace=-race=false")
+	for _, own := range []string{"files", "memio", "sched", "wire"} {
+		flags = append(flags, "-gcflags=ravel/"+own+"=-race=false")
+	}
+	return append(flags, "-race")
 }
 
 // slowBuild is how long a build may take before the user is told of it.

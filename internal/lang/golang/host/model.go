@@ -5,11 +5,11 @@ package host
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/lang/golang/host/process"
 	"github.com/ravel/ravel/internal/lang/golang/narrate"
@@ -40,6 +40,7 @@ type shared struct {
 	info    model.Info
 	program narrate.Program
 	sources narrate.Sources
+	folder  *child.Folder
 
 	servesItself atomic.Bool // see refuseOutsideServer
 
@@ -48,11 +49,13 @@ type shared struct {
 }
 
 // Open returns a model. It starts no process yet.
-func Open(info model.Info, config process.Config, settings model.Settings) (_ model.Model, err error) {
-	if config.Scratch, err = os.MkdirTemp("", "ravel-"); err != nil {
+func Open(info model.Info, config process.Config, settings model.Settings) (model.Model, error) {
+	folder, err := child.NewFolder()
+	if err != nil {
 		return nil, err
 	}
-	s := &shared{info: info, processes: map[*process.Process]*Model{}}
+	config.Scratch, config.RealStart = folder.Path, time.Now().UnixNano()
+	s := &shared{info: info, folder: folder, processes: map[*process.Process]*Model{}}
 	s.ctx, s.cancel = context.WithCancel(settings.Context)
 	s.program = narrate.Program{Root: "main", Test: config.Test != "", Standard: config.Binary.Standard, Module: config.Binary.Module}
 	if s.program.Test {
@@ -102,7 +105,7 @@ func (m *Model) Close() {
 	for p := range m.processes {
 		p.Close()
 	}
-	_ = os.RemoveAll(m.config.Scratch) // what stays is in the system's temporary folder
+	m.folder.Remove()
 }
 
 // release ends the processes that this model has started.

@@ -88,7 +88,8 @@ func phraseOf(op hook.Op) phrase {
 
 		hook.Exit: {does: "exits"}, hook.Print: {does: "prints"}, hook.Log: {does: "logs"},
 		hook.TestLog: {does: "logs"}, hook.TestEnd: {does: "finishes the test"},
-		hook.ReadFile: {does: "reads from the file system"}, hook.WriteFile: {does: "writes to the file system"},
+		hook.ReadFile:   {does: "reads from the file system"},
+		hook.WriteFile:  {does: "writes to the file system", waits: "waits for a lock on a file"},
 		hook.SharedRead: {does: "calls ^"}, hook.SharedWrite: {does: "calls ^"},
 		hook.CountGoroutines: {does: "counts the goroutines"}, hook.End: {does: "returns"},
 		hook.BubbleRun:  {does: "sees its synctest bubble end", waits: "waits for its synctest bubble to end"},
@@ -111,6 +112,8 @@ func (n *Narrator) does(c call, kase int32, inVain bool) string {
 		return n.within(c, "sends on "+n.channel(c, kase))
 	case isChannelOperation(c):
 		return n.within(c, "receives from "+n.channel(c, kase))
+	case c.Op == hook.ReadFile && c.Amount == hook.Closes:
+		return "closes a file"
 	case c.Op == hook.GroupAdd && c.Amount == -1:
 		return n.fill(c, "is done with @", p.noun)
 	case inVain:

@@ -73,8 +73,8 @@ const (
 	Fire       // the start of a function given to time.AfterFunc
 
 	Print     // p: the slice of bytes; m: the descriptor; the answer is 1
-	ReadFile  //
-	WriteFile //
+	ReadFile  // p: the open file or os.Root, if there is one; n: Uses, Moves or Closes; as for the next
+	WriteFile // m: not 0 in a wait for a lock on a file; the answer is 1
 	Log       // p: the lock of a logger that does not write to a file
 
 	TestLog // p: the test, as for the next; logging after a test has ended is a panic

@@ -39,6 +39,8 @@ func (r *run) ready(t *task, c *call) bool {
 		return o.notified(uint32(c.n))
 	case hook.GroupWait:
 		return o.counter() == 0
+	case hook.WriteFile:
+		return c.mayGetFileLock()
 	case hook.Sleep:
 		return int64(c.n) <= r.now(t.bubble) || eager(t.bubble) && c.n != never
 	case hook.IO:
@@ -129,6 +131,9 @@ func (r *run) usesOf(o option, uses []use) []use {
 	if parent := r.parentContext(c); parent != nil {
 		uses = append(uses, use{object: parent, mode: planned.Read, rivals: closes})
 	}
+	if u, _, ok := r.openFileUse(c); ok {
+		uses = append(uses, u)
+	}
 	rule := ruleOf(c.op)
 	u := use{object: c.object, mode: rule.mode, rivals: rule.rivals}
 	switch c.op {
@@ -182,6 +187,9 @@ func (r *run) addWants(c *call, own bool) {
 		want.Kind, want.Case = 0, watchedCase
 	}
 	r.Wants = append(r.Wants, want)
+	if u, kind, ok := r.openFileUse(c); ok && own {
+		r.Wants = append(r.Wants, planned.Want{Object: u.object.id, Kind: kind})
+	}
 	if parent := r.parentContext(c); parent != nil && own {
 		r.Wants = append(r.Wants, planned.Want{Object: parent.id, Kind: pollsToReceive})
 	}
@@ -209,6 +217,8 @@ func (r *run) apply(t *task, kase int32) {
 		r.exit(t)
 	case hook.Print:
 		r.print(*(*[]byte)(c.p))
+		t.answer = 1
+	case hook.WriteFile:
 		t.answer = 1
 	case hook.Load, hook.Store, hook.Update, hook.Swap, hook.CompareAndSwap:
 		t.answer = uint64(c.site.pc)

@@ -76,6 +76,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	p.booting = true
 	r.reset(bootPlan())
 	r.clock.now = p.Start
+	p.startFiles()
 	first := r.newTask(nil, 1)
 	first.g, first.started = main, true
 	r.arrive(first, call{op: hook.Start, site: p.sites.unknown()})
@@ -98,6 +99,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	}
 	raceAcquire(p.controller)
 	p.globals.take(p.Regions)
+	freezeFiles()
 	p.booting, p.dirty = false, false
 }
 
@@ -129,7 +131,7 @@ func (p *process) cleanUp(baseline uint64) {
 		}
 	}
 	raceAcquire(p.controller)
-	p.dirty = !p.globals.restore(raceCount() > r.races)
+	p.dirty = !p.globals.restore(raceCount() > r.races) || !resetFiles()
 	// Collecting between runs keeps the collector from interrupting a task.
 	if heap, _ := status(); heap > p.collectAt {
 		if p.collectAt != 0 {

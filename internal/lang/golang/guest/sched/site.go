@@ -194,7 +194,7 @@ func partOfAnother(op hook.Op, frames []frame) bool {
 	case op >= hook.Lock && op <= hook.TryLock:
 		return hasPrefix(frames[1].function, "sync.(*RWMutex).")
 	case op == hook.SharedRead || op == hook.SharedWrite:
-		return withinSharedCall(frames)
+		return withinSharedCall(frames) || readsOwnSetting(frames)
 	}
 	return false
 }
@@ -203,18 +203,6 @@ func partOfAnother(op hook.Op, frames []frame) bool {
 func keepsOrder(f frame) bool {
 	return f.in("io", "expvar", "database/sql", "net/rpc") || hasPrefix(f.function, "net.(*pipe") ||
 		keepsOrderInLibrary(f)
-}
-
-func classifyFile(frames []frame) class {
-	for _, f := range frames {
-		if !f.standard() {
-			break
-		}
-		if f.in("testing", "sync", "time") {
-			return ignored
-		}
-	}
-	return visible
 }
 
 // classifyContext makes one step of cancelling a context, and one of asking whether it was.

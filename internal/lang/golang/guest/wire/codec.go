@@ -72,6 +72,8 @@ func (s *Setup) Code(c *Codec) {
 	list(c, &s.Module)
 	list(c, &s.Standard)
 	list(c, &s.Regions)
+	list(c, &s.Folder)
+	value(c, &s.RealStart)
 }
 
 // Code implements [Message].

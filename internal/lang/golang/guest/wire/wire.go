@@ -22,6 +22,9 @@ type Setup struct {
 	Module   []byte   // the folder of the user's module
 	Standard []byte   // the folder of the standard library
 	Regions  []Region // of package variables, in order
+
+	Folder    []byte // the only one in which the process may write
+	RealStart int64  // when ravel started, in nanoseconds since 1970
 }
 
 // Rules say how a program runs.

@@ -29,7 +29,8 @@ type Config struct {
 	Variation       model.Variation
 	Start, MaxStall int64 // see [wire.Rules]
 	Included        wire.Libraries
-	Scratch         string // a folder for temporary files
+	Scratch         string // a folder for the folders of the processes
+	RealStart       int64  // see [wire.Setup]
 }
 
 // A Process is a hooked program that is running.
@@ -44,6 +45,7 @@ type Process struct {
 	answerFile *os.File
 	answers    *bufio.Reader
 	stderr     *os.File // its standard error
+	folder     string
 	buffer     []byte
 	coming     planned.Plan // the next answer is to this plan, if its Ahead is not negative
 }
@@ -70,10 +72,13 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 	answers, theirAnswers, err2 := os.Pipe()
 	p.requests, p.answerFile, p.answers = requests, answers, bufio.NewReaderSize(answers, 64<<10)
 	p.stderr, err = os.CreateTemp(c.Scratch, "stderr-")
+	if err == nil {
+		p.folder, err = newFolder(c.Scratch)
+	}
 	if err = errors.Join(err1, err2, err); err == nil {
 		p.command.ExtraFiles, p.command.Stderr = []*os.File{theirRequests, theirAnswers}, p.stderr
 		p.configure(c)
-		p.child, err = child.Start(ctx, p.command)
+		p.child, err = child.StartConfined(ctx, p.command, p.folder)
 	}
 	_, _ = theirRequests.Close(), theirAnswers.Close() // the process has its own copies
 	if err != nil {
@@ -86,7 +91,7 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 			Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores), Included: c.Included,
 		},
 		Module: []byte(c.Binary.Module + string(filepath.Separator)), Standard: []byte(c.Binary.Standard + string(filepath.Separator)),
-		Regions: c.Binary.Regions,
+		Regions: c.Binary.Regions, Folder: []byte(p.folder), RealStart: c.RealStart,
 	})
 	return p, nil
 }
@@ -96,11 +101,12 @@ func (p *Process) configure(c Config) {
 		p.command.Dir = c.Binary.Dir
 	}
 	p.command.Env = append(p.command.Environ(),
-		"RAVEL_TEST="+c.Test, "RAVEL_ALLOW_LEAK="+c.AllowLeak, "TMPDIR="+c.Scratch, "GOTMPDIR="+c.Scratch,
+		"RAVEL_TEST="+c.Test, "RAVEL_ALLOW_LEAK="+c.AllowLeak,
 		"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=off", "GOTRACEBACK=single",
 		"GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gcshrinkstackoff=1,adaptivestackstart=0", ","),
 		"GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0",
 	)
+	p.command.Env = append(p.command.Env, folderEnvironment(p.folder)...)
 }
 
 // Close ends the process. It may be called while Run waits, and more than once.
@@ -112,6 +118,7 @@ func (p *Process) Close() {
 	if p.stderr != nil {
 		_ = os.Remove(p.stderr.Name())
 	}
+	child.RemoveAll(p.folder)
 }
 
 func (p *Process) send(m wire.Message) {
