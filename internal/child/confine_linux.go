@@ -36,6 +36,7 @@ func confine(_ *exec.Cmd, folder string) error {
 	for _, device := range harmlessDevices {
 		_ = allow(rules, device, onFiles) // a container may lack some
 	}
+	_ = allow(rules, "/dev/shm", all) // where the C library makes each semaphore, and removes it at once
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return fmt.Errorf("giving up privileges for Landlock: %w", err)
 	}

@@ -1,7 +1,9 @@
 package child
 
 import (
+	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"sync"
@@ -29,8 +31,9 @@ func NewFolder() (*Folder, error) {
 		return nil, err
 	}
 	removeAbandonedOnce.Do(func() { removeAbandoned(parent) })
-	path, err := os.MkdirTemp(parent, folderPrefix)
-	if err != nil {
+	// The name is always as long, so that it can be kept out of the ids of states.
+	path := filepath.Join(parent, fmt.Sprintf("%stmp-%016x", folderPrefix, rand.Uint64()))
+	if err := os.Mkdir(path, 0o700); err != nil {
 		return nil, err
 	}
 	return &Folder{Path: path, release: sync.OnceFunc(claim(path))}, nil

@@ -37,8 +37,8 @@ type Config struct {
 	VariedEnv func(model.Variation) []string
 	// RunForReal, if set, is [model.Capabilities.RunForReal].
 	RunForReal func(ctx context.Context, number int) (model.Outcome, error)
-	// AfterClose, if set, is called once the program has no processes left.
-	AfterClose func()
+	// AfterOpen, if set, is called with the folder of each process that has answered a request to open.
+	AfterOpen func(folder string)
 }
 
 // An opened program is one mode of a program, with the transitions learned in that mode.

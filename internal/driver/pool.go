@@ -67,6 +67,9 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 	started.isUsed = true
 	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options}})
 	greeting, err := started.receive()
+	if greeting != nil && c.AfterOpen != nil {
+		c.AfterOpen(started.folder)
+	}
 	if !deadline.Stop() {
 		err = fmt.Errorf("%s: %s has not imported it after %v", c.Path, c.Command[0], limit)
 	} else if err != nil && p.ctx.Err() != nil {
@@ -125,7 +128,4 @@ func (p *pool) close() {
 		running.kill()
 	}
 	p.processes = nil
-	if p.config.AfterClose != nil {
-		p.config.AfterClose()
-	}
 }

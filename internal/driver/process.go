@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -28,14 +29,26 @@ type process struct {
 	pipes    []io.Closer
 	stderr   tailBuffer
 
+	folder       string // the only one in which it may write
+	removeFolder func()
+
 	isUsed bool     // it has been sent a request
 	user   *learner // the only one that may talk to it
 	mode   *mode    // the last that it was sent
 }
 
-func startProcess(ctx context.Context, c *Config, env []string) (*process, error) {
+func startProcess(ctx context.Context, c *Config, env []string) (_ *process, err error) {
 	p := &process{ctx: ctx, config: c, env: env, command: exec.Command(c.Command[0], c.Command[1:]...)}
-	p.command.Env, p.command.Stderr = slices.Concat(os.Environ(), c.Env, env), &p.stderr
+	if p.folder, p.removeFolder, err = newFolder(); err != nil {
+		return nil, fmt.Errorf("cannot make a folder for private files: %w; set TMPDIR", err)
+	}
+	defer func() {
+		if err != nil {
+			p.removeFolder()
+		}
+	}()
+	temporary := []string{"TMPDIR=" + filepath.Join(p.folder, "tmp")}
+	p.command.Env, p.command.Stderr = slices.Concat(os.Environ(), c.Env, env, temporary), &p.stderr
 	stdin, err := p.command.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -48,7 +61,7 @@ func startProcess(ctx context.Context, c *Config, env []string) (*process, error
 	defer childStdout.Close()
 	p.command.Stdout, p.pipes = childStdout, []io.Closer{stdin, stdout}
 	p.requests, p.replies = json.NewEncoder(stdin), bufio.NewReaderSize(stdout, 1<<16)
-	if p.child, err = child.Start(ctx, p.command); err != nil {
+	if p.child, err = child.StartConfined(ctx, p.command, p.folder); err != nil {
 		stdout.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", c.Language, err)
 	}
@@ -94,6 +107,7 @@ func (p *process) kill() {
 	for _, pipe := range p.pipes {
 		pipe.Close()
 	}
+	p.removeFolder()
 }
 
 // A tailBuffer keeps the end of what is written to it.

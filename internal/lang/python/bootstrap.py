@@ -1,6 +1,7 @@
 """Loads the driver from the first line of input, so that it needs no files.
 
-An argument names a folder in which to keep the compiled driver, which halves the time to start.
+An argument names the folder in which ravel keeps the compiled driver, which halves the time to
+start. What is compiled here is left in this process's own folder, for ravel to take.
 """
 
 import sys
@@ -27,16 +28,12 @@ def compiled(line: bytes, folder: str) -> "dict[str, object]":
                 return codes
     sources = json.loads(line)
     codes = {name: compile(sources[name], "<ravel>/" + name + ".py", "exec") for name in sources}
-    if folder:
-        draft = path + "." + str(os.getpid())
-        with contextlib.suppress(OSError):
-            os.makedirs(folder, 0o700, exist_ok=True)
-            try:
-                with open(draft, "wb") as output:
-                    output.write(key + marshal.dumps(codes))
-                os.replace(draft, path)
-            except OSError:
-                os.remove(draft)
+    made = os.path.join(os.path.dirname(os.environ["TMPDIR"]), "compiled")
+    with contextlib.suppress(OSError):
+        os.mkdir(made)
+        with open(os.path.join(made, "draft"), "wb") as output:
+            output.write(key + marshal.dumps(codes))
+        os.rename(output.name, os.path.join(made, os.path.basename(path)))
     return codes
 
 
@@ -72,6 +69,7 @@ def main() -> None:
             exec(codes.get(name) or codes[name + "/__init__"], vars(module))
 
     sys.meta_path.insert(0, Importer())
+    importlib.import_module("_ravel.files.replacing").install()
     importlib.import_module("_ravel.server").serve()
 
 

@@ -37,7 +37,6 @@ const patience = 10 * time.Second
 type options struct {
 	Merge   bool     `json:"merge"`
 	Include []string `json:"include"`
-	Scratch string   `json:"scratch"` // a folder for temporary files, which the driver makes if it needs it
 
 	Test *testOptions `json:"test"`
 }
@@ -73,7 +72,6 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 			p.Path, name, errors.Unwrap(err))
 	}
 	o.Include = strings.Fields(strings.ReplaceAll(p.Include, ",", " "))
-	o.Scratch = filepath.Join(os.TempDir(), fmt.Sprintf("ravel-tmp-%016x", rand.Uint64()))
 	return driver.Config{
 		Language: "Python",
 		Command:  []string{python, "-B", "-c", bootstrap, cacheFolder()},
@@ -87,18 +85,36 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 			}
 			return fmt.Sprintf("a step ran for %v in native code without reaching a scheduling point", patience)
 		},
-		AfterClose: func() { _ = os.RemoveAll(o.Scratch) },
-		Path:       p.Path, Entry: p.Entry, Patience: patience, Options: o,
+		AfterOpen: keepCompiled,
+		Path:      p.Path, Entry: p.Entry, Patience: patience, Options: o,
 	}, nil
 }
 
-// cacheFolder returns where the bootstrap may keep the compiled driver, or "".
+// cacheFolder returns where the compiled driver is kept, or "".
 func cacheFolder() string {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return ""
 	}
 	return filepath.Join(cache, "ravel", "python")
+}
+
+// keepCompiled copies to the cache what the bootstrap has compiled, as that can write only in its own folder.
+// It reports no error, as the next process can compile the driver again.
+func keepCompiled(folder string) {
+	made, cache := filepath.Join(folder, "compiled"), cacheFolder()
+	files, _ := os.ReadDir(made)
+	for _, file := range files {
+		content, err := os.ReadFile(filepath.Join(made, file.Name()))
+		if err != nil || cache == "" || os.MkdirAll(cache, 0o700) != nil {
+			break
+		}
+		draft := filepath.Join(cache, fmt.Sprintf("%s.%016x", file.Name(), rand.Uint64()))
+		if os.WriteFile(draft, content, 0o600) != nil || os.Rename(draft, filepath.Join(cache, file.Name())) != nil {
+			_ = os.Remove(draft)
+		}
+	}
+	_ = os.RemoveAll(made)
 }
 
 // sources returns the driver's modules by their paths, less ".py", for the bootstrap to import.

@@ -18,7 +18,7 @@ func TestServicesOnCommonPackages(t *testing.T) {
 		{program: "starlette_mw_sync", options: params("sync", "true"), verdict: "proved", absent: words("differs between runs")},
 		{program: "uvloop_run", verdict: "proved"},
 		{program: "uuid4", verdict: "proved", words: words("tokens are distinct")},
-		{program: "aiosqlite_memory", verdict: "proved", words: words("sqlite3.Connection")},
+		{program: "aiosqlite_memory", verdict: "proved", absent: words("kept apart")},
 		{program: "cancel_not_shown", verdict: "violated", words: words("cancels connect(False)")},
 		{program: "httpcore_report", verdict: "violated", words: words("deadlock", "httpcore/_async/connection_pool.py:")},
 	} {

@@ -133,12 +133,12 @@ async def main():
 async def main():
     with open(__file__ + ".log", "a") as file:
         await asyncio.sleep(0)
-        file.write("line")`, "inconclusive", "app.py:3 writes a file"},
+        file.write("line")`, "proved", "an open file"},
 		{"a database is opened", `
 import sqlite3
 database = sqlite3.connect(__file__ + ".db")
 async def main():
-    await asyncio.sleep(0)`, "inconclusive", "app.py:3 opens a database"},
+    await asyncio.sleep(0)`, "proved", "No schedule fails"},
 		{"the code after asyncio.run counts", `
 async def note(log, letter):
     log.append(letter)

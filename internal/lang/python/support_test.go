@@ -1,6 +1,8 @@
 package python_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -146,4 +148,22 @@ func skipIfShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("is not short")
 	}
+}
+
+// contentOf lists all that is in a folder, with modes, times, contents and the targets of links.
+func contentOf(t testing.TB, folder string) string {
+	t.Helper()
+	var list strings.Builder
+	err := filepath.Walk(folder, func(path string, info os.FileInfo, err error) error {
+		if err == nil {
+			content, _ := os.ReadFile(path)
+			target, _ := os.Readlink(path)
+			fmt.Fprintf(&list, "%s %v %v %s %x\n", path, info.Mode(), info.ModTime(), target, sha256.Sum256(content))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return list.String()
 }

@@ -24,6 +24,41 @@ import pathlib, tempfile
 file = pathlib.Path(tempfile.mkdtemp(), "file")
 assert not os.listdir(file.parent)
 write, read = file.write_text, file.read_text`,
+		"a file beside the program": `
+import pathlib
+file = pathlib.Path(__file__ + ".txt")
+assert not file.exists()
+write, read = file.write_text, file.read_text`,
+		"the time of a file": `
+assert os.stat(__file__).st_mtime > 1000
+def write(value): os.utime(__file__, (0, ord(value)))
+def read(): return chr(int(os.stat(__file__).st_mtime))`,
+		"the name of a folder": `
+top = os.path.dirname(__file__)
+os.mkdir(top + "/d")
+def write(value): os.rename(f"{top}/{read()}", f"{top}/{value}")
+def read(): return min(os.listdir(top), key=len)`,
+		"the mask for new files": `
+assert os.umask(0) != ord("b")
+def write(value): os.umask(ord(value))
+def read(): return chr(os.umask(0))`,
+		"a database in a file": `
+import sqlite3
+database = sqlite3.connect(__file__ + ".db", isolation_level=None)
+database.executescript("pragma journal_mode = wal; create table t(v); insert into t values (0)")
+def write(value): database.execute("update t set v = ?", [value])
+def read(): return database.execute("select v from t").fetchone()[0]`,
+		"a transaction": `
+import sqlite3
+database = sqlite3.connect(__file__ + ".db")
+database.executescript("create table t(v); insert into t values (0)")
+def write(value): database.execute("update t set v = ?", [value])
+def read(): return database.execute("select v from t").fetchone()[0]`,
+		"the rows that a cursor has left": `
+import sqlite3
+cursor = sqlite3.connect(":memory:").cursor()
+def write(value): cursor.execute("select ? as v", [value])
+def read(): return cursor.fetchone()[0]`,
 		"the position of a descriptor": `
 import tempfile
 number, _ = tempfile.mkstemp()
@@ -83,8 +118,4 @@ async def main():
 	if left, err := os.ReadDir(temporary); err != nil || len(left) > 0 {
 		t.Errorf("the check has left %v (%v)", left, err)
 	}
-	verdictCase{verdict: "inconclusive", words: words("app.py:4 writes a file")}.run(t, app(t, python, `
-import tempfile
-async def main():
-    os.rename(tempfile.mkstemp()[1], __file__ + ".saved")`))
 }

@@ -18,7 +18,7 @@ from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings
 from .schedule.timers import LONGEST
 from .state.states import MANY_TASKS, States
-from .stdlib import exits, output, scratch
+from .stdlib import exits, output
 from .suites import cases, suites
 
 _MAX_IDENTIFIED = 100_000
@@ -247,7 +247,6 @@ def _traits(program: entry.Program) -> wire.Message:
 
 def _open(request: wire.Message) -> entry.Program:
     settings, test = Settings(_file(request)), request["options"]["test"]
-    scratch.choose(request["options"]["scratch"])
     if not test:
         program = entry.open_program(settings, imports.finder.file, request["entry"])
         wire.send({"params": program.parameters(), **_traits(program)})

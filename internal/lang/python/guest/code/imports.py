@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import wire
+from ..files import store, tree
 from . import sources
 
 _STANDARD = os.path.dirname(os.path.realpath(os.__file__))
@@ -57,6 +58,11 @@ def _is_within(path: str, folder: str) -> bool:
 
 def _is_installed(path: str) -> bool:
     return bool(sources.within_packages(path)) or _is_within(path, _STANDARD)
+
+
+def _may_have_changed(folder: object) -> bool:
+    """Tells whether the run may have added a module to a folder, or removed one."""
+    return bool(tree.merged) or (isinstance(folder, str) and store.holds(folder))
 
 
 class Finder:
@@ -116,9 +122,13 @@ class Finder:
         if self.is_asking:
             return None
         key = (name, *(sys.path if path is None else path))
-        if key not in self.found:
-            self.found[key] = self._locate(name, path)
-        if (found := self.found[key]) is None:
+        if store.is_used and any(map(_may_have_changed, key[1:])):
+            found = self._locate(name, path)
+        elif key in self.found:
+            found = self.found[key]
+        else:
+            found = self.found[key] = self._locate(name, path)
+        if found is None:
             spec = self._ask_others(name, path) if name in _awaited else None
             if spec is not None and spec.loader is not None:
                 spec.loader = _NotifyingLoader(spec.loader)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..stdlib import scratch
+from ..files import calls, store
 
 shown: dict[str, str] = {}  # each own file's path as people see it, by its code's file name
 modules: dict[str, ModuleType] = {}  # of this run
@@ -49,13 +49,16 @@ def compiled(path: str) -> Compiled:
     return Compiled(code, frozenset(name for inner in nested(code) for name in inner.co_names))
 
 
+def is_written(path: str) -> bool:
+    """Tells whether the run has made or moved a file, which may then be another in each run."""
+    return store.is_used and calls.is_changed(path)
+
+
 def execute(module: ModuleType, path: str | None) -> None:
     """Runs a module's file. A namespace package has none."""
     modules[module.__name__] = module
     if path is not None:
-        # A file that the program has written may be another in each run.
-        is_temporary = scratch.is_used and scratch.holds(path)
-        file = compiled.__wrapped__(path) if is_temporary else compiled(path)
+        file = compiled.__wrapped__(path) if is_written(path) else compiled(path)
         words.update(file.names)
         vars(module).update({name: shadows[name] for name in shadows if name in file.names})
         for function in before_executing:

@@ -11,7 +11,7 @@ from types import BuiltinFunctionType, CoroutineType, FunctionType, MethodType
 from typing import Any
 
 from ..code import frames, sources
-from ..stdlib import scratch
+from ..files import store
 
 SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
 
@@ -29,8 +29,8 @@ _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]{6,}(?=[>;,]| [a-z])")
 
 
 def without_addresses(text: str) -> str:
-    """Also leaves out the name of the scratch folder, which differs between processes too."""
-    return scratch.without_name(_ADDRESS.sub("", text) if " at 0x" in text else text)
+    """Also leaves out the name of the process's own folder, which differs between processes too."""
+    return store.without_name(_ADDRESS.sub("", text) if " at 0x" in text else text)
 
 
 def clip(text: str, width: int = _WIDTH) -> str:
@@ -41,7 +41,7 @@ def _simple(item: Any) -> str:
     if type(item) is int:
         return str(item) if -_HUGE < item < _HUGE else "a huge int"
     if type(item) is str:
-        item = scratch.without_name(item)
+        item = store.without_name(item)
     return clip(repr(item[:_WIDTH] if isinstance(item, str | bytes) else item))
 
 

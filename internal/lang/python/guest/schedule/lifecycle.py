@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..code import frames, imports, survey
+from ..files import contents, native, sqlite_simulation, temporary
 from ..loop import loop, tasks
 from ..sockets import transports
 from ..state import identity, kinds, natives, stacks
@@ -23,16 +24,14 @@ from ..stdlib import (
     logs,
     output,
     patches,
-    scratch,
     sets,
-    temporary_files,
 )
 from . import draws, runs
 
 # Modules with an install function, which is called once, or a reset function for each run, or both.
 _MODULES: list[Any] = [patches, frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
 _MODULES += natives, stacks, exits, survey, libraries, transports, guards
-_MODULES += environment, scratch, temporary_files
+_MODULES += environment, contents, temporary, native, sqlite_simulation
 _RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
 
 _FULL_COLLECTION = 500  # runs from one to the next

@@ -89,7 +89,6 @@ class Run:
         self.printed: list[str] = []
         self.written = 0  # characters, also to standard error
         self.apart = ""  # why all states from here on are kept apart
-        self.reached_out = False  # it has changed something outside the process
         self.over = False
 
         self.now = 0

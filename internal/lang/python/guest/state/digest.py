@@ -9,7 +9,7 @@ import marshal
 from typing import Any
 
 from ..describe.show import SIMPLE
-from ..stdlib import scratch
+from ..files import store
 from .kinds import encoders
 from .routines import NAMED_TYPES, permanent_name
 
@@ -25,7 +25,7 @@ _LIST, _TUPLE = (-1,), (-2,)
 
 def of_values(values: Any) -> int:
     """Hashes simple values. Later formats of marshal tell which strings are interned."""
-    data = scratch.without_name_in_bytes(marshal.dumps(values, 2))
+    data = store.without_name_in_bytes(marshal.dumps(values, 2))
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "big")
 
 

@@ -21,8 +21,9 @@ from types import (
 from typing import Any
 
 from ..describe import show
+from ..files import contents, listing, replacing
 from ..loop.tasks import StockFuture
-from ..stdlib import libraries, logs, scratch
+from ..stdlib import libraries, logs
 from . import machinery, natives, routines
 from .natives import Encoder
 
@@ -31,7 +32,11 @@ _NATIVE_BY_NAME: dict[str, Encoder] = {**natives.BY_NAME, **routines.BY_NAME}
 _UNSET = object()
 
 # For these classes and their subclasses. A framework's are added when it is imported.
-BY_BASE: dict[type, Encoder] = {scratch.Files: scratch.Files.parts}
+BY_BASE: dict[type, Encoder] = {
+    contents.Files: contents.Files.parts,
+    listing.DirEntry: listing.DirEntry.parts,
+    replacing.Replacement: lambda function: ("native", function.__name__),
+}
 
 
 def _is_native(cls: type) -> bool:

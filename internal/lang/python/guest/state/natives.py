@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..describe.show import SIMPLE
+from ..files.replacing import StockFileIO
 from . import identity
 
 Encoder = Callable[[Any], Iterable[Any]]
@@ -192,7 +193,7 @@ BY_TYPE: dict[Any, Encoder] = {
     io.IOBase.__base__: lambda _: (),  # of streams that are written in Python
     io.StringIO: _buffer(io.StringIO),
     io.BytesIO: _buffer(io.BytesIO),
-    **dict.fromkeys((io.FileIO, io.TextIOWrapper), _closed_file),
+    **dict.fromkeys((StockFileIO, io.TextIOWrapper), _closed_file),
     **dict.fromkeys((io.BufferedReader, io.BufferedWriter, io.BufferedRandom), _closed_file),
     _NativeRandom: _stream,
     **{base: _pickled(base) for base in (datetime.datetime, datetime.time)},

@@ -5,12 +5,13 @@ from types import FrameType
 from typing import Any
 
 from ..code import call_sites, frames, sources, survey
+from ..files import contents
 from ..loop import tasks
 from ..schedule import draws
 from ..schedule.runs import Run
 from ..schedule.threads import ProgramThread, Suspension, Wait
 from ..sockets import transports
-from ..stdlib import environment, exits, libraries, logs, output, patches, scratch
+from ..stdlib import environment, exits, libraries, logs, output, patches
 from . import digest, identity, stacks
 
 # Reading a state takes time in proportion to its tasks. So once a run has had more than this
@@ -26,13 +27,9 @@ class States:
         self._printed, self._texts_read = hashlib.blake2b(digest_size=16), 0
 
     def is_unread(self) -> bool:
-        """Tells whether the id leaves out everything.
-
-        After a run has reached out of the process, others may rightly differ from it, as by
-        the name of a temporary file.
-        """
+        """Tells whether the id leaves out everything."""
         run = self.run
-        return run.reached_out or not run.settings.merge or self.is_skipped()
+        return not run.settings.merge or self.is_skipped()
 
     def is_skipped(self) -> bool:
         run = self.run
@@ -80,7 +77,7 @@ class States:
             survey.patches(),
             patches.parts(),
             environment.parts(),
-            scratch.is_used and [scratch.Files()],
+            contents.parts(),
             libraries.parts(),
             transports.parts(),
             logs.parts(),

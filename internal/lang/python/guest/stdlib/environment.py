@@ -1,8 +1,10 @@
 """Environment variables and the working folder are part of the state, and are reset each run."""
 
 # Imported by name, as a test may put mocks in their place.
-from os import chdir, environ, fsdecode, getcwd
+from os import environ, fsdecode, getcwd
 from typing import Any
+
+from ..files.store import stock
 
 _first_values: dict[str, str | None] = {}  # of the variables that this run has set or removed
 _first_folder = ""  # if this run has left it
@@ -17,7 +19,7 @@ def note_variable(name: str | bytes) -> None:
 def note_folder() -> None:
     """Is called before the working folder changes."""
     global _first_folder
-    _first_folder = _first_folder or getcwd()
+    _first_folder = _first_folder or stock.getcwd()
 
 
 def parts() -> list[Any]:
@@ -36,6 +38,6 @@ def reset() -> None:
         else:
             environ[name] = value
     if _first_folder:
-        chdir(_first_folder)
+        stock.chdir(_first_folder)
     _first_values.clear()
     _first_folder = ""

@@ -9,10 +9,11 @@ from typing import Any, NoReturn
 
 from ..code import frames
 from ..describe import assumptions
+from ..files import audit
 from ..loop.loop import Loop
 from ..schedule import runs
 from ..sockets.polling import DESCRIPTOR
-from . import environment, scratch
+from . import environment
 
 _SOCKET = "uses the network; real sockets cannot be explored"
 _PROCESS = "starts a process; real subprocesses cannot be explored"
@@ -33,24 +34,8 @@ _REFUSED = {
     "raw thread": _THREAD,
     **_each("os.kill os.killpg signal.pthread_kill", _SIGNAL),
 }
-# The positions of the paths that each changes, each with that of its dir_fd, if it has one.
-_CHANGED_PATHS: dict[str, list[tuple[int, int | None]]] = {
-    "open": [(0, None)],
-    "sqlite3.connect": [(0, None)],
-    "os.truncate": [(0, None)],
-    "os.remove": [(0, 1)],
-    "os.rmdir": [(0, 1)],
-    "os.mkdir": [(0, 2)],
-    "os.chmod": [(0, 2)],
-    "os.chown": [(0, 3)],
-    "os.utime": [(0, 3)],
-    "os.symlink": [(1, 2)],
-    "os.rename": [(0, 2), (1, 3)],
-    "os.link": [(0, 2), (1, 3)],
-}
-_WATCHED = frozenset({*_REFUSED, *_CHANGED_PATHS, "os.putenv", "os.unsetenv", "os.chdir"})
+_WATCHED = frozenset({*_REFUSED, *audit.EVENTS, "os.putenv", "os.unsetenv", "os.chdir"})
 _stock_pipe = os.pipe
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 # By method of the loop.
 _REFUSED_METHODS = {
@@ -62,46 +47,19 @@ _REFUSED_METHODS = {
 
 
 def _audit(event: str, args: tuple[Any, ...]) -> None:
-    if event not in _WATCHED or _changes_nothing(event, args) or frames.importing():
+    if event not in _WATCHED:
         return
-    if event in _REFUSED:
+    if event in audit.EVENTS:
+        if not audit.is_from_here(sys._getframe(1)):
+            audit.check(event, args)
+    elif frames.importing():
+        return
+    elif event in _REFUSED:
         runs.current.refuse(_REFUSED[event])
     elif event == "os.chdir":
         environment.note_folder()
-    elif event not in _CHANGED_PATHS:
-        environment.note_variable(args[0])
-    elif _stays_in_scratch(event, args):
-        scratch.make()
     else:
-        _note_write(event)
-
-
-def _changes_nothing(event: str, args: tuple[Any, ...]) -> bool:
-    if event == "open":
-        return not args[2] & _WRITING or args[0] == os.devnull
-    if event == "os.remove":  # as when a Unix server clears its path
-        return args[1] in (None, -1) and not os.path.lexists(args[0])
-    return event == "sqlite3.connect" and args[0] == ":memory:"
-
-
-def _stays_in_scratch(event: str, args: tuple[Any, ...]) -> bool:
-    if event == "sqlite3.connect" and os.fsdecode(args[0]).startswith("file:"):
-        return False  # a URI, and no relative path
-    positions = _CHANGED_PATHS[event]
-    return all(scratch.holds(args[path], dir_fd and args[dir_fd]) for path, dir_fd in positions)
-
-
-def _note_write(event: str) -> None:
-    run = runs.current
-    if run.over:
-        # The program may clean up, but what it has written must not look like a whole run's.
-        if event in ("open", "sqlite3.connect"):
-            raise runs.Abandon
-    elif not run.reached_out:
-        run.reached_out = True
-        deed = "opens a database" if event == "sqlite3.connect" else "writes a file"
-        run.caveat = f"{run.where()} {deed}, which is not part of the state"
-        run.apart = f"what follows when {run.where()} {deed}"
+        environment.note_variable(args[0])
 
 
 def _pipe() -> tuple[int, int]:

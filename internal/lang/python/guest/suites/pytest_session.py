@@ -17,9 +17,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from ..code import imports, sources
+from ..files import contents, store
 from ..schedule import runs
 from ..state.snapshots import Snapshot
-from ..stdlib import clock, patches, scratch
+from ..stdlib import clock, patches
 
 pytest: Any = __import__("pytest")
 _pytest: Any = __import__("_pytest.timing")
@@ -126,7 +127,9 @@ class Sessions:
         config = self.config = configure(plugin)
         self.path = sys.path.copy()
         self.own = self._remove_own_plugins()
-        patches.reset()  # those of the user's plugins, which each run makes again
+        # Each run repeats what the user's plugins have done as they were imported.
+        for module in patches, contents:
+            module.reset()
         self.session = start(config)
         patches.keep()  # pytest patches its own configuration
         self.snapshot = Snapshot([config, self.session], _is_pytests)
@@ -149,10 +152,10 @@ class Sessions:
 
     @contextlib.contextmanager
     def fresh(self) -> Iterator[Any]:
-        """Temporary files and pytest's cache go to the scratch folder."""
+        """tmp_path and pytest's cache lie among the run's temporary files."""
         self.anyio.update(self.anyio_at_first)
         sys.path[:] = self.path
-        config, folder = self.config, _pytest.pathlib.Path(scratch.folder)
+        config, folder = self.config, _pytest.pathlib.Path(store.temporary)
         if hasattr(config, "_tmp_path_factory"):
             config._tmp_path_factory._given_basetemp = folder / "pytest"
         if hasattr(config, "cache"):

@@ -1,0 +1,1 @@
+"""Keeps each run's changes to files private. Module tree explains how."""
