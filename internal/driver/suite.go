@@ -3,15 +3,29 @@ package driver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/ravel/ravel/internal/model"
 )
 
-// A ListedTest is a test as a driver names it.
+// A ListedTest is a test as a driver names it, or a file or folder whose tests are not known.
 type ListedTest struct {
-	File string `json:"file"` // an absolute path
-	Name string `json:"name"` // within the file; empty if the file cannot be loaded
+	File    string `json:"file"`    // an absolute path
+	Name    string `json:"name"`    // within the file
+	Error   string `json:"error"`   // why it cannot be loaded
+	Skipped string `json:"skipped"` // why it skips itself as it is loaded
+}
+
+// Err returns why there is nothing to open, or nil.
+func (t ListedTest) Err() error {
+	switch {
+	case t.Error != "":
+		return errors.New(t.Error)
+	case t.Skipped != "":
+		return skipError(t.Skipped)
+	}
+	return nil
 }
 
 // List starts a driver whose options ask it for the tests of a suite, and returns them.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,13 +19,13 @@ import (
 
 const searchedFile = "RAVEL_TEST_SEARCHED_FILE"
 
-// A copy of this test stands in for ravel, and gets a signal.
-func TestNoChildOutlivesItsParent(t *testing.T) {
+// A copy of this test stands in for ravel, and gets a signal while its program is destroying files.
+func TestASignalLeavesNoChildAndNoChange(t *testing.T) {
 	python := testenv.Need(t, "python3")
 	if path := os.Getenv(searchedFile); path != "" {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 		defer stop()
-		result, err := explore.Explore(ctx, py.Program{Path: path}, explore.Options{Workers: 1})
+		result, err := explore.Explore(ctx, py.Program{Path: path}, explore.Options{Workers: 4})
 		if err != nil || result.Summary.Limit != "interrupt" {
 			t.Fatal(result, err)
 		}
@@ -37,19 +38,25 @@ func TestNoChildOutlivesItsParent(t *testing.T) {
 	} {
 		p := app(t, python, `
 async def main():
-    with open(__file__ + ".pid", "a") as file:
+    os.rename(__file__, __file__ + ".old")
+    with open(os.environ["TMPDIR"] + "/pid", "w") as file:
         print(os.getpid(), file=file)
     `+endless)
+		temporary, before := t.TempDir(), contentOf(t, filepath.Dir(p.Path))
 		var output strings.Builder
-		parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestNoChildOutlivesItsParent$")
-		parent.Env, parent.Stdout, parent.Stderr = append(os.Environ(), searchedFile+"="+p.Path), &output, &output
+		parent := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestASignalLeavesNoChildAndNoChange$")
+		parent.Env, parent.Stdout, parent.Stderr = append(os.Environ(), searchedFile+"="+p.Path, "TMPDIR="+temporary), &output, &output
 		parent.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		if err := parent.Start(); err != nil {
 			t.Fatal(err)
 		}
 		var child int
 		eventually(t, time.Minute, "Python starts", func() bool {
-			written, _ := os.ReadFile(p.Path + ".pid")
+			files, _ := filepath.Glob(temporary + "/*/*/tmp/pid")
+			if len(files) == 0 {
+				return false
+			}
+			written, _ := os.ReadFile(files[0])
 			_, err := fmt.Sscanf(string(written), "%d\n", &child)
 			return err == nil
 		})
@@ -60,10 +67,17 @@ async def main():
 		if err := parent.Wait(); sent == syscall.SIGINT && err != nil {
 			t.Errorf("an interrupt gave %v: %s", err, output.String())
 		}
-		eventually(t, 5*time.Second, "Python ends", func() bool {
+		eventually(t, time.Minute, "Python ends", func() bool {
 			stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", child))
 			return err != nil || strings.Contains(string(stat), ") Z ")
 		})
+		eventually(t, time.Minute, "the temporary files are gone", func() bool {
+			left, _ := os.ReadDir(temporary)
+			return len(left) == 0
+		})
+		if after := contentOf(t, filepath.Dir(p.Path)); after != before {
+			t.Errorf("after %v, the files were\n%s\nand are\n%s", sent, before, after)
+		}
 	}
 }
 

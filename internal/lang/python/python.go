@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/ravel/ravel/internal/driver"
@@ -118,7 +119,7 @@ func keepCompiled(folder string) {
 }
 
 // sources returns the driver's modules by their paths, less ".py", for the bootstrap to import.
-func sources() map[string]string {
+var sources = sync.OnceValue(func() map[string]string {
 	byName := map[string]string{}
 	_ = fs.WalkDir(modules, ".", func(file string, entry fs.DirEntry, _ error) error { // embedded files can always be read
 		if !entry.IsDir() {
@@ -128,4 +129,4 @@ func sources() map[string]string {
 		return nil
 	})
 	return byName
-}
+})

@@ -27,17 +27,21 @@ type testOptions struct {
 // A suiteTest is a test that was found in a suite.
 type suiteTest struct {
 	program    Program
-	file, name string // the name is empty for a file that fails or skips as it is imported
+	file, name string
+	err        error // why it is no test, but a file or folder that could not be collected
 	spares     *driver.Spares
 }
 
 func (t suiteTest) Open(settings model.Settings) (model.Model, error) {
+	if t.err != nil {
+		return nil, t.err
+	}
 	return t.program.openTest(settings, testOptions{File: t.file, Name: t.name}, t.spares)
 }
 
 // Prepare leaves a process in which pytest and the test's packages are imported.
 func (t suiteTest) Prepare(settings model.Settings) error {
-	if t.spares.Has(t.file) {
+	if t.err == nil && t.spares.Has(t.file) {
 		return nil
 	}
 	opened, err := t.Open(settings)
@@ -67,7 +71,7 @@ func (p Program) Tests(settings model.Settings) ([]model.Test, error) {
 	}
 	tests, spares := make([]model.Test, len(listed)), new(driver.Spares)
 	for i, found := range listed {
-		test := suiteTest{p, asTyped(path, found.File), found.Name, spares}
+		test := suiteTest{p, asTyped(path, found.File), found.Name, found.Err(), spares}
 		test.program.Path = strings.TrimSuffix(test.file+testSeparator+test.name, testSeparator)
 		tests[i] = model.Test{Name: test.program.Path, Program: test}
 	}

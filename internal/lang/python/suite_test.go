@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/ravel/ravel/explore"
@@ -107,12 +108,21 @@ func wantTestCases(t *testing.T, python string) {
 }
 
 // withoutPackages returns a Python that can import no installed package, and a file that
-// gets a line each time that it starts.
+// gets a byte each time that it starts.
 func withoutPackages(t *testing.T, python string) (command, starts string) {
 	t.Helper()
 	testenv.Need(t, "sh")
 	starts = filepath.Join(t.TempDir(), "starts")
-	command = save(t, starts+".sh", fmt.Sprintf("#!/bin/sh\necho >>%q\nexec %q -S \"$@\"\n", starts, python))
+	// Python can open no file outside its own folder for writing, so it inherits this one.
+	inherited, err := syscall.Open(starts, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_APPEND, 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Close(inherited) })
+	command = save(t, starts+".sh", fmt.Sprintf(`#!/bin/sh
+%[1]q -S -c 'import os; os.write(%[2]d, b"x")'
+exec %[1]q -S "$@"
+`, python, inherited))
 	if err := os.Chmod(command, 0o755); err != nil {
 		t.Fatal(err)
 	}

@@ -72,6 +72,8 @@ class Finder:
         self.file = os.path.realpath(file)
         self.folder = os.path.dirname(self.file)
         self.given = os.path.dirname(self.file if os.path.islink(file) else file)
+        if os.path.isdir(file):
+            self.folder, self.given = self.file, "" if file == os.curdir else file
         self.start = os.path.realpath(os.getcwd())
         self.found: dict[tuple[str, ...], _Location | None] = {}
         self.is_asking = False

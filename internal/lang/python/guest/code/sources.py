@@ -30,6 +30,10 @@ class Compiled:
     names: frozenset[str]
 
 
+_compiled: dict[str, Compiled] = {}
+_narrowings: dict[str, Callable[[ast.Module, bytes], ast.Module]] = {}
+
+
 def nested(code: CodeType) -> list[CodeType]:
     """Returns some code and all that is defined within it."""
     found = [code]
@@ -38,15 +42,37 @@ def nested(code: CodeType) -> list[CodeType]:
     return found
 
 
-@functools.cache
-def compiled(path: str) -> Compiled:
+def _parse(path: str) -> tuple[ast.Module, bytes]:
     with open(path, "rb") as file:
         source = file.read()
     tree = ast.parse(source, path)
     for function in before_compiling:
         function(path, source, tree)
+    return tree, source
+
+
+def _compile(path: str, tree: ast.Module) -> Compiled:
     code = compile(tree, path, "exec", dont_inherit=True)
     return Compiled(code, frozenset(name for inner in nested(code) for name in inner.co_names))
+
+
+_parse_once = functools.cache(_parse)
+_compile_once = functools.lru_cache(1)(_compile)
+
+
+def compiled(path: str) -> Compiled:
+    if path not in _compiled:
+        if path in _narrowings:
+            _compiled[path] = _compile_once(path, _narrowings[path](*_parse_once(path)))
+        else:
+            _compiled[path] = _compile(path, _parse(path)[0])
+    return _compiled[path]
+
+
+def narrow(path: str, narrowing: Callable[[ast.Module, bytes], ast.Module]) -> None:
+    """From now on, only that part of a file is executed which a function returns of its tree."""
+    _narrowings[path] = narrowing
+    _compiled.pop(path, None)
 
 
 def is_written(path: str) -> bool:
@@ -58,7 +84,7 @@ def execute(module: ModuleType, path: str | None) -> None:
     """Runs a module's file. A namespace package has none."""
     modules[module.__name__] = module
     if path is not None:
-        file = compiled.__wrapped__(path) if is_written(path) else compiled(path)
+        file = _compile(path, _parse(path)[0]) if is_written(path) else compiled(path)
         words.update(file.names)
         vars(module).update({name: shadows[name] for name in shadows if name in file.names})
         for function in before_executing:

@@ -16,8 +16,20 @@ class Case:
     is_alone: bool  # it was named by itself, and not found in a suite
     options: dict[str, str] = field(default_factory=dict)  # its own, known once it has run
 
+    is_function: bool = True  # and not a doctest, or an item of some plugin
+
     def refuse(self, reason: str) -> NoReturn:
         wire.refuse(f"{self.title}: {reason}")
+
+
+@dataclass
+class Listed:
+    """A test, or else a file, class or folder whose tests are not known, with the reason."""
+
+    file: str
+    name: str = ""
+    error: str = ""
+    skipped: str = ""
 
 
 class Skipped(Exception):
@@ -25,11 +37,8 @@ class Skipped(Exception):
 
 
 class Framework(Protocol):
-    def list_tests(self, prefix: str) -> list[tuple[str, str]]:
-        """Returns the file and name of each test that a prefix selects.
-
-        A file that cannot be imported is listed with no name.
-        """
+    def list_tests(self, prefix: str) -> list[Listed]:
+        """Returns the tests that a prefix selects."""
 
     def run(self, case: Case) -> None:
         """Imports the test's file, and runs it with its fixtures. It may raise Skipped."""

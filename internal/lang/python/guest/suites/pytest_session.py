@@ -5,13 +5,11 @@ such as conftest.py, which each run imports and registers again. After the run, 
 objects are put back as they were.
 """
 
-import argparse
 import ast
 import contextlib
 import io
 import os
 import sys
-import time
 import types
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -21,9 +19,8 @@ from ..files import contents, store
 from ..schedule import runs
 from ..state.snapshots import Snapshot
 from ..stdlib import clock, patches
-
-pytest: Any = __import__("pytest")
-_pytest: Any = __import__("_pytest.timing")
+from . import pytest_internals as internals
+from .pytest_internals import pytest
 
 _Hook = TypeVar("_Hook")
 first: Callable[[_Hook], _Hook] = pytest.hookimpl(tryfirst=True)
@@ -49,59 +46,37 @@ class _WithoutCoverage:
 
 
 class _FixturesFirst:
-    """Orders the parameters in a test's name as pytest does when it is given the test's file.
-
-    The order would otherwise depend on whether a conftest.py was loaded before the session began.
-    """
-
     def pytest_collectstart(self, collector: Any) -> None:
-        hook = collector.config.hook.pytest_generate_tests
-        fixtures = collector.session._fixturemanager
-        method = next(method for method in hook.get_hookimpls() if method.plugin is fixtures)
-        hook._remove_plugin(fixtures)
-        hook._add_hookimpl(method)
-
-
-def _stop_clocks() -> None:
-    """pytest times each phase, which would make every test a program that reads the clock."""
-    stopped = {"time": lambda: float(clock.FIXED_EPOCH), "perf_counter": float}
-    vars(_pytest.timing).update(stopped)
-    if hasattr(_pytest.runner, "time"):
-        _pytest.runner.time = types.SimpleNamespace(**{**vars(time), **stopped})
+        internals.generate_fixtures_first(collector)
 
 
 def _rewrite_assertions(path: str, source: bytes, tree: ast.Module) -> None:
     name = os.path.basename(path)
     is_of_tests = name == "conftest.py" or name.startswith("test_") or b"import pytest" in source
     if is_of_tests or path == imports.finder.file:
-        _pytest.assertion.rewrite.rewrite_asserts(tree, source, path)
+        internals.rewrite_assertions(tree, source, path)
 
 
 def _is_own(plugin: object) -> bool:
     return isinstance(plugin, types.ModuleType) and plugin.__name__ in sources.modules
 
 
-def _is_pytests(cls: type) -> bool:
-    return cls is argparse.Namespace or cls.__module__.startswith(("_pytest", "pluggy", "pytest_"))
-
-
-def configure(plugin: object) -> Any:
-    """Returns pytest's configuration for the file or folder that ravel was given."""
-    _stop_clocks()
+def configure(plugin: object, paths: list[str]) -> Any:
+    internals.stop_clocks(lambda: float(clock.FIXED_EPOCH))
     sources.before_compiling.append(_rewrite_assertions)
-    arguments = [*_ARGUMENTS, "-o", "log_cli=false", imports.finder.file]
+    arguments = [*_ARGUMENTS, "-o", "log_cli=false", f"--basetemp={store.temporary}/pytest", *paths]
     try:
-        config = _pytest.config._prepareconfig(
+        config = internals.parse_arguments(
             arguments, [_WithoutCoverage(), _FixturesFirst(), plugin]
         )
-    except _pytest.config.ConftestImportFailure as failure:
+    except internals.ConftestImportFailure as failure:
         raise failure.__cause__ or failure from None
     except pytest.UsageError as error:
         runs.current.refuse("pytest: " + " ".join(str(error).rpartition("error: ")[2].split()))
     config.option.cov_source, config.option.cacheclear = [], False
     # Assertions are explained with a whole diff, and so with no advice to use pytest's -v.
     config.option.verbose = 1
-    _pytest.assertion.truncate.truncate_if_required = lambda explanation, *_: explanation
+    internals.explain_assertions_in_full()
     config.addinivalue_line("markers", _MARKER)
     return config
 
@@ -115,7 +90,7 @@ def start(config: Any) -> Any:
     """Returns a session, in which nothing is collected yet."""
     with contextlib.redirect_stdout(io.StringIO()):  # the terminal's reporter keeps this stream
         _remove_plugins(config, _NOT_CONFIGURED)
-        config._do_configure()
+        internals.configure_plugins(config)
         _remove_plugins(config, _NOT_RUN)
         session = pytest.Session.from_config(config)
         config.hook.pytest_sessionstart(session=session)
@@ -124,7 +99,7 @@ def start(config: Any) -> Any:
 
 class Sessions:
     def __init__(self, plugin: object) -> None:
-        config = self.config = configure(plugin)
+        config = self.config = configure(plugin, [imports.finder.file])
         self.path = sys.path.copy()
         self.own = self._remove_own_plugins()
         # Each run repeats what the user's plugins have done as they were imported.
@@ -132,34 +107,25 @@ class Sessions:
             module.reset()
         self.session = start(config)
         patches.keep()  # pytest patches its own configuration
-        self.snapshot = Snapshot([config, self.session], _is_pytests)
+        self.snapshot = Snapshot([config, self.session], internals.is_pytests)
         # anyio keeps its runner in globals, which a fixture may change as late as it is collected.
         self.anyio = getattr(sys.modules.get("anyio.pytest_plugin"), "__dict__", {})
         self.anyio_at_first = self.anyio.copy()
 
     def _remove_own_plugins(self) -> list[tuple[str, Any]]:
-        """Returns each with its name. Their options and hooks stay declared."""
+        """Returns the name and the module of each that is no conftest.py."""
         manager = self.config.pluginmanager
         own = [(name, plugin) for name, plugin in manager.list_name_plugin() if _is_own(plugin)]
         for _, plugin in own:
             manager.unregister(plugin)
-        manager.hook.pytest_addoption._call_history.clear()
-        manager.hook.pytest_addhooks._call_history.clear()
-        others = [(name, plugin.__name__) for name, plugin in own if not name.endswith(".py")]
-        manager._conftest_plugins.clear()
-        manager._dirpath2confmods.clear()
-        return others
+        internals.forget_conftests(manager)
+        return [(name, plugin.__name__) for name, plugin in own if not name.endswith(".py")]
 
     @contextlib.contextmanager
     def fresh(self) -> Iterator[Any]:
-        """tmp_path and pytest's cache lie among the run's temporary files."""
         self.anyio.update(self.anyio_at_first)
         sys.path[:] = self.path
-        config, folder = self.config, _pytest.pathlib.Path(store.temporary)
-        if hasattr(config, "_tmp_path_factory"):
-            config._tmp_path_factory._given_basetemp = folder / "pytest"
-        if hasattr(config, "cache"):
-            config.cache._cachedir = folder / "cache"
+        config = self.config
         try:
             self._add_own_plugins()
             self._call_own("pytest_sessionstart", session=self.session)
@@ -176,11 +142,11 @@ class Sessions:
             if not manager.has_plugin(name):  # another may have asked for it
                 __import__(module)
                 manager.register(sys.modules[module], name)
-        manager._configured = False  # or else a conftest.py may not name other plugins
-        config.pytest_load_initial_conftests(config)
-        manager._configured = True
+        with internals.as_before_configuring(manager):
+            config.pytest_load_initial_conftests(config)
 
     def _call_own(self, hook: str, **arguments: object) -> None:
-        methods = getattr(self.config.hook, hook).get_hookimpls()
-        if own := [method for method in methods if _is_own(method.plugin)]:
-            self.config.pluginmanager._hookexec(hook, own, arguments, False)
+        plugins = [method.plugin for method in getattr(self.config.hook, hook).get_hookimpls()]
+        if any(map(_is_own, plugins)):
+            others = [plugin for plugin in plugins if not _is_own(plugin)]
+            self.config.pluginmanager.subset_hook_caller(hook, others)(**arguments)

@@ -14,7 +14,7 @@ from ..code import entry, frames, imports, sources
 from ..describe import outcomes
 from ..schedule import runs
 from ..schedule.runs import Run, Settings
-from . import cases
+from . import cases, narrowing
 
 # What to call the coroutines in which pytest-asyncio and anyio run a fixture or a test.
 _WRAPPERS = {
@@ -58,12 +58,15 @@ def list_tests(settings: Settings, prefix: str) -> wire.Message:
 
     def look() -> None:
         vars(runs.current)["refuse"] = fail_import
-        found.extend(framework.list_tests(prefix))
+        try:
+            found.extend(framework.list_tests(prefix))
+        except BaseException as error:
+            wire.refuse(outcomes.explain(error, settings.path))
 
     framework = _framework()
-    found: list[tuple[str, str]] = []
+    found: list[cases.Listed] = []
     entry.Probe().perform(settings, look)
-    return {"tests": [{"file": file, "name": name} for file, name in found]}
+    return {"tests": [*map(vars, found)]}
 
 
 def _is_wrapper(coroutine: Any) -> bool:
@@ -115,11 +118,14 @@ class Test:
 
     def __init__(self, settings: Settings, case: cases.Case) -> None:
         self.framework, self.case = _framework(), case
+        sources.narrow(imports.finder.file, functools.partial(narrowing.narrowed, test=case.name))
         self.skipped = ""
         self.first = _FirstRun()
         self.first.perform(settings, self._look)
         if not (self.skipped or self.first.has_steps):
             self.skipped = "it starts no task or thread"
+        if not (self.skipped or case.is_function):
+            case.refuse("only a test function can be checked, and no doctest or item of a plugin")
 
     def _look(self) -> None:
         try:

@@ -10,34 +10,17 @@ from typing import Any
 from ..code import imports, sources
 from ..schedule import runs
 from ..state import kinds
-from . import cases, pytest_session
-from .pytest_session import _pytest, around, first, pytest
+from . import cases, pytest_listing, pytest_session
+from . import pytest_internals as internals
+from .pytest_internals import pytest
+from .pytest_listing import cause_of, name_of
+from .pytest_session import around, first
 
 _OPTIONS = {"order": ("any", "fifo"), "timers": ("exact", "any")}
 # These are left out of states. They lead to all of pytest, and _Held has what a test can change.
 _OF_PYTEST = [pytest.Config, pytest.Item, pytest.Collector, pytest.FixtureRequest]
-_OF_PYTEST += _pytest.fixtures.FixtureDef, pytest.TestReport, pytest.TempPathFactory
+_OF_PYTEST += internals.FixtureDef, pytest.TestReport, pytest.TempPathFactory
 _OF_PYTEST += pytest.PytestPluginManager, getattr(pytest, "Subtests", None)
-
-
-def _name(node: Any) -> str:
-    return str(node.nodeid.partition("::")[2])
-
-
-class _Lister:
-    def __init__(self) -> None:
-        self.broken: list[str] = []  # the files that fail or skip when they are imported
-
-    @around
-    def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
-        report = (yield).get_result()
-        if report.passed:
-            return
-        if collector.path.is_file():
-            self.broken.append(str(collector.path))
-        elif report.failed:  # a folder's conftest.py
-            files = (path for path in sorted(collector.path.rglob("*.py")))
-            self.broken += [str(path) for path in files if path.name.startswith("test_")]
 
 
 class _Held:
@@ -52,16 +35,15 @@ class _Held:
         item = self.item
         if item is None:
             return []
-        found = [item.instance, item.user_properties]
+        found = [getattr(item, "instance", None), item.user_properties]
         for owner, count in self.owners:
             found.append(list(vars(owner).items())[count:])
         for definition, _ in self.fixtures:
             if definition.func.__module__ != "pytest_asyncio.plugin":
                 result = definition.cached_result
-                found += definition.argname, result and result[0], *_own(definition._finalizers)
-        for finalizers, _ in item.session._setupstate.stack.values():
-            found += _own(finalizers)
-        return found
+                found += definition.argname, result and result[0]
+                found += _own(internals.finalizers_of_fixture(definition))
+        return found + _own(internals.finalizers_of_nodes(item.session))
 
     def stashed(self, key: object) -> list[Any]:
         """Only a key that the program holds leads to its values, so pytest's own are left out."""
@@ -113,7 +95,7 @@ class _Runner:
 
     @first
     def pytest_runtest_protocol(self, item: Any) -> bool:
-        _pytest.runner.runtestprotocol(item, log=False)
+        internals.run_item(item)
         return True
 
     @around
@@ -128,8 +110,8 @@ class _Runner:
             raise runs.Abandon
         report = (yield).get_result()
         error = call.excinfo and call.excinfo.value
-        if report.skipped and not self.is_calling:
-            self.skipped = self.skipped or _reason(error)
+        if report.skipped or _is_giving_up(error):
+            self.skipped = self.skipped or ("" if self.is_calling else _reason(error))
         elif isinstance(error, pytest.FixtureLookupError):
             self.case.refuse(error.msg or f"pytest has no fixture named {error.argname}")
         elif report.failed and error is not None:
@@ -145,9 +127,13 @@ class _Runner:
 
 def _add_error(stock: Any, test: object, raised: Any) -> None:
     """pytest would tell of the failure of a TestCase only after its tearDown."""
-    if not isinstance(raised[1], pytest.skip.Exception | pytest.xfail.Exception | runs.Abandon):
+    if not (_is_giving_up(raised[1]) or isinstance(raised[1], runs.Abandon)):
         cases.fail(raised[1])
     stock(test, raised)
+
+
+def _is_giving_up(error: BaseException | None) -> bool:
+    return isinstance(error, pytest.skip.Exception | pytest.xfail.Exception)
 
 
 def _reason(error: BaseException | None) -> str:
@@ -168,11 +154,13 @@ def _read_marks(item: Any, case: cases.Case) -> None:
     backend = getattr(item, "callspec", None) and item.callspec.params.get("anyio_backend")
     if (backend[0] if isinstance(backend, tuple) else backend) == "trio":
         raise cases.Skipped("it runs on Trio")
-    if getattr(item.obj, "is_hypothesis_test", False):
+    case.is_function = isinstance(item, pytest.Function)
+    if case.is_function and getattr(item.obj, "is_hypothesis_test", False):
         raise cases.Skipped("Hypothesis chooses its inputs")
-    if not case.is_alone and _pytest.skipping.evaluate_xfail_marks(item):
+    is_expected_to_fail = internals.is_expected_to_fail(item)
+    if is_expected_to_fail and not case.is_alone:
         raise cases.Skipped("it is marked xfail; name it alone to check it")
-    item.config.option.runxfail = any(item.iter_markers("xfail"))
+    item.config.option.runxfail = is_expected_to_fail
 
 
 class Framework:
@@ -183,8 +171,8 @@ class Framework:
         for cls in _OF_PYTEST:
             kinds.BY_BASE[cls] = lambda _: ("of pytest",)
         kinds.BY_BASE[pytest.StashKey] = lambda key: self.runner.held.stashed(key)
-        kinds.BY_BASE[_pytest.capture.CaptureIO] = lambda stream: (stream.getvalue(),)
-        kinds.BY_BASE[_pytest.logging.LogCaptureHandler] = self._logged
+        kinds.BY_BASE[internals.CaptureIO] = lambda stream: (stream.getvalue(),)
+        kinds.BY_BASE[internals.LogCaptureHandler] = self._logged
 
     def _logged(self, handler: Any) -> tuple[Any, ...]:
         """Records that no test can read must not keep states apart."""
@@ -192,16 +180,8 @@ class Framework:
         is_read = is_read or "getfixturevalue" in sources.words
         return (handler.level, handler.filters, handler.records) if is_read else ()
 
-    def list_tests(self, prefix: str) -> list[tuple[str, str]]:
-        lister = _Lister()
-        config = pytest_session.configure(lister)
-        arguments = [imports.finder.file]
-        if Path(arguments[0]) == config.rootpath:
-            arguments = [p for p in config.getini("testpaths") if Path(p).exists()] or arguments
-        items = pytest_session.start(config).perform_collect(arguments)
-        tests = [(str(i.path), _name(i)) for i in items if isinstance(i, pytest.Function)]
-        selected = [test for test in tests if cases.selects(prefix, test[1])]
-        return selected + [(file, "") for file in lister.broken]
+    def list_tests(self, prefix: str) -> list[cases.Listed]:
+        return pytest_listing.list_tests(prefix)
 
     def run(self, case: cases.Case) -> None:
         if self.sessions is None:
@@ -216,8 +196,8 @@ class Framework:
                 self._run_item(self._collect(session, case))
         except pytest.skip.Exception as error:
             raise cases.Skipped(_reason(error)) from None
-        except (pytest.Collector.CollectError, _pytest.config.ConftestImportFailure) as error:
-            raise error.__cause__ or error from None
+        except (pytest.Collector.CollectError, internals.ConftestImportFailure) as error:
+            raise cause_of(error) from None
         finally:
             runner.held = _Held()
             for name in "last_type", "last_value", "last_traceback", "last_exc":
@@ -226,13 +206,12 @@ class Framework:
             raise cases.Skipped(runner.skipped)
 
     def _collect(self, session: Any, case: cases.Case) -> Any:
-        items = {_name(item): item for item in session.perform_collect([imports.finder.file])}
+        items = {name_of(item): item for item in session.perform_collect([imports.finder.file])}
         item = items[cases.the_one(case, list(items))]
         _read_marks(item, case)
         return item
 
     def _run_item(self, item: Any) -> None:
-        item.repr_failure = item._repr_failure_py = lambda *_, **__: "failed"  # which is slow
         if hasattr(item, "addError"):
             item.addError = item.addFailure = functools.partial(_add_error, item.addError)
         if anyio := sys.modules.get("anyio._backends._asyncio"):

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 import sys
 import unittest
 from collections.abc import Iterator
@@ -9,8 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ..code import imports
+from ..describe import outcomes
 from ..schedule import runs
 from . import cases
+
+_TEST_FUNCTION = re.compile(rb"^(async +)?def +test", re.MULTILINE)
 
 
 class _Result(unittest.TestResult):
@@ -62,16 +66,24 @@ def _is_foreign(folder: Path) -> bool:
     return folder.name.startswith(".") or (folder / "pyvenv.cfg").exists()
 
 
+def _list_file(file: Path, prefix: str) -> list[cases.Listed]:
+    try:
+        names = _load(file)
+    except unittest.SkipTest as reason:
+        return [cases.Listed(str(file), skipped=str(reason) or "it skips itself")]
+    except (Exception, SystemExit) as error:
+        return [cases.Listed(str(file), error=outcomes.explain(error, str(file)))]
+    if not names and _TEST_FUNCTION.search(file.read_bytes()):
+        needs = f"{file.name}: its tests need pytest, which {sys.executable} does not have"
+        return [cases.Listed(str(file), error=needs + "; see --python")]
+    return [cases.Listed(str(file), name) for name in names if cases.selects(prefix, name)]
+
+
 class Framework:
-    def list_tests(self, prefix: str) -> list[tuple[str, str]]:
+    def list_tests(self, prefix: str) -> list[cases.Listed]:
         path = imports.finder.file
-        found: list[tuple[str, str]] = []
-        for file in _files(path) if os.path.isdir(path) else [Path(path)]:
-            try:
-                found += [(str(file), name) for name in _load(file) if cases.selects(prefix, name)]
-            except (Exception, SystemExit):
-                found.append((str(file), ""))
-        return found
+        files = _files(path) if os.path.isdir(path) else [Path(path)]
+        return [test for file in files for test in _list_file(file, prefix)]
 
     def run(self, case: cases.Case) -> None:
         try:
