@@ -143,11 +143,11 @@ func TestDocsPicturesAreCurrent(t *testing.T) {
 		"growth.svg":      "compare fib1 fib2 --symbolic --sweep n=2..12",
 	} {
 		folder := t.TempDir()
-		exit := exitDone
+		want := exitDone
 		if strings.HasPrefix(command, "check") {
-			exit = exitViolated
+			want = exitViolated
 		}
-		ravel(t, folder, exit, append(strings.Fields(command), "-o", name)...)
+		ravel(t, folder, want, append(strings.Fields(command), "-o", name)...)
 		testenv.Golden(t, "../docs/img/"+name, readFile(t, folder, name))
 	}
 }
