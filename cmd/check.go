@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -12,14 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
+	"github.com/ravel/ravel/cmd/internal/suite"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) check() *cobra.Command {
-	var s search
-	var o output
+	var s flags.Search
+	var o output.Request
 	var only *regexp.Regexp
 	c := &cobra.Command{
 		Use:   "check PROGRAM...",
@@ -44,101 +47,90 @@ then apply to each, and --timeout defaults to 10s.`,
 			return needs("a PROGRAM", 1, most)(c, args)
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := s.checkSymbolically(&o); err != nil {
+			if err := checkSymbolically(&s, &o); err != nil {
 				return err
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
 			tests, isSuite, err := a.gather(&s, args, only)
 			if err != nil {
 				return err
 			}
-			s.options.NoGraph = !slices.ContainsFunc(o.paths, func(path string) bool { return !isSchedule(path) && !isJUnit(path) })
+			s.Options.NoGraph = !slices.ContainsFunc(o.Paths, func(path string) bool { return !output.IsSchedule(path) && !output.IsJUnit(path) })
 			if isSuite {
 				return a.checkSuite(&s, &o, tests)
 			}
-			s.options.NoGraph = s.options.NoGraph && (o.view != table.OutcomesView || o.json)
-			t, start := tests[0], time.Now()
-			if t.report, err = perform(a, &s, t.target, explore.Check); err != nil {
+			s.Options.NoGraph = s.Options.NoGraph && (o.View != table.OutcomesView || o.JSON)
+			t, start := suite.Test{Name: tests[0].name}, time.Now()
+			if t.Report, err = perform(a, &s, tests[0].target, explore.Check); err != nil {
 				return err
 			}
-			t.took, a.exit = time.Since(start), suiteExit([]suiteTest{t}, s.options.Seeds > 0)
-			return a.deliverReport(&o, &s, t)
+			t.Took, a.exit = time.Since(start), suite.Exit([]suite.Test{t}, s.Options.Seeds > 0)
+			return a.deliverReport(&o, &s, tests[0].target, t)
 		},
 	}
-	s.addSearchFlags(a, c, 0)
-	s.addShardFlag(c)
-	addSwitch(c, &s.options.PCT, "strategy", "uniform", "pct", "how --seeds picks tasks; pct finds rare orders sooner")
-	c.Flags().BoolVar(&s.options.NoReduce, "no-reduce", false, "search the full graph, without partial-order reduction")
-	c.Flags().Var(delay(&s.options.Delay), "delay", "a test must pass if a task stalls for this long (default 5ms)")
-	addRunFlag(c, &only)
-	o.addViewFlag(c)
-	o.addFlags(c, append(slices.Clip(reportFormats), ".xml")...)
+	s.AddSearchFlags(c, 0)
+	s.AddShardFlag(c)
+	flags.AddSwitch(c, &s.Options.PCT, "strategy", "uniform", "pct", "how --seeds picks tasks; pct finds rare orders sooner")
+	c.Flags().BoolVar(&s.Options.NoReduce, "no-reduce", false, "search the full graph, without partial-order reduction")
+	c.Flags().Var(flags.Delay(&s.Options.Delay), "delay", "a test must pass if a task stalls for this long (default 5ms)")
+	flags.AddRun(c, &only)
+	o.AddViewFlag(c)
+	o.AddFlags(c, append(slices.Clip(reportFormats), ".xml")...)
 	return c
 }
 
 // isBareParam tells a parameter that was typed without -p or its program.
 var isBareParam = regexp.MustCompile(`^\w+=[^/]*$`).MatchString
 
-func addRunFlag(c *cobra.Command, only **regexp.Regexp) {
-	c.Flags().Func("run", "take only the tests whose names match `REGEXP`", func(pattern string) (err error) {
-		if *only, err = regexp.Compile(pattern); err != nil {
-			return errors.New("a regular expression")
-		}
-		return nil
-	})
-}
-
 // replayCommand returns the words that come before "replay" in a report.
-func replayCommand(s *search) string {
-	return strings.Join(append([]string{invocation()}, s.code.ShellWords()...), " ")
+func replayCommand(s *flags.Search) string {
+	return strings.Join(append([]string{invocation()}, s.Code.ShellWords()...), " ")
 }
 
 // reportFormats are the extensions that check and replay can write.
 var reportFormats = []string{".replay", ".svg", ".html", ".dot", ".mmd"}
 
-func isSchedule(path string) bool { return hasExtension(path, ".replay") }
-
 // deliverReport ends check and replay.
-func (a *app) deliverReport(o *output, s *search, t suiteTest) error {
-	report, command := t.report, replayCommand(s)
+func (a *app) deliverReport(o *output.Request, s *flags.Search, program target, t suite.Test) error {
+	report, command := t.Report, replayCommand(s)
 	if report.Verdict == explore.Violated {
-		a.exit = exitViolated
+		a.exit = exit.Violated
 	}
-	a.addDetails(s, o, t.target, report.Graph)
-	view := sync.OnceValues(func() (*graph.Graph, error) { return report.Graph.View(o.view) })
+	a.addDetails(s, o, program, report.Graph)
+	view := sync.OnceValues(func() (*graph.Graph, error) { return report.Graph.View(o.View) })
 	var unwritten []string
 	failing := cmp.Or(report.Failure, report.Excused)
 	if failing == nil {
-		unwritten = slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return !isSchedule(path) })
-		o.paths = slices.DeleteFunc(o.paths, isSchedule)
+		unwritten = slices.DeleteFunc(slices.Clone(o.Paths), func(path string) bool { return !output.IsSchedule(path) })
+		o.Paths = slices.DeleteFunc(o.Paths, output.IsSchedule)
 	}
 	return a.deliver(o, result{
 		text: func() error {
-			err := report.WriteText(&a.stdout, a.stdout.width(), command)
-			if report.Graph != nil && o.view == table.OutcomesView {
+			err := report.WriteText(&a.stdout, a.stdout.Width(), command)
+			if report.Graph != nil && o.View == table.OutcomesView {
 				g, _ := view() // only a view of variables can be refused
-				a.stdout.printDecisions(g)
+				a.stdout.Decisions(g)
 			}
 			for _, path := range unwritten {
-				a.stdout.say("did not write %s, as there is no failing schedule", path)
+				a.stdout.Say("did not write %s, as there is no failing schedule", path)
 			}
 			return err
 		},
 		json: []any{report},
 		file: func(w io.Writer, format string) (string, error) {
-			if isSchedule(format) {
+			if output.IsSchedule(format) {
 				return "", failing.Schedule.Save(w)
 			}
-			if isJUnit(format) {
-				return "", writeJUnit(w, []suiteTest{t}, s.options.Seeds > 0, command)
+			if output.IsJUnit(format) {
+				return "", suite.WriteJUnit(w, []suite.Test{t}, s.Options.Seeds > 0, command)
 			}
 			g, err := view()
 			if err != nil {
 				return "", err
 			}
-			return drawGraphs(w, format, g)
+			return output.DrawGraphs(w, format, g)
 		},
 	})
 }

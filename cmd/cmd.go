@@ -5,31 +5,23 @@
 package cmd
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/cmd/internal/outfile"
+	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/sim"
-)
-
-// The exit codes.
-const (
-	exitDone     = 0
-	exitViolated = 1 // check or replay met a violation
-	exitBad      = 2 // bad usage or input, or a program that cannot be explored
-	exitCut      = 3 // a limit or an interrupt left work undone
 )
 
 // Main runs the command line over the given programs, and exits.
 func Main(programs ...sim.Program) {
 	a := &app{name: binaryName(), programs: programs, stderr: os.Stderr, keyboard: keyboard()}
-	a.stdout = console{out: a.printing.Timing(os.Stdout), columns: terminalWidth(os.Stdout)}
+	a.stdout = print.Console{Out: a.printing.Timing(os.Stdout), Columns: print.TerminalWidth(os.Stdout)}
 	a.handleSignals()
 	os.Exit(a.execute(os.Args[1:]))
 }
@@ -38,7 +30,7 @@ func Main(programs ...sim.Program) {
 type app struct {
 	name     string
 	programs []sim.Program
-	stdout   console
+	stdout   print.Console
 	printing outfile.Stopwatch // times each write to standard output
 	stderr   io.Writer
 	keyboard io.Reader // nil unless a person can answer a question
@@ -54,7 +46,7 @@ func (a *app) execute(args []string) int {
 	root.SetArgs(args)
 	err := root.Execute()
 	if err == nil {
-		err = a.stdout.failure()
+		err = a.stdout.Failure()
 	}
 	if err == nil {
 		return a.exit
@@ -65,20 +57,8 @@ func (a *app) execute(args []string) int {
 		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
 	}
 	fmt.Fprintf(a.stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
-	if isStop(err) {
-		return exitCut
+	if exit.IsStop(err) {
+		return exit.Cut
 	}
-	return exitBad
-}
-
-// cause strips what the system adds to an error: the call, and a path that the
-// message already has or that the user never named.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
+	return exit.Bad
 }

@@ -7,15 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
+	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) compare() *cobra.Command {
-	var s search
-	var o output
-	var over sweep
+	var s flags.Search
+	var o output.Request
+	var over flags.Sweep
 	c := &cobra.Command{
 		Use:   "compare A B...",
 		Short: "Set variants of a program side by side",
@@ -32,8 +35,8 @@ from the start. Each ratio is to the first program.`,
 			"compare fib1 fib2 --exhaustive --sweep n=2..5 -o growth.svg -o growth.csv"),
 		RunE: func(c *cobra.Command, args []string) error {
 			what, least := "two or more programs or saved graphs", 2
-			if over.parameter != "" {
-				what, least, o.formats = "a PROGRAM to sweep", 1, []string{".svg", ".csv", ".json"}
+			if over.Parameter != "" {
+				what, least, o.Formats = "a PROGRAM to sweep", 1, []string{".svg", ".csv", ".json"}
 			}
 			if err := needs(what, least, -1)(c, args); err != nil {
 				return err
@@ -41,22 +44,22 @@ from the start. Each ratio is to the first program.`,
 			if len(args) > table.MaxOverlay {
 				return fmt.Errorf("compare takes at most %d programs, not %d", table.MaxOverlay, len(args))
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
-			if s.countsOnly() {
+			if s.CountsOnly() {
 				return a.runSizeComparison(&s, &o, over, args)
 			}
-			if over.parameter != "" {
+			if over.Parameter != "" {
 				return a.runSweep(&s, &o, over, args)
 			}
 			return a.runComparison(&s, &o, args)
 		},
 	}
 	c.Flags().Var(&over, "sweep", "compare at each value of a parameter, such as n=2..5")
-	s.addSearchFlags(a, c, defaultSeeds)
-	o.addViewFlag(c)
-	o.addFlags(c, ".svg", ".html", ".dot", ".mmd", ".csv", ".json")
+	s.AddSearchFlags(c, flags.DefaultSeeds)
+	o.AddViewFlag(c)
+	o.AddFlags(c, ".svg", ".html", ".dot", ".mmd", ".csv", ".json")
 	return c
 }
 
@@ -68,11 +71,11 @@ type variant struct {
 }
 
 // variants reads every argument before the first search begins.
-func (a *app) variants(s *search, args []string) ([]variant, error) {
+func (a *app) variants(s *flags.Search, args []string) ([]variant, error) {
 	variants := make([]variant, len(args))
 	for i, arg := range args {
 		var err error
-		if hasExtension(arg, ".ravel") {
+		if output.FormatOf(arg) == ".ravel" {
 			variants[i].saved, err = loadGraph(arg)
 		} else if variants[i].target, err = a.target(arg, s); err == nil {
 			variants[i].info, err = a.describe(s, variants[i].target)
@@ -85,7 +88,7 @@ func (a *app) variants(s *search, args []string) ([]variant, error) {
 }
 
 // graphsOf returns the graph of each variant, in the view asked for.
-func (a *app) graphsOf(s *search, o *output, variants []variant, detailed bool) ([]*graph.Graph, error) {
+func (a *app) graphsOf(s *flags.Search, o *output.Request, variants []variant, detailed bool) ([]*graph.Graph, error) {
 	graphs := make([]*graph.Graph, len(variants))
 	for i, v := range variants {
 		g := v.saved
@@ -100,48 +103,48 @@ func (a *app) graphsOf(s *search, o *output, variants []variant, detailed bool) 
 			}
 		}
 		var err error
-		if graphs[i], err = g.View(o.view); err != nil {
+		if graphs[i], err = g.View(o.View); err != nil {
 			return nil, err
 		}
 	}
 	return graphs, nil
 }
 
-func (a *app) runComparison(s *search, o *output, args []string) error {
+func (a *app) runComparison(s *flags.Search, o *output.Request, args []string) error {
 	variants, err := a.variants(s, args)
 	if err != nil {
 		return err
 	}
-	graphs, err := a.graphsOf(s, o, variants, o.writes(".svg", ".html", ".dot", ".mmd"))
+	graphs, err := a.graphsOf(s, o, variants, o.Writes(".svg", ".html", ".dot", ".mmd"))
 	if err != nil {
 		return err
 	}
 	comparison := graph.Compare(graphs...)
-	o.noteProperties(variants, comparison.Changes)
+	noteProperties(o, variants, comparison.Changes)
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printComparison(comparison); return nil },
+		text: func() error { a.stdout.Comparison(comparison); return nil },
 		json: []any{comparison},
-		file: comparisonFile(comparison, sweep{}, [][]graph.Summary{comparison.Programs}, func(w io.Writer, format string) (string, error) {
-			return drawGraphs(w, format, graphs...)
+		file: comparisonFile(comparison, flags.Sweep{}, [][]graph.Summary{comparison.Programs}, func(w io.Writer, format string) (string, error) {
+			return output.DrawGraphs(w, format, graphs...)
 		}),
 	})
 }
 
 // noteProperties keeps equal outcomes from being taken to mean that the programs are equally correct.
-func (o *output) noteProperties(variants []variant, changes []graph.Change) {
+func noteProperties(o *output.Request, variants []variant, changes []graph.Change) {
 	if len(changes) == 0 && slices.ContainsFunc(variants, func(v variant) bool { return len(v.info.Properties) > 0 }) {
-		o.notes = append(o.notes, "properties are not compared; ravel check judges them")
+		o.Notes = append(o.Notes, "properties are not compared; ravel check judges them")
 	}
 }
 
 // comparisonFile writes the figures as JSON or CSV, and leaves other formats to picture.
-func comparisonFile(object any, over sweep, rows [][]graph.Summary, picture fileFunc) fileFunc {
+func comparisonFile(object any, over flags.Sweep, rows [][]graph.Summary, picture fileFunc) fileFunc {
 	return func(w io.Writer, format string) (string, error) {
 		switch format {
 		case ".json":
-			return "", writeJSON(w, object)
+			return "", output.WriteJSON(w, object)
 		case ".csv":
-			return "", writeCSV(w, over, rows)
+			return "", print.CSV(w, over, rows)
 		}
 		return picture(w, format)
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -21,7 +21,7 @@ func TestNarrowTerminal(t *testing.T) {
 		"run lost-update",
 	} {
 		for _, columns := range []int{44, 60, 80} {
-			stdout, _ := inProcess(t, columns, exitDone, strings.Fields(command)...)
+			stdout, _ := inProcess(t, columns, exit.Done, strings.Fields(command)...)
 			for line := range strings.SplitSeq(stdout, "\n") {
 				if text.Width(line) > columns {
 					t.Errorf("%s prints more than %d columns:\n%s", command, columns, line)
@@ -33,21 +33,4 @@ func TestNarrowTerminal(t *testing.T) {
 		}
 	}
 	testenv.Golden(t, "testdata/narrow.txt", transcript)
-}
-
-func TestLongOutcomesStayApart(t *testing.T) {
-	var out strings.Builder
-	c := console{out: &out, columns: 50}
-	c.printOutcomes(graph.Summary{Outcomes: []graph.Outcome{
-		{Kind: "failed", Value: "the one lamp was sold to ann", Runs: 3}, {Kind: "failed", Value: "the one lamp was sold to ben", Runs: 4},
-	}})
-	const want = `outcome                   seeds
-failed: the one lamp was      3
-  sold to ann
-failed: the one lamp was      4
-  sold to ben
-`
-	if out.String() != want {
-		t.Errorf("got\n%s", &out)
-	}
 }

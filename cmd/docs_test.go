@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -91,11 +92,11 @@ func checkCommand(t *testing.T, folder, path, command, shown string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if code == exitBad {
+	if code == exit.Bad {
 		output = append(output, stderr.Bytes()...)
 	}
 	line := exitComment.ReplaceAllString(command, "")
-	if code != exitDone {
+	if code != exit.Done {
 		line += fmt.Sprint("  # exits ", code)
 	}
 	if line != command && !*testenv.Update {
@@ -143,9 +144,9 @@ func TestDocsPicturesAreCurrent(t *testing.T) {
 		"growth.svg":      "compare fib1 fib2 --symbolic --sweep n=2..12",
 	} {
 		folder := t.TempDir()
-		want := exitDone
+		want := exit.Done
 		if strings.HasPrefix(command, "check") {
-			want = exitViolated
+			want = exit.Violated
 		}
 		ravel(t, folder, want, append(strings.Fields(command), "-o", name)...)
 		testenv.Golden(t, "../docs/img/"+name, readFile(t, folder, name))

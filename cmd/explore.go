@@ -3,12 +3,14 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) explore() *cobra.Command {
-	var s search
-	var o output
+	var s flags.Search
+	var o output.Request
 	c := &cobra.Command{
 		Use:   "explore PROGRAM",
 		Short: "Find a program's states and outcomes, and draw them",
@@ -26,16 +28,16 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			if err != nil {
 				return err
 			}
-			if s.countsOnly() {
+			if s.CountsOnly() {
 				return a.runCount(&s, &o, t)
 			}
-			if len(o.paths) == 0 && !o.json {
-				o.paths = []string{t.stem() + ".svg"}
+			if len(o.Paths) == 0 && !o.JSON {
+				o.Paths = []string{t.stem() + ".svg"}
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
-			s.options.NoGraph = len(o.paths) == 0 && o.view == table.FullView
+			s.Options.NoGraph = len(o.Paths) == 0 && o.View == table.FullView
 			found, err := a.findGraph(&s, &o, t)
 			if err != nil {
 				return err
@@ -44,9 +46,9 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 			return a.deliverGraph(&o, found.Graph, found.Summary, nil)
 		},
 	}
-	s.addSearchFlags(a, c, defaultSeeds)
-	s.addShardFlag(c)
-	o.addViewFlag(c)
-	o.addFlags(c, graphFormats...)
+	s.AddSearchFlags(c, flags.DefaultSeeds)
+	s.AddShardFlag(c)
+	o.AddViewFlag(c)
+	o.AddFlags(c, output.GraphFormats...)
 	return c
 }

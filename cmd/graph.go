@@ -8,27 +8,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/graph/draw"
 	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
 )
 
-// graphFormats are the extensions that one graph can be written under.
-var graphFormats = []string{".svg", ".html", ".dot", ".mmd", ".json", ".ravel"}
-
 // addDetails runs parts of a program's graph again, if the output would show what that adds.
 // The result stands without it, so a failure is only reported.
-func (a *app) addDetails(s *search, o *output, t target, g *graph.Graph) {
-	if g == nil || o.view != table.OutcomesView && !o.writes(".svg", ".html", ".dot", ".mmd") {
+func (a *app) addDetails(s *flags.Search, o *output.Request, t target, g *graph.Graph) {
+	if g == nil || o.View != table.OutcomesView && !o.Writes(".svg", ".html", ".dot", ".mmd") {
 		return
 	}
 	if table.Of(g).Limit == table.MaxMemory { // running the program again would pass the limit again
 		return
 	}
 	ctx := a.signals.context()
-	if s.timeout > 0 {
+	if s.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, a.deadline)
 		defer cancel()
@@ -37,8 +35,8 @@ func (a *app) addDetails(s *search, o *output, t target, g *graph.Graph) {
 	if t.code == nil && ctx.Err() == nil { // only a program on package sim has properties
 		err = annotate.Properties(ctx, t.program, t.params, table.Of(g))
 	}
-	if (o.view == table.OutcomesView || o.writes(".html")) && err == nil && ctx.Err() == nil {
-		err = annotate.Lines(ctx, t.program, t.params, table.Of(g), o.writes(".html"))
+	if (o.View == table.OutcomesView || o.Writes(".html")) && err == nil && ctx.Err() == nil {
+		err = annotate.Lines(ctx, t.program, t.params, table.Of(g), o.Writes(".html"))
 	}
 	if err != nil && ctx.Err() == nil {
 		fmt.Fprintln(a.stderr, "some details are missing, as the program could not be run again:", text.Plain(err.Error()))
@@ -47,55 +45,33 @@ func (a *app) addDetails(s *search, o *output, t target, g *graph.Graph) {
 
 // deliverGraph ends explore, render and merge. The graph may be nil if only the figures of
 // the full view are wanted. The last argument names the shards that were not run to their end.
-func (a *app) deliverGraph(o *output, g *graph.Graph, summary graph.Summary, missing []string) error {
+func (a *app) deliverGraph(o *output.Request, g *graph.Graph, summary graph.Summary, missing []string) error {
 	var refused error
-	if o.view != table.FullView {
-		if view, err := g.View(o.view); err == nil {
+	if o.View != table.FullView {
+		if view, err := g.View(o.View); err == nil {
 			g, summary = view, view.Summary()
-		} else if refused = err; !o.writes(".ravel") {
+		} else if refused = err; !o.Writes(".ravel") {
 			return refused
 		} else { // the search may have been long, and any view can be made from the saved graph
-			o.paths = slices.DeleteFunc(o.paths, func(path string) bool { return formatOf(path) != ".ravel" })
+			o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return output.FormatOf(path) != ".ravel" })
 		}
 	}
 	return errors.Join(refused, a.deliver(o, result{
 		text: func() error {
-			a.stdout.printSummary(summary)
-			a.stdout.printDecisions(g)
+			a.stdout.Summary(summary)
+			a.stdout.Decisions(g)
 			if len(missing) > 0 {
-				a.stdout.say("")
-				a.stdout.say("missing or unfinished shards: %s", strings.Join(missing, ", "))
+				a.stdout.Say("")
+				a.stdout.Say("missing or unfinished shards: %s", strings.Join(missing, ", "))
 			}
 			return nil
 		},
 		json: []any{summary, shards{missing}},
-		file: func(w io.Writer, format string) (string, error) { return writeGraph(w, format, g) },
+		file: func(w io.Writer, format string) (string, error) { return output.WriteGraph(w, format, g) },
 	}))
 }
 
 // shards is what --json adds about a graph from files.
 type shards struct {
 	Missing []string `json:"missing,omitempty"`
-}
-
-func writeGraph(w io.Writer, format string, g *graph.Graph) (drawn string, err error) {
-	switch format {
-	case ".ravel":
-		return "", g.Save(w) // always the full graph, from which any view can be made
-	case ".json":
-		return "", g.WriteJSON(w)
-	}
-	return drawGraphs(w, format, g)
-}
-
-func drawGraphs(w io.Writer, format string, graphs ...*graph.Graph) (drawn string, err error) {
-	switch format {
-	case ".dot":
-		return "", draw.DOT(w, graphs...)
-	case ".mmd":
-		return "", draw.Mermaid(w, graphs...)
-	case ".html":
-		return draw.HTML(w, graphs...)
-	}
-	return draw.SVG(w, graphs...)
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 )
@@ -21,7 +23,7 @@ func loadSchedule(arg string) (*explore.Schedule, error) {
 		if errToken == nil {
 			return schedule, nil
 		}
-		if isSchedule(arg) || strings.ContainsAny(arg, `/\`) {
+		if output.IsSchedule(arg) || strings.ContainsAny(arg, `/\`) {
 			return nil, readError(arg, err)
 		}
 		return nil, errToken
@@ -52,5 +54,5 @@ func loadGraph(path string) (*graph.Graph, error) {
 }
 
 func readError(path string, err error) error {
-	return fmt.Errorf("cannot read %q: %w", path, cause(err))
+	return fmt.Errorf("cannot read %q: %w", path, exit.Cause(err))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs"
 )
@@ -101,7 +102,7 @@ func inProcess(t *testing.T, columns, want int, args ...string) (stdout, stderr 
 func atKeyboard(t *testing.T, keyboard io.Reader, columns, want int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	a := &app{name: "ravel", programs: programs.All(), stdout: console{out: &out, columns: columns}, stderr: &errs, keyboard: keyboard}
+	a := &app{name: "ravel", programs: programs.All(), stdout: print.Console{Out: &out, Columns: columns}, stderr: &errs, keyboard: keyboard}
 	a.signals.ctx = t.Context()
 	if code := a.execute(args); code != want {
 		t.Fatalf("ravel %q: exit code %d, want %d\n%s%s", args, code, want, &out, &errs)

@@ -7,12 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) merge() *cobra.Command {
-	var o output
+	var o output.Request
 	c := &cobra.Command{
 		Use:   "merge GRAPH.ravel... -o FILE...",
 		Short: "Join the saved graphs of several shards",
@@ -23,10 +24,10 @@ missing one is named.`,
 		Args:              needs("at least one GRAPH.ravel", 1, -1),
 		ValidArgsFunction: completeFiles("ravel"),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			if len(o.paths) == 0 && !o.json {
+			if len(o.Paths) == 0 && !o.JSON {
 				return errors.New("merge needs a file to write, such as -o all.ravel, or --json")
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
 			graphs := make([]*graph.Graph, len(paths))
@@ -44,8 +45,8 @@ missing one is named.`,
 			return a.deliverGraph(&o, g, g.Summary(), g.Missing())
 		},
 	}
-	o.addViewFlag(c)
-	o.addFlags(c, graphFormats...)
+	o.AddViewFlag(c)
+	o.AddFlags(c, output.GraphFormats...)
 	return c
 }
 

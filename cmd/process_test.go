@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/ravel/ravel/cmd/internal/exit"
 )
 
 // A running command is one of the awkward programs, once its search has begun.
@@ -58,10 +60,10 @@ func TestInterruptKeepsWhatWasFound(t *testing.T) {
 	} {
 		r := begin(t, command)
 		_ = r.Process.Signal(sent)
-		if code := <-r.ended; code != exitCut || !strings.Contains(r.stdout.String(), "stopped early by an interrupt") {
+		if code := <-r.ended; code != exit.Cut || !strings.Contains(r.stdout.String(), "stopped early by an interrupt") {
 			t.Fatalf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
 		}
-		saved := ravel(t, r.Dir, exitDone, "render", "found.ravel", "--json")
+		saved := ravel(t, r.Dir, exit.Done, "render", "found.ravel", "--json")
 		if got := decode[map[string]any](t, saved); got["limit"] != "interrupt" || got["complete"] != false {
 			t.Errorf("%s saved %s", command, saved)
 		}
@@ -72,7 +74,7 @@ func TestInterruptedCheckProvesNothing(t *testing.T) {
 	for _, command := range []string{"check vast --json", "check vast --seeds 1000M --json"} {
 		r := begin(t, command)
 		_ = r.Process.Signal(syscall.SIGINT)
-		if code := <-r.ended; code != exitCut || decode[map[string]any](t, r.stdout.String())["verdict"] != "inconclusive" {
+		if code := <-r.ended; code != exit.Cut || decode[map[string]any](t, r.stdout.String())["verdict"] != "inconclusive" {
 			t.Errorf("%s: exit code %d\n%s%s", command, code, &r.stdout, &r.stderr)
 		}
 	}
@@ -87,7 +89,7 @@ func TestSecondInterruptQuits(t *testing.T) {
 			continue
 		case code := <-r.ended:
 			left, _ := os.ReadDir(r.Dir)
-			if code != exitCut || r.stderr.String() != "awkward: interrupted\n" || len(left) != 1 {
+			if code != exit.Cut || r.stderr.String() != "awkward: interrupted\n" || len(left) != 1 {
 				t.Errorf("exit code %d, files %v\n%s", code, left, &r.stderr)
 			}
 			return
@@ -112,7 +114,7 @@ func TestAPipeThatNobodyReadsOutlastsNoLimit(t *testing.T) {
 		}
 		code := <-r.ended
 		left, _ := os.ReadDir(folder)
-		if code != exitCut || !strings.Contains(r.stdout.String(), "vast: at least") || !strings.Contains(r.stderr.String(), "pipe.dot") ||
+		if code != exit.Cut || !strings.Contains(r.stdout.String(), "vast: at least") || !strings.Contains(r.stderr.String(), "pipe.dot") ||
 			!isFile(filepath.Join(folder, "found.ravel")) || len(left) != 3 {
 			t.Errorf("%s: exit code %d, files %v\n%s%s", flags, code, left, &r.stdout, &r.stderr)
 		}
@@ -130,7 +132,7 @@ func TestClosedPipeKeepsFilesAndExitCode(t *testing.T) {
 	process := exec.Command("ravel", "check", "lost-update", "-o", "bug.replay")
 	process.Dir, process.Stdout, process.Stderr = t.TempDir(), writer, &stderr
 	code, _ := exitCode(process.Run())
-	if code != exitViolated || stderr.Len() > 0 || !isFile(filepath.Join(process.Dir, "bug.replay")) {
+	if code != exit.Violated || stderr.Len() > 0 || !isFile(filepath.Join(process.Dir, "bug.replay")) {
 		t.Errorf("exit code %d: %s", code, &stderr)
 	}
 }

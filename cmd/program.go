@@ -5,12 +5,17 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
+	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/lang"
 	"github.com/ravel/ravel/internal/model"
@@ -27,13 +32,13 @@ type target struct {
 }
 
 // target reads a PROGRAM argument. Its own parameters override those of -p.
-func (a *app) target(arg string, s *search) (target, error) {
+func (a *app) target(arg string, s *flags.Search) (target, error) {
 	name, own := lang.Split(arg)
-	t, err := a.find(name, &s.code)
+	t, err := a.find(name, &s.Code)
 	if err != nil {
 		return target{}, err
 	}
-	return t.with(append(slices.Clip(s.params), own)...)
+	return t.with(append(slices.Clip(s.Params), own)...)
 }
 
 func (a *app) find(name string, flags *lang.Flags) (target, error) {
@@ -43,10 +48,10 @@ func (a *app) find(name string, flags *lang.Flags) (target, error) {
 	if code := flags.Find(name); code != nil {
 		return target{program: code.Program, name: name, code: code}, nil
 	}
-	if hasExtension(name, ".ravel") {
+	if output.FormatOf(name) == ".ravel" {
 		return target{}, fmt.Errorf("%q is a saved graph, not a program; render, compare and merge read those", name)
 	}
-	if isSchedule(name) {
+	if output.IsSchedule(name) {
 		return target{}, fmt.Errorf("%q is a saved schedule, not a program; replay reads those", name)
 	}
 	if err := lang.Explain(name); err != nil {
@@ -97,10 +102,10 @@ func (t target) with(lists ...string) (target, error) {
 }
 
 // describe opens a program, which checks its parameters, but does not search.
-func (a *app) describe(s *search, t target) (model.Info, error) {
+func (a *app) describe(s *flags.Search, t target) (model.Info, error) {
 	patient := *s
-	if s.timeout > 0 {
-		patient.timeout += time.Second // as a search would have, to finish opening
+	if s.Timeout > 0 {
+		patient.Timeout += time.Second // as a search would have, to finish opening
 	}
 	return perform(a, &patient, t, func(ctx context.Context, p explore.Program, o explore.Options) (model.Info, error) {
 		opened, err := p.Open(model.Settings{Params: o.Params, Context: ctx})
@@ -120,6 +125,39 @@ func (t target) stem() string {
 	return filepath.Base(t.name)
 }
 
-func hasExtension(path, extension string) bool {
-	return strings.EqualFold(filepath.Ext(path), extension)
+// perform calls explore.Explore, Check or Run, under the timeout and with a progress bar.
+func perform[R any](a *app, s *flags.Search, t target, do func(context.Context, explore.Program, explore.Options) (R, error)) (R, error) {
+	ctx := a.withStatus(a.signals.context())
+	if s.Timeout > 0 {
+		var cancel context.CancelFunc
+		a.deadline = time.Now().Add(s.Timeout)
+		ctx, cancel = context.WithDeadline(ctx, a.deadline)
+		defer cancel()
+	}
+	options := s.Options
+	options.Params = t.params
+	defer print.Progress(t.name, &options)()
+	return do(ctx, t.program, options)
+}
+
+// noteLimit sets the exit code for a search that was cut short.
+func (a *app) noteLimit(limit string) {
+	if limit != "" {
+		a.exit = exit.Cut
+	}
+}
+
+// withStatus returns a context under which a slow start says on standard error what
+// it is doing. A terminal shows each change in one line, and a log only the first.
+func (a *app) withStatus(ctx context.Context) context.Context {
+	width, shown := print.TerminalWidth(os.Stderr), false
+	return model.WithStatus(ctx, func(doing string) {
+		switch {
+		case width > 0 && os.Getenv("TERM") != "dumb":
+			fmt.Fprintf(a.stderr, "\r\x1b[K%s", text.Clip(doing, width-1))
+		case doing != "" && !shown:
+			fmt.Fprintf(a.stderr, "%s: %s\n", a.name, text.Plain(doing))
+		}
+		shown = doing != ""
+	})
 }

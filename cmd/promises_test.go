@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -71,20 +72,20 @@ func (p promises) addJSONKeys(t *testing.T) {
 		exit    int
 		command string
 	}{
-		{exitDone, "list"},
-		{exitDone, "run lost-update"},
-		{exitDone, "explore lost-update --shard 0/2 -o a.ravel -o a.svg"},
-		{exitDone, "explore fib1 --exhaustive --view tasks"},
-		{exitCut, "explore fib2:n=6 --exhaustive --max-states 10"},
-		{exitDone, "render a.ravel"},
-		{exitDone, "merge a.ravel"},
-		{exitDone, "compare lost-update lost-update:fixed=true"},
-		{exitDone, "compare fib1 fib2 --sweep n=2..3"},
-		{exitViolated, "check lost-update -o a.replay"},
-		{exitViolated, "check lost-update --seeds 100"},
-		{exitDone, "check lost-update:fixed=true"},
-		{exitCut, "check two-phase:n=5 --max-states 10"},
-		{exitViolated, "replay a.replay"},
+		{exit.Done, "list"},
+		{exit.Done, "run lost-update"},
+		{exit.Done, "explore lost-update --shard 0/2 -o a.ravel -o a.svg"},
+		{exit.Done, "explore fib1 --exhaustive --view tasks"},
+		{exit.Cut, "explore fib2:n=6 --exhaustive --max-states 10"},
+		{exit.Done, "render a.ravel"},
+		{exit.Done, "merge a.ravel"},
+		{exit.Done, "compare lost-update lost-update:fixed=true"},
+		{exit.Done, "compare fib1 fib2 --sweep n=2..3"},
+		{exit.Violated, "check lost-update -o a.replay"},
+		{exit.Violated, "check lost-update --seeds 100"},
+		{exit.Done, "check lost-update:fixed=true"},
+		{exit.Cut, "check two-phase:n=5 --max-states 10"},
+		{exit.Violated, "replay a.replay"},
 	} {
 		args := strings.Fields(run.command)
 		stdout, _ := inProcess(t, 0, run.exit, append(args, "--json")...)

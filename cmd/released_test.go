@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -18,8 +20,8 @@ func TestReleasedFilesOpen(t *testing.T) {
 	}
 	for _, file := range files {
 		t.Run(file, func(t *testing.T) {
-			if hasExtension(file, ".ravel") {
-				out, _ := inProcess(t, 0, exitDone, "render", file, "--json", "-o", filepath.Join(t.TempDir(), "a.dot"))
+			if output.FormatOf(file) == ".ravel" {
+				out, _ := inProcess(t, 0, exit.Done, "render", file, "--json", "-o", filepath.Join(t.TempDir(), "a.dot"))
 				if got := decode[struct{ States, Transitions int }](t, out); got.States < 2 || got.Transitions < got.States-1 {
 					t.Errorf("got %s", out)
 				}
@@ -28,14 +30,14 @@ func TestReleasedFilesOpen(t *testing.T) {
 			if strings.Contains(file, "_py") {
 				testenv.Need(t, "python3")
 			}
-			out, _ := inProcess(t, 0, exitViolated, "replay", file, "--json")
+			out, _ := inProcess(t, 0, exit.Violated, "replay", file, "--json")
 			saved := decode[struct{ Failure string }](t, string(readFile(t, file)))
 			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure || strings.Contains(out, `"diverged": "`) {
 				t.Errorf("want the same run, with a failure of the kind %q, got %s", saved.Failure, out)
 			}
 		})
 	}
-	out, _ := inProcess(t, 0, exitDone, "merge", "shard0.ravel", "shard1.ravel", "--json")
+	out, _ := inProcess(t, 0, exit.Done, "merge", "shard0.ravel", "shard1.ravel", "--json")
 	if got := decode[map[string]any](t, out); got["missing"] != nil || got["seeds"] == 0.0 {
 		t.Errorf("the shards merge into %s", out)
 	}
@@ -49,7 +51,7 @@ func TestTracesKeepTheirKeys(t *testing.T) {
 		Seed    json.Number
 	}](t, old[0])
 	path := filepath.Join(t.TempDir(), "now.jsonl")
-	inProcess(t, 0, exitDone, "run", header.Program, "--seed", header.Seed.String(), "-o", path)
+	inProcess(t, 0, exit.Done, "run", header.Program, "--seed", header.Seed.String(), "-o", path)
 	now := strings.Split(strings.TrimSpace(string(readFile(t, path))), "\n")
 	if len(now) != len(old) || now[0] != old[0] {
 		t.Fatalf("the seed's trace has %d lines and starts with %s", len(now), now[0])

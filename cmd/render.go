@@ -4,10 +4,12 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ravel/ravel/cmd/internal/output"
 )
 
 func (a *app) render() *cobra.Command {
-	var o output
+	var o output.Request
 	c := &cobra.Command{
 		Use:               "render GRAPH.ravel -o FILE...",
 		Short:             "Draw a saved graph",
@@ -16,10 +18,10 @@ func (a *app) render() *cobra.Command {
 		Args:              needs("one GRAPH.ravel", 1, 1),
 		ValidArgsFunction: completeFiles("ravel"),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(o.paths) == 0 && !o.json {
+			if len(o.Paths) == 0 && !o.JSON {
 				return errors.New("render needs a file to write, such as -o graph.svg, or --json")
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
 			g, err := loadGraph(args[0])
@@ -29,7 +31,7 @@ func (a *app) render() *cobra.Command {
 			return a.deliverGraph(&o, g, g.Summary(), g.Missing())
 		},
 	}
-	o.addViewFlag(c)
-	o.addFlags(c, graphFormats...)
+	o.AddViewFlag(c)
+	o.AddFlags(c, output.GraphFormats...)
 	return c
 }

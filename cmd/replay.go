@@ -1,17 +1,28 @@
 package cmd
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
+	"github.com/ravel/ravel/cmd/internal/suite"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/lang"
+	"github.com/ravel/ravel/internal/text"
 )
 
 func (a *app) replay() *cobra.Command {
-	var s search
-	var o output
+	var s flags.Search
+	var o output.Request
 	c := &cobra.Command{
 		Use:   "replay TOKEN|FILE [PROGRAM]",
 		Short: "Run a failing schedule again",
@@ -32,7 +43,7 @@ schedule is about to run, and on a terminal asks first.`,
 			if err != nil {
 				return err
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
 			if len(args) == 1 && t.code != nil {
@@ -48,27 +59,50 @@ schedule is about to run, and on a terminal asks first.`,
 				return err
 			}
 			a.noteLimit(report.Limit)
-			return a.deliverReport(&o, &s, suiteTest{target: t, report: report})
+			return a.deliverReport(&o, &s, t, suite.Test{Report: report})
 		},
 	}
-	s.addProgramFlags(a, c)
-	s.addTimeoutFlag(c)
-	o.addViewFlag(c)
-	o.addFlags(c, reportFormats...)
+	s.AddProgramFlags(c)
+	s.AddTimeoutFlag(c)
+	o.AddViewFlag(c)
+	o.AddFlags(c, reportFormats...)
 	return c
 }
 
 // replayTarget returns the schedule's program, as far as the command line does not say otherwise.
-func (a *app) replayTarget(s *search, schedule *explore.Schedule, other []string) (target, error) {
+func (a *app) replayTarget(s *flags.Search, schedule *explore.Schedule, other []string) (target, error) {
 	name, own := schedule.Program, ""
 	if len(other) > 0 {
 		name, own = lang.Split(other[0])
 	}
-	s.code.Entry = schedule.Entry
-	t, err := a.find(name, &s.code)
+	s.Code.Entry = schedule.Entry
+	t, err := a.find(name, &s.Code)
 	if err != nil {
 		return target{}, err
 	}
 	t.params = schedule.Params
-	return t.with(append(s.params, own)...)
+	return t.with(append(s.Params, own)...)
+}
+
+// keyboard returns standard input if a person can be asked a question there, or else nil.
+func keyboard() io.Reader {
+	if term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) {
+		return os.Stdin
+	}
+	return nil
+}
+
+// confirmRun says which code a schedule is about to run, and on a terminal asks
+// first. A token may come from anyone, and can name any file.
+func (a *app) confirmRun(name string) error {
+	fmt.Fprintf(a.stderr, "%s: this schedule runs %s, with your rights\n", a.name, text.Plain(text.ShellWord(name)))
+	if a.keyboard == nil {
+		return nil
+	}
+	fmt.Fprint(a.stderr, "Run it? [y/N] ")
+	answer, _ := bufio.NewReader(a.keyboard).ReadString('\n') // no answer is a no
+	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+		return errors.New("nothing was run; name the PROGRAM after the schedule to run it unasked")
+	}
+	return nil
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/cmd/internal/outfile"
+	"github.com/ravel/ravel/cmd/internal/output"
 )
 
 // A result is what a command found, in each form that it can take.
@@ -27,44 +29,44 @@ type pictures struct {
 
 // deliver prints a result and writes its files. One that fails does not stop the
 // others, as the search may have been long.
-func (a *app) deliver(o *output, r result) error {
+func (a *app) deliver(o *output.Request, r result) error {
 	var failures []error
-	if !o.json {
+	if !o.JSON {
 		failures = append(failures, r.text())
-		if len(o.notes) > 0 {
-			a.stdout.say("")
+		if len(o.Notes) > 0 {
+			a.stdout.Say("")
 		}
-		for _, note := range o.notes {
-			a.stdout.say("%s", note)
+		for _, note := range o.Notes {
+			a.stdout.Say("%s", note)
 		}
-		if len(o.paths) > 0 {
-			a.stdout.say("")
+		if len(o.Paths) > 0 {
+			a.stdout.Say("")
 		}
 	}
 	drawn := map[string]string{}
 	stoppedBefore := a.signals.context().Err() != nil
 	// A pipe goes last, as it may never be read.
-	paths := slices.Concat(slices.DeleteFunc(slices.Clone(o.paths), outfile.IsStream),
-		slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return !outfile.IsStream(path) }))
+	paths := slices.Concat(slices.DeleteFunc(slices.Clone(o.Paths), outfile.IsStream),
+		slices.DeleteFunc(slices.Clone(o.Paths), func(path string) bool { return !outfile.IsStream(path) }))
 	for _, path := range paths {
-		format := formatOf(path)
+		format := output.FormatOf(path)
 		note, err := a.write(path, r.file, stoppedBefore)
-		if isStop(err) { // the write may still be under way, so no other can begin
-			failures = append(failures, writeError(path, err))
+		if exit.IsStop(err) { // the write may still be under way, so no other can begin
+			failures = append(failures, output.WriteError(path, err))
 			break
 		} else if err != nil {
-			failures = append(failures, writeError(path, err))
+			failures = append(failures, output.WriteError(path, err))
 			continue
 		}
 		if note != "" {
 			drawn[format[1:]], note = note, ": "+note
 		}
-		if !o.json {
-			a.stdout.say("wrote %s%s", path, note)
+		if !o.JSON {
+			a.stdout.Say("wrote %s%s", path, note)
 		}
 	}
-	if o.json {
-		failures = append(failures, writeJSON(&a.stdout, append(r.json, o.wholesJSON(), pictures{drawn})...))
+	if o.JSON {
+		failures = append(failures, output.WriteJSON(&a.stdout, append(r.json, o.WholesJSON(), pictures{drawn})...))
 	}
 	return errors.Join(failures...)
 }
@@ -77,7 +79,7 @@ func (a *app) write(path string, file fileFunc, stoppedBefore bool) (drawn strin
 	done := make(chan error, 1)
 	go func() {
 		done <- a.files.Write(path, func(w io.Writer) (err error) {
-			note, err = file(w, formatOf(path))
+			note, err = file(w, output.FormatOf(path))
 			return err
 		})
 	}()

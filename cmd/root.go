@@ -1,11 +1,17 @@
 package cmd
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/ravel/ravel/internal/text"
 )
 
 func (a *app) root() *cobra.Command {
@@ -39,6 +45,12 @@ Exit codes: 0 done, 1 a violation, 2 bad usage or input, 3 cut short or inconclu
 	root.InitDefaultHelpCmd()
 	for _, c := range root.Commands() {
 		c.Flags().SortFlags = false
+		if c.Flags().Lookup("param") != nil {
+			_ = c.RegisterFlagCompletionFunc("param", a.completeParam)
+		}
+		if c.Flags().Lookup("entry") != nil {
+			c.ValidArgsFunction = a.completeProgram
+		}
 		if c.HasSubCommands() {
 			c.Args, c.RunE = cobra.ArbitraryArgs, a.helpOrUnknown
 		} else if c.Name() == "help" {
@@ -66,4 +78,25 @@ func (a *app) examples(lines ...string) string {
 		lines[i] = "  " + a.name + " " + strings.Join(words, " ")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// binaryName returns the name that help and errors use.
+func binaryName() string { return strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") }
+
+// builtByGoRun matches the paths at which "go run" keeps a binary.
+var builtByGoRun = regexp.MustCompile(`/go-build\d+/b\d+/exe/|/[0-9a-f]+-d/`)
+
+// invocation returns the words that call this binary again, ready to paste.
+func invocation() string {
+	called := os.Args[0]
+	if onPath, err := exec.LookPath(binaryName()); err == nil && onPath == called {
+		return text.ShellWord(binaryName())
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && builtByGoRun.MatchString(filepath.ToSlash(called)) {
+		if info.Path == "command-line-arguments" {
+			return "go run ."
+		}
+		return "go run " + text.ShellWord(info.Path)
+	}
+	return text.ShellWord(called)
 }

@@ -6,12 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/explore"
 )
 
 func (a *app) run() *cobra.Command {
-	var s search
-	var o output
+	var s flags.Search
+	var o output.Request
 	c := &cobra.Command{
 		Use:   "run PROGRAM",
 		Short: "Run one schedule, step by step",
@@ -24,7 +27,7 @@ schedule. Two runs have one digest if they took the same steps through the same 
 			if err != nil {
 				return err
 			}
-			if err := a.prepare(&o); err != nil {
+			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
 			trace, err := perform(a, &s, t, explore.Run)
@@ -32,17 +35,17 @@ schedule. Two runs have one digest if they took the same steps through the same 
 				return err
 			}
 			if trace.Limit != "" && trace.Limit != "max-steps" { // which is an outcome of the run
-				a.exit = exitCut
+				a.exit = exit.Cut
 			}
 			return a.deliver(&o, result{
-				text: func() error { return trace.WriteText(&a.stdout, a.stdout.width()) },
+				text: func() error { return trace.WriteText(&a.stdout, a.stdout.Width()) },
 				json: []any{trace},
 				file: func(w io.Writer, _ string) (string, error) { return "", trace.WriteJSONL(w) },
 			})
 		},
 	}
-	c.Flags().Var(number(&s.options.FirstSeed, 0, math.MaxUint64, ""), "seed", "run this seed's schedule (default 0)")
-	s.addRunFlags(a, c)
-	o.addFlags(c, ".jsonl")
+	c.Flags().Var(flags.Number(&s.Options.FirstSeed, 0, math.MaxUint64, ""), "seed", "run this seed's schedule (default 0)")
+	s.AddRunFlags(c)
+	o.AddFlags(c, ".jsonl")
 	return c
 }

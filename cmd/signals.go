@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/ravel/ravel/cmd/internal/exit"
 )
 
 const (
@@ -57,8 +59,8 @@ func (a *app) handleSignals() {
 		}
 		a.files.Abandon()
 		// Standard error may be the same pipe that nobody reads.
-		time.AfterFunc(pipePatience, func() { os.Exit(exitCut) })
+		time.AfterFunc(pipePatience, func() { os.Exit(exit.Cut) })
 		fmt.Fprintf(os.Stderr, "%s: interrupted\n", a.name)
-		os.Exit(exitCut)
+		os.Exit(exit.Cut)
 	}()
 }

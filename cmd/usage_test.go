@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -22,7 +23,7 @@ func TestBadUsage(t *testing.T) {
 	var got []byte
 	for line := range strings.Lines(string(readFile(t, transcript))) {
 		if command, ok := strings.CutPrefix(line, "$ ravel "); ok {
-			stdout, stderr := inProcess(t, 0, exitBad, strings.Fields(command)...)
+			stdout, stderr := inProcess(t, 0, exit.Bad, strings.Fields(command)...)
 			if stdout != "" || strings.Count(stderr, "\n") != 1 {
 				t.Errorf("%swants one line of error, and got\n%s%s", line, stdout, stderr)
 			}

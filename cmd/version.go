@@ -16,7 +16,7 @@ func (a *app) version() *cobra.Command {
 		Use:   "version",
 		Short: "Print ravel's version",
 		Args:  needs("no arguments", 0, 0),
-		Run:   func(*cobra.Command, []string) { a.stdout.say("ravel %s", currentVersion()) },
+		Run:   func(*cobra.Command, []string) { a.stdout.Say("ravel %s", currentVersion()) },
 	}
 }
 

@@ -1,4 +1,4 @@
-package cmd
+package print
 
 import (
 	"fmt"
@@ -8,11 +8,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/words"
 )
 
-const trySymbolic = "--symbolic may get past the limit: it counts states without listing them"
+// TrySymbolic is advice for a search that met a limit.
+const TrySymbolic = "--symbolic may get past the limit: it counts states without listing them"
 
 // sizeFigures returns the figures that figureNames name. A symbolic search knows only three.
 func sizeFigures(s graph.Size) []figure {
@@ -32,25 +34,26 @@ func sizeCoverage(s graph.Size) string {
 	return "stopped early by the limit --" + s.Limit
 }
 
-func (c *console) printSize(s graph.Size) {
+// Size prints what a symbolic search has counted.
+func (c *Console) Size(s graph.Size) {
 	if s.Complete {
-		c.say("%s: %s, %s", s.Program, words.BigCount(s.States, "state"), words.BigCount(s.Transitions, "transition"))
+		c.Say("%s: %s, %s", s.Program, words.BigCount(s.States, "state"), words.BigCount(s.Transitions, "transition"))
 	} else {
-		c.say("%s: at least %s", s.Program, words.BigCount(s.States, "state"))
+		c.Say("%s: at least %s", s.Program, words.BigCount(s.States, "state"))
 	}
-	c.say("symbolic search: %s", sizeCoverage(s))
+	c.Say("symbolic search: %s", sizeCoverage(s))
 	if s.Complete && !s.Transitions.IsInt64() {
 		// Each stays on one line, so that it can be copied.
 		fmt.Fprintf(c, "\nstates       %v\ntransitions  %v\n", s.States, s.Transitions)
 	}
 	if len(s.Outcomes) > 0 {
-		c.say("")
+		c.Say("")
 		c.printOutcomes(graph.Summary{Outcomes: s.Outcomes, Exhaustive: true})
 	}
 }
 
-// sampleShare says how much of a whole graph a sample has seen.
-func sampleShare(sample graph.Summary, whole graph.Size) string {
+// SampleShare says how much of a whole graph a sample has seen.
+func SampleShare(sample graph.Summary, whole graph.Size) string {
 	states := humanize.Comma(int64(sample.States))
 	if !whole.Complete {
 		return fmt.Sprintf("%s: the sample saw %s states; the symbolic search was %s", whole.Program, states, sizeCoverage(whole))
@@ -63,7 +66,7 @@ func sampleShare(sample graph.Summary, whole graph.Size) string {
 }
 
 // printSizes prints a line for each size, after the cells that lead gives for it.
-func (c *console) printSizes(align string, headings []string, rows [][]graph.Size, lead func(row, program int) []string) {
+func (c *Console) printSizes(align string, headings []string, rows [][]graph.Size, lead func(row, program int) []string) {
 	table := [][]string{append(headings, "states", "", "transitions", "", "outcomes")}
 	var notes []string
 	rounded := false
@@ -84,7 +87,7 @@ func (c *console) printSizes(align string, headings []string, rows [][]graph.Siz
 		}
 	}
 	c.table(align+"rlrlr", len(headings), table)
-	c.say("")
+	c.Say("")
 	if len(notes) == 0 {
 		notes = []string{"symbolic searches: complete and exact"}
 	}
@@ -92,11 +95,12 @@ func (c *console) printSizes(align string, headings []string, rows [][]graph.Siz
 		notes = append(notes, "--json and -o FILE.csv have every digit")
 	}
 	for _, note := range notes {
-		c.say("%s", note)
+		c.Say("%s", note)
 	}
 }
 
-func (c *console) printSizeComparison(comparison sizeComparison) {
+// SizeComparison sets such counts side by side.
+func (c *Console) SizeComparison(comparison SizeComparison) {
 	sizes := comparison.Programs
 	c.printSizes("l", []string{"program"}, [][]graph.Size{sizes}, func(_, j int) []string { return []string{sizes[j].Program} })
 	if slices.ContainsFunc(sizes, func(s graph.Size) bool { return !s.Complete }) && len(comparison.Changes) == 0 {
@@ -109,9 +113,17 @@ func (c *console) printSizeComparison(comparison sizeComparison) {
 	c.printChanges(graph.Comparison{Programs: summaries, Changes: comparison.Changes})
 }
 
-func (c *console) printSizeSweep(over sweep, names []string, rows [][]graph.Size) {
-	c.printSizes("rl", []string{over.parameter, "program"}, rows, func(i, j int) []string { return []string{strconv.Itoa(over.values[i]), names[j]} })
-	if len(rows) < len(over.values) {
-		c.say("interrupted before %s=%d", over.parameter, over.values[len(rows)])
+// SizeSweep prints such counts for each value of a parameter.
+func (c *Console) SizeSweep(over flags.Sweep, names []string, rows [][]graph.Size) {
+	c.printSizes("rl", []string{over.Parameter, "program"}, rows, func(i, j int) []string { return []string{strconv.Itoa(over.Values[i]), names[j]} })
+	if len(rows) < len(over.Values) {
+		c.Say("interrupted before %s=%d", over.Parameter, over.Values[len(rows)])
 	}
+}
+
+// A SizeComparison has the keys of a graph.Comparison.
+type SizeComparison struct {
+	Programs []graph.Size   `json:"programs"`
+	Shared   any            `json:"shared"`
+	Changes  []graph.Change `json:"changes"`
 }

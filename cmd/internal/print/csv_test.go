@@ -1,10 +1,11 @@
-package cmd
+package print
 
 import (
 	"encoding/csv"
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
 )
 
@@ -14,7 +15,7 @@ func TestCSVCellsStayText(t *testing.T) {
 		"\t=a": `\t=a`, "\r=a": `\r=a`, "a\x1b[2J": `a\x1b[2J`, `a,"b"=c`: `a,"b"=c`,
 	} {
 		var out strings.Builder
-		if err := writeCSV(&out, sweep{parameter: given, values: []int{-1}}, [][]graph.Summary{{{Program: given}}}); err != nil {
+		if err := CSV(&out, flags.Sweep{Parameter: given, Values: []int{-1}}, [][]graph.Summary{{{Program: given}}}); err != nil {
 			t.Fatal(err)
 		}
 		rows, err := csv.NewReader(strings.NewReader(out.String())).ReadAll()

@@ -1,4 +1,4 @@
-package cmd
+package suite
 
 import (
 	"regexp"
@@ -7,7 +7,7 @@ import (
 
 func TestRunTakesANameWithOrWithoutItsPackage(t *testing.T) {
 	for pattern, want := range map[string]bool{"^TestGet$": true, `^\./cache::`: true, "^Get": false, "^$": false} {
-		if got := picks(regexp.MustCompile(pattern), "./cache::TestGet"); got != want {
+		if got := Picks(regexp.MustCompile(pattern), "./cache::TestGet"); got != want {
 			t.Errorf("%s: got %v", pattern, got)
 		}
 	}

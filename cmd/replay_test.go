@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -15,7 +16,7 @@ func TestReplayAsksBeforeItRunsAFile(t *testing.T) {
 	if err := os.WriteFile("a b.py", []byte("open('ran', 'w').close()\nasync def main(): assert False\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	out, _ := inProcess(t, 0, exitViolated, "check", "a b.py", "--json")
+	out, _ := inProcess(t, 0, exit.Violated, "check", "a b.py", "--json")
 	token := decode[struct{ Failure struct{ Replay string } }](t, out).Failure.Replay
 	const notice = "ravel: this schedule runs 'a b.py', with your rights\n"
 	for _, c := range []struct {
@@ -24,15 +25,15 @@ func TestReplayAsksBeforeItRunsAFile(t *testing.T) {
 		code     int
 		stderr   string
 	}{
-		{nil, nil, exitViolated, notice},
-		{strings.NewReader("Y\r\n"), nil, exitViolated, notice + "Run it? [y/N] "},
-		{strings.NewReader("\n"), nil, exitBad, "nothing was run"},
-		{strings.NewReader(""), nil, exitBad, "nothing was run"},
-		{strings.NewReader("n\n"), []string{"a b.py"}, exitViolated, ""},
+		{nil, nil, exit.Violated, notice},
+		{strings.NewReader("Y\r\n"), nil, exit.Violated, notice + "Run it? [y/N] "},
+		{strings.NewReader("\n"), nil, exit.Bad, "nothing was run"},
+		{strings.NewReader(""), nil, exit.Bad, "nothing was run"},
+		{strings.NewReader("n\n"), []string{"a b.py"}, exit.Violated, ""},
 	} {
 		os.Remove("ran")
 		_, stderr := atKeyboard(t, c.keyboard, 0, c.code, append([]string{"replay", token}, c.args...)...)
-		if isFile("ran") != (c.code == exitViolated) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
+		if isFile("ran") != (c.code == exit.Violated) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
 			t.Errorf("%+v: ran %v, and said %q", c, isFile("ran"), stderr)
 		}
 	}

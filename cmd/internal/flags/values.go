@@ -1,4 +1,4 @@
-package cmd
+package flags
 
 import (
 	"errors"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // A value is a flag that reads its own text, in any letter case. The error of
@@ -26,8 +27,8 @@ func (v *value) Type() string       { return v.placeholder }
 func (v *value) String() string     { return v.shown }
 func (v *value) Set(s string) error { return v.set(strings.ToLower(strings.TrimSpace(s))) }
 
-// addSwitch adds a flag that takes one of two words, of which off is the default.
-func addSwitch(c *cobra.Command, target *bool, name, off, on, usage string) {
+// AddSwitch adds a flag that takes one of two words, of which off is the default.
+func AddSwitch(c *cobra.Command, target *bool, name, off, on, usage string) {
 	words := []string{off, on}
 	c.Flags().Var(&value{off + "|" + on, off, func(word string) error {
 		if !slices.Contains(words, word) {
@@ -41,8 +42,8 @@ func addSwitch(c *cobra.Command, target *bool, name, off, on, usage string) {
 
 var wholeNumber = regexp.MustCompile(`^\d+([,_]\d{3})*[km]?$`)
 
-// number reads 20000, 20,000, 20_000 or 20k.
-func number[N int | uint64](target *N, least, most N, shown string) *value {
+// Number reads 20000, 20,000, 20_000 or 20k.
+func Number[N int | uint64](target *N, least, most N, shown string) pflag.Value {
 	return &value{"N", shown, func(word string) error {
 		wanted := fmt.Errorf("a whole number from %d to %d", least, most)
 		if !wholeNumber.MatchString(word) {
@@ -81,8 +82,8 @@ func duration(target *time.Duration) *value {
 	}}
 }
 
-// delay reads 5ms or 1s. With 0 every stall is too long, as it is with the least that Options.Delay can hold.
-func delay(target *time.Duration) *value {
+// Delay reads 5ms or 1s. With 0 every stall is too long, as it is with the least that Options.Delay can hold.
+func Delay(target *time.Duration) pflag.Value {
 	return &value{"TIME", "", func(word string) error {
 		length, err := time.ParseDuration(word)
 		if err != nil || length < 0 {
@@ -104,4 +105,14 @@ func shard(index, count *int) *value {
 		*index, *count = i, n
 		return nil
 	}}
+}
+
+// AddRun adds --run.
+func AddRun(c *cobra.Command, only **regexp.Regexp) {
+	c.Flags().Func("run", "take only the tests whose names match `REGEXP`", func(pattern string) (err error) {
+		if *only, err = regexp.Compile(pattern); err != nil {
+			return errors.New("a regular expression")
+		}
+		return nil
+	})
 }

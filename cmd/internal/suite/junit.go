@@ -1,4 +1,4 @@
-package cmd
+package suite
 
 import (
 	"cmp"
@@ -9,8 +9,6 @@ import (
 
 	"github.com/ravel/ravel/explore"
 )
-
-func isJUnit(path string) bool { return hasExtension(path, ".xml") }
 
 type junitSuite struct {
 	XMLName  xml.Name    `xml:"testsuite"`
@@ -57,26 +55,26 @@ func timedProperties(r *explore.Report) *junitProperties {
 	return &junitProperties{list}
 }
 
-// writeJUnit writes a violation as a failure and a refusal as an error. A check that
+// WriteJUnit writes a violation as a failure and a refusal as an error. A check that
 // was left unfinished is skipped, so that it is never shown as passed.
-func writeJUnit(w io.Writer, tests []suiteTest, sampled bool, command string) error {
+func WriteJUnit(w io.Writer, tests []Test, sampled bool, command string) error {
 	suite := junitSuite{Name: "ravel", Tests: len(tests)}
 	for i := range tests {
 		t := &tests[i]
 		var report strings.Builder
-		if t.report != nil {
-			_ = t.report.WriteText(&report, 100, command) // a Builder takes everything
+		if t.Report != nil {
+			_ = t.Report.WriteText(&report, 100, command) // a Builder takes everything
 		}
 		class, name, _ := strings.Cut(t.title(), "::")
-		c := junitCase{Class: class, Name: cmp.Or(name, class), Time: fmt.Sprintf("%.3f", t.took.Seconds()), Output: report.String()}
-		switch verdict := t.verdict(); {
+		c := junitCase{Class: class, Name: cmp.Or(name, class), Time: fmt.Sprintf("%.3f", t.Took.Seconds()), Output: report.String()}
+		switch verdict := t.Verdict(); {
 		case verdict == explore.Violated:
-			c.Failure, c.Output = &junitRemark{t.report.Failure.Kind, t.report.Failure.Message, c.Output}, ""
+			c.Failure, c.Output = &junitRemark{t.Report.Failure.Kind, t.Report.Failure.Message, c.Output}, ""
 			suite.Failures++
 		case verdict == explore.Timed:
-			c.Properties = timedProperties(t.report)
+			c.Properties = timedProperties(t.Report)
 		case verdict == refused:
-			c.Error = &junitRemark{refused, t.remark(), t.err.Error()}
+			c.Error = &junitRemark{refused, t.remark(), t.Err.Error()}
 			suite.Errors++
 		case verdict == skipped || t.undecided(sampled):
 			c.Skipped = &junitRemark{Message: strings.TrimSuffix(verdict+": "+t.remark(), ": ")}

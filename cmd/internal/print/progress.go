@@ -1,15 +1,12 @@
-package cmd
+package print
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/ravel/ravel/explore"
-	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -18,25 +15,10 @@ const (
 	barWidth = 30                     // with its percentage
 )
 
-// withStatus returns a context under which a slow start says on standard error what
-// it is doing. A terminal shows each change in one line, and a log only the first.
-func (a *app) withStatus(ctx context.Context) context.Context {
-	width, shown := terminalWidth(os.Stderr), false
-	return model.WithStatus(ctx, func(doing string) {
-		switch {
-		case width > 0 && os.Getenv("TERM") != "dumb":
-			fmt.Fprintf(a.stderr, "\r\x1b[K%s", text.Clip(doing, width-1))
-		case doing != "" && !shown:
-			fmt.Fprintf(a.stderr, "%s: %s\n", a.name, text.Plain(doing))
-		}
-		shown = doing != ""
-	})
-}
-
-// showProgress makes a search draw a bar on standard error, if that is a terminal
+// Progress makes a search draw a bar on standard error, if that is a terminal
 // with room for one. Call the result to clear it.
-func showProgress(name string, options *explore.Options) (erase func()) {
-	width := terminalWidth(os.Stderr)
+func Progress(name string, options *explore.Options) (erase func()) {
+	width := TerminalWidth(os.Stderr)
 	if width < barWidth+10 || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}

@@ -1,4 +1,4 @@
-package cmd
+package print
 
 import (
 	"slices"
@@ -10,39 +10,39 @@ import (
 	"github.com/ravel/ravel/internal/words"
 )
 
-// printDecisions lists the edges of an outcomes view, and prints nothing for any other graph.
-func (c *console) printDecisions(g *graph.Graph) {
+// Decisions lists the edges of an outcomes view, and prints nothing for any other graph.
+func (c *Console) Decisions(g *graph.Graph) {
 	const maxSteps = 5
 	if g == nil || table.Of(g).Kind() != table.OutcomesView {
 		return
 	}
 	t := table.Of(g)
-	c.say("")
+	c.Say("")
 	for _, caveat := range words.ViewCaveats(t) {
-		c.say("%s", caveat)
+		c.Say("%s", caveat)
 	}
 	if t.View.Nodes[0].Unknown > 0 {
-		c.say("the graph is incomplete, so what looks decided may not be")
+		c.Say("the graph is incomplete, so what looks decided may not be")
 	}
 	if len(t.Edges) == 0 {
-		c.say("no step that was found changes which outcomes can be reached")
+		c.Say("no step that was found changes which outcomes can be reached")
 	}
 	for from, edge := range t.EachEdge {
 		if edge == maxListed {
-			c.say("and %s, which -o FILE.json lists", text.Count(len(t.Edges)-maxListed, "other transition"))
+			c.Say("and %s, which -o FILE.json lists", text.Count(len(t.Edges)-maxListed, "other transition"))
 			break
 		}
 		if edge == t.First[from] {
-			c.say("from states that can reach %s", resultsAhead(t, from))
+			c.Say("from states that can reach %s", resultsAhead(t, from))
 		}
-		c.say("  to %s", strings.TrimSuffix(resultsAhead(t, t.Edges[edge].To)+": "+words.EdgeOdds(t, edge), ": "))
+		c.Say("  to %s", strings.TrimSuffix(resultsAhead(t, t.Edges[edge].To)+": "+words.EdgeOdds(t, edge), ": "))
 		merged := t.View.Merged[edge]
 		for _, m := range merged[:min(len(merged), maxSteps)] {
 			step := t.Full.Step(m.Edge)
-			c.say("    %s%s", text.Clip(m.Text, longestValue), inBrackets(words.Line(step.Where), words.Odds(t, m)))
+			c.Say("    %s%s", text.Clip(m.Text, longestValue), inBrackets(words.Line(step.Where), words.Odds(t, m)))
 		}
 		if rest := merged[min(len(merged), maxSteps):]; len(rest) > 0 {
-			c.say("    or %s%s", text.Count(len(rest), "other step"), inBrackets(words.Odds(t, rest...)))
+			c.Say("    or %s%s", text.Count(len(rest), "other step"), inBrackets(words.Odds(t, rest...)))
 		}
 	}
 }

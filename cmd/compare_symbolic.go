@@ -5,18 +5,14 @@ import (
 	"io"
 	"slices"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
+	"github.com/ravel/ravel/cmd/internal/output"
+	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw"
 )
 
-// A sizeComparison has the keys of a graph.Comparison.
-type sizeComparison struct {
-	Programs []graph.Size   `json:"programs"`
-	Shared   any            `json:"shared"`
-	Changes  []graph.Change `json:"changes"`
-}
-
-func (a *app) compareSizes(s *search, variants []variant) (c sizeComparison, err error) {
+func (a *app) compareSizes(s *flags.Search, variants []variant) (c print.SizeComparison, err error) {
 	c.Changes = []graph.Change{}
 	for i, v := range variants {
 		size, err := a.count(*s, v.target)
@@ -45,12 +41,12 @@ func outcomesOnlyIn(one, other graph.Size, program int, gained bool) (changes []
 }
 
 // runSizeComparison is compare --symbolic, with or without a sweep.
-func (a *app) runSizeComparison(s *search, o *output, over sweep, args []string) error {
+func (a *app) runSizeComparison(s *flags.Search, o *output.Request, over flags.Sweep, args []string) error {
 	formats := []string{".csv", ".json"}
-	if over.parameter != "" {
+	if over.Parameter != "" {
 		formats = append(formats, ".svg")
 	}
-	if err := o.withoutGraph(formats...); err != nil {
+	if err := o.WithoutGraph(formats...); err != nil {
 		return err
 	}
 	variants, err := a.variants(s, args)
@@ -59,22 +55,22 @@ func (a *app) runSizeComparison(s *search, o *output, over sweep, args []string)
 		return err
 	case slices.ContainsFunc(variants, func(v variant) bool { return v.saved != nil }):
 		return errors.New("--symbolic needs programs to run, not saved graphs")
-	case over.parameter != "":
+	case over.Parameter != "":
 		return a.sweepSizes(s, o, over, variants)
 	}
 	comparison, err := a.compareSizes(s, variants)
 	if err != nil {
 		return err
 	}
-	o.noteProperties(variants, comparison.Changes)
+	noteProperties(o, variants, comparison.Changes)
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printSizeComparison(comparison); return nil },
+		text: func() error { a.stdout.SizeComparison(comparison); return nil },
 		json: []any{comparison},
 		file: sizesFile(comparison, over, [][]graph.Size{comparison.Programs}),
 	})
 }
 
-func (a *app) sweepSizes(s *search, o *output, over sweep, variants []variant) error {
+func (a *app) sweepSizes(s *flags.Search, o *output.Request, over flags.Sweep, variants []variant) error {
 	r, err := sweepWith(a, s, over, variants, func(sized []variant) ([]graph.Size, any, error) {
 		comparison, err := a.compareSizes(s, sized)
 		return comparison.Programs, comparison, err
@@ -83,22 +79,20 @@ func (a *app) sweepSizes(s *search, o *output, over sweep, variants []variant) e
 		return err
 	}
 	return a.deliver(o, result{
-		text: func() error { a.stdout.printSizeSweep(over, r.names, r.rows); return nil },
+		text: func() error { a.stdout.SizeSweep(over, r.names, r.rows); return nil },
 		json: []any{r.json},
 		file: sizesFile(r.json, over, r.rows),
 	})
 }
 
-func sizesFile(object any, over sweep, rows [][]graph.Size) fileFunc {
+func sizesFile(object any, over flags.Sweep, rows [][]graph.Size) fileFunc {
 	return func(w io.Writer, format string) (string, error) {
 		switch format {
 		case ".json":
-			return "", writeJSON(w, object)
+			return "", output.WriteJSON(w, object)
 		case ".csv":
-			return "", writeRecords(w, over, rows, func(s graph.Size) csvRecord {
-				return csvRecord{s.Program, sizeFigures(s), s.Complete, "", s.Limit}
-			})
+			return "", print.SizesCSV(w, over, rows)
 		}
-		return growthChart, draw.SizeGrowth(w, over.parameter, over.values[:len(rows)], rows)
+		return growthChart, draw.SizeGrowth(w, over.Parameter, over.Values[:len(rows)], rows)
 	}
 }

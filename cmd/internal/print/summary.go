@@ -1,4 +1,4 @@
-package cmd
+package print
 
 import (
 	"fmt"
@@ -16,19 +16,19 @@ const (
 	longestValue = 200 // columns of an outcome or a step
 )
 
-// printSummary says what a search found, and how far that can be trusted.
-func (c *console) printSummary(s graph.Summary) {
+// Summary says what a search found, and how far that can be trusted.
+func (c *Console) Summary(s graph.Summary) {
 	size := words.Size(s.States, s.Transitions, s.Complete)
 	if s.View != "" {
 		size += " in the " + s.View + " view"
 	}
-	c.say("%s: %s%s", s.Program, size, words.Schedules(s))
-	c.say("%s", coverage(s))
+	c.Say("%s: %s%s", s.Program, size, words.Schedules(s))
+	c.Say("%s", coverage(s))
 	for _, note := range notes(s) {
-		c.say("%s", note)
+		c.Say("%s", note)
 	}
 	if len(s.Outcomes) > 0 {
-		c.say("")
+		c.Say("")
 		c.printOutcomes(s)
 	}
 }
@@ -50,7 +50,7 @@ func notes(s graph.Summary) []string {
 	return lines
 }
 
-func (c *console) printOutcomes(s graph.Summary) {
+func (c *Console) printOutcomes(s graph.Summary) {
 	rows := [][]string{{"outcome"}}
 	exact := s.Schedules != nil
 	if exact {
@@ -63,7 +63,7 @@ func (c *console) printOutcomes(s graph.Summary) {
 	shown := capped(s.Outcomes, func(o graph.Outcome) string { return o.Kind })
 	for _, o := range shown {
 		// Two outcomes may differ only at their ends, so a long one goes on below.
-		lines := text.Wrap(text.Clip(words.Outcome(o.Kind, o.Value), longestValue), max(c.width()-figures, 12))
+		lines := text.Wrap(text.Clip(words.Outcome(o.Kind, o.Value), longestValue), max(c.Width()-figures, 12))
 		row := []string{lines[0]}
 		if exact && o.Probability == nil {
 			row = append(row, "-")
@@ -93,8 +93,8 @@ func capped[T any](list []T, kind func(T) string) (shown []T) {
 	return shown
 }
 
-func (c *console) sayRest(left int) {
+func (c *Console) sayRest(left int) {
 	if left > 0 {
-		c.say("and %s more, which --json lists", humanize.Comma(int64(left)))
+		c.Say("and %s more, which --json lists", humanize.Comma(int64(left)))
 	}
 }

@@ -1,4 +1,4 @@
-package cmd
+package print
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ const gutter = "  "
 // table prints rows in columns, of which the first row has the headings. Each
 // letter of align is l or r, for one column. A table too wide for the terminal is
 // printed in parts, which all start with its first few columns, the keys.
-func (c *console) table(align string, keys int, rows [][]string) {
+func (c *Console) table(align string, keys int, rows [][]string) {
 	columns := make([][]string, len(align))
 	for i := range columns {
 		columns[i] = padded(rows, i, align[i] == 'r')
@@ -54,12 +54,12 @@ func padded(rows [][]string, column int, right bool) []string {
 	return cells
 }
 
-func (c *console) fits(columns [][]string) bool {
+func (c *Console) fits(columns [][]string) bool {
 	width := -len(gutter)
 	for _, cells := range columns {
 		width += len(gutter) + text.Width(cells[0])
 	}
-	return c.columns == 0 || width <= c.columns
+	return c.Columns == 0 || width <= c.Columns
 }
 
 func joinRow(columns [][]string, row int) string {

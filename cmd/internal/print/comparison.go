@@ -1,11 +1,13 @@
-package cmd
+package print
 
 import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/internal/words"
@@ -57,7 +59,8 @@ const marksLegend = "≥ marks a lower bound and ~ an estimate, from an incomple
 
 func isIncomplete(s graph.Summary) bool { return !s.Complete }
 
-func (c *console) printComparison(comparison graph.Comparison) {
+// Comparison sets graphs side by side.
+func (c *Console) Comparison(comparison graph.Comparison) {
 	programs := comparison.Programs
 	rows := [][]string{{""}}
 	if programs[0].View != "" {
@@ -82,28 +85,28 @@ func (c *console) printComparison(comparison graph.Comparison) {
 	c.table("lr"+strings.Repeat("rl", len(programs)-1), 1, rows)
 	complete := !slices.ContainsFunc(programs, isIncomplete)
 	if !complete {
-		c.say(marksLegend)
+		c.Say(marksLegend)
 	}
-	c.say("")
+	c.Say("")
 	for _, s := range programs {
-		c.say("%s: %s", s.Program, coverage(s))
+		c.Say("%s: %s", s.Program, coverage(s))
 		for _, note := range notes(s) {
-			c.say("  %s", note)
+			c.Say("  %s", note)
 		}
 	}
-	c.say("")
-	c.say("shared in the tasks view: %s", words.Size(comparison.Shared.States, comparison.Shared.Transitions, complete))
+	c.Say("")
+	c.Say("shared in the tasks view: %s", words.Size(comparison.Shared.States, comparison.Shared.Transitions, complete))
 	c.printChanges(comparison)
 }
 
-func (c *console) printChanges(comparison graph.Comparison) {
+func (c *Console) printChanges(comparison graph.Comparison) {
 	programs := comparison.Programs
 	switch {
 	case len(comparison.Changes) > 0:
 	case slices.ContainsFunc(programs, isIncomplete):
-		c.say("the outcomes found so far are the same")
+		c.Say("the outcomes found so far are the same")
 	default:
-		c.say("the outcomes are the same")
+		c.Say("the outcomes are the same")
 	}
 	shown := capped(comparison.Changes, func(change graph.Change) string {
 		return fmt.Sprint(change.Program, change.Gained, change.Kind)
@@ -114,27 +117,79 @@ func (c *console) printChanges(comparison graph.Comparison) {
 			owner = programs[change.Program]
 		}
 		outcome := text.Clip(words.Outcome(change.Kind, change.Value), longestValue)
-		c.say("")
-		c.say("%s: %s", words.Change(programs[change.Program].Program, change), outcome)
+		c.Say("")
+		c.Say("%s: %s", words.Change(programs[change.Program].Program, change), outcome)
 		c.printWitness(owner.Program, change)
 	}
 	c.sayRest(len(comparison.Changes) - len(shown))
 }
 
 // printWitness shows a schedule that reaches an outcome. Of a long one it shows the end.
-func (c *console) printWitness(program string, change graph.Change) {
+func (c *Console) printWitness(program string, change graph.Change) {
 	if change.Seed != nil {
-		c.say("  seed %d of %s ends so", *change.Seed, program)
+		c.Say("  seed %d of %s ends so", *change.Seed, program)
 	}
 	if len(change.Witness) == 0 {
 		return
 	}
-	c.say("  %s reaches it in %s:", program, text.Count(len(change.Witness), "step"))
+	c.Say("  %s reaches it in %s:", program, text.Count(len(change.Witness), "step"))
 	skipped := max(len(change.Witness)-maxListed, 0)
 	if skipped > 0 {
-		c.say("     … after %s, which --json lists", text.Count(skipped, "step"))
+		c.Say("     … after %s, which --json lists", text.Count(skipped, "step"))
 	}
 	for i, step := range change.Witness[skipped:] {
-		c.say("%6d %s", skipped+i+1, text.Clip(step.Text, longestValue))
+		c.Say("%6d %s", skipped+i+1, text.Clip(step.Text, longestValue))
+	}
+}
+
+// Sweep prints the figures for each value of a parameter.
+func (c *Console) Sweep(over flags.Sweep, names []string, rows [][]graph.Summary) {
+	table := [][]string{slices.Concat([]string{over.Parameter, "program", figureNames[0], ""}, figureNames[1:], []string{"search"})}
+	for i, row := range rows {
+		for j, s := range row {
+			line := []string{strconv.Itoa(over.Values[i]), names[j]}
+			for _, f := range figures(s) {
+				line = append(line, f.String())
+			}
+			ratio := ""
+			if j > 0 {
+				ratio = figures(s)[0].ratioTo(figures(row[0])[0])
+			}
+			table = append(table, append(slices.Insert(line, 3, ratio), words.BriefCoverage(s)))
+		}
+	}
+	c.table("rlrlrrrrrl", 2, table)
+	c.printSweepNotes(slices.Concat(rows...))
+	if len(rows) < len(over.Values) {
+		c.Say("interrupted before %s=%d", over.Parameter, over.Values[len(rows)])
+	}
+}
+
+// printSweepNotes says once what holds for all the searches.
+func (c *Console) printSweepNotes(all []graph.Summary) {
+	var caveats []string
+	var collision float64
+	var seeds uint64
+	for _, s := range all {
+		caveats, collision, seeds = append(caveats, s.Caveats...), max(collision, s.Collision()), max(seeds, s.Seeds)
+	}
+	if slices.ContainsFunc(all, isIncomplete) {
+		c.Say(marksLegend)
+	}
+	c.Say("")
+	if all[0].View != "" {
+		c.Say("states, transitions, depth and width are those of the %s view", all[0].View)
+	}
+	if all[0].Exhaustive {
+		c.Say("exhaustive searches (chance of a hash collision: at most %.0e each)", collision)
+	} else {
+		c.Say("sampled up to %s each; the figures of a complete graph are exact", text.Count(seeds, "seed"))
+		if slices.ContainsFunc(all, func(s graph.Summary) bool { return s.Unexplored > 0 && s.Limit == "" }) {
+			c.Say(words.FindMore)
+		}
+	}
+	slices.Sort(caveats)
+	for _, caveat := range slices.Compact(caveats) {
+		c.Say("not covered: %s", caveat)
 	}
 }

@@ -1,4 +1,4 @@
-package cmd
+package print
 
 import (
 	"encoding/csv"
@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
 )
@@ -19,25 +20,26 @@ type csvRecord struct {
 	unexplored, limit string
 }
 
-func writeCSV(w io.Writer, over sweep, rows [][]graph.Summary) error {
+// CSV writes the figures of each program in each row.
+func CSV(w io.Writer, over flags.Sweep, rows [][]graph.Summary) error {
 	return writeRecords(w, over, rows, func(s graph.Summary) csvRecord {
 		return csvRecord{s.Program, figures(s), s.Complete, strconv.Itoa(s.Unexplored), s.Limit}
 	})
 }
 
 // writeRecords writes a line for each program. The zero sweep leaves out the parameter's column.
-func writeRecords[T any](w io.Writer, over sweep, rows [][]T, describe func(T) csvRecord) error {
+func writeRecords[T any](w io.Writer, over flags.Sweep, rows [][]T, describe func(T) csvRecord) error {
 	header := slices.Concat([]string{"program"}, figureNames, []string{"complete", "unexplored", "limit"})
-	if over.parameter != "" {
-		header = slices.Insert(header, 0, textCell(over.parameter))
+	if over.Parameter != "" {
+		header = slices.Insert(header, 0, textCell(over.Parameter))
 	}
 	records := [][]string{header}
 	for i, row := range rows {
 		for _, program := range row {
 			r := describe(program)
 			var record []string
-			if over.parameter != "" {
-				record = append(record, strconv.Itoa(over.values[i]))
+			if over.Parameter != "" {
+				record = append(record, strconv.Itoa(over.Values[i]))
 			}
 			record = append(record, textCell(r.program))
 			for _, f := range r.figures {
@@ -61,4 +63,11 @@ func textCell(s string) string {
 		return "'" + s
 	}
 	return s
+}
+
+// SizesCSV is [CSV] for the sizes that a symbolic search has counted.
+func SizesCSV(w io.Writer, over flags.Sweep, rows [][]graph.Size) error {
+	return writeRecords(w, over, rows, func(s graph.Size) csvRecord {
+		return csvRecord{s.Program, sizeFigures(s), s.Complete, "", s.Limit}
+	})
 }
