@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/graph"
@@ -44,6 +45,20 @@ func JudgedGraph(ctx context.Context, p Program, o Options, reduced bool) (*tabl
 		})
 		return t, err
 	})
+}
+
+// DPOROutcomes returns the sorted values of the outcomes that DPOR alone finds, and its number of runs.
+func DPOROutcomes(ctx context.Context, p Program) (values []string, runs uint64, err error) {
+	_, err = inSession(ctx, p, Options{}, func(s *search.Session) (*struct{}, error) {
+		return nil, s.With(search.Mode{}, func(space *search.Space) error {
+			dpor := space.NewDPOR()
+			dpor.Visit = func(o model.Outcome) { values = append(values, o.Value) }
+			defer func() { runs = dpor.Runs }()
+			return dpor.Advance(search.ToTheEnd)
+		})
+	})
+	slices.Sort(values)
+	return slices.Compact(values), runs, err
 }
 
 type blindJudge struct{ search.Judge }
