@@ -49,6 +49,16 @@ var ErrNoSuite = errors.New("the program is not a suite of tests")
 // ErrSkipped is wrapped by the error for a test that skips itself, or has nothing to explore.
 var ErrSkipped = errors.New("skipped")
 
+// ErrBroken is wrapped by the error for a package or file that does not build, or cannot be collected.
+var ErrBroken = errors.New("broken")
+
+// Broken returns an error with the same words that wraps [ErrBroken].
+func Broken(err error) error { return brokenError{err} }
+
+type brokenError struct{ error }
+
+func (e brokenError) Unwrap() []error { return []error{e.error, ErrBroken} }
+
 // Settings say how a program runs.
 type Settings struct {
 	Params    map[string]string // as the user typed them; see [Bind]
