@@ -35,16 +35,32 @@ type Config struct {
 	// VariedEnv, if set, returns what a process needs in its environment to run under a variation. It
 	// overrides Env, and is empty for the values that a search fixes.
 	VariedEnv func(model.Variation) []string
-	// RunForReal, if set, is [model.Capabilities.RunForReal].
-	RunForReal func(ctx context.Context, number int) (model.Outcome, error)
+	// RunsForReal says that the driver can make real runs. Unless there are spares, their process
+	// starts with the first other one of a check, so that both import at the same time.
+	RunsForReal bool
 	// AfterOpen, if set, is called with the folder of each process that has answered a request to open.
 	AfterOpen func(folder string)
+}
+
+// Prepare leaves in the config's spares what the next program of its file needs for a check.
+func Prepare(config Config, settings model.Settings) error {
+	m, err := Open(config, settings)
+	if err != nil {
+		return err
+	}
+	if real := m.(*opened).real; real != nil {
+		real.prepare(1)
+		<-real.started
+	}
+	m.Close()
+	return nil
 }
 
 // An opened program is one mode of a program, with the transitions learned in that mode.
 type opened struct {
 	pool *pool // shared by all modes
 	memo *memo
+	real *realRuns // shared too; nil if there are none
 
 	info         model.Info
 	args         map[string]string // those that are not at their default
@@ -60,6 +76,13 @@ type opened struct {
 func Open(config Config, settings model.Settings) (model.Model, error) {
 	processes := newPool(cmp.Or(settings.Context, context.Background()), config)
 	o := &opened{pool: processes, args: map[string]string{}}
+	if config.RunsForReal {
+		o.real = &realRuns{pool: newPool(processes.ctx, config), args: o.args}
+		o.real.pool.isReal = true
+		if settings.Check && config.Spares == nil {
+			o.real.prepare(1)
+		}
+	}
 	if err := o.shakeHands(settings.Params); err != nil {
 		o.Close()
 		return nil, err
@@ -93,7 +116,10 @@ func (o *opened) shakeHands(given map[string]string) error {
 		Own: greeting.Own, AssumptionOrder: greeting.AssumptionOrder,
 		Notes: append(model.Notes(model.Assumption, greeting.Assumes...), model.Notes(model.Advice, greeting.Advice...)...),
 	}
-	o.info.Tick, o.info.RunForReal = time.Millisecond, config.RunForReal
+	o.info.Tick = time.Millisecond
+	if o.real != nil {
+		o.real.description = greeting.Real
+	}
 	o.unrepeatable = greeting.Unrepeatable
 	return err
 }
@@ -118,6 +144,9 @@ func (o *opened) reopen(s model.Settings) (model.Model, error) {
 func (o *opened) Info() model.Info {
 	info := o.info
 	info.Reopen, info.Observe = o.reopen, o.observe
+	if o.real != nil {
+		info.RunForReal = o.runForReal
+	}
 	return info
 }
 
@@ -140,4 +169,9 @@ func (o *opened) observe() model.Observation {
 func (o *opened) Stuck() error { return nil }
 
 // Close implements [model.Model].
-func (o *opened) Close() { o.pool.close() }
+func (o *opened) Close() {
+	if o.real != nil {
+		o.real.close()
+	}
+	o.pool.close()
+}

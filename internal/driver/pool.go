@@ -13,6 +13,7 @@ type pool struct {
 	config Config
 	ctx    context.Context // when it ends, every process is killed
 	cancel context.CancelFunc
+	isReal bool // its processes make real runs
 
 	mutex     sync.Mutex
 	processes []*process
@@ -40,13 +41,15 @@ func (p *pool) take(user *learner) (*process, error) {
 	return started, err
 }
 
-// endVaried ends the processes that were started for another variation. The caller holds the mutex.
+// endVaried ends the processes that were started for another variation, or passes them on. The caller holds the mutex.
 func (p *pool) endVaried(wanted []string) {
 	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool {
 		unwanted := len(other.env) > 0 && !slices.Equal(other.env, wanted)
 		if unwanted {
-			other.kill()
 			other.user = nil
+			if !p.config.Spares.keep(p.config.File, other) {
+				other.kill()
+			}
 		}
 		return unwanted
 	})
@@ -65,7 +68,7 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 		started.send(c.Preamble)
 	}
 	started.isUsed = true
-	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options}})
+	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options, p.isReal}})
 	greeting, err := started.receive()
 	if greeting != nil && c.AfterOpen != nil {
 		c.AfterOpen(started.folder)
@@ -92,16 +95,14 @@ func (p *pool) start(user *learner) (_ *process, err error) {
 	if user != nil {
 		env = user.program.env
 	}
-	var started *process
-	if len(env) == 0 {
-		started = p.config.Spares.take(p.config.File)
-	}
+	started := p.config.Spares.take(p.config.File, env, p.isReal)
 	if started != nil {
 		started.ctx, started.config, started.mode = p.ctx, &p.config, nil
 		started.child.Bind(p.ctx)
 	} else if started, err = startProcess(p.ctx, &p.config, env); err != nil {
 		return nil, err
 	}
+	started.isReal = p.isReal
 	started.user, p.processes = user, append(p.processes, started)
 	return started, nil
 }
@@ -117,7 +118,6 @@ func (p *pool) discard(broken *process) {
 func (p *pool) close() {
 	if p.ctx.Err() == nil {
 		p.mutex.Lock()
-		p.endVaried(nil)
 		p.processes = slices.DeleteFunc(p.processes, func(idle *process) bool { return p.config.Spares.keep(p.config.File, idle) })
 		p.mutex.Unlock()
 	}

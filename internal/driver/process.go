@@ -22,6 +22,7 @@ type process struct {
 	ctx      context.Context
 	config   *Config
 	env      []string // beyond that of the config
+	isReal   bool     // it makes real runs
 	command  *exec.Cmd
 	child    *child.Process
 	requests *json.Encoder

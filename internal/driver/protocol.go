@@ -29,6 +29,7 @@ type opening struct {
 	Entry    string  `json:"entry"`
 	Patience float64 `json:"patience"`
 	Options  any     `json:"options"`
+	Real     bool    `json:"real"`
 }
 
 // A mode holds the settings that may change between the runs of one process.
@@ -49,6 +50,7 @@ type starting struct {
 	Actors  []string          `json:"actors"`
 	Picks   []int64           `json:"picks"`
 	Trusted bool              `json:"trusted,omitempty"`
+	Real    json.RawMessage   `json:"real,omitempty"`
 }
 
 type choice struct {
@@ -71,6 +73,9 @@ type reply struct {
 	Unrepeatable    string           `json:"unrepeatable"`
 	Skipped         string           `json:"skipped"`
 	Tests           []ListedTest     `json:"tests"`
+
+	Real  json.RawMessage `json:"real"`
+	Spent bool            `json:"spent"`
 
 	Ask *model.Pick `json:"ask"`
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/ravel/ravel/internal/model"
@@ -49,27 +50,30 @@ type Spares struct {
 	idle  []*process
 }
 
-// Has reports whether a process is at hand for a test of the file.
+// Has reports whether processes for the search and for real runs are at hand for a test of the file.
 func (s *Spares) Has(file string) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return s.file == file && len(s.idle) > 0
+	isReal := func(p *process) bool { return p.isReal }
+	isPlain := func(p *process) bool { return !p.isReal && len(p.env) == 0 }
+	return s.file == file && slices.ContainsFunc(s.idle, isReal) && slices.ContainsFunc(s.idle, isPlain)
 }
 
-// take returns a process that has run a test of the file, or nil. It ends those of any other file.
-func (s *Spares) take(file string) *process {
+// take returns a process of the wanted kind that has run a test of the file, or nil. It ends those of any other file.
+func (s *Spares) take(file string, env []string, isReal bool) *process {
 	if s == nil {
 		return nil
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.turnTo(file)
-	if len(s.idle) == 0 {
-		return nil
+	for i, p := range slices.Backward(s.idle) {
+		if p.isReal == isReal && slices.Equal(p.env, env) {
+			s.idle = slices.Delete(s.idle, i, i+1)
+			return p
+		}
 	}
-	last := s.idle[len(s.idle)-1]
-	s.idle = s.idle[:len(s.idle)-1]
-	return last
+	return nil
 }
 
 // keep reports whether it has taken over a process, which must be waiting for a request.

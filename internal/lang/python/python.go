@@ -86,9 +86,17 @@ func (p Program) config(file string, o options, patience time.Duration) (driver.
 			}
 			return fmt.Sprintf("a step ran for %v in native code without reaching a scheduling point", patience)
 		},
-		AfterOpen: keepCompiled,
-		Path:      p.Path, Entry: p.Entry, Patience: patience, Options: o,
+		AfterOpen: keepCompiled, VariedEnv: hashSeed, RunsForReal: true,
+		Path: p.Path, Entry: p.Entry, Patience: patience, Options: o,
 	}, nil
+}
+
+// hashSeed gives strings other hashes, and so their sets other orders.
+func hashSeed(variation model.Variation) []string {
+	if variation.Seed == 0 {
+		return nil
+	}
+	return []string{fmt.Sprint("PYTHONHASHSEED=", uint32(variation.Seed))}
 }
 
 // cacheFolder returns where the compiled driver is kept, or "".

@@ -41,14 +41,14 @@ func (t suiteTest) Open(settings model.Settings) (model.Model, error) {
 
 // Prepare leaves a process in which pytest and the test's packages are imported.
 func (t suiteTest) Prepare(settings model.Settings) error {
-	if t.err == nil && t.spares.Has(t.file) {
-		return nil
+	if t.err != nil || t.spares.Has(t.file) {
+		return t.err
 	}
-	opened, err := t.Open(settings)
-	if err == nil {
-		opened.Close()
+	config, err := t.program.testConfig(testOptions{File: t.file, Name: t.name}, t.spares)
+	if err != nil {
+		return err
 	}
-	return err
+	return driver.Prepare(config, settings)
 }
 
 // Tests is called by the command line. It lists the tests of a folder, of a file that has
@@ -79,15 +79,20 @@ func (p Program) Tests(settings model.Settings) ([]model.Test, error) {
 }
 
 func (p Program) openTest(settings model.Settings, test testOptions, spares *driver.Spares) (model.Model, error) {
-	if p.Entry != "" {
-		return nil, fmt.Errorf("%s is a test, which takes no --entry", p.Path)
-	}
-	config, err := p.config(test.File, options{Merge: true, Test: &test}, patience)
+	config, err := p.testConfig(test, spares)
 	if err != nil {
 		return nil, err
 	}
-	config.Spares, config.File = spares, test.File
 	return driver.Open(config, settings)
+}
+
+func (p Program) testConfig(test testOptions, spares *driver.Spares) (driver.Config, error) {
+	if p.Entry != "" {
+		return driver.Config{}, fmt.Errorf("%s is a test, which takes no --entry", p.Path)
+	}
+	config, err := p.config(test.File, options{Merge: true, Test: &test}, patience)
+	config.Spares, config.File = spares, test.File
+	return config, err
 }
 
 // errSuite is for a command that takes one program.

@@ -133,8 +133,8 @@ func TestUnittestWithoutPytest(t *testing.T) {
 	onBothEnds(t, func(t *testing.T, python string) {
 		command, starts := withoutPackages(t, python)
 		wantTestCases(t, command)
-		if lines, _ := os.ReadFile(starts); len(lines) != 3 {
-			t.Errorf("Python was started %d times; want once to list a suite, once for all its tests, and once for a single test", len(lines))
+		if lines, _ := os.ReadFile(starts); len(lines) != 5 {
+			t.Errorf("Python was started %d times; want once to list a suite, twice for all its tests, and twice for a single test", len(lines))
 		}
 	})
 }

@@ -11,8 +11,9 @@ from typing import NoReturn
 
 from . import watchdog, wire
 from .code import entry, imports
-from .describe import assumptions, outcomes, steps
+from .describe import assumptions, outcomes, secrets, steps
 from .describe.variables import Shown
+from .real import server as real
 from .schedule import lifecycle, reduction, runs
 from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings
@@ -234,7 +235,10 @@ def _prepare(request: wire.Message) -> None:
     options, test = request["options"], request["options"]["test"]
     runs.current = Run(Settings(_file(request)), entry.Probe())
     wire.reserve()
+    secrets.learn(request.get("secrets") or [])
     imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
+    if request["real"]:
+        real.serve({"open": request})
     if not (test and test["list"]):  # collecting a large suite takes long, and has no steps
         watchdog.start(request["patience"])
     lifecycle.install()
@@ -242,7 +246,8 @@ def _prepare(request: wire.Message) -> None:
 
 def _traits(program: entry.Program) -> wire.Message:
     """Threads have no order of their own that a report could speak of."""
-    return _TRAITS if program.has_only_threads() else {**_TRAITS, "fifoRuntime": "Stock asyncio"}
+    traits: wire.Message = {**_TRAITS, "real": program.description()}
+    return traits if program.has_only_threads() else {**traits, "fifoRuntime": "Stock asyncio"}
 
 
 def _open(request: wire.Message) -> entry.Program:

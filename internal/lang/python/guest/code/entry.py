@@ -18,6 +18,7 @@ from ..stdlib import clock
 from . import frames, sources
 
 _TYPES: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float, str: str}
+_BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _MAX_PROBE_STEPS = 10_000
 
 
@@ -29,6 +30,9 @@ class Program(Protocol):
     def has_only_threads(self) -> bool:
         """Tells whether its first run took steps, and had no event loop in any."""
 
+    def description(self) -> wire.Message:
+        """Returns all that another process needs to run it, without looking at it first."""
+
     def run(self, given: dict[str, str]) -> None:
         """Executes one run, from the start. An exception that it raises is the run's failure."""
 
@@ -37,6 +41,23 @@ def open_program(settings: Settings, file: str, entry: str) -> Program:
     if entry:
         return Function(settings, file, entry)
     return Script(settings, file)
+
+
+def as_described(file: str, description: wire.Message) -> Any:
+    """Returns the script or the function that has given a description."""
+    program: Any = Function(None, file, "") if "name" in description else Script(None, file)
+    for key, value in description.items():
+        is_program = key in ("script", "main") and value is not None
+        setattr(program, key, as_described(file, value) if is_program else value)
+    program.defaults = {name: _BY_NAME[kind]() for name, kind in program.defaults.items()}
+    return program
+
+
+def _description(program: "Function | Script", *names: str) -> wire.Message:
+    """Of the parameters, only the types are needed."""
+    found = {name: getattr(program, name) for name in names}
+    found["defaults"] = {param["name"]: param["type"] for param in _described(program.defaults)}
+    return found
 
 
 class Probe:
@@ -88,13 +109,14 @@ class _Handed(BaseException):
 class Function:
     """Imports a file, and runs one of its async functions."""
 
-    def __init__(self, settings: Settings, file: str, name: str) -> None:
+    def __init__(self, settings: Settings | None, file: str, name: str) -> None:
         self.file, self.name = file, name
         stem = os.path.splitext(os.path.basename(file))[0]
         self.module = stem if stem not in {*sys.modules, *sys.stdlib_module_names} else "_main"
         self.defaults: dict[str, Any] = {}
         self.script: Script | None = None  # if the file itself runs the function when imported
-        Probe().perform(settings, self._look)
+        if settings is not None:
+            Probe().perform(settings, self._look)
 
     def _look(self) -> None:
         members, handed = self._import()
@@ -124,6 +146,10 @@ class Function:
 
     def parameters(self) -> list[wire.Message]:
         return self.script.parameters() if self.script else _described(self.defaults)
+
+    def description(self) -> wire.Message:
+        script = self.script and self.script.description()
+        return {**_description(self, "name", "module"), "script": script}
 
     def has_only_threads(self) -> bool:
         return False
@@ -206,6 +232,10 @@ class Script:
     def parameters(self) -> list[wire.Message]:
         return self.main.parameters() if self.main else _described(self.defaults)
 
+    def description(self) -> wire.Message:
+        main = self.main and self.main.description()
+        return {**_description(self, "module", "target", "is_main_only"), "main": main}
+
     def has_only_threads(self) -> bool:
         return self.probe.has_only_threads() and not self._calls_main and self.main is None
 
@@ -280,9 +310,10 @@ def _is_main_with_parameters(code: object) -> bool:
 
 
 def _key(item: Any) -> object:
-    """Returns the code of a coroutine or a function, which is the same in every run."""
+    """Names the code of a coroutine or a function, alike in every run and process."""
     with contextlib.suppress(AttributeError):
-        return item.cr_code if isinstance(item, CoroutineType) else item.__code__
+        code = item.cr_code if isinstance(item, CoroutineType) else item.__code__
+        return f"{code.co_filename}:{code.co_firstlineno} {code.co_qualname}"
     return object()
 
 

@@ -18,6 +18,7 @@ from . import imports, sources
 _ABSENT = object()
 
 _assumed: dict[str, list[str]] = {}  # by file
+_hashing: set[str] = set()  # the files in which the hashes of strings may matter
 _originals: dict[str, tuple[Any, str, Any]] = {}  # the owner, name and value of each dotted name
 
 
@@ -30,6 +31,8 @@ def _read(path: str, _: bytes, tree: ast.Module) -> None:
         for name in imported
         if name not in libraries.UNDERSTOOD and imports.finder.is_installed_package(name)
     ]
+    if _makes_sets(nodes) or any(getattr(node, "id", "") == "hash" for node in nodes):
+        _hashing.add(path)
     if _makes_sets(nodes):
         found.append(assumptions.SET_ORDER)
     if {"gc", "weakref"} & {*imported} or any(getattr(n, "name", "") == "__del__" for n in nodes):
@@ -90,6 +93,8 @@ def _watch(dotted: str, _: object) -> None:
 def _assume(path: str) -> None:
     for assumption in _assumed[path]:
         runs.current.assume(assumption)
+    if path in _hashing:
+        runs.current.uses |= runs.SEED
 
 
 def patches() -> list[Any]:

@@ -11,7 +11,7 @@ from .. import wire
 from ..code import frames, sources
 from ..schedule import runs
 from ..schedule.runs import Run
-from . import show
+from . import secrets, show
 
 _MAX_LINES = 40
 _MAX_EXPLANATION = 20  # lines of one exception's message
@@ -115,7 +115,7 @@ def line(error: BaseException) -> str:
 
 def _in_full(error: BaseException) -> str:
     try:
-        message = show.without_addresses(str(error))
+        message = show.without_addresses(secrets.masked_in_message(str(error)))
     except Exception:
         message = "<str() failed>"
     return type(error).__name__ + (message and ": " + show.clip(message, 2000))

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..code import frames, sources
 from ..files import store
+from . import secrets
 
 SIMPLE = frozenset({int, float, str, bytes, bool, type(None)})
 
@@ -34,6 +35,8 @@ def without_addresses(text: str) -> str:
 
 
 def clip(text: str, width: int = _WIDTH) -> str:
+    if len(text) > width:
+        text = secrets.start_of(text, width + 1)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -42,7 +45,7 @@ def _simple(item: Any) -> str:
         return str(item) if -_HUGE < item < _HUGE else "a huge int"
     if type(item) is str:
         item = store.without_name(item)
-    return clip(repr(item[:_WIDTH] if isinstance(item, str | bytes) else item))
+    return clip(repr(secrets.start_of(item, _WIDTH) if isinstance(item, str | bytes) else item))
 
 
 def value(item: Any, depth: int = 2) -> str:
@@ -60,7 +63,9 @@ def value(item: Any, depth: int = 2) -> str:
         if issubclass(kind, base):
             return pair[0] + listed(value(v, depth - 1) for v in base.__iter__(item)) + pair[1]
     if kind is AssertionError and item.args and type(item.args[0]) is str:
-        gist = without_addresses(item.args[0].partition("\n")[0])  # an explanation may follow
+        gist = without_addresses(
+            secrets.masked_in_message(item.args[0]).partition("\n")[0]
+        )  # an explanation may follow
         return f"AssertionError({_simple(gist)})"
     if issubclass(kind, BaseException):
         return f"{kind.__name__}({listed(value(v, depth - 1) for v in item.args)})"

@@ -58,7 +58,7 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
         runs.current.refuse(_REFUSED[event])
     elif event == "os.chdir":
         environment.note_folder()
-    else:
+    elif event in ("os.putenv", "os.unsetenv"):
         environment.note_variable(args[0])
 
 
@@ -92,6 +92,13 @@ def _audited(module: object, name: str, event: str) -> None:
     stock: Any = getattr(module, name, None)
     if stock is not None:
         setattr(module, name, call)
+
+
+def install_for_real_run() -> None:
+    """That has real sockets and threads, which are kept within the process in other ways."""
+    for event in "socket.__new__", "raw thread":
+        _REFUSED.pop(event, None)
+    install()
 
 
 def install() -> None:

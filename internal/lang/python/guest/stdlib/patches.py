@@ -35,7 +35,7 @@ def _adapt_mock(mock: Any) -> None:
         return stock(patcher)
 
     stock, mock._patch.get_original = mock._patch.get_original, get_original
-    mock.id = sources.shadows["id"]  # for the repr of a mock
+    mock.id = sources.shadows.get("id", id)  # for the repr of a mock
     kinds.BY_BASE[mock.MagicProxy] = lambda _: ()  # each mock has dozens, which never change
 
 

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 from ..code import imports, sources
+from ..describe import secrets, show
 from ..files import contents, store
 from ..schedule import runs
 from ..state.snapshots import Snapshot
@@ -45,6 +46,17 @@ class _WithoutCoverage:
         early_config.option.no_cov = True
 
 
+class _WithoutSecrets:
+    @first
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> list[str] | None:
+        """A diff would break a secret into pieces that nobody can recognize."""
+        with contextlib.suppress(Exception):
+            sides = repr(left), repr(right)
+            if any(secrets.masked(side) != side for side in sides):
+                return [f" {op} ".join(show.clip(secrets.masked(side)) for side in sides)]
+        return None
+
+
 class _FixturesFirst:
     def pytest_collectstart(self, collector: Any) -> None:
         internals.generate_fixtures_first(collector)
@@ -67,7 +79,7 @@ def configure(plugin: object, paths: list[str]) -> Any:
     arguments = [*_ARGUMENTS, "-o", "log_cli=false", f"--basetemp={store.temporary}/pytest", *paths]
     try:
         config = internals.parse_arguments(
-            arguments, [_WithoutCoverage(), _FixturesFirst(), plugin]
+            arguments, [_WithoutCoverage(), _WithoutSecrets(), _FixturesFirst(), plugin]
         )
     except internals.ConftestImportFailure as failure:
         raise failure.__cause__ or failure from None

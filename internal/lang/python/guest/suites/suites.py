@@ -69,6 +69,27 @@ def list_tests(settings: Settings, prefix: str) -> wire.Message:
     return {"tests": [*map(vars, found)]}
 
 
+def import_tests() -> None:
+    """Imports what the file's tests need, by looking for a test that it does not have."""
+    case = cases.Case("", "-", is_alone=True)
+    vars(case)["refuse"] = _skip
+    run_once(case)
+
+
+def _skip(reason: str) -> NoReturn:
+    raise cases.Skipped(reason)
+
+
+def _narrow_to(case: cases.Case) -> None:
+    sources.narrow(imports.finder.file, functools.partial(narrowing.narrowed, test=case.name))
+
+
+def run_once(case: cases.Case) -> None:
+    _narrow_to(case)
+    with contextlib.suppress(cases.Skipped):
+        _framework().run(case)
+
+
 def _is_wrapper(coroutine: Any) -> bool:
     return coroutine.__name__ in _WRAPPERS and not frames.is_own(coroutine.cr_frame)
 
@@ -118,7 +139,7 @@ class Test:
 
     def __init__(self, settings: Settings, case: cases.Case) -> None:
         self.framework, self.case = _framework(), case
-        sources.narrow(imports.finder.file, functools.partial(narrowing.narrowed, test=case.name))
+        _narrow_to(case)
         self.skipped = ""
         self.first = _FirstRun()
         self.first.perform(settings, self._look)
@@ -141,6 +162,9 @@ class Test:
 
     def parameters(self) -> list[wire.Message]:
         return []
+
+    def description(self) -> wire.Message:
+        return {}
 
     def has_only_threads(self) -> bool:
         return self.first.has_only_threads()

@@ -1,0 +1,97 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/ravel/ravel/internal/model"
+)
+
+// realRuns holds the process in which a program runs with the scheduler and the virtual clock off.
+type realRuns struct {
+	pool        *pool
+	args        map[string]string
+	description json.RawMessage // of the program, as the driver gave it when it was opened for the search
+
+	// The process starts in the background. The fields after started may be read once that is closed.
+	seed    uint64 // of its variation; 0 if there is no process
+	started chan struct{}
+	process *process
+	err     error
+}
+
+// prepare starts a process for a seed, unless there is one.
+func (r *realRuns) prepare(seed uint64) {
+	if r.seed == seed {
+		return
+	}
+	r.release()
+	var env []string
+	if varied := r.pool.config.VariedEnv; varied != nil {
+		env = varied(model.Variation{Seed: seed})
+	}
+	r.seed, r.started = seed, make(chan struct{})
+	go func() {
+		defer close(r.started)
+		r.process, _, r.err = r.pool.launch(&learner{program: &opened{env: env}})
+	}()
+}
+
+// release ends the process, or passes it on.
+func (r *realRuns) release() {
+	if r.seed != 0 {
+		<-r.started
+		r.pool.mutex.Lock()
+		defer r.pool.mutex.Unlock()
+		r.pool.endVaried(nil)
+	}
+}
+
+// runForReal implements [model.Capabilities.RunForReal]. Another seed costs another
+// process, so there is one only for a program whose search has seen that it matters.
+func (o *opened) runForReal(ctx context.Context, number int) (model.Outcome, error) {
+	seed := uint64(1)
+	if o.memo.observation().Uses&model.VariedSeed != 0 {
+		seed += uint64(number)
+	}
+	return o.real.run(ctx, seed)
+}
+
+func (r *realRuns) run(ctx context.Context, seed uint64) (model.Outcome, error) {
+	r.prepare(seed)
+	select {
+	case <-ctx.Done():
+		return model.Outcome{Kind: model.Limit}, nil
+	case <-r.started:
+	}
+	if r.err != nil {
+		return model.Outcome{}, r.err
+	}
+	spare := context.AfterFunc(ctx, r.process.child.Kill)
+	r.process.send(request{Start: &starting{Args: r.args, Real: r.description}})
+	answer, err := r.process.receive()
+	isSpared := spare()
+	if !isSpared || err != nil || answer.Spent {
+		r.pool.discard(r.process)
+		r.seed = 0
+	}
+	switch {
+	case err == nil:
+		return model.Outcome(answer.Outcome), nil
+	case !isSpared:
+		return model.Outcome{Kind: model.Limit}, nil
+	}
+	return model.Outcome{}, err
+}
+
+func (r *realRuns) close() {
+	if r.seed != 0 {
+		select {
+		case <-r.started:
+		default:
+			r.pool.cancel() // a process that has yet to answer cannot be passed on
+			<-r.started
+		}
+	}
+	r.pool.close()
+}

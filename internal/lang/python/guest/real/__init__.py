@@ -1,0 +1,1 @@
+"""Runs a program as stock Python does, to check the simulation against."""
