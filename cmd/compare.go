@@ -11,6 +11,7 @@ import (
 	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/graph/draw"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -48,12 +49,12 @@ from the start. Each ratio is to the first program.`,
 				return err
 			}
 			if s.CountsOnly() {
-				return a.runSizeComparison(&s, &o, over, args)
+				if err := refuseWhatNeedsGraphs(&o, over, args); err != nil {
+					return err
+				}
+				return runComparison(a, &s, &o, over, args, a.bySizes(&s))
 			}
-			if over.Parameter != "" {
-				return a.runSweep(&s, &o, over, args)
-			}
-			return a.runComparison(&s, &o, args)
+			return runComparison(a, &s, &o, over, args, a.byGraphs(&s, &o, over))
 		},
 	}
 	c.Flags().Var(&over, "sweep", "compare at each value of a parameter, such as n=2..5")
@@ -110,42 +111,69 @@ func (a *app) graphsOf(s *flags.Search, o *output.Request, variants []variant, d
 	return graphs, nil
 }
 
-func (a *app) runComparison(s *flags.Search, o *output.Request, args []string) error {
+// A comparison is what the searches of some variants have found.
+type comparison[Figures any] struct {
+	programs []Figures
+	changes  []graph.Change
+	json     any
+	print    func()
+	picture  fileFunc
+}
+
+// A method is a way to compare variants: by their graphs, or by sizes that are counted symbolically.
+type method[Figures any] struct {
+	compare    func([]variant) (comparison[Figures], error)
+	printSweep func(over flags.Sweep, names []string, rows [][]Figures)
+	csv        func(io.Writer, flags.Sweep, [][]Figures) error
+	chart      func(w io.Writer, parameter string, values []int, rows [][]Figures) error
+}
+
+func (a *app) byGraphs(s *flags.Search, o *output.Request, over flags.Sweep) method[graph.Summary] {
+	compare := func(variants []variant) (c comparison[graph.Summary], err error) {
+		graphs, err := a.graphsOf(s, o, variants, over.Parameter == "" && o.Writes(".svg", ".html", ".dot", ".mmd"))
+		if err != nil {
+			return c, err
+		}
+		found := graph.Compare(graphs...)
+		c.programs, c.changes, c.json = found.Programs, found.Changes, found
+		c.print = func() { a.stdout.Comparison(found) }
+		c.picture = func(w io.Writer, format string) (string, error) { return output.DrawGraphs(w, format, graphs...) }
+		return c, nil
+	}
+	return method[graph.Summary]{compare, a.stdout.Sweep, print.CSV, draw.Growth}
+}
+
+func runComparison[Figures any](a *app, s *flags.Search, o *output.Request, over flags.Sweep, args []string, by method[Figures]) error {
 	variants, err := a.variants(s, args)
 	if err != nil {
 		return err
 	}
-	graphs, err := a.graphsOf(s, o, variants, o.Writes(".svg", ".html", ".dot", ".mmd"))
+	var c comparison[Figures]
+	var rows [][]Figures
+	if over.Parameter != "" {
+		c, rows, err = sweep(a, s, over, variants, by)
+	} else {
+		c, err = by.compare(variants)
+		rows = [][]Figures{c.programs}
+		// Equal outcomes must not be taken to mean that the programs are equally correct.
+		if len(c.changes) == 0 && slices.ContainsFunc(variants, func(v variant) bool { return len(v.info.Properties) > 0 }) {
+			o.Notes = append(o.Notes, "properties are not compared; ravel check judges them")
+		}
+	}
 	if err != nil {
 		return err
 	}
-	comparison := graph.Compare(graphs...)
-	noteProperties(o, variants, comparison.Changes)
 	return a.deliver(o, result{
-		text: func() error { a.stdout.Comparison(comparison); return nil },
-		json: []any{comparison},
-		file: comparisonFile(comparison, flags.Sweep{}, [][]graph.Summary{comparison.Programs}, func(w io.Writer, format string) (string, error) {
-			return output.DrawGraphs(w, format, graphs...)
-		}),
+		text: func() error { c.print(); return nil },
+		json: []any{c.json},
+		file: func(w io.Writer, format string) (string, error) {
+			switch format {
+			case ".json":
+				return "", output.WriteJSON(w, c.json)
+			case ".csv":
+				return "", by.csv(w, over, rows)
+			}
+			return c.picture(w, format)
+		},
 	})
-}
-
-// noteProperties keeps equal outcomes from being taken to mean that the programs are equally correct.
-func noteProperties(o *output.Request, variants []variant, changes []graph.Change) {
-	if len(changes) == 0 && slices.ContainsFunc(variants, func(v variant) bool { return len(v.info.Properties) > 0 }) {
-		o.Notes = append(o.Notes, "properties are not compared; ravel check judges them")
-	}
-}
-
-// comparisonFile writes the figures as JSON or CSV, and leaves other formats to picture.
-func comparisonFile(object any, over flags.Sweep, rows [][]graph.Summary, picture fileFunc) fileFunc {
-	return func(w io.Writer, format string) (string, error) {
-		switch format {
-		case ".json":
-			return "", output.WriteJSON(w, object)
-		case ".csv":
-			return "", print.CSV(w, over, rows)
-		}
-		return picture(w, format)
-	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/cmd/internal/output"
-	"github.com/ravel/ravel/graph"
-	"github.com/ravel/ravel/graph/draw"
 	"github.com/ravel/ravel/internal/model"
 )
 
@@ -47,64 +45,35 @@ func sweptNames(over flags.Sweep, describe describer, variants []variant) ([]str
 	return names, err
 }
 
-// A sweepResult has a row for each value that was reached, with the figures of each variant.
-type sweepResult[Figures any] struct {
-	names []string // of the variants
-	rows  [][]Figures
-	json  any
-}
-
-// sweepWith calls compare at each value, until an interrupt. That returns a row and its JSON form.
-func sweepWith[Figures any](
-	a *app, s *flags.Search, over flags.Sweep, variants []variant, compare func([]variant) ([]Figures, any, error),
-) (r sweepResult[Figures], err error) {
+// sweep compares the variants at each value, until an interrupt. It also returns a row for each value that was reached.
+func sweep[Figures any](
+	a *app, s *flags.Search, over flags.Sweep, variants []variant, by method[Figures],
+) (all comparison[Figures], rows [][]Figures, err error) {
 	describe := func(t target) (model.Info, error) { return a.describe(s, t) }
-	if r.names, err = sweptNames(over, describe, variants); err != nil {
-		return r, err
+	names, err := sweptNames(over, describe, variants)
+	if err != nil {
+		return all, nil, err
 	}
 	var objects []output.Union
 	for _, value := range over.Values {
 		sized, err := variantsAt(over, value, describe, variants)
 		if err != nil {
-			return r, err
+			return all, nil, err
 		}
-		row, object, err := compare(sized)
+		c, err := by.compare(sized)
 		if err != nil {
-			return r, err
+			return all, nil, err
 		}
-		r.rows, objects = append(r.rows, row), append(objects, output.Union{map[string]int{"value": value}, object})
+		rows, objects = append(rows, c.programs), append(objects, output.Union{map[string]int{"value": value}, c.json})
 		if a.signals.context().Err() != nil {
 			a.exit = exit.Cut
 			break
 		}
 	}
-	r.json = map[string]any{"parameter": over.Parameter, "rows": objects}
-	return r, nil
-}
-
-const growthChart = "a chart of growth, on a log scale"
-
-func (a *app) runSweep(s *flags.Search, o *output.Request, over flags.Sweep, args []string) error {
-	variants, err := a.variants(s, args)
-	if err != nil {
-		return err
+	all.json = map[string]any{"parameter": over.Parameter, "rows": objects}
+	all.print = func() { by.printSweep(over, names, rows) }
+	all.picture = func(w io.Writer, _ string) (string, error) {
+		return "a chart of growth, on a log scale", by.chart(w, over.Parameter, over.Values[:len(rows)], rows)
 	}
-	r, err := sweepWith(a, s, over, variants, func(sized []variant) ([]graph.Summary, any, error) {
-		graphs, err := a.graphsOf(s, o, sized, false)
-		if err != nil {
-			return nil, nil, err
-		}
-		comparison := graph.Compare(graphs...)
-		return comparison.Programs, comparison, nil
-	})
-	if err != nil {
-		return err
-	}
-	return a.deliver(o, result{
-		text: func() error { a.stdout.Sweep(over, r.names, r.rows); return nil },
-		json: []any{r.json},
-		file: comparisonFile(r.json, over, r.rows, func(w io.Writer, _ string) (string, error) {
-			return growthChart, draw.Growth(w, over.Parameter, over.Values[:len(r.rows)], r.rows)
-		}),
-	})
+	return all, rows, nil
 }

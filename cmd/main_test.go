@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -43,7 +44,8 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
+			"exits":    exits,
+			"cmpsaved": compareSavedPicture,
 			"needs": func(ts *testscript.TestScript, _ bool, args []string) {
 				testenv.Need(ts.Value("t").(testing.TB), args[0])
 			},
@@ -69,6 +71,19 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// A saved graph holds no properties. So its picture has a line more in the heading, which moves
+// the rest down, and its ends are not green. These are the parts that show the former.
+var framing = regexp.MustCompile(`(?m)^(<svg |<rect width=|<g transform="translate\(24 24\)|\tlabel=).*\n|^<g transform="translate\([^)]*\)`)
+
+// compareSavedPicture checks that the picture of a saved graph is otherwise that of the program.
+func compareSavedPicture(ts *testscript.TestScript, _ bool, args []string) {
+	const green, grey = "#166534", "#475569"
+	saved, direct := framing.ReplaceAllString(ts.ReadFile(args[0]), ""), framing.ReplaceAllString(ts.ReadFile(args[1]), "")
+	if strings.Count(saved, "\n") < 20 || strings.ReplaceAll(saved, green, grey) != strings.ReplaceAll(direct, green, grey) {
+		ts.Fatalf("%s and %s differ", args[0], args[1])
 	}
 }
 

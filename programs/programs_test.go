@@ -45,7 +45,7 @@ func TestEachBugIsFoundAndEachRepairIsProved(t *testing.T) {
 			switch slow := os.Getenv("RAVEL_SLOW") != ""; {
 			case p.Name == "paxos" && !slow:
 				buggy["n"], fixed["n"] = "1", "1"
-			case (p.Name == "raft-election" || p.Name == "quorum") && testing.Short():
+			case p.Name == "raft-election" && testing.Short():
 				t.Skip("it takes a few seconds")
 			}
 			expect(t, p, explore.Options{Params: buggy}, "violated "+want.failure, want.buggy)

@@ -27,7 +27,7 @@ type diagram struct {
 	better     *string         // what betterView has found
 	hard       bool            // its picture cannot be read at the size of a screen
 	marked     map[uint32]mark // the edges of the failing run
-	maxRuns   uint64          // the most runs that took one edge
+	maxRuns    uint64          // the most runs that took one edge
 	membership *membership     // if this is an overlay
 }
 
@@ -75,9 +75,9 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 	summary := g.Summary()
 	name := text.ClipMiddle(summary.Program, maxTitle)
 	s := &diagram{Table: t, name: name, complete: summary.Complete, title: name, style: shared, untaken: t.Untaken(), doomed: t.Doomed()}
-	s.status = []string{words.Size(summary.States, summary.Transitions, summary.Complete) + words.Schedules(summary), words.Coverage(summary)}
+	s.status = []string{words.Size(summary.States, summary.Transitions, summary.Complete) + summary.ScheduleWords(), summary.Coverage()}
 	if summary.Limit != "" {
-		s.status[1] += ", " + words.BriefCoverage(summary)
+		s.status[1] += ", " + summary.BriefCoverage()
 	}
 	if t.Full != nil {
 		s.title += " (" + text.Clip(t.View.Name, maxLabel) + " view)"

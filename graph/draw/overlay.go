@@ -68,7 +68,7 @@ func changes(diagrams []*diagram) (lines []string) {
 		for _, o := range slices.Backward(has.Whole().Outcomes) { // the bad ones first
 			if _, found := slices.BinarySearchFunc(lacks.Whole().Outcomes, o, table.CompareOutcomes); !found {
 				change := graph.Change{Gained: has != diagrams[0], Certain: lacks.complete}
-				lines = append(lines, words.Change(name, change)+": "+text.ClipMiddle(words.Outcome(o.Kind, o.Value), maxOutcome))
+				lines = append(lines, words.Change(name, change.Gained, change.Certain)+": "+text.ClipMiddle(words.Outcome(o.Kind, o.Value), maxOutcome))
 			}
 		}
 	}

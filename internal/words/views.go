@@ -7,7 +7,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
@@ -142,12 +141,12 @@ func LastChance(mark *table.Mark) string {
 }
 
 // Change returns "fib2 gains the outcome", or "fib2 may lose the outcome" if a search may have missed it.
-func Change(program string, change graph.Change) string {
+func Change(program string, gained, certain bool) string {
 	verb := "lose"
-	if change.Gained {
+	if gained {
 		verb = "gain"
 	}
-	if change.Certain {
+	if certain {
 		return program + " " + verb + "s the outcome"
 	}
 	return program + " may " + verb + " the outcome"

@@ -118,7 +118,7 @@ func (c *Console) printChanges(comparison graph.Comparison) {
 		}
 		outcome := text.Clip(words.Outcome(change.Kind, change.Value), longestValue)
 		c.Say("")
-		c.Say("%s: %s", words.Change(programs[change.Program].Program, change), outcome)
+		c.Say("%s: %s", words.Change(programs[change.Program].Program, change.Gained, change.Certain), outcome)
 		c.printWitness(owner.Program, change)
 	}
 	c.sayRest(len(comparison.Changes) - len(shown))
@@ -155,7 +155,7 @@ func (c *Console) Sweep(over flags.Sweep, names []string, rows [][]graph.Summary
 			if j > 0 {
 				ratio = figures(s)[0].ratioTo(figures(row[0])[0])
 			}
-			table = append(table, append(slices.Insert(line, 3, ratio), words.BriefCoverage(s)))
+			table = append(table, append(slices.Insert(line, 3, ratio), s.BriefCoverage()))
 		}
 	}
 	c.table("rlrlrrrrrl", 2, table)

@@ -22,7 +22,7 @@ func (c *Console) Summary(s graph.Summary) {
 	if s.View != "" {
 		size += " in the " + s.View + " view"
 	}
-	c.Say("%s: %s%s", s.Program, size, words.Schedules(s))
+	c.Say("%s: %s%s", s.Program, size, s.ScheduleWords())
 	c.Say("%s", coverage(s))
 	for _, note := range notes(s) {
 		c.Say("%s", note)
@@ -33,17 +33,17 @@ func (c *Console) Summary(s graph.Summary) {
 	}
 }
 
-// coverage adds to [words.Coverage] the one doubt that an exhaustive search leaves.
+// coverage adds to [graph.Summary.Coverage] the one doubt that an exhaustive search leaves.
 func coverage(s graph.Summary) string {
 	if s.Complete && s.Exhaustive {
-		return fmt.Sprintf("%s (chance of a hash collision: %.0e)", words.Coverage(s), s.Collision())
+		return fmt.Sprintf("%s (chance of a hash collision: %.0e)", s.Coverage(), s.Collision())
 	}
-	return words.Coverage(s)
+	return s.Coverage()
 }
 
 // notes says what qualifies the figures.
 func notes(s graph.Summary) []string {
-	lines := words.Gaps(s)
+	lines := s.Gaps()
 	for _, apart := range s.Apart {
 		lines = append(lines, "states were kept apart by what ravel does not understand: "+apart)
 	}

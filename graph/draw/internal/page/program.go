@@ -32,12 +32,12 @@ func programViews(tab int, g *graph.Graph, colors Colors) (views []*view) {
 			v.addNodes(t, x, full, colors)
 		}
 		v.Tab, v.Title, v.Complete, v.Isolated = tab, Plain(s.Program), s.Complete, t.Isolated
-		v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + words.Schedules(s)
+		v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + s.ScheduleWords()
 		if !s.Exhaustive {
 			v.Figures += ", " + text.Count(s.Seeds, "seed")
 		}
 		if !s.Complete {
-			v.Notes = append(v.Notes, Plain(strings.Join(append([]string{words.Coverage(s)}, words.Gaps(s)...), "; ")))
+			v.Notes = append(v.Notes, Plain(strings.Join(append([]string{s.Coverage()}, s.Gaps()...), "; ")))
 		}
 		v.Notes = append(v.Notes, words.ViewCaveats(t)...)
 		v.addOutcomes(t, x, s, colors)
