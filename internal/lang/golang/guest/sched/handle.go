@@ -45,7 +45,9 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	}
 	if misuse := r.bubbleMisuse(t, &c); misuse != "" {
 		r.stop(wire.Panicked, t, misuse)
-	} else if c.op == hook.BubbleRun {
+		return 0
+	}
+	if c.op == hook.BubbleRun {
 		c.q = unsafe.Pointer(r.startBubble(t, &c))
 	}
 	if c.meetsPassedGuard() {

@@ -194,6 +194,7 @@ func (r *run) take(chosen int) {
 	}
 	r.wakeSleepers()
 	if raceCount() > r.races {
+		r.over = r.over && (r.End != wire.Failed || r.stall.began == 0) // a stall may excuse the failure, but not the race
 		r.end(wire.Raced)
 	}
 	if _, callback := status(); callback && !r.over {
