@@ -22,9 +22,11 @@ func verdictOf(t *testing.T, p explore.Program, o explore.Options) *explore.Repo
 	return report
 }
 
-// TestCases checks that each TestBuggy is violated, in a way that replays, and that each other test is proved.
+// TestCases checks that each TestBuggy is violated, in a way that replays, that each TestTimed
+// is timed and each TestEndless inconclusive, and that each other test is proved.
 func TestCases(t *testing.T) {
 	testenv.Go(t)
+	verdicts := map[string]string{"::TestBuggy": explore.Violated, "::TestTimed": explore.Timed, "::TestEndless": explore.Inconclusive}
 	for _, pattern := range []string{"testdata/cases/...", "testdata/awkward/forms"} {
 		tests, err := golang.Program{Package: pattern}.Tests(model.Settings{})
 		if err != nil {
@@ -34,8 +36,10 @@ func TestCases(t *testing.T) {
 			t.Run(strings.TrimPrefix(test.Name, "./testdata/"), func(t *testing.T) {
 				t.Parallel()
 				report, want := verdictOf(t, test.Program, explore.Options{Workers: 1}), explore.Proved
-				if strings.Contains(test.Name, "::TestBuggy") {
-					want = explore.Violated
+				for prefix, verdict := range verdicts {
+					if strings.Contains(test.Name, prefix) {
+						want = verdict
+					}
 				}
 				if report.Verdict != want {
 					t.Fatalf("%s, want %s: %+v", report.Verdict, want, report.Failure)

@@ -98,7 +98,7 @@ func (r *runner) once(plan *planned.Plan, fresh bool) (reused bool, err error) {
 		r.run.MustRestart, r.narrator = true, nil
 		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
 	}
-	r.narrator = narrate.New(&r.model.sources, r.model.program, &r.run)
+	r.narrator = narrate.New(&r.model.sources, r.model.narrated(), &r.run)
 	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+stepCost*int(r.run.Work)
 	if r.run.Line != 0 {
 		r.cost = runCost + stallCost // its steps depend on what was known

@@ -1,10 +1,12 @@
 package host
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+	"github.com/ravel/ravel/internal/lang/golang/narrate"
 	"github.com/ravel/ravel/internal/model"
 )
 
@@ -31,11 +33,25 @@ func justBeforeTurn(t time.Time, random uint64) time.Time {
 	return t.Truncate(unit).Add(unit - lead)
 }
 
+// narrated returns the program as a narrator is to know it.
+func (m *Model) narrated() narrate.Program {
+	program := m.program
+	if m.config.Variation.Phase != 0 {
+		program.VariedStart = time.Unix(0, m.config.Start)
+	}
+	return program
+}
+
 // observeTime adds what the runs so far have done with time. The caller holds the mutex.
 func (m *Model) observeTime(seen *model.Observation) {
-	if !m.config.AnyTimers {
-		seen.MayStall = m.notes[wire.SetDeadline] != nil || m.notes[wire.RacedToClock] != nil
-	} else if m.notes[wire.SetTimer] != nil {
-		seen.Notes = append(seen.Notes, model.Note{Kind: model.Assumption, Text: "any timer may fire at any step (--timers any)"})
+	seen.MayStall = m.notes[wire.SetDeadline] != nil || m.notes[wire.RacedToClock] != nil
+	var assumes string
+	switch {
+	case m.notes[wire.SetDeadline] == nil && m.notes[wire.SetGuard] == nil:
+	case m.config.AnyTimers:
+		assumes = "any timer may fire at any step (--timers any)"
+	case !seen.MayStall: // otherwise the search of stalls says this
+		assumes = fmt.Sprintf("no stall overtakes a timer of %v or more that a test file made", model.Guard)
 	}
+	seen.Notes = append(seen.Notes, model.Notes(model.Assumption, assumes)...)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
@@ -39,6 +40,8 @@ type Program struct {
 	Test     bool
 	Standard string // the folder of the standard library
 	Module   string // the folder of the user's code
+
+	VariedStart time.Time // of the clock, if that is not the usual one
 }
 
 // New returns a narrator for a run.
@@ -259,6 +262,7 @@ func (n *Narrator) action(step int32) model.Step {
 	} else if len(woken) > 1 {
 		s.Text += ", wakes " + text.Count(len(woken), "goroutine")
 	}
+	s.Text += n.firstReading(step)
 	for _, p := range planned.In(n.run.Picks, taken.Picks) {
 		if p.Fault && p.Value == 1 {
 			break // the next pick says how the step deviates, and is no draw

@@ -3,13 +3,11 @@ package narrate
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/planned"
-	"github.com/ravel/ravel/internal/text"
 )
 
 // Actor returns who takes an option, as a [model.Choice] names it.
@@ -34,22 +32,22 @@ func (n *Narrator) clockStep(step int32, s model.Step) model.Step {
 		return s
 	}
 	s.Actor, s.Stall = model.StallPlace, &model.Stall{Length: time.Duration(effect.Stall)}
-	var names []string
 	for _, task := range planned.In(n.run.Held, effect.Held) {
 		c := n.call(task)
 		s.Stall.Tasks = append(s.Stall.Tasks, model.HeldTask{Name: n.name(task), Where: Where(&c.at)})
-		names = append(names, n.name(task))
 	}
-	const most = 3
-	if len(names) > most {
-		names = append(names[:most-1], text.Count(len(names)-most+1, "other"))
-	}
-	if len(names) == 1 {
-		s.Text += " while " + names[0] + " stalls"
-	} else {
-		s.Text += " while " + strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1] + " stall"
-	}
+	s.Text += " in the stall"
 	return s
+}
+
+// firstReading says at what time a run with a varied clock first reads it, if a step does that.
+func (n *Narrator) firstReading(step int32) string {
+	first := slices.IndexFunc(n.run.Notes, func(note wire.Note) bool { return note.Kind == wire.ReadClock })
+	if n.program.VariedStart.IsZero() || first < 0 || n.run.Notes[first].Step != step {
+		return ""
+	}
+	shown := n.program.VariedStart.Add(time.Duration(n.run.Steps[step].Now))
+	return ", reads the clock at " + shown.UTC().Format("15:04:05.999999 UTC")
 }
 
 // timeCaveat is [Caveat] for the notes about time.
@@ -71,8 +69,6 @@ func timeAssumption(kind wire.NoteKind, where string) string {
 		return "code between steps takes no time, and the time of day, which was sampled, does not matter" + place(where)
 	case wire.WaitedOnClock:
 		return fmt.Sprintf("a goroutine that has read the clock %d times in a row%s waits for time to pass", wire.MaxReadings, place(where))
-	case wire.SetGuard:
-		return fmt.Sprintf("no stall outlasts a wait of %v or more that the test itself has set%s", model.Guard, place(where))
 	case wire.StallRepeated:
 		return fmt.Sprintf("a stall that outlasts more than %d rounds of one ticker or loop%s does no more harm than those sampled",
 			wire.StallRounds, place(where))

@@ -103,7 +103,6 @@ func (r *run) noteWait(t *task, c *call) {
 	if t.bubble != nil {
 		return
 	}
-	r.note(wire.SetTimer, c.site)
 	if guards(c.site, int64(c.n)) {
 		r.note(wire.SetGuard, c.site)
 	} else if int64(c.n) > 0 {

@@ -191,7 +191,6 @@ const (
 	SetFinalizer
 	KeptClockWaiting
 	StartedEarly
-	SetTimer
 	SetGuard
 	SetDeadline // one that a stall can pass
 	StallRepeated

@@ -1,4 +1,4 @@
-package clock
+package timing
 
 import (
 	"sync"
@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestTimerFiresDuringBusyWait(t *testing.T) {
+func TestFixedTimerFiresDuringBusyWait(t *testing.T) {
 	timer := time.NewTimer(time.Millisecond)
 	for start := time.Now(); time.Since(start) < 5*time.Millisecond; {
 	}
@@ -19,7 +19,7 @@ func TestTimerFiresDuringBusyWait(t *testing.T) {
 }
 
 // The clock must not creep through an hour by microseconds.
-func TestPollsBriefly(t *testing.T) {
+func TestFixedPollsBriefly(t *testing.T) {
 	var done atomic.Bool
 	time.AfterFunc(time.Hour, func() { done.Store(true) })
 	for !done.Load() {
@@ -27,7 +27,7 @@ func TestPollsBriefly(t *testing.T) {
 	}
 }
 
-func TestStampsUnderLock(t *testing.T) {
+func TestFixedStampsUnderLock(t *testing.T) {
 	var mu sync.Mutex
 	var last time.Time
 	var wg sync.WaitGroup
@@ -45,7 +45,7 @@ func TestStampsUnderLock(t *testing.T) {
 	wg.Wait()
 }
 
-func TestSameDay(t *testing.T) {
+func TestBuggySameDay(t *testing.T) {
 	today := time.Now().UTC().YearDay()
 	time.Sleep(time.Second)
 	if time.Now().UTC().YearDay() != today {
@@ -53,7 +53,7 @@ func TestSameDay(t *testing.T) {
 	}
 }
 
-func TestWorksForEver(t *testing.T) {
+func TestEndlessWorksForEver(t *testing.T) {
 	var n atomic.Int64
 	go func() {
 		for {

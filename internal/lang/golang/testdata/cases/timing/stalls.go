@@ -1,5 +1,5 @@
-// Package stalls has timeouts that are no guards, as no test file sets them.
-package stalls
+// Package timing has timeouts that are no guards, as no test file sets them.
+package timing
 
 import "time"
 

@@ -1,4 +1,4 @@
-package bubbles
+package timing
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-func TestNeverStalls(t *testing.T) {
+func TestFixedNeverStalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
@@ -22,7 +22,7 @@ func TestNeverStalls(t *testing.T) {
 	})
 }
 
-func TestOwnClock(t *testing.T) {
+func TestFixedOwnClock(t *testing.T) {
 	outside := time.Now()
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
@@ -39,7 +39,7 @@ func TestOwnClock(t *testing.T) {
 }
 
 // A wait for a lock is not durable, so go test hangs.
-func TestSleepsWithLock(t *testing.T) {
+func TestBuggySleepsWithLock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var mu sync.Mutex
 		mu.Lock()
@@ -48,19 +48,19 @@ func TestSleepsWithLock(t *testing.T) {
 	})
 }
 
-func TestAllBlocked(t *testing.T) {
+func TestBuggyAllBlocked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { <-make(chan int) })
 }
 
-func TestChannelEscapes(t *testing.T) {
+func TestBuggyChannelEscapes(t *testing.T) {
 	var c chan int
 	synctest.Test(t, func(t *testing.T) { c = make(chan int, 1) })
 	c <- 1
 }
 
-func TestWaitOutside(t *testing.T) { synctest.Wait() }
+func TestBuggyWaitOutside(t *testing.T) { synctest.Wait() }
 
-func TestWaitSeesOutsideFinish(t *testing.T) {
+func TestFixedWaitSeesOutsideFinish(t *testing.T) {
 	outside := make(chan int)
 	go func() { time.Sleep(time.Millisecond); outside <- 1 }()
 	synctest.Test(t, func(t *testing.T) {

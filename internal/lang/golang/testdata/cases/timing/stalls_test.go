@@ -1,4 +1,4 @@
-package stalls
+package timing
 
 import (
 	"sync"
@@ -7,22 +7,22 @@ import (
 	"time"
 )
 
-func TestShortTimeoutLeaks(t *testing.T) { Ask(time.Nanosecond, 0) }
-func TestShortTimeout(t *testing.T)      { Ask(time.Nanosecond, 1) }
+func TestBuggyShortTimeoutLeaks(t *testing.T) { Ask(time.Nanosecond, 0) }
+func TestFixedShortTimeout(t *testing.T)      { Ask(time.Nanosecond, 1) }
 
-func TestErrorThenLeak(t *testing.T) {
+func TestBuggyErrorThenLeak(t *testing.T) {
 	if !Ask(time.Minute, 0) {
 		t.Error("no answer")
 	}
 }
 
-func TestErrorAlone(t *testing.T) {
+func TestTimedErrorAlone(t *testing.T) {
 	if !Ask(time.Minute, 1) {
 		t.Error("no answer")
 	}
 }
 
-func TestErrorThenOwnPanic(t *testing.T) {
+func TestTimedErrorThenOwnPanic(t *testing.T) {
 	var result *int
 	if Ask(time.Minute, 1) {
 		result = new(int)
@@ -33,7 +33,7 @@ func TestErrorThenOwnPanic(t *testing.T) {
 }
 
 // The test gives up at once, but the goroutine that was held up could have gone first.
-func TestRaceBeforeFatal(t *testing.T) {
+func TestBuggyRaceBeforeFatal(t *testing.T) {
 	result, done := 0, make(chan bool, 1)
 	go func() { result = 1; done <- true }()
 	select {
@@ -43,7 +43,7 @@ func TestRaceBeforeFatal(t *testing.T) {
 	}
 }
 
-func TestOneStallOnly(t *testing.T) {
+func TestFixedOneStallOnly(t *testing.T) {
 	if !Ask(time.Millisecond, 1) {
 		time.Sleep(time.Second)
 		if !Ask(time.Millisecond, 1) {
@@ -52,7 +52,7 @@ func TestOneStallOnly(t *testing.T) {
 	}
 }
 
-func TestTwoHeldUp(t *testing.T) {
+func TestBuggyTwoHeldUp(t *testing.T) {
 	var timeouts atomic.Int32
 	var wg sync.WaitGroup
 	for range 2 {
@@ -66,7 +66,7 @@ func TestTwoHeldUp(t *testing.T) {
 }
 
 // The goroutine is held up between saying that it is ready and coming to its channel.
-func TestNotYetWaiting(t *testing.T) {
+func TestBuggyNotYetWaiting(t *testing.T) {
 	var ready sync.WaitGroup
 	work := make(chan int)
 	ready.Add(1)
@@ -80,7 +80,7 @@ func TestNotYetWaiting(t *testing.T) {
 	}
 }
 
-func TestNobodyWaitsForTimer(t *testing.T) {
+func TestTimedNobodyWaitsForTimer(t *testing.T) {
 	select {
 	case <-After(20 * time.Millisecond):
 		t.Fatal("late")
@@ -88,7 +88,7 @@ func TestNobodyWaitsForTimer(t *testing.T) {
 	}
 }
 
-func TestDeadlinesKeepTheirOrder(t *testing.T) {
+func TestFixedDeadlinesKeepTheirOrder(t *testing.T) {
 	first, second := time.NewTimer(10*time.Millisecond), time.NewTimer(20*time.Millisecond)
 	<-second.C
 	select {
@@ -98,7 +98,7 @@ func TestDeadlinesKeepTheirOrder(t *testing.T) {
 	}
 }
 
-func TestLeakBesideTicker(t *testing.T) {
+func TestBuggyLeakBesideTicker(t *testing.T) {
 	ticker, stop := time.NewTicker(time.Millisecond), make(chan bool)
 	defer close(stop)
 	go func() {
@@ -114,7 +114,7 @@ func TestLeakBesideTicker(t *testing.T) {
 	Ask(time.Hour, 0)
 }
 
-func TestLeakAfterOldGuard(t *testing.T) {
+func TestBuggyLeakAfterOldGuard(t *testing.T) {
 	done := make(chan bool)
 	go close(done)
 	select {
@@ -124,7 +124,7 @@ func TestLeakAfterOldGuard(t *testing.T) {
 	Ask(time.Minute, 0)
 }
 
-func TestGuardIsWaitedForLater(t *testing.T) {
+func TestFixedGuardIsWaitedForLater(t *testing.T) {
 	guard, done := time.After(time.Second), make(chan bool, 1)
 	go func() { done <- Ask(time.Minute, 0) }()
 	select {
@@ -135,7 +135,7 @@ func TestGuardIsWaitedForLater(t *testing.T) {
 }
 
 // A stall leaves the guard too little time.
-func TestGuardRunsOut(t *testing.T) {
+func TestTimedGuardRunsOut(t *testing.T) {
 	done := make(chan bool, 1)
 	go func() {
 		Ask(900*time.Millisecond, 1)
