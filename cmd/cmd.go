@@ -14,6 +14,7 @@ import (
 	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/cmd/internal/outfile"
 	"github.com/ravel/ravel/cmd/internal/print"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/sim"
 )
@@ -52,7 +53,7 @@ func (a *app) execute(args []string) int {
 		return a.exit
 	}
 	// An error may bring a traceback, so its lines are kept.
-	lines := strings.Split(strings.TrimSpace(err.Error()), "\n")
+	lines := strings.Split(strings.TrimSpace(secret.Mask(err.Error())), "\n")
 	for i, line := range lines {
 		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
 	}

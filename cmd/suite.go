@@ -27,7 +27,7 @@ func (a *app) tests(t target) ([]target, error) {
 	found, err := suite.Tests(model.Settings{Params: t.params, Context: a.withStatus(a.signals.context())})
 	tests := make([]target, len(found))
 	for i, test := range found {
-		tests[i] = target{program: test.Program, name: test.Name, params: t.params}
+		tests[i] = target{program: test.Program, name: model.HideInName(test.Name), params: t.params}
 	}
 	return tests, err
 }

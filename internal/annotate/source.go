@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -35,7 +36,7 @@ func readSources(t *table.Table, machine model.Machine) map[string]string {
 			files[path] = lines
 		}
 		if n, err := strconv.Atoi(step.Where[colon+1:]); err == nil && 1 <= n && n <= len(lines) && strings.ContainsFunc(lines[n-1], unicode.IsLetter) {
-			source[step.Where] = strings.TrimSpace(lines[n-1])
+			source[step.Where] = secret.Mask(strings.TrimSpace(lines[n-1]))
 		}
 	}
 	for i := range t.Steps {

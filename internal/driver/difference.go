@@ -47,6 +47,7 @@ func (o *opened) describeRun(p *process, schedule *path) (steps []model.Step) {
 		} else if err != nil || json.Unmarshal(r.Step, &step) != nil {
 			return steps
 		}
+		step.Mask()
 		steps = append(steps, step)
 		last := len(choices) - len(steps)
 		if last < 0 || r.Edit == nil && !slices.Contains(r.Moves, choices[last].Actor) {

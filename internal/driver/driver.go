@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // A Config says how to start a driver, and which program it is to run.
@@ -108,11 +109,11 @@ func (o *opened) shakeHands(given map[string]string) error {
 	args, _, err := model.Bind(config.Path, params, given)
 	for _, arg := range args {
 		if !arg.Default {
-			o.args[arg.Name] = arg.Value
+			o.args[arg.Name] = secret.Reveal(arg.Value)
 		}
 	}
 	o.info = model.Info{
-		Name: config.Path, External: true, Entry: config.Entry, Args: args, Capabilities: greeting.Capabilities,
+		Name: model.HideInName(config.Path), External: true, Entry: config.Entry, Args: args, Capabilities: greeting.Capabilities,
 		Own: greeting.Own, AssumptionOrder: greeting.AssumptionOrder,
 		Notes: append(model.Notes(model.Assumption, greeting.Assumes...), model.Notes(model.Advice, greeting.Advice...)...),
 	}

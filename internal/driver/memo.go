@@ -268,6 +268,7 @@ func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge
 		if err := json.Unmarshal(r.Step, step); err != nil {
 			return nil, fmt.Errorf("the driver described a step badly: %w", err)
 		}
+		step.Mask()
 		step.Picks, m.steps[key] = picks, step
 	}
 	m.observed.MayStall = m.observed.MayStall || r.MayStall

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/child"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -80,8 +81,9 @@ func (p *process) receive() (*reply, error) {
 	}
 	var r reply
 	if json.Unmarshal(line, &r) != nil {
-		return nil, fmt.Errorf("%s does not answer as %s would: %s", p.command.Path, p.config.Language, text.Clip(string(line), 80))
+		return nil, fmt.Errorf("%s does not answer as %s would: %s", p.command.Path, p.config.Language, text.Clip(secret.Mask(string(line)), 80))
 	}
+	r.mask()
 	return &r, r.err()
 }
 
@@ -96,7 +98,7 @@ func (p *process) exitError() error {
 		return err
 	}
 	if p.config.Diagnose != nil {
-		if reason := p.config.Diagnose(string(p.stderr.tail)); reason != "" {
+		if reason := p.config.Diagnose(secret.Mask(string(p.stderr.tail))); reason != "" {
 			return fmt.Errorf("%s: %s", p.config.Path, reason)
 		}
 	}
@@ -123,7 +125,7 @@ func (w *tailBuffer) Write(b []byte) (int, error) {
 
 // suffix returns the last line, as the end of a message.
 func (w *tailBuffer) suffix() string {
-	words := strings.TrimSpace(string(w.tail))
+	words := strings.TrimSpace(secret.Mask(string(w.tail)))
 	if words == "" {
 		return ""
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // protocolVersion is that of docs/internals/drivers.md, which explains each field here.
@@ -124,6 +125,14 @@ const heldActor = "clock"
 
 // errDiverged says that the same choices have not led to the same state.
 var errDiverged = errors.New("diverged")
+
+// mask takes out any secret that the driver has missed. The step is masked as it is decoded.
+func (r *reply) mask() {
+	r.Error, r.Skipped, r.Outcome.Value = secret.Mask(r.Error), secret.Mask(r.Skipped), secret.Mask(r.Outcome.Value)
+	for i, test := range r.Tests {
+		r.Tests[i].Error, r.Tests[i].Skipped = secret.Mask(test.Error), secret.Mask(test.Skipped)
+	}
+}
 
 func (r *reply) err() error {
 	switch {

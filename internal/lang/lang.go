@@ -16,6 +16,7 @@ import (
 	"github.com/ravel/ravel/internal/lang/golang"
 	"github.com/ravel/ravel/internal/lang/python"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -80,11 +81,11 @@ const testSeparator = "::"
 func (f *Flags) Find(name string) *Code {
 	path, test, _ := strings.Cut(name, testSeparator)
 	if isPython(name) {
-		program := python.Program{Path: name, Entry: f.Entry, Python: f.python, Include: strings.Join(f.include, ",")}
+		program := python.Program{Path: strings.TrimSuffix(name, test) + secret.Reveal(test), Entry: f.Entry, Python: f.python, Include: strings.Join(f.include, ",")}
 		return &Code{program, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
-		program := golang.Program{Package: path, Test: test, Tags: f.tags, AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
+		program := golang.Program{Package: path, Test: secret.Reveal(test), Tags: f.tags, AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
 		return &Code{program, "Go code", stem(strings.TrimSuffix(path, "..."), test)}
 	}
 	return nil

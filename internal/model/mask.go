@@ -1,6 +1,19 @@
 package model
 
-import "github.com/ravel/ravel/internal/secret"
+import (
+	"strings"
+
+	"github.com/ravel/ravel/internal/secret"
+)
+
+// HideInName takes secrets out of the test in a name such as "test_api.py::test_login[VALUE]".
+// A path is left as it is. [secret.Reveal] gives the name back.
+func HideInName(name string) string {
+	if path, test, isTest := strings.Cut(name, "::"); isTest {
+		return path + "::" + secret.Hide(test)
+	}
+	return name
+}
 
 // Mask takes the secrets of the environment out of all that a program has said in a step.
 func (s *Step) Mask() {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -39,8 +40,10 @@ func Title(name string, args []Arg) string {
 }
 
 // Bind reads the values that a user gave for a program's parameters, in any
-// letter case. It returns every parameter, as text and as a typed value.
+// letter case. It returns every parameter, as text and as a typed value. In the text a
+// secret of the environment is $NAME, and so it may be given.
 func Bind(program string, params []Param, given map[string]string) ([]Arg, map[string]any, error) {
+	secret.Refresh()
 	names := make([]string, len(params))
 	values := make(map[string]any, len(params))
 	for i, p := range params {
@@ -54,15 +57,15 @@ func Bind(program string, params []Param, given map[string]string) ([]Arg, map[s
 		if i < 0 {
 			return nil, nil, fmt.Errorf("%s has no parameter %q%s", program, name, text.Suggest(name, names))
 		}
-		value, err := params[i].parse(given[name])
+		value, err := params[i].parse(secret.Reveal(given[name]))
 		if err != nil {
-			return nil, nil, fmt.Errorf("%s: %s must be %w, not %q", program, names[i], err, given[name])
+			return nil, nil, fmt.Errorf("%s: %s must be %w, not %q", program, names[i], err, secret.Mask(given[name]))
 		}
 		values[names[i]] = value
 	}
 	args := make([]Arg, len(params))
 	for i, p := range params {
-		args[i] = Arg{Name: p.Name, Value: fmt.Sprint(values[p.Name]), Default: values[p.Name] == p.Default}
+		args[i] = Arg{Name: p.Name, Value: secret.Hide(fmt.Sprint(values[p.Name])), Default: values[p.Name] == p.Default}
 	}
 	return args, values, nil
 }

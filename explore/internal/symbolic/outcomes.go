@@ -5,6 +5,7 @@ import (
 
 	"github.com/ravel/ravel/internal/diagram"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -85,13 +86,13 @@ func (s *space) evaluate(set diagram.Set, start func() (model.Query, error), vis
 func (s *space) outcomes() (outcomes []model.Outcome) {
 	returned, deadlocked := s.ends()
 	s.evaluate(returned, s.program.machine.Result, func(q model.Query, _ diagram.Set) {
-		outcomes = append(outcomes, model.Outcome{Kind: model.Returned, Value: q.Text})
+		outcomes = append(outcomes, model.Outcome{Kind: model.Returned, Value: secret.Mask(q.Text)})
 	})
 	if deadlocked != diagram.Empty {
 		outcomes = append(outcomes, model.Outcome{Kind: model.Deadlock})
 	}
 	for _, failure := range s.program.domain(model.FailureSlot).values[1:] {
-		outcomes = append(outcomes, model.Outcome{Kind: model.Failed, Value: failure.content.Failure})
+		outcomes = append(outcomes, model.Outcome{Kind: model.Failed, Value: secret.Mask(failure.content.Failure)})
 	}
 	slices.SortFunc(outcomes, table.CompareOutcomes)
 	return slices.Compact(outcomes)

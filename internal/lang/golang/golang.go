@@ -31,7 +31,7 @@ func (p Program) name() string {
 	if p.Test == "" {
 		return p.Package
 	}
-	return p.Package + "::" + p.Test
+	return model.HideInName(p.Package + "::" + p.Test)
 }
 
 // Open builds the program. Package explore calls it.

@@ -84,11 +84,16 @@ func (m *machine) Describe() model.Step {
 		}
 	}
 	step.Text = sentence(phrases, step.Kind)
+	step.Mask()
 	return step
 }
 
 // Outline implements [model.SlotMachine].
-func (m *machine) Outline() model.Step { return m.describe(false) }
+func (m *machine) Outline() model.Step {
+	step := m.describe(false)
+	step.Mask()
+	return step
+}
 
 func (m *machine) describe(withValues bool) model.Step {
 	step := model.Step{Kind: model.ClockActor, Name: "clock"}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/sim/internal/value"
 )
 
@@ -279,16 +280,16 @@ func (m *machine) refuse(last *op) {
 	switch {
 	case m.err != nil:
 	case last.kind == opAbort:
-		m.err = last.extra.err
+		m.err = secret.MaskError(last.extra.err)
 	default:
-		m.err = fmt.Errorf("%v failed: %s", last.actor, last.noun)
+		m.err = secret.MaskError(fmt.Errorf("%v failed: %s", last.actor, last.noun))
 	}
 }
 
 // Outcome implements [model.Machine].
 func (m *machine) Outcome() (model.Outcome, error) {
 	if failure := m.failure(); failure != nil {
-		return model.Outcome{Kind: model.Failed, Value: failure.noun}, nil
+		return model.Outcome{Kind: model.Failed, Value: secret.Mask(failure.noun)}, nil
 	}
 	if m.store.blockedNonDaemons > 0 || m.hasLockCycle() {
 		return model.Outcome{Kind: model.Deadlock}, nil
@@ -299,7 +300,7 @@ func (m *machine) Outcome() (model.Outcome, error) {
 	} else if root := m.store.at(m.program.tree.firstChild(taskPlace).slot); root.op != nil {
 		result = root.op.value
 	}
-	return model.Outcome{Kind: model.Returned, Value: result.String()}, cmp.Or(m.err, m.endErr)
+	return model.Outcome{Kind: model.Returned, Value: secret.Mask(result.String())}, cmp.Or(m.err, m.endErr)
 }
 
 // blockedTasks describes the tasks that are blocked.

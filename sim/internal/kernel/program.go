@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/sim/internal/value"
 )
 
@@ -52,6 +53,7 @@ type program struct {
 }
 
 func newProgram(c Config, s model.Settings) *program {
+	secret.Refresh()
 	return &program{config: c, settings: s, isolated: c.Isolated, tree: newTree(), reduction: reduction{points: map[*op]*point{}}}
 }
 
@@ -82,11 +84,13 @@ func (p *program) inspect() error {
 	p.info.Slots = true
 	p.info.Mergeable, p.info.Jumps, p.info.Serial = p.isolated, p.memo != nil, !p.isolated
 	note := func(kind model.NoteKind, texts ...string) {
-		p.info.Notes = append(p.info.Notes, model.Notes(kind, texts...)...)
+		for _, text := range texts {
+			p.info.Notes = append(p.info.Notes, model.Notes(kind, secret.Mask(text))...)
+		}
 	}
 	note(model.Advice, "call Checkpoint in any loop that waits or retries, so that it comes back to the same state")
 	for _, d := range live.declared.properties {
-		p.info.Properties = append(p.info.Properties, *d.property)
+		p.info.Properties = append(p.info.Properties, model.Property{Kind: d.property.Kind, Name: secret.Mask(d.property.Name)})
 	}
 	if p.isolated && !p.settings.Live {
 		note(model.Assumption, "tasks share state only through simulator objects, as the program declares")

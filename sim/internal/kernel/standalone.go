@@ -96,6 +96,7 @@ func (s *Standalone) steps(stop *Stop, maxSteps, timeLimit int64) (err error) {
 	}
 	s.lastEnd = new(s.signature())
 	stop.Outcome, stop.Now, stop.Blocked = model.Outcome{Kind: model.Limit}, m.Now(), m.blockedTasks()
+	(&model.Step{Tasks: stop.Blocked}).Mask()
 	if s.run.Open() == 0 {
 		stop.Outcome, err = m.Outcome()
 	}

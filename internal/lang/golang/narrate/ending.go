@@ -12,6 +12,7 @@ import (
 	"github.com/ravel/ravel/internal/lang/golang/host/process"
 	"github.com/ravel/ravel/internal/lang/golang/narrate/racereport"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -59,7 +60,7 @@ func (n *Narrator) output() string {
 	for _, effect := range n.run.Effects {
 		printed.WriteString(n.run.String(effect.Output))
 	}
-	return strings.TrimSuffix(printed.String(), "\n")
+	return strings.TrimSuffix(secret.Mask(printed.String()), "\n")
 }
 
 var (

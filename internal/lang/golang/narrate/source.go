@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/text"
 )
 
@@ -93,7 +94,7 @@ func (f *source) line(n int) string {
 	if n < 1 || n > len(f.lines) {
 		return ""
 	}
-	return strings.TrimSpace(f.lines[n-1])
+	return secret.Mask(strings.TrimSpace(f.lines[n-1]))
 }
 
 // channel returns the channel of one case of the operation on a line.
@@ -143,5 +144,5 @@ func show(e ast.Expr) string {
 	if e == nil {
 		return ""
 	}
-	return text.Clip(types.ExprString(e), longest)
+	return text.Clip(secret.Mask(types.ExprString(e)), longest)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/lang/golang/overlay"
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // A Toolchain is a release of Go, as it is set up for one folder.
@@ -119,7 +120,7 @@ func (t *Toolchain) Run(ctx context.Context, args ...string) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("the build was stopped: %w", context.Cause(ctx))
 	case !command.ProcessState.Success():
-		return nil, &Error{strings.TrimSpace(complaint.String())}
+		return nil, &Error{secret.Mask(strings.TrimSpace(complaint.String()))}
 	}
 	return output.Bytes(), nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/planned"
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // A Config says what a process runs.
@@ -64,6 +65,9 @@ type Run struct {
 	Sites  []Site
 	Stderr string // what the program wrote to standard error, if the run has not returned
 }
+
+// String returns text that the program has said, without the secrets of the environment.
+func (r *Run) String(text planned.Span) string { return secret.Mask(r.Run.String(text)) }
 
 // Start starts a process, which ends with the context.
 func Start(ctx context.Context, c Config) (_ *Process, err error) {
@@ -162,7 +166,8 @@ func (p *Process) receive(run *Run) error {
 	}
 	wire.Read(p.buffer[wire.HeaderSize:], &run.Run)
 	for _, s := range run.Run.Sites {
-		p.Sites = append(p.Sites, Site{run.String(s.User.Function), run.String(s.User.File), int(s.User.Line), s.Direct, run.String(s.Callee)})
+		name := run.Run.String // the names of files and functions are never masked
+		p.Sites = append(p.Sites, Site{name(s.User.Function), name(s.User.File), int(s.User.Line), s.Direct, name(s.Callee)})
 	}
 	run.Sites, run.Stderr, p.Used = p.Sites, "", p.Used || run.Work > 0
 	p.coming.Seed++
@@ -190,7 +195,7 @@ func (p *Process) exitError() error {
 	if p.child.Kill(); p.ctx.Err() != nil {
 		return context.Cause(p.ctx)
 	}
-	for line := range strings.Lines(p.takeStderr()) {
+	for line := range strings.Lines(secret.Mask(p.takeStderr())) {
 		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "SIG") {
 			return fmt.Errorf("its process crashed: %s", strings.TrimSpace(line))
 		}
