@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // A pool holds the processes of one program. It is safe for concurrent use.
@@ -20,6 +22,7 @@ type pool struct {
 }
 
 func newPool(ctx context.Context, config Config) *pool {
+	secret.Refresh()
 	p := &pool{config: config}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	return p
@@ -68,7 +71,7 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 		started.send(c.Preamble)
 	}
 	started.isUsed = true
-	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options, p.isReal}})
+	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options, p.isReal, secret.List()}})
 	greeting, err := started.receive()
 	if greeting != nil && c.AfterOpen != nil {
 		c.AfterOpen(started.folder)

@@ -31,6 +31,8 @@ type opening struct {
 	Patience float64 `json:"patience"`
 	Options  any     `json:"options"`
 	Real     bool    `json:"real"`
+
+	Secrets []secret.Secret `json:"secrets"`
 }
 
 // A mode holds the settings that may change between the runs of one process.

@@ -22,7 +22,7 @@ type ListedTest struct {
 func (t ListedTest) Err() error {
 	switch {
 	case t.Error != "":
-		return errors.New(t.Error)
+		return model.Broken(errors.New(t.Error))
 	case t.Skipped != "":
 		return skipError(t.Skipped)
 	}

@@ -235,7 +235,7 @@ def _prepare(request: wire.Message) -> None:
     options, test = request["options"], request["options"]["test"]
     runs.current = Run(Settings(_file(request)), entry.Probe())
     wire.reserve()
-    secrets.learn(request.get("secrets") or [])
+    secrets.learn(request["secrets"] or [])
     imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
     if request["real"]:
         real.serve({"open": request})
