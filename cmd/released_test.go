@@ -13,9 +13,22 @@ import (
 
 // The files in testdata/released were written by earlier releases, and must never change.
 func TestReleasedFilesOpen(t *testing.T) {
-	t.Chdir("testdata/released/v1")
-	files, _ := filepath.Glob("*.r*")
-	if len(files) != 16 {
+	openReleased(t, "v1", "*.r*", 16)
+	out, _ := inProcess(t, 0, exit.Done, "merge", "shard0.ravel", "shard1.ravel", "--json")
+	if got := decode[map[string]any](t, out); got["missing"] != nil || got["seeds"] == 0.0 {
+		t.Errorf("the shards merge into %s", out)
+	}
+}
+
+func TestFilesOfTheSecondReleaseOpen(t *testing.T) { openReleased(t, "v2", "[^g]*.r*", 6) }
+
+func TestGoFilesOfTheSecondReleaseOpen(t *testing.T) { openReleased(t, "v2", "go-*.r*", 4) }
+
+// openReleased enters the folder of a release, renders its graphs and replays its schedules.
+func openReleased(t *testing.T, release, pattern string, count int) {
+	t.Chdir(filepath.Join("testdata/released", release))
+	files, _ := filepath.Glob(pattern)
+	if len(files) != count {
 		t.Fatalf("found %v", files)
 	}
 	for _, file := range files {
@@ -27,19 +40,21 @@ func TestReleasedFilesOpen(t *testing.T) {
 				}
 				return
 			}
-			if strings.Contains(file, "_py") {
+			if strings.HasPrefix(file, "go-") {
+				testenv.Go(t)
+			} else if strings.Contains(file, "py") {
 				testenv.Need(t, "python3")
 			}
 			out, _ := inProcess(t, 0, exit.Violated, "replay", file, "--json")
 			saved := decode[struct{ Failure string }](t, string(readFile(t, file)))
-			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure || strings.Contains(out, `"diverged": "`) {
-				t.Errorf("want the same run, with a failure of the kind %q, got %s", saved.Failure, out)
+			if got := decode[struct{ Failure struct{ Kind string } }](t, out); got.Failure.Kind != saved.Failure {
+				t.Errorf("want a failure of the kind %q, got %s", saved.Failure, out)
+			}
+			// Only code on disk may have other steps in a later release.
+			if strings.Contains(out, `"diverged": "`) && !strings.Contains(file, "py") && !strings.HasPrefix(file, "go-") {
+				t.Errorf("want the same run, got %s", out)
 			}
 		})
-	}
-	out, _ := inProcess(t, 0, exit.Done, "merge", "shard0.ravel", "shard1.ravel", "--json")
-	if got := decode[map[string]any](t, out); got["missing"] != nil || got["seeds"] == 0.0 {
-		t.Errorf("the shards merge into %s", out)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -255,4 +256,22 @@ func TestRealRuns(t *testing.T) {
 			wantReport(t, check(t, p, explore.Options{}), c.verdict, c.phrase)
 		})
 	}
+}
+
+// The file is as version 2 first wrote it, with a stall, varied values and learned points. It must never change.
+func TestAReplayOfVersion2Opens(t *testing.T) {
+	p := deadlines(nil, time.Second)
+	p.uses, p.learns = model.VariedDate, "abcde"
+	p.end = endsIf(func(w *fakeWorld) bool {
+		return w.stall > 0 && w.Variation == model.Variation{Seed: 3, Processors: 4, Phase: time.Hour, Date: 20_000, Points: "abcde"}
+	}, leaked)
+	data, err := os.ReadFile("testdata/v2.replay")
+	if err != nil {
+		t.Fatal(err)
+	}
+	schedule, err := explore.ParseSchedule(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantReport(t, replayToken(t, p, &explore.Failure{Schedule: schedule}), explore.Violated, "fails again", "4 processors", schedule.Token())
 }
