@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/secret"
 )
 
@@ -17,8 +17,7 @@ type pool struct {
 	cancel context.CancelFunc
 	isReal bool // its processes make real runs
 
-	mutex     sync.Mutex
-	processes []*process
+	processes child.Set[*process]
 }
 
 func newPool(ctx context.Context, config Config) *pool {
@@ -30,31 +29,33 @@ func newPool(ctx context.Context, config Config) *pool {
 
 // take gives a learner a process of its own: one that no learner of its mode uses, or else a new one.
 func (p *pool) take(user *learner) (*process, error) {
-	p.mutex.Lock()
-	p.endVaried(user.program.env)
-	for _, free := range p.processes {
-		if slices.Equal(free.env, user.program.env) && (free.user == nil || free.user.program != user.program) {
+	env := user.program.env
+	p.passOn(func(other *process) bool { return len(other.env) > 0 && !slices.Equal(other.env, env) })
+	free, found := p.processes.Claim(func(free *process) bool {
+		usable := slices.Equal(free.env, env) && (free.user == nil || free.user.program != user.program)
+		if usable {
 			free.user = user
-			p.mutex.Unlock()
-			return free, nil
 		}
+		return usable
+	})
+	if found {
+		return free, nil
 	}
-	p.mutex.Unlock()
 	started, _, err := p.launch(user)
 	return started, err
 }
 
-// endVaried ends the processes that were started for another variation, or passes them on. The caller holds the mutex.
-func (p *pool) endVaried(wanted []string) {
-	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool {
-		unwanted := len(other.env) > 0 && !slices.Equal(other.env, wanted)
-		if unwanted {
-			other.user = nil
-			if !p.config.Spares.keep(p.config.File, other) {
-				other.kill()
-			}
+// passOn gives some idle processes to the spares, or else ends them.
+func (p *pool) passOn(which func(*process) bool) {
+	p.processes.Forget(func(idle *process) bool {
+		if !which(idle) {
+			return false
 		}
-		return unwanted
+		idle.user = nil
+		if !p.config.Spares.keep(p.config.File, idle) {
+			idle.Close()
+		}
+		return true
 	})
 }
 
@@ -65,8 +66,8 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 		return nil, nil, err
 	}
 	// Large packages are slow to import, but what is no driver may never answer.
-	c, limit := &p.config, 6*p.config.Patience
-	deadline := time.AfterFunc(limit, started.kill)
+	c, limit := &p.config, max(6*p.config.Patience, time.Minute)
+	deadline := time.AfterFunc(limit, started.Close)
 	if c.Preamble != nil && !started.isUsed {
 		started.send(c.Preamble)
 	}
@@ -89,8 +90,6 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 }
 
 func (p *pool) start(user *learner) (_ *process, err error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
 	if err := context.Cause(p.ctx); err != nil {
 		return nil, err
 	}
@@ -106,29 +105,20 @@ func (p *pool) start(user *learner) (_ *process, err error) {
 		return nil, err
 	}
 	started.isReal = p.isReal
-	started.user, p.processes = user, append(p.processes, started)
+	started.user = user
+	p.processes.Add(started)
 	return started, nil
 }
 
 func (p *pool) discard(broken *process) {
-	broken.kill()
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.processes = slices.DeleteFunc(p.processes, func(other *process) bool { return other == broken })
+	p.processes.End(func(other *process) bool { return other == broken })
 }
 
 // close ends the processes, or passes them on. Learners can be at work only if the context has ended.
 func (p *pool) close() {
 	if p.ctx.Err() == nil {
-		p.mutex.Lock()
-		p.processes = slices.DeleteFunc(p.processes, func(idle *process) bool { return p.config.Spares.keep(p.config.File, idle) })
-		p.mutex.Unlock()
+		p.passOn(func(*process) bool { return true })
 	}
 	p.cancel()
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for _, running := range p.processes {
-		running.kill()
-	}
-	p.processes = nil
+	p.processes.EndAll()
 }

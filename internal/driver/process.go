@@ -92,7 +92,7 @@ func (p *process) exitError() error {
 	select {
 	case <-p.child.Ended():
 	case <-time.After(time.Second):
-		p.kill()
+		p.Close()
 	}
 	if err := context.Cause(p.ctx); err != nil {
 		return err
@@ -105,7 +105,8 @@ func (p *process) exitError() error {
 	return fmt.Errorf("%s: %s ended unexpectedly (%v)%s", p.config.Path, p.command.Path, p.command.ProcessState, p.stderr.suffix())
 }
 
-func (p *process) kill() {
+// Close ends the process, and waits for it.
+func (p *process) Close() {
 	p.child.Kill()
 	for _, pipe := range p.pipes {
 		pipe.Close()

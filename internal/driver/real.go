@@ -41,9 +41,7 @@ func (r *realRuns) prepare(seed uint64) {
 func (r *realRuns) release() {
 	if r.seed != 0 {
 		<-r.started
-		r.pool.mutex.Lock()
-		defer r.pool.mutex.Unlock()
-		r.pool.endVaried(nil)
+		r.pool.passOn(func(p *process) bool { return len(p.env) > 0 })
 	}
 }
 

@@ -91,7 +91,7 @@ func (s *Spares) keep(file string, p *process) bool {
 func (s *Spares) turnTo(file string) {
 	if file != s.file {
 		for _, p := range s.idle {
-			p.kill()
+			p.Close()
 		}
 		s.file, s.idle = file, nil
 	}

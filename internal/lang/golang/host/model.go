@@ -45,7 +45,13 @@ type shared struct {
 	servesItself atomic.Bool // see refuseOutsideServer
 
 	mutex     sync.Mutex
-	processes map[*process.Process]*Model
+	processes child.Set[owned]
+}
+
+// owned is a process, and the model that has started it.
+type owned struct {
+	*process.Process
+	owner *Model
 }
 
 // Open returns a model. It starts no process yet.
@@ -55,7 +61,7 @@ func Open(info model.Info, config process.Config, settings model.Settings) (mode
 		return nil, err
 	}
 	config.Scratch, config.RealStart = folder.Path, time.Now().UnixNano()
-	s := &shared{info: info, folder: folder, processes: map[*process.Process]*Model{}}
+	s := &shared{info: info, folder: folder}
 	s.ctx, s.cancel = context.WithCancel(settings.Context)
 	s.program = narrate.Program{Root: "main", Test: config.Test != "", Standard: config.Binary.Standard, Module: config.Binary.Module}
 	if s.program.Test {
@@ -100,25 +106,12 @@ func (m *Model) Stuck() error { return nil }
 // Close implements [model.Model].
 func (m *Model) Close() {
 	m.cancel()
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for p := range m.processes {
-		p.Close()
-	}
+	m.processes.EndAll()
 	m.folder.Remove()
 }
 
 // release ends the processes that this model has started.
-func (m *Model) release() {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for p, owner := range m.processes {
-		if owner == m {
-			p.Close()
-			delete(m.processes, p)
-		}
-	}
-}
+func (m *Model) release() { m.processes.End(func(p owned) bool { return p.owner == m }) }
 
 func (m *Model) start() (*process.Process, error) {
 	if m.ctx.Err() != nil {
@@ -128,17 +121,12 @@ func (m *Model) start() (*process.Process, error) {
 	if err != nil {
 		return nil, errors.Join(err, context.Cause(m.ctx))
 	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.processes[p] = m
+	m.processes.Add(owned{p, m})
 	return p, nil
 }
 
 func (m *Model) stop(p *process.Process) {
-	p.Close()
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	delete(m.processes, p)
+	m.processes.End(func(other owned) bool { return other.Process == p })
 }
 
 // keep remembers the earliest of some lines, so that the order of runs does not matter.
