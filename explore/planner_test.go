@@ -13,6 +13,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
 
 var (
@@ -180,6 +181,9 @@ func TestStalls(t *testing.T) {
 			wantReport(t, r, c.verdict, c.phrases...)
 			for _, failure := range []*explore.Failure{r.Failure, r.Excused} {
 				if failure != nil {
+					if mark := table.Of(r.Graph).Mark; mark == nil || !strings.Contains(mark.Note, "after a stall of") {
+						t.Errorf("the graph is marked with %v", mark)
+					}
 					wantReport(t, replayToken(t, p, failure), explore.Violated, "fails again", failure.Message, "══ a stall of")
 				}
 			}

@@ -152,7 +152,7 @@ func (s *stages) caveats(limit table.Limit) (caveats []string) {
 func (c *checker) pictureWith(found *search.Counterexample) (*table.Table, *search.Counterexample, error) {
 	plan := c.space.PlanOf(c.space.Budgets.PictureStates)
 	plan.MaxCost = c.space.Budgets.PictureCost
-	if !c.space.Info.Plans {
+	if !c.space.Info.Plans || c.space.Mode.MaxStall > 0 { // stalls multiply the states
 		plan.MaxStates = min(plan.MaxStates, c.space.Budgets.ExternalStates)
 	}
 	c.space.Judge, c.space.Midway = nil, nil

@@ -46,7 +46,7 @@ func searchStalls(session *search.Session, clean *Result) (violated *Result) {
 		excused, err = c.findShortestStall()
 		return err
 	})
-	if excused != nil && (clean.Excused == nil || excused.Stall() < clean.Excused.Stall()) {
+	if excused != nil && (clean.Excused == nil || excused.Stall() <= clean.Excused.Stall()) {
 		clean.Excused = excused
 	}
 	switch {
@@ -98,7 +98,7 @@ func (c *checker) findShortestStall() (excused *Result, err error) {
 		c.result.Options.KeepGraph = wantsGraph
 		return nil, c.concludeViolated()
 	}
-	if excused != nil && wantsGraph && c.space.Session().StoppedBy() == "" {
+	if excused != nil && wantsGraph && !empty.Options.Sampled() && c.space.Session().StoppedBy() == "" {
 		c.judge.longestStall = model.AnyStall
 		excused.Table, excused.Found, err = c.pictureWith(excused.Found)
 	}

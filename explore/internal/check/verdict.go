@@ -100,10 +100,11 @@ func (r *Result) mayStall() bool {
 // concludeClean gives the verdict for a result that has no violation.
 func (r *Result) concludeClean(session *search.Session) error {
 	if r.Excused != nil {
+		r.Excused.Table = cmp.Or(r.Excused.Table, r.Table) // unless that has the failing run, confirm replaces it
 		if err := r.Excused.confirm(session); err != nil {
 			return err
 		}
-		r.Table = cmp.Or(r.Excused.Table, r.Table)
+		r.Table = r.Excused.Table
 	}
 	if r.Verdict != Proved {
 		return nil
