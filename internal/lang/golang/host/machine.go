@@ -62,8 +62,7 @@ func (m *machine) moveTo(step int32) {
 	}
 	m.state = model.State{ID: m.run.Steps[step].State, Moves: len(m.starts)}
 	if kind := m.outcome.Kind; m.last() && (kind == model.Failed || kind == model.Deadlock) {
-		// The same steps can fail differently in another order, as when two of them are a data race.
-		m.state.ID = hash.Join(m.state.ID, hash.String(string(kind)+m.outcome.Value))
+		m.state.ID = hash.Join(m.state.ID, hash.String(m.narrator.Signature()))
 	}
 	m.starts = append(m.starts, int32(len(options)))
 }

@@ -31,6 +31,8 @@ type Model struct {
 	confirmed map[model.Outcome]bool  // failures that were seen in a new process
 	notes     [wire.NoteKinds]*string // where each was first in the source
 	busy      *string                 // where a run that was cut was
+	loops     map[string]narrate.Loop // by their places
+	failure   *string                 // the message of a process's first run
 }
 
 // shared is what the models of one program have in common.
@@ -156,6 +158,7 @@ func (m *Model) observe() (seen model.Observation) {
 		note(model.Assumption, narrate.Trust(m.trusted))
 		seen.Uses |= model.VariedSeed
 	}
+	seen.Notes = append(seen.Notes, m.unfinishedRuns()...)
 	for kind, where := range m.notes {
 		if where != nil {
 			note(model.Assumption, narrate.Assumption(wire.NoteKind(kind), *where))

@@ -65,8 +65,9 @@ func (r *runner) play(plan *planned.Plan) error {
 		return fmt.Errorf("%s %s", m.info.Name, refusal)
 	case run.End == wire.Returned && run.Message.From != run.Message.To && len(plan.Prefix) == 0:
 		return fmt.Errorf("%s: %w", m.info.Name, model.ErrSkipped)
-	case run.End == wire.Cut && len(run.Steps) > 100:
+	case run.End == wire.Cut && len(run.Steps) > wire.LongRun:
 		m.keep(&m.busy, r.narrator.Busy())
+		m.keepLoops(r.narrator.Loops())
 	case (run.End == wire.Stalled || run.End == wire.Lingered) && len(run.Steps) <= plan.MaxSteps:
 		return r.confirmStall(*plan)
 	}
@@ -100,6 +101,9 @@ func (r *runner) once(plan *planned.Plan, fresh bool) (reused bool, err error) {
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.narrated(), &r.run)
 	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+stepCost*int(r.run.Work)
+	if !reused {
+		r.model.keepFailure(r.outcome)
+	}
 	if r.run.Line != 0 {
 		r.cost = runCost + stallCost // its steps depend on what was known
 	} else if r.run.End == wire.Raced {

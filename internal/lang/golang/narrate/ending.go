@@ -51,6 +51,19 @@ func (n *Narrator) ending() model.Outcome {
 	return model.Outcome{}
 }
 
+// Signature tells apart the failures that the same steps can end in, as two orders of a data race do. It leaves out
+// a test's own message, which may name a temporary folder or something else that differs each time.
+func (n *Narrator) Signature() string {
+	signature := fmt.Sprint(n.run.End)
+	if n.run.End == wire.Raced {
+		return signature + n.race()
+	}
+	for _, frame := range n.frames() {
+		signature += Where(&frame)
+	}
+	return signature
+}
+
 func (n *Narrator) output() string {
 	if n.program.Test {
 		return ""

@@ -25,8 +25,10 @@ type source struct {
 	calls    map[int][]*ast.CallExpr
 	sends    map[int]ast.Expr
 	receives map[int]ast.Expr
-	started  map[int]ast.Expr   // the functions of go statements, other than literals
-	selects  map[int][]ast.Expr // the channels, in the order in which the compiler lists the cases
+	started  map[int]ast.Expr    // the functions of go statements, other than literals
+	selects  map[int][]ast.Expr  // the channels, in the order in which the compiler lists the cases
+	loops    []sourceLoop        // each comes after those that it is in
+	values   map[string]ast.Expr // of constants and variables, as they are declared
 }
 
 func (s *Sources) file(path string) *source {
@@ -37,6 +39,7 @@ func (s *Sources) file(path string) *source {
 	f := &source{
 		lines: strings.Split(string(content), "\n"), calls: map[int][]*ast.CallExpr{},
 		started: map[int]ast.Expr{}, sends: map[int]ast.Expr{}, receives: map[int]ast.Expr{}, selects: map[int][]ast.Expr{},
+		values: map[string]ast.Expr{},
 	}
 	files := token.NewFileSet()
 	if tree, _ := parser.ParseFile(files, path, content, parser.SkipObjectResolution); tree != nil {
@@ -60,6 +63,13 @@ func (f *source) add(node ast.Node, line func(token.Pos) int) {
 		f.sends[line(n.Arrow)] = n.Chan
 	case *ast.RangeStmt:
 		f.receives[line(n.For)] = n.X
+		f.loops = append(f.loops, sourceLoop{n, line(n.For), line(n.End())})
+	case *ast.ForStmt:
+		f.loops = append(f.loops, sourceLoop{n, line(n.For), line(n.End())})
+	case *ast.ValueSpec:
+		for i := range min(len(n.Names), len(n.Values)) {
+			f.values[n.Names[i].Name] = n.Values[i]
+		}
 	case *ast.UnaryExpr:
 		if n.Op == token.ARROW {
 			f.receives[line(n.OpPos)] = n.X

@@ -63,6 +63,7 @@ const maxOptions = 4 << 20
 func (r *run) reset(plan *planned.Plan) {
 	r.truncate(mark{})
 	r.Traceback, r.Sites, r.Text, r.Ending = r.Traceback[:0], r.Sites[:0], r.Text[:0], wire.Ending{}
+	r.Stacks = r.Stacks[:0]
 	if r.objects == nil {
 		r.objects = map[unsafe.Pointer]*object{}
 	}
@@ -130,6 +131,7 @@ func (r *run) loop() {
 	}
 	r.Work = r.step
 	r.cutBack()
+	r.recordBusyTasks()
 	r.concludeStall()
 }
 

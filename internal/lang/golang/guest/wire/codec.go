@@ -114,6 +114,7 @@ func (r *Run) Code(c *Codec) {
 	list(c, &r.Notes)
 	list(c, &r.Held)
 	list(c, &r.Traceback)
+	list(c, &r.Stacks)
 	list(c, &r.Sites)
 	list(c, &r.Text)
 }

@@ -61,6 +61,7 @@ type Run struct {
 	Notes     []Note
 	Held      []int32 // tasks; see Effect
 	Traceback []int32 // sites, innermost first
+	Stacks    []int32 // the same, for Task.Stack
 	Sites     []Site  // those that this process has not sent before; they are numbered from 0
 	Text      []byte  // what the spans of text point into
 }
@@ -114,6 +115,8 @@ const (
 	ExactTicks = 100
 	// Lookahead is the most steps that are taken to see whether a run is stuck.
 	Lookahead = 100_000
+	// LongRun is the number of steps from which a run that was cut is put down to a loop.
+	LongRun = 100
 	// Cores is the number of processors in a search, which is the same on any machine.
 	Cores = 2
 )
@@ -151,6 +154,7 @@ type Task struct {
 	Function      int32 // the site of the function that it runs
 	Site          int32 // where it was started
 	Label         planned.Span
+	Stack         planned.Span // where it is, if it took many of the steps of a long run that was cut
 	Daemon        bool
 	EndsLater     bool    // it ended in the steps that were taken to see whether the run is stuck
 	Library       Library // that started it, if one did
