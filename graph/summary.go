@@ -69,7 +69,7 @@ func outcomes(t *table.Table, probabilities []float64) []Outcome {
 	var all []Outcome
 	for i, o := range t.Outcomes {
 		outcome := Outcome{Kind: string(o.Kind), Value: o.Value}
-		if probabilities != nil {
+		if probabilities != nil && t.MaxStall == 0 { // how often a machine stalls is not known
 			outcome.Probability = new(probabilities[i])
 		}
 		if t.Ended != nil {

@@ -49,11 +49,17 @@ func (c *checker) noteObserved() {
 	r.Caveats = appendNew(r.Caveats, model.Texts(notes, model.Caveat))
 	s.Hints = appendNew(s.Hints, model.Texts(notes, model.Hint))
 	s.Deadlocks = s.Deadlocks || r.Info.Plans
-	s.Assumes = appendNew(s.Assumes, model.Texts(notes, model.Assumption))
+	r.assume(model.Texts(notes, model.Assumption))
 	s.Advice = model.Texts(notes, model.Advice)
 	if r.Limit == table.MaxSteps {
 		s.StepAdvice = model.Texts(notes, model.StepAdvice)
 	}
+}
+
+// assume adds to what a proof rests on, and keeps the riskiest first.
+func (r *Result) assume(more []string) {
+	s := &r.Scope
+	s.Assumes = appendNew(s.Assumes, more)
 	rank := func(assumption string) uint { // one that is not listed comes last
 		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
 	}

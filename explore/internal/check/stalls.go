@@ -59,7 +59,7 @@ func searchStalls(session *search.Session, clean *Result) (violated *Result) {
 		return last
 	default:
 		clean.Stalls = Stalls{Tried: true, Complete: last.isProof(), Limit: last.Limit, Limits: last.Limits, Caveats: last.Caveats}
-		clean.Scope.Assumes = appendNew(clean.Scope.Assumes, last.Scope.Assumes)
+		clean.assume(last.Scope.Assumes)
 	}
 	return nil
 }

@@ -62,11 +62,12 @@ func (w *writer) scope() []string {
 	if mode.FIFO {
 		scope = append(scope, "tasks run first in, first out (--order fifo)")
 	}
-	if w.r.Stalls.Tried {
+	switch {
+	case w.r.Stalls.Tried:
 		scope = append(scope, fmt.Sprintf("a run has at most one stall, and none overtakes a timer of %v or more that a test file made", model.Guard))
-	} else if w.r.Scope.Timers && mode.AnyTimers {
+	case w.r.Scope.Timers && mode.AnyTimers:
 		scope = append(scope, "any timer may fire at any step (--timers any)")
-	} else if w.r.Scope.Timers {
+	case w.r.Scope.Timers:
 		scope = append(scope, "timers fire at their deadlines (--timers exact)")
 	}
 	scope = append(scope, "code between scheduling points is atomic")

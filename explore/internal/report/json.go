@@ -48,15 +48,15 @@ type realJSON struct {
 }
 
 func newRealJSON(r *check.Result) *realJSON {
-	switch real := r.Real; {
-	case real.Passed:
+	switch runs := r.Real; {
+	case runs.Passed:
 		return &realJSON{Result: "passed"}
-	case real.Failure != nil:
+	case runs.Failure != nil:
 		return &realJSON{"failed", realFailure(r)}
-	case real.TooSlow > 0:
-		return &realJSON{"skipped", "it takes over " + real.TooSlow.String()}
-	case real.Err != nil:
-		return &realJSON{"skipped", real.Err.Error()}
+	case runs.TooSlow > 0:
+		return &realJSON{"skipped", "it takes over " + runs.TooSlow.String()}
+	case runs.Err != nil:
+		return &realJSON{"skipped", runs.Err.Error()}
 	}
 	return nil
 }

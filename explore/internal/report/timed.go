@@ -128,15 +128,15 @@ func (w *writer) stallGaps() (gaps []string) {
 
 // realRuns says what real runs have added to a clean search.
 func (w *writer) realRuns() {
-	switch real := w.r.Real; {
-	case real.Passed:
+	switch runs := w.r.Real; {
+	case runs.Passed:
 		w.say("Real runs, without ravel's scheduler and clock, pass too.")
-	case real.Failure != nil:
+	case runs.Failure != nil:
 		w.say("A real run has failed too, which took long enough for such a stall: %s", realFailure(w.r))
-	case real.TooSlow > 0:
-		w.say("The real run was skipped, as it takes over %v.", real.TooSlow)
-	case real.Err != nil:
-		w.say("The real run was skipped: %v", real.Err)
+	case runs.TooSlow > 0:
+		w.say("The real run was skipped, as it takes over %v.", runs.TooSlow)
+	case runs.Err != nil:
+		w.say("The real run was skipped: %v", runs.Err)
 	}
 }
 

@@ -125,10 +125,11 @@ func (r *Runner) EachSeed(choose Seeded, seeds table.Seeds, maxSteps int, goOn f
 	return nil
 }
 
-// repeat runs a failing seed again, to note its choices. It returns nil if a limit has stopped that.
+// repeat runs a failing seed again, to note its choices. It returns nil only if the
+// grace period of a stopped session has left no time for that.
 func (r *Runner) repeat(choose Seeded, seed uint64, steps int) (*Counterexample, error) {
 	again := *r
-	again.taken, again.ahead = nil, 0
+	again.taken, again.ahead, again.stop = nil, 0, &r.space.session.guard.expired
 	choose.Seed(seed)
 	failing, end, err := again.Record(choose, steps)
 	switch {

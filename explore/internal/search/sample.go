@@ -116,7 +116,8 @@ func (w *sampler) produce(found *runs, from, to uint64) (err error) {
 
 func (p *Sample) merge(found *runs) bool {
 	session := p.space.session
-	if p.Limit = session.StoppedBy(); p.Limit != "" {
+	if stopped := session.StoppedBy(); stopped != "" && found.failing == nil {
+		p.Limit = stopped
 		return false
 	}
 	taken := found.taken
