@@ -65,9 +65,6 @@ func findViolation(session *search.Session, o Options) (*Result, error) {
 		return r, err
 	}
 	violated, err := lookFurther(session, r)
-	if violated != nil {
-		violated.States = max(violated.States, r.States)
-	}
 	return cmp.Or(violated, r), err
 }
 
@@ -88,6 +85,10 @@ func lookFurther(session *search.Session, clean *Result) (*Result, error) {
 	violated, err := sampleVariations(session, clean, clean.observed.Uses)
 	if err == nil && violated == nil && clean.mayStall() && session.StoppedBy() == "" {
 		violated = searchStalls(session, clean)
+	}
+	if violated != nil && !clean.Options.Sampled() { // any seeds were part of an exhaustive search
+		violated.Options.Sample, violated.Seeds = clean.Options.Sample, table.Seeds{}
+		violated.States = max(violated.States, clean.States, len(violated.Found.Choices)+1)
 	}
 	return violated, err
 }
