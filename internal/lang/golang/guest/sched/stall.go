@@ -236,8 +236,9 @@ func calledFrom(g unsafe.Pointer, name string) bool {
 }
 
 // concludeStall puts the stall's length on the ending. If nothing worse has followed a failure
-// under the stall, that failure is the ending. A panic in the test's own file is no worse, if
-// the test had failed or a guard had run out: it has used a result that it never got, or given up.
+// under the stall, that failure is the ending. It is no worse that the test then blocks, or
+// panics in its own file: it waits for or uses something that it has just said it did not get.
+// Such a panic after a guard has run out is the test's way of giving up.
 func (r *run) concludeStall() {
 	s := &r.stall
 	r.Stall = 0
@@ -247,8 +248,9 @@ func (r *run) concludeStall() {
 	if r.End == wire.Panicked && (s.failed || s.guardFired) && len(r.Traceback) > 0 && proc.sites.all[r.Traceback[0]].user.testFile() {
 		r.End = wire.Failed
 	}
-	if s.failed && (r.End == wire.Returned || r.End == wire.Failed) {
-		r.End, r.Message, r.Traceback = wire.Failed, s.message, s.traceback
+	blocks := r.End == wire.Deadlock || r.End == wire.Stalled
+	if s.failed && (r.End == wire.Returned || r.End == wire.Failed || blocks) {
+		r.End, r.Message, r.Traceback, r.Line = wire.Failed, s.message, s.traceback, 0
 	}
 }
 

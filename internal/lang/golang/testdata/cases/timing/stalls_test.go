@@ -32,6 +32,17 @@ func TestTimedErrorThenOwnPanic(t *testing.T) {
 	*result++
 }
 
+func TestTimedErrorThenOwnWait(t *testing.T) {
+	var wg sync.WaitGroup
+	wg.Add(1)
+	defer wg.Wait()
+	if !Ask(time.Minute, 1) {
+		t.Error("no answer")
+		return
+	}
+	wg.Done()
+}
+
 // The test gives up at once, but the goroutine that was held up could have gone first.
 func TestBuggyRaceBeforeFatal(t *testing.T) {
 	result, done := 0, make(chan bool, 1)
