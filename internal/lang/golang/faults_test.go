@@ -12,6 +12,9 @@ func TestFaults(t *testing.T) {
 	testenv.Go(t)
 	phrases := map[string]string{
 		"./wgline::TestAddRacesWait":       "a WaitGroup's first Add at x_test.go:12 and a WaitGroup's Wait at x_test.go:17",
+		"./wallclock::TestCreatedAtIsNow":  "reads the clock at ",
+		"./bubble::TestLeftAsleep":         "main bubble goroutine has exited",
+		"./retry::TestForever":             "retry, started at x_test.go:18, is still there long after the test has returned\"",
 		"./stdstate::TestLogsInOnce":       "calls jar.SetCookies",
 		"./mapgrow::TestClosureReachesAll": "misses an entry that was added during a loop over a map (mapgrow_test.go:10)",
 	}

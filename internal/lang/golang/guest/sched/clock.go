@@ -178,9 +178,7 @@ func (r *run) fire(m *timer) {
 	if m.firedAt = r.step; m.channel != nil {
 		r.reach(m.when, m.bubble)
 	}
-	if m.guard {
-		r.noteGuard(m.armedAt)
-	}
+	r.noteRunOut(m.site, m.armedAt, m.guard)
 	if m.armed = m.period > 0; m.channel != nil {
 		sendTime(m.p, r.shown(min(m.when, r.now(m.bubble)), m.bubble))
 		if m.armed {

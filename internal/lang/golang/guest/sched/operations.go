@@ -224,9 +224,7 @@ func (r *run) apply(t *task, kase int32) {
 		t.answer = uint64(c.site.pc)
 	case hook.Sleep:
 		r.reach(int64(c.n), t.bubble)
-		if t.bubble == nil && guards(c.site, int64(c.m)) {
-			r.noteGuard(r.Waits[t.wait].Since)
-		}
+		r.noteRunOut(c.site, r.Waits[t.wait].Since, t.bubble == nil && guards(c.site, int64(c.m)))
 	case hook.Fire:
 		r.reach(int64(c.n), t.bubble)
 		c.object.timer.task = nil

@@ -29,7 +29,9 @@ type stall struct {
 	message   planned.Span
 	traceback []int32
 
-	guardFired bool // a guard has run out, and part of its time went to the stall
+	guardFired bool           // a guard has run out, and part of its time went to the stall
+	fired      map[*site]bool // where the waits were set that have run out so far
+	recurs     bool           // the stall has brought on another round of a ticker or loop
 }
 
 // stallCase tells the option of a stall from that of the clock. Neither has a task.
@@ -38,10 +40,10 @@ const stallCase = -4
 func (o option) stalls() bool { return o.task == nil && o.kase == stallCase }
 
 // guards reports whether a wait is there to end a hung test. No stall overtakes such a wait.
-func guards(at *site, duration int64) bool {
-	const slack = 1_000_000 // a context reads the clock twice to turn its timeout into a deadline and back
-	return at.inTest && duration >= wire.Guard-slack
-}
+func guards(at *site, duration int64) bool { return at.inTest && duration >= shortestGuard }
+
+// shortestGuard allows for the time that passes while a timeout is turned into a deadline and back, as in a context.
+const shortestGuard = wire.Guard - 1000*microsecond
 
 // movedInStall reports whether a task has taken a step since the stall began.
 func (r *run) movedInStall(t *task) bool {
@@ -157,6 +159,7 @@ func (r *run) moveInStall() {
 		s.began, s.rounds = r.step, map[*site]int{}
 	}
 	s.rounds[at]++
+	s.recurs = s.recurs || s.fired[at]
 	s.length += next - r.clock.now
 	r.Effects[r.step].Stall = s.length
 	r.fold(uint64(s.length))
@@ -209,8 +212,18 @@ func (c *call) meetsPassedGuard() bool {
 // endStall is called when the clock moves because nothing else can.
 func (r *run) endStall() { r.stall.over = r.stall.began != 0 }
 
-// noteGuard is called when a guard that was set in some step runs out.
-func (r *run) noteGuard(set int32) { r.stall.guardFired = r.stall.guardFired || set < r.stall.began }
+// noteRunOut is called when a timer or sleep runs out, with the place and the step that set it.
+func (r *run) noteRunOut(at *site, set int32, guard bool) {
+	s := &r.stall
+	if proc.MaxStall == 0 {
+		return
+	}
+	if s.fired == nil {
+		s.fired = map[*site]bool{}
+	}
+	s.fired[at] = true
+	s.guardFired = s.guardFired || guard && set < s.began
+}
 
 // goesOnAfterFailure reports whether a run goes on after its test has failed. A long stall excuses the
 // failure but not a leak or a race that follows it, so both ways are tried. Once a test has
@@ -236,22 +249,32 @@ func calledFrom(g unsafe.Pointer, name string) bool {
 }
 
 // concludeStall puts the stall's length on the ending. If nothing worse has followed a failure
-// under the stall, that failure is the ending. It is no worse that the test then blocks, or
-// panics in its own file: it waits for or uses something that it has just said it did not get.
-// Such a panic after a guard has run out is the test's way of giving up.
+// under the stall, that failure is the ending. It is no worse that the test then blocks:
+// it waits for something that it has just said it did not get.
 func (r *run) concludeStall() {
 	s := &r.stall
 	r.Stall = 0
 	for _, effect := range r.Effects {
 		r.Stall = max(r.Stall, effect.Stall)
 	}
-	if r.End == wire.Panicked && (s.failed || s.guardFired) && len(r.Traceback) > 0 && proc.sites.all[r.Traceback[0]].user.testFile() {
+	if r.End == wire.Panicked && r.panicIsTestsWord() {
 		r.End = wire.Failed
 	}
 	blocks := r.End == wire.Deadlock || r.End == wire.Stalled
 	if s.failed && (r.End == wire.Returned || r.End == wire.Failed || blocks) {
 		r.End, r.Message, r.Traceback, r.Line = wire.Failed, s.message, s.traceback, 0
 	}
+}
+
+// panicIsTestsWord reports whether a panic only says that the test did not expect the stall. That is so
+// if it is in the test's own file, and the test had failed already, or a guard had run out, or a
+// periodic job has run once too often for a test that was held up as long as a guard lasts.
+func (r *run) panicIsTestsWord() bool {
+	s := &r.stall
+	if len(r.Traceback) == 0 || !proc.sites.all[r.Traceback[0]].user.testFile() {
+		return false
+	}
+	return s.failed || s.guardFired || s.recurs && s.length >= shortestGuard
 }
 
 func (f frame) testFile() bool {

@@ -17,3 +17,20 @@ func Ask(patience time.Duration, room int) (answered bool) {
 
 // After is time.After.
 func After(d time.Duration) <-chan time.Time { return time.After(d) }
+
+// Every does a job again and again, until stop is called.
+func Every(period time.Duration, job func()) (stop func()) {
+	ticker, done := time.NewTicker(period), make(chan bool)
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				job()
+			case <-done:
+				return
+			}
+		}
+	}()
+	return func() { close(done) }
+}

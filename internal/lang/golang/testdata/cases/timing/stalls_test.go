@@ -110,18 +110,7 @@ func TestFixedDeadlinesKeepTheirOrder(t *testing.T) {
 }
 
 func TestBuggyLeakBesideTicker(t *testing.T) {
-	ticker, stop := time.NewTicker(time.Millisecond), make(chan bool)
-	defer close(stop)
-	go func() {
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-			case <-stop:
-				return
-			}
-		}
-	}()
+	defer Every(time.Millisecond, func() {})()
 	Ask(time.Hour, 0)
 }
 
@@ -159,3 +148,14 @@ func TestTimedGuardRunsOut(t *testing.T) {
 		panic("gave up")
 	}
 }
+
+// A second round of the job makes the WaitGroup panic.
+func waitForJob(period time.Duration) {
+	var ran sync.WaitGroup
+	ran.Add(1)
+	defer Every(period, func() { ran.Done() })()
+	ran.Wait()
+}
+
+func TestBuggyFastJobRunsTwice(t *testing.T) { waitForJob(100 * time.Millisecond) }
+func TestTimedSlowJobRunsTwice(t *testing.T) { waitForJob(time.Second) }
