@@ -20,6 +20,7 @@ import (
 type Model struct {
 	*shared
 	config process.Config
+	learns bool // see [model.Settings.Learn]
 	// fresh is set if each run gets a new process: to confirm a failure, or since a
 	// process that was used again has not behaved as a new one.
 	fresh    atomic.Bool
@@ -80,6 +81,7 @@ func (m *Model) reopen(settings model.Settings) (model.Model, error) {
 	if settings.AnyTimers {
 		again.config.MaxStall = 0
 	}
+	again.config.Points, again.learns = pointsOf(settings.Variation), settings.Learn
 	again.fresh.Store(settings.Lines)
 	return again, nil
 }

@@ -54,6 +54,9 @@ func (r *runner) play(plan *planned.Plan) error {
 	if err == nil {
 		err = r.refuseOutsideServer(plan)
 	}
+	if err == nil {
+		err = r.learn()
+	}
 	if err != nil {
 		return err
 	}

@@ -34,8 +34,7 @@ func Assumption(kind wire.NoteKind, where string) string {
 		wire.StartedOwnEarly:   "the order of the goroutines that start during initialisation does not matter" + at + sampled,
 		wire.CancelledSiblings: "the order in which a context cancels its children does not matter" + at + sampled,
 		wire.SeededHash:        "the seed of a hash does not matter" + at + sampled,
-		wire.SharedSetting:     "it does not matter when a goroutine uses a standard object" + at + " that another changes" + sampled,
-		wire.CountedGoroutines: "it does not matter when goroutines start or end around runtime.NumGoroutine" + at + sampled,
+		wire.SharedGenerator:   "it does not matter in which order goroutines draw from the seeded generator of math/rand" + at + sampled,
 	}[kind]
 }
 
@@ -46,8 +45,7 @@ func Varies(kind wire.NoteKind) model.Varied {
 		return model.VariedPhase
 	case wire.ReadCores:
 		return model.VariedProcessors
-	case wire.RangedOverMap, wire.UsedPool, wire.StartedOwnEarly, wire.CancelledSiblings, wire.SeededHash, wire.SharedSetting,
-		wire.CountedGoroutines:
+	case wire.RangedOverMap, wire.UsedPool, wire.StartedOwnEarly, wire.CancelledSiblings, wire.SeededHash, wire.SharedGenerator:
 		return model.VariedSeed
 	}
 	return 0

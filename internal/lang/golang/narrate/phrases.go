@@ -91,7 +91,7 @@ func phraseOf(op hook.Op) phrase {
 		hook.ReadFile:   {does: "reads from the file system"},
 		hook.WriteFile:  {does: "writes to the file system", waits: "waits for a lock on a file"},
 		hook.SharedRead: {does: "calls ^"}, hook.SharedWrite: {does: "calls ^"},
-		hook.CountGoroutines: {does: "counts the goroutines"}, hook.End: {does: "returns"},
+		hook.CountGoroutines: {does: "counts the goroutines"}, hook.Birth: {does: "comes to a go statement"}, hook.End: {does: "returns"},
 		hook.BubbleRun:  {does: "sees its synctest bubble end", waits: "waits for its synctest bubble to end"},
 		hook.BubbleWait: {does: "finds the others at rest", waits: "waits for the others to come to rest"},
 	}[op]

@@ -3,13 +3,14 @@ package overlay
 // sharedEdits are for the objects and registries of the standard library that keep state under a lock of their own, and
 // that a program's goroutines can share. Their locks end no step, so each call that reads or changes the state does.
 //
-// Reading a setting is very common and changing it is rare, so such a read is a step only in the runs that are sampled.
+// Reading a setting is very common and changing it is rare, so such a read is a step only in a program that is seen
+// to do both in different goroutines.
 func sharedEdits() map[string]edit {
 	reads := func(functions, object string) edit { return enterEach(functions, on("SharedRead", object)) }
 	writes := func(functions, object string) edit { return enterEach(functions, on("SharedWrite", object)) }
-	sampled := func(op, functions, object string) edit { return enterEach(functions, with(op, object, "1")) }
+	frequent := func(op, functions, object string) edit { return enterEach(functions, with(op, object, "1")) }
 	setting := func(readers, writers, object string) edit {
-		return all(sampled("SharedRead", readers, object), writes(writers, object))
+		return all(frequent("SharedRead", readers, object), writes(writers, object))
 	}
 	return map[string]edit{
 		"net/http/cookiejar/jar.go": all(reads("Jar.Cookies", "j"), writes("Jar.SetCookies", "j")),
@@ -21,7 +22,7 @@ func sharedEdits() map[string]edit {
 			reads("FileSet.Base FileSet.Iterate", "s"),
 			setting("FileSet.file", "FileSet.AddFile FileSet.AddExistingFiles FileSet.RemoveFile", "s"),
 		),
-		"math/rand/rand.go": sampled("SharedWrite", "lockedSource.Int63 lockedSource.Uint64 lockedSource.read lockedSource.seedPos", "r"),
+		"math/rand/rand.go": frequent("SharedWrite", "lockedSource.Int63 lockedSource.Uint64 lockedSource.read lockedSource.seedPos", "r"),
 
 		"log/log.go": setting("Logger.output Logger.Flags Logger.Prefix Logger.Writer", "Logger.SetOutput Logger.SetFlags Logger.SetPrefix", "l"),
 
@@ -37,8 +38,8 @@ func sharedEdits() map[string]edit {
 			setting("decompressor", "RegisterDecompressor", "&decompressors"),
 		),
 		"encoding/gob/type.go":   writes("RegisterName", "&nameToConcreteType"),
-		"encoding/gob/encode.go": sampled("SharedRead", "Encoder.encodeInterface", "&nameToConcreteType"),
-		"encoding/gob/decode.go": sampled("SharedRead", "Decoder.decodeInterface", "&nameToConcreteType"),
+		"encoding/gob/encode.go": frequent("SharedRead", "Encoder.encodeInterface", "&nameToConcreteType"),
+		"encoding/gob/decode.go": frequent("SharedRead", "Decoder.decodeInterface", "&nameToConcreteType"),
 
 		// These two registries are slow to fill, so they are not put back after each run. A run that changes one gets a
 		// process of its own.

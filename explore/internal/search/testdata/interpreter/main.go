@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"go/token"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -28,6 +29,7 @@ type script struct {
 }
 
 type world struct {
+	library
 	channels [2]chan int
 	done     chan int
 	closing  sync.Once
@@ -220,6 +222,8 @@ func (w *world) do(id int, o op) {
 		ctx, cancel := context.WithTimeout(w.contexts[a], w.second)
 		w.see(id, number(ctx.Err() != nil))
 		cancel()
+	default:
+		w.useLibrary(id, o)
 	}
 }
 
@@ -275,6 +279,7 @@ func (w *world) choose(id int, o op) {
 
 func start(s script, native bool, ended func()) *world {
 	w := &world{done: make(chan int), cond: sync.NewCond(new(sync.Mutex)), native: native, second: s.Second}
+	w.files = token.NewFileSet()
 	w.channels = [2]chan int{make(chan int, s.Buffers[0]), make(chan int, s.Buffers[1])}
 	w.contexts[0], w.cancels[0] = context.WithCancel(context.Background())
 	w.contexts[1], w.cancels[1] = context.WithCancel(w.contexts[0])

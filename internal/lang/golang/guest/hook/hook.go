@@ -83,9 +83,10 @@ const (
 	BubbleRun  // p: the function given to synctest
 	BubbleWait //
 
-	SharedRead      // p: an object of the standard library; n: 1 if this is a step only in a varied run; as for the next
-	SharedWrite     //
+	SharedRead      // p: an object of the standard library; n: 1 for a setting, which is seldom changed
+	SharedWrite     // p: as for SharedRead; n: 1 for a seeded generator
 	CountGoroutines // the answer is their number
+	Birth           // the goroutine is about to start another
 	End             // the goroutine has left its function
 
 	IO // p: an [IOCall]; n: its [IOKind]

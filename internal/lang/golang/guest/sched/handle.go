@@ -75,8 +75,8 @@ func (t *task) skips(c *call) bool {
 		return t.runsTest
 	case hook.TestEnd:
 		return t.children == 0
-	case hook.End:
-		return proc.run.counter == nil || t == proc.run.root
+	case hook.Birth, hook.End:
+		return proc.Points&wire.Lives == 0 || proc.run.alone(t) || c.op == hook.End && t == proc.run.root
 	}
 	return c.op >= hook.Lock && c.op <= hook.MapWrite && uintptr(c.p) < firstPage // Go's own code is about to panic
 }
@@ -97,11 +97,11 @@ func (r *run) complete(t *task, c *call) {
 		r.noteWait(t, c)
 		c.n, c.m = uint64(r.deadline(t, int64(c.n))), c.n
 	}
-	r.resolve(t, c)
+	r.resolve(c)
 }
 
 // resolve finds the object of a call.
-func (r *run) resolve(t *task, c *call) {
+func (r *run) resolve(c *call) {
 	switch c.op {
 	case hook.IO, hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
 	case hook.Exit, hook.Print:
@@ -110,8 +110,8 @@ func (r *run) resolve(t *task, c *call) {
 		c.object = r.files
 	case hook.SharedRead, hook.SharedWrite:
 		c.object = r.secondOf(r.object(c.p)) // the first may be a lock at the same address
-	case hook.CountGoroutines, hook.End:
-		c.object = r.beginCensus(t, c.site)
+	case hook.CountGoroutines, hook.Birth, hook.End:
+		c.object = r.census()
 	case hook.StopTimer, hook.ResetTimer:
 		if c.object = r.object(c.p); c.object.timer != nil && c.object.timer.channel != nil {
 			c.object = c.object.timer.channel
@@ -172,7 +172,6 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	switch c.op {
 	case hook.Go:
 		r.spawn(t, c.p, c.q, c.site)
-		r.countBirth(t)
 	case hook.NewTimer:
 		r.newTimer(t, c)
 	case hook.Now:

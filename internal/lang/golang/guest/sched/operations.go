@@ -108,7 +108,7 @@ func ruleOf(op hook.Op) rule {
 		return rule{shares, planned.Count, tries}
 	case hook.WriteLock:
 		return rule{writes, planned.Write, tries}
-	case hook.GroupAdd, hook.End:
+	case hook.GroupAdd, hook.Birth, hook.End:
 		return rule{writes, planned.Count, reads}
 	case hook.GroupWait, hook.Load, hook.MapRead, hook.ReadFile, hook.TestLog, hook.SharedRead, hook.CountGoroutines:
 		return rule{reads, planned.Read, writes}

@@ -13,7 +13,6 @@ type run struct {
 	wire.Run
 	chooser
 	variation
-	census
 	clock   clock
 	stall   stall
 	stretch stretch
@@ -30,6 +29,8 @@ type run struct {
 	files   *object
 	stdout  *object
 	printed []byte
+
+	goroutines *object // see census
 
 	overtaken []option // the options of the tasks, if a stall is on offer too
 	bubbles   []*bubble

@@ -13,7 +13,6 @@ type sharing struct {
 	history  uint64 // a hash of the tasks that have changed it, in order
 	writers  users
 	stepless users // those whose calls were no steps
-	site     *site // of the last such call
 }
 
 // users is a set of tasks, of which only one is known by name.
@@ -47,12 +46,12 @@ func (r *run) sharesWithoutStep(t *task, c *call) bool {
 	if r.alone(t) || c.p == nil {
 		return true
 	}
-	if c.n == 0 || varied() {
+	// Draws from a seeded generator conflict with each other, and are too many to search.
+	setting, generator := c.n != 0 && c.op == hook.SharedRead, c.n != 0 && c.op == hook.SharedWrite
+	if !(setting && proc.Points&wire.Settings == 0 || generator && !varied()) {
 		return false
 	}
-	s := &c.object.sharing
-	s.stepless.add(t)
-	s.site = c.site
+	c.object.sharing.stepless.add(t)
 	r.share(t, c)
 	return true
 }
@@ -67,8 +66,12 @@ func (r *run) share(t *task, c *call) {
 		s.history = planned.Mix(s.history, t.place)
 		s.writers.add(t)
 	}
-	if s.stepless.differs(s.writers) {
-		r.note(wire.SharedSetting, s.site)
+	switch {
+	case !s.stepless.differs(s.writers):
+	case c.op == hook.SharedWrite && c.n != 0:
+		r.note(wire.SharedGenerator, c.site)
+	default:
+		r.Needs |= wire.Settings
 	}
 }
 

@@ -112,7 +112,7 @@ func (r *run) adopt(t *task, number int32) {
 			c.cases[i].channel = r.object(c.cases[i].p)
 		}
 	}
-	r.resolve(t, &c)
+	r.resolve(&c)
 	if c.op == hook.WriteLock {
 		c.object.asker = t
 	}

@@ -36,7 +36,8 @@ type Rules struct {
 	Start     int64 // what the clock shows at first, in nanoseconds since 1970
 
 	Seed       uint64 // if not 0, the runs vary what Go leaves to chance
-	Processors int    // what GOMAXPROCS and NumCPU return
+	Points     Points
+	Processors int // what GOMAXPROCS and NumCPU return
 
 	Included Libraries // those that are not trusted
 }
@@ -76,9 +77,10 @@ type Ending struct {
 	Status      int32        // of a main package
 	Trusted     Libraries    // those whose code has run
 	End         End
-	InBubble    bool // the deadlock is one for which synctest panics
-	Exited      bool // by os.Exit, or by returning from main
-	MustRestart bool // the process cannot make another run, and has exited
+	Needs       Points // for a search of this program to be complete
+	InBubble    bool   // the deadlock is one for which synctest panics
+	Exited      bool   // by os.Exit, or by returning from main
+	MustRestart bool   // the process cannot make another run, and has exited
 }
 
 // End is the way in which a run ended.
@@ -205,8 +207,7 @@ const (
 	StartedOwnEarly
 	CancelledSiblings
 	SeededHash
-	SharedSetting
-	CountedGoroutines
+	SharedGenerator
 	DialledNobody
 
 	// These say how a step differs from the usual.

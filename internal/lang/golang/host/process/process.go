@@ -28,6 +28,7 @@ type Config struct {
 	Test, AllowLeak string
 	FIFO, AnyTimers bool
 	Variation       model.Variation
+	Points          wire.Points
 	Start, MaxStall int64 // see [wire.Rules]
 	Included        wire.Libraries
 	Scratch         string // a folder for the folders of the processes
@@ -92,7 +93,7 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 	p.send(&wire.Setup{
 		Rules: wire.Rules{
 			Test: c.Test != "", FIFO: c.FIFO, AnyTimers: c.AnyTimers, Start: c.Start, MaxStall: c.MaxStall,
-			Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores), Included: c.Included,
+			Points: c.Points, Seed: c.Variation.Seed, Processors: cmp.Or(c.Variation.Processors, wire.Cores), Included: c.Included,
 		},
 		Module: []byte(c.Binary.Module + string(filepath.Separator)), Standard: []byte(c.Binary.Standard + string(filepath.Separator)),
 		Regions: c.Binary.Regions, Folder: []byte(p.folder), RealStart: c.RealStart,

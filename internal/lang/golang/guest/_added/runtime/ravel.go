@@ -139,6 +139,7 @@ func ravelGo(fn *funcval, pc uintptr) bool {
 	if !ravelControls() || fn == nil || ravelInRuntime(pc) {
 		return false
 	}
+	ravelCall(hook.Birth, nil, nil, 0, 0)
 	ravelCall(hook.Go, unsafe.Pointer(ravelNewG(fn, pc)), unsafe.Pointer(fn), 0, 0)
 	return true
 }
