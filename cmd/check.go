@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"regexp"
 	"slices"
@@ -23,7 +24,8 @@ import (
 func (a *app) check() *cobra.Command {
 	var s flags.Search
 	var o output.Request
-	var only *regexp.Regexp
+	var filter suite.Filter
+	var rules suite.Rules
 	c := &cobra.Command{
 		Use:   "check PROGRAM...",
 		Short: "Look for failures, deadlocks and broken properties",
@@ -33,10 +35,13 @@ complete search proves: a clean sample is inconclusive, but exits 0. A Go or Pyt
 test that is right only while the machine keeps up is timed (exit 0).
 
 Given a suite of tests or several programs, check prints a line for each. Limits
-then apply to each, and --timeout defaults to 10s.`,
+then apply to each, and --timeout defaults to 10s. A suite exits with 2 if a package
+or file is broken, and with 3 if a test is inconclusive or refused, unless --accept
+names that. Words after -- go to Go code, as they would from go test.`,
 		Example: a.examples(
 			"check lost-update",
 			"check ./... -o junit.xml",
+			"check ./... --short --accept refused -- -myflag=1",
 			"check app.py --timers any -o bug.replay -o bug.html",
 			"check fib2:n=20 --seeds 10000 --strategy pct"),
 		Args: func(c *cobra.Command, args []string) error {
@@ -53,32 +58,45 @@ then apply to each, and --timeout defaults to 10s.`,
 			if err := o.Prepare(&a.files); err != nil {
 				return err
 			}
-			tests, isSuite, err := a.gather(&s, args, only)
+			tests, isSuite, err := a.gather(&s, args, filter)
 			if err != nil {
 				return err
 			}
 			s.Options.NoGraph = !slices.ContainsFunc(o.Paths, func(path string) bool { return !output.IsSchedule(path) && !output.IsJUnit(path) })
+			rules.Sampled = s.Options.Seeds > 0
 			if isSuite {
-				return a.checkSuite(&s, &o, tests)
+				return a.checkSuite(&s, &o, rules, tests)
 			}
-			s.Options.NoGraph = s.Options.NoGraph && (o.View != table.OutcomesView || o.JSON)
-			t, start := suite.Test{Name: tests[0].name}, time.Now()
-			if t.Report, err = perform(a, &s, tests[0].target, explore.Check); err != nil {
-				return err
-			}
-			t.Took, a.exit = time.Since(start), suite.Exit([]suite.Test{t}, s.Options.Seeds > 0)
-			return a.deliverReport(&o, &s, tests[0].target, t)
+			return a.checkOne(&s, &o, rules, tests[0])
 		},
 	}
 	s.AddSearchFlags(c, 0)
-	s.AddShardFlag(c)
+	s.AddShardFlag(c, "check only part I of N of a suite's tests, or of the seeds, from 0")
 	flags.AddSwitch(c, &s.Options.PCT, "strategy", "uniform", "pct", "how --seeds picks tasks; pct finds rare orders sooner")
 	c.Flags().BoolVar(&s.Options.NoReduce, "no-reduce", false, "search the full graph, without partial-order reduction")
 	c.Flags().Var(flags.Delay(&s.Options.Delay), "delay", "a test must pass if a task stalls for this long (default 5ms)")
-	flags.AddRun(c, &only)
+	filter.AddFlags(c.Flags())
+	c.Flags().Var(&rules.Accept, "accept", "exit with 0 despite tests that are inconclusive,refused")
 	o.AddViewFlag(c)
 	o.AddFlags(c, append(slices.Clip(reportFormats), ".xml")...)
 	return c
+}
+
+// checkOne checks a program that is no suite.
+func (a *app) checkOne(s *flags.Search, o *output.Request, rules suite.Rules, c check) (err error) {
+	if s.Options.Shards > 0 && s.Options.Seeds == 0 {
+		return errors.New("--shard divides the tests of a suite, or the seeds of --seeds N, but this is one exhaustive search")
+	}
+	s.Options.NoGraph = s.Options.NoGraph && (o.View != table.OutcomesView || o.JSON)
+	s.Timeout = cmp.Or(c.Timeout, s.Timeout)
+	start := time.Now()
+	if c.Report, err = perform(a, s, c.target(), explore.Check); err != nil {
+		return err
+	}
+	c.Took = time.Since(start)
+	a.exit = rules.Exit([]suite.Test{c.Test})
+	defer a.annotate([]suite.Test{c.Test}, replayCommand(s))
+	return a.deliverReport(o, s, c.target(), c.Test)
 }
 
 // isBareParam tells a parameter that was typed without -p or its program.
@@ -124,7 +142,7 @@ func (a *app) deliverReport(o *output.Request, s *flags.Search, program target, 
 				return "", failing.Schedule.Save(w)
 			}
 			if output.IsJUnit(format) {
-				return "", suite.WriteJUnit(w, []suite.Test{t}, s.Options.Seeds > 0, command)
+				return "", suite.Rules{Sampled: s.Options.Seeds > 0}.WriteJUnit(w, []suite.Test{t}, command)
 			}
 			g, err := view()
 			if err != nil {

@@ -1,17 +1,17 @@
 // Package cmd is ravel's command line: flags in, text and JSON out.
 //
 // [Main] gives your own programs the same commands that the built-in ones have:
-// list, explore, run, compare, check, replay, render and merge.
+// list, explore, run, compare, check, replay, render, merge and clean.
 package cmd
 
 import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/ravel/ravel/cmd/internal/exit"
+	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/cmd/internal/outfile"
 	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/internal/secret"
@@ -44,7 +44,7 @@ type app struct {
 // execute runs a command, and returns the exit code.
 func (a *app) execute(args []string) int {
 	root := a.root()
-	root.SetArgs(args)
+	root.SetArgs(flags.Respell(root, args))
 	err := root.Execute()
 	if err == nil {
 		err = a.stdout.Failure()
@@ -52,12 +52,7 @@ func (a *app) execute(args []string) int {
 	if err == nil {
 		return a.exit
 	}
-	// An error may bring a traceback, so its lines are kept.
-	lines := strings.Split(strings.TrimSpace(secret.Mask(err.Error())), "\n")
-	for i, line := range lines {
-		lines[i] = text.Plain(strings.ReplaceAll(line, "\t", "    "))
-	}
-	fmt.Fprintf(a.stderr, "%s: %s\n", a.name, strings.Join(lines, "\n"))
+	fmt.Fprintf(a.stderr, "%s: %s\n", a.name, text.PlainLines(secret.Mask(err.Error())))
 	if exit.IsStop(err) {
 		return exit.Cut
 	}

@@ -47,7 +47,7 @@ With neither -o nor --json, the picture is NAME.svg in the current folder.`,
 		},
 	}
 	s.AddSearchFlags(c, flags.DefaultSeeds)
-	s.AddShardFlag(c)
+	s.AddShardFlag(c, "run only part I of N of the seeds, counted from 0")
 	o.AddViewFlag(c)
 	o.AddFlags(c, output.GraphFormats...)
 	return c

@@ -23,6 +23,7 @@ import (
 func TestMain(m *testing.M) {
 	// Otherwise the race detector waits for a second at the end of every process.
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
+	os.Unsetenv("GITHUB_ACTIONS") // the failures that these tests expect are not to be annotated
 	testscript.Main(m, map[string]func(){
 		"ravel":   func() { Main(programs.All()...) },
 		"awkward": func() { Main(awkwardPrograms()...) },

@@ -40,7 +40,7 @@ Exit codes: 0 done, 1 a violation, 2 bad usage or input, 3 cut short or inconclu
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ToLower(strings.ReplaceAll(name, "_", "-")))
 	})
-	root.AddCommand(a.list(), a.explore(), a.run(), a.compare(), a.check(), a.replay(), a.render(), a.merge(), a.version())
+	root.AddCommand(a.list(), a.explore(), a.run(), a.compare(), a.check(), a.replay(), a.render(), a.merge(), a.clean(), a.version())
 	root.InitDefaultCompletionCmd()
 	root.InitDefaultHelpCmd()
 	for _, c := range root.Commands() {

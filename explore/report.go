@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"io"
 	"math/big"
 	"time"
@@ -42,6 +43,7 @@ type Failure struct {
 	Kind     string // "failed", "deadlock", "race", "invariant", "liveness" or "unreachable"
 	Message  string
 	Schedule *Schedule
+	Where    string        // the last "file:line" that the failing run came to, if that is known
 	Stall    time.Duration // how long some task is held up in that schedule, or 0
 }
 
@@ -49,7 +51,11 @@ func newFailure(r *check.Result) *Failure {
 	if r == nil || r.Found == nil {
 		return nil
 	}
-	return &Failure{r.Found.Violation.Kind, r.Found.Violation.Message, newSchedule(r.Schedule), r.Stall()}
+	failure := &Failure{Kind: r.Found.Violation.Kind, Message: r.Found.Violation.Message, Schedule: newSchedule(r.Schedule), Stall: r.Stall()}
+	for _, event := range r.Events {
+		failure.Where = cmp.Or(event.Where, failure.Where)
+	}
+	return failure
 }
 
 func newReport(result *check.Result, err error) (*Report, error) {

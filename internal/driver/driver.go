@@ -97,7 +97,7 @@ func (o *opened) shakeHands(given map[string]string) error {
 		return err
 	}
 	if greeting.Skipped != "" {
-		return fmt.Errorf("%s: %w", o.pool.config.Path, skipError(greeting.Skipped))
+		return fmt.Errorf("%s: %w", o.pool.config.Path, model.Skipped(greeting.Skipped))
 	}
 	var params []model.Param
 	for _, param := range greeting.Params {
@@ -124,12 +124,6 @@ func (o *opened) shakeHands(given map[string]string) error {
 	o.unrepeatable = greeting.Unrepeatable
 	return err
 }
-
-// A skipError is [model.ErrSkipped], with the reason for its words.
-type skipError string
-
-func (e skipError) Error() string { return string(e) }
-func (skipError) Unwrap() error   { return model.ErrSkipped }
 
 func (o *opened) reopen(s model.Settings) (model.Model, error) {
 	other := *o

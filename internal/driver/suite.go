@@ -24,7 +24,7 @@ func (t ListedTest) Err() error {
 	case t.Error != "":
 		return model.Broken(errors.New(t.Error))
 	case t.Skipped != "":
-		return skipError(t.Skipped)
+		return model.Skipped(t.Skipped)
 	}
 	return nil
 }

@@ -4,14 +4,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ravel/ravel/internal/lang/golang/build"
 )
 
 // isGo reports whether a name, without its test, is a Go file, a folder with Go files,
-// a pattern such as ./... or an import path.
+// a pattern such as ./... or work, or an import path.
 func isGo(path string) bool {
-	if hasExtension(path, ".go") || strings.HasSuffix(path, "...") {
+	if hasExtension(path, ".go") || build.IsWildcard(path) || isInModule(path) {
 		return true
 	}
 	entries, err := os.ReadDir(path)
@@ -21,4 +24,22 @@ func isGo(path string) bool {
 	first, _, nested := strings.Cut(path, "/")
 	_, missing := os.Stat(first)
 	return nested && first != "" && missing != nil && filepath.Ext(path) == ""
+}
+
+var moduleLine = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
+
+// isInModule reports whether a path is the import path of the module around the current folder, or of a package in it.
+func isInModule(path string) bool {
+	folder, _ := os.Getwd()
+	for {
+		content, err := os.ReadFile(filepath.Join(folder, "go.mod"))
+		if err == nil {
+			module := moduleLine.FindSubmatch(content)
+			return module != nil && strings.HasPrefix(path+"/", string(module[1])+"/")
+		}
+		if folder == filepath.Dir(folder) {
+			return false
+		}
+		folder = filepath.Dir(folder)
+	}
 }

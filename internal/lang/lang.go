@@ -26,7 +26,11 @@ type Flags struct {
 	python  string
 	include []string
 
-	tags, allowLeak string
+	tags, ldflags, allowLeak string
+	short                    bool
+
+	// Args are the words after "--": flags of go test, of the test binary or of a main package.
+	Args []string
 }
 
 // AddEntry adds the flag that a replay takes from its token.
@@ -39,6 +43,9 @@ func (f *Flags) Add(set *pflag.FlagSet) {
 	set.StringVar(&f.python, "python", "", "run .py files with this `COMMAND` (default python3)")
 	set.StringArrayVar(&f.include, "include", nil, "search a trusted `PACKAGE` in full, as your own code")
 	set.StringVar(&f.tags, "tags", "", "build Go code with this comma-separated `LIST` of tags")
+	set.StringVar(&f.ldflags, "ldflags", "", "link Go code with these `FLAGS`")
+	set.BoolVar(&f.short, "short", false, "run Go tests as go test -short does")
+	set.StringArrayVar(&f.Args, "arg", nil, "give Go code this `WORD`, as one after -- does")
 	set.StringVar(&f.allowLeak, "allow-leak", "", "let goroutines whose function matches `REGEXP` outlive a Go test")
 }
 
@@ -47,21 +54,54 @@ func (f *Flags) ShellWords() (words []string) {
 	add := func(name string, values ...string) {
 		for _, value := range values {
 			if value != "" {
-				words = append(words, text.ShellWord("--"+name+"="+value))
+				words = append(words, shellWord("--"+name+"="+value))
 			}
 		}
 	}
 	add("python", f.python)
 	add("include", f.include...)
 	add("tags", f.tags)
+	add("ldflags", f.ldflags)
 	add("allow-leak", f.allowLeak)
+	if f.short {
+		add("short", "true")
+	}
+	for _, arg := range f.Args { // one may be empty
+		words = append(words, shellWord("--arg="+arg))
+	}
 	return words
+}
+
+// shellWord quotes a word, with $NAME in place of a secret. [Flags.Find] puts the secret back.
+func shellWord(word string) string { return text.ShellWord(secret.Hide(word)) }
+
+// goFlags returns the flags as go test would take them.
+func (f *Flags) goFlags() (flags []string) {
+	if f.ldflags != "" {
+		flags = append(flags, "-ldflags="+f.ldflags)
+	}
+	if f.short {
+		flags = append(flags, "-short")
+	}
+	flags = append(flags, f.Args...)
+	for i := range flags {
+		flags[i] = secret.Reveal(flags[i])
+	}
+	return flags
 }
 
 // Fit refuses a flag that none of some PROGRAM arguments has a use for.
 func (f *Flags) Fit(args []string) error {
 	if f.Entry != "" && !slices.ContainsFunc(args, func(arg string) bool { name, _ := Split(arg); return isPython(name) }) {
 		return errors.New("--entry is for .py files")
+	}
+	namesGo := func(arg string) bool {
+		name, _ := Split(arg)
+		path, _, _ := strings.Cut(name, testSeparator)
+		return !isPython(name) && isGo(path)
+	}
+	if len(f.goFlags()) > 0 && !slices.ContainsFunc(args, namesGo) {
+		return errors.New("--short, --ldflags and the words after -- are for Go code")
 	}
 	return nil
 }
@@ -85,7 +125,7 @@ func (f *Flags) Find(name string) *Code {
 		return &Code{program, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
-		program := golang.Program{Package: path, Test: secret.Reveal(test), Tags: f.tags, AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
+		program := golang.Program{Package: path, Test: secret.Reveal(test), Tags: f.tags, Flags: f.goFlags(), AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
 		return &Code{program, "Go code", stem(strings.TrimSuffix(path, "..."), test)}
 	}
 	return nil

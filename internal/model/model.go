@@ -28,6 +28,21 @@ type Suite interface {
 type Test struct {
 	Name    string // as it is typed on the command line
 	Program Program
+
+	Class   string // its package, or its module and class, as a JUnit file names them
+	File    string // where it is defined, if that is known
+	Line    int
+	Timeout time.Duration // that it sets for itself, or 0
+	Broken  bool          // it stands for a whole package or file whose tests are not known
+}
+
+// A Parallel is a test that its own runner may run at the same time as others.
+type Parallel interface {
+	// Group is the same for tests that run at the same time, and "" for one that runs alone.
+	// It is known once the test has been checked.
+	Group() string
+	// Together returns the test that runs some programs of the group at once.
+	Together([]Program) Test
 }
 
 // A Preparer is a test whose start may be slow, and should not count towards its time.
@@ -48,6 +63,14 @@ var ErrNoSuite = errors.New("the program is not a suite of tests")
 
 // ErrSkipped is wrapped by the error for a test that skips itself, or has nothing to explore.
 var ErrSkipped = errors.New("skipped")
+
+// Skipped returns an error that wraps [ErrSkipped], with the reason for its words.
+func Skipped(reason string) error { return skipError(reason) }
+
+type skipError string
+
+func (e skipError) Error() string { return string(e) }
+func (skipError) Unwrap() error   { return ErrSkipped }
 
 // ErrBroken is wrapped by the error for a package or file that does not build, or cannot be collected.
 var ErrBroken = errors.New("broken")

@@ -29,6 +29,15 @@ func Plain(s string) string {
 	return b.String()
 }
 
+// PlainLines is [Plain] for text whose lines are to be kept, such as an error with a traceback.
+func PlainLines(s string) string {
+	lines := strings.Split(strings.TrimSpace(s), "\n")
+	for i, line := range lines {
+		lines[i] = Plain(strings.ReplaceAll(line, "\t", "    "))
+	}
+	return strings.Join(lines, "\n")
+}
+
 // columns ignores the locale, so that output is the same everywhere.
 var columns = &runewidth.Condition{StrictEmojiNeutral: true}
 

@@ -16,10 +16,12 @@ import (
 	"github.com/ravel/ravel/internal/memory"
 )
 
+// DefaultSeeds is how many seeds explore and compare sample.
+const DefaultSeeds = 1000
+
 const (
-	DefaultSeeds = 1000
-	maxSeeds     = 1_000_000_000_000_000
-	maxWorkers   = 1024
+	maxSeeds   = 1_000_000_000_000_000
+	maxWorkers = 1024
 )
 
 // A Search holds the flags of the commands that run programs.
@@ -71,8 +73,8 @@ func (s *Search) AddSearchFlags(c *cobra.Command, seeds uint64) {
 }
 
 // AddShardFlag adds --shard.
-func (s *Search) AddShardFlag(c *cobra.Command) {
-	c.Flags().Var(shard(&s.Options.Shard, &s.Options.Shards), "shard", "run only part I of N of the seeds, counted from 0")
+func (s *Search) AddShardFlag(c *cobra.Command, usage string) {
+	c.Flags().Var(shard(&s.Options.Shard, &s.Options.Shards), "shard", usage)
 }
 
 // settle refuses flags that contradict each other, and applies the memory limit.
@@ -94,14 +96,15 @@ func (s *Search) settle(c *cobra.Command, args []string) error {
 		return errors.New("to sample in place of searching everything, give --seeds N")
 	}
 	for _, name := range []string{"first-seed", "shard", "strategy"} {
-		if given(name) && s.Options.Seeds == 0 {
+		dividesTests := name == "shard" && c.Flags().Lookup("run") != nil
+		if given(name) && s.Options.Seeds == 0 && !dividesTests {
 			return fmt.Errorf("--%s is for sampling with --seeds N, but this search is exhaustive", name)
 		}
 	}
 	if s.Options.FirstSeed > math.MaxUint64-s.Options.Seeds {
 		return fmt.Errorf("--first-seed plus --seeds must be at most %d", uint64(math.MaxUint64))
 	}
-	if uint64(s.Options.Shards) > s.Options.Seeds {
+	if s.Options.Seeds > 0 && uint64(s.Options.Shards) > s.Options.Seeds {
 		return fmt.Errorf("--shard cannot split %d seeds into %d parts; raise --seeds", s.Options.Seeds, s.Options.Shards)
 	}
 	// Near the limit the collector then works harder, so that garbage does not count.

@@ -106,13 +106,3 @@ func shard(index, count *int) *value {
 		return nil
 	}}
 }
-
-// AddRun adds --run.
-func AddRun(c *cobra.Command, only **regexp.Regexp) {
-	c.Flags().Func("run", "take only the tests whose names match `REGEXP`", func(pattern string) (err error) {
-		if *only, err = regexp.Compile(pattern); err != nil {
-			return errors.New("a regular expression")
-		}
-		return nil
-	})
-}

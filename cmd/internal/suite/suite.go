@@ -4,26 +4,29 @@ package suite
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 )
 
 // The verdicts that only a test of a suite can have.
 const (
 	refused = "refused" // it cannot be explored
+	broken  = "broken"  // a package or file does not build, or cannot be collected
+	sampled = "sampled" // tests that were checked one by one have also passed a sample together
 	skipped = "skipped" // it skips itself, or has nothing to explore
 	NotRun  = "not run" // the suite was interrupted before it
 )
 
 // A Test is one program of a suite, and how its check went.
 type Test struct {
-	Name   string
+	model.Test
+	Together int // if not 0, it is so many tests of the suite, run at once
+
 	Report *explore.Report
 	Err    error
 	Took   time.Duration
@@ -32,6 +35,8 @@ type Test struct {
 // Verdict returns that of the report, or else says why there is none.
 func (t *Test) Verdict() string {
 	switch {
+	case t.Together > 0 && t.Report != nil && t.Report.Verdict == explore.Inconclusive && t.isSampled():
+		return sampled
 	case t.Report != nil:
 		return t.Report.Verdict
 	case t.Err == nil:
@@ -40,8 +45,15 @@ func (t *Test) Verdict() string {
 		return explore.Inconclusive
 	case errors.Is(t.Err, model.ErrSkipped):
 		return skipped
+	case errors.Is(t.Err, model.ErrBroken):
+		return broken
 	}
 	return refused
+}
+
+// isSampled reports whether some runs were made, and to their ends.
+func (t *Test) isSampled() bool {
+	return t.Report.Seeds > 0 && (t.Report.Limit == "" || t.Report.Limit == string(table.Timeout))
 }
 
 func (t *Test) title() string {
@@ -57,6 +69,8 @@ func (t *Test) remark() string {
 	case t.Err != nil:
 		line, _, _ := strings.Cut(t.Err.Error(), "\n")
 		return strings.TrimPrefix(strings.TrimPrefix(line, t.Name+": "), t.Name+" ")
+	case t.Verdict() == sampled:
+		return "parallel tests, run together"
 	case t.Report != nil:
 		return t.Report.Remark()
 	}
@@ -65,41 +79,14 @@ func (t *Test) remark() string {
 
 // MarshalJSON returns the check's own object, or else why there is none.
 func (t Test) MarshalJSON() ([]byte, error) {
-	if t.Report != nil {
+	object := map[string]any{"program": t.Name, "verdict": t.Verdict(), "failure": nil}
+	if t.Verdict() == sampled {
+		object["seeds"] = t.Report.Seeds
+	} else if t.Report != nil {
 		return json.Marshal(t.Report)
 	}
-	object := map[string]any{"program": t.Name, "verdict": t.Verdict(), "failure": nil}
 	if t.Err != nil {
 		object["error"] = t.Err.Error()
 	}
 	return json.Marshal(object)
-}
-
-// undecided reports whether a test's check was left unfinished. A clean sample that ran all its seeds is finished.
-func (t *Test) undecided(sampled bool) bool {
-	verdict := t.Verdict()
-	return verdict == NotRun || verdict == explore.Inconclusive && (!sampled || t.Report == nil || t.Report.Limit != "")
-}
-
-// Picks reports whether --run takes a test. The name also counts without its file or
-// package, so that ^TestGet$ means what it does to go test.
-func Picks(only *regexp.Regexp, name string) bool {
-	_, short, isTest := strings.Cut(name, "::")
-	return only.MatchString(name) || isTest && only.MatchString(short)
-}
-
-// Exit returns the exit code of a suite.
-func Exit(tests []Test, sampled bool) int {
-	some := func(holds func(*Test) bool) bool {
-		return slices.ContainsFunc(tests, func(t Test) bool { return holds(&t) })
-	}
-	switch {
-	case some(func(t *Test) bool { return t.Verdict() == explore.Violated }):
-		return exit.Violated
-	case some(func(t *Test) bool { return t.undecided(sampled) }):
-		return exit.Cut
-	case some(func(t *Test) bool { return t.Report != nil }):
-		return exit.Done
-	}
-	return exit.Bad
 }

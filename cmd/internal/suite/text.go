@@ -2,10 +2,13 @@ package suite
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/ravel/ravel/cmd/internal/exit"
 	"github.com/ravel/ravel/cmd/internal/print"
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/text"
@@ -23,39 +26,68 @@ func PrintRow(c *print.Console, t *Test) {
 			size = text.Count(r.Seeds, "seed")
 		}
 	}
-	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.Verdict(), size, took, text.Plain(t.title()))
-	if remark := t.remark(); remark != "" {
+	title := text.Plain(t.title())
+	if t.Together > 0 {
+		title = text.ClipMiddle(title, 70)
+	}
+	row := fmt.Sprintf("%-12s  %14s  %6s  %s", t.Verdict(), size, took, title)
+	if remark := t.remark(); remark != "" && remark != t.Verdict() {
 		row += "  (" + text.Clip(remark, 300) + ")"
 	}
 	fmt.Fprintln(c, row)
 }
 
 // PrintEnd prints the report of each failure, and then how many tests had each verdict.
-func PrintEnd(c *print.Console, tests []Test, command string) error {
-	counts := map[string]int64{}
+func (r Rules) PrintEnd(c *print.Console, tests []Test, command string) error {
+	counts, total := map[string]int64{}, 0
+	var open []string // the verdicts that --accept would let pass
 	for i := range tests {
 		t := &tests[i]
-		if counts[t.Verdict()]++; t.Verdict() == explore.Violated {
+		verdict := t.Verdict()
+		if verdict == explore.Violated || verdict == broken {
 			c.Say("")
 			c.Say("%s", strings.Repeat("─", c.Width()))
-			if err := t.Report.WriteText(c, c.Width(), command); err != nil {
+			if err := t.writeDetails(c, c.Width(), command); err != nil {
 				return err
 			}
 		}
+		if verdict != sampled {
+			counts[verdict]++
+			total++
+		}
+		if r.holdsBack(t) && !t.wasInterrupted() {
+			open = append(open, verdict)
+		}
 	}
 	var parts []string
-	for _, verdict := range []string{explore.Proved, explore.Timed, explore.Violated, explore.Inconclusive, refused, skipped, NotRun} {
+	for _, verdict := range []string{explore.Proved, explore.Timed, explore.Violated, explore.Inconclusive, refused, broken, skipped, NotRun} {
 		if counts[verdict] > 0 {
 			parts = append(parts, humanize.Comma(counts[verdict])+" "+verdict)
 		}
 	}
 	c.Say("")
-	c.Say("%s: %s", text.Count(len(tests), "test"), strings.Join(parts, ", "))
+	c.Say("%s", strings.TrimSuffix(text.Count(total, "test")+": "+strings.Join(parts, ", "), ": "))
 	if counts[explore.Proved]+counts[explore.Timed]+counts[explore.Inconclusive] > 0 {
 		c.Say("Check one test alone to see what its proof rests on, or why it has none.")
 	}
 	if counts[explore.Timed] > 0 {
 		c.Say("A timed test is right whenever the machine keeps up; checked alone, it shows the stall that breaks it.")
 	}
+	if len(open) > 0 && r.Exit(tests) == exit.Cut {
+		open = append(open, r.Accept...)
+		slices.Sort(open)
+		c.Say("The exit code is 3, as not every test has a verdict; --accept %s would let the suite pass.", strings.Join(slices.Compact(open), ","))
+	}
 	return nil
+}
+
+// writeDetails writes a test's report, or the whole of its error.
+func (t *Test) writeDetails(w io.Writer, width int, command string) (err error) {
+	if t.Report != nil {
+		return t.Report.WriteText(w, width, command)
+	}
+	if t.Err != nil {
+		_, err = fmt.Fprintln(w, text.PlainLines(t.Err.Error()))
+	}
+	return err
 }

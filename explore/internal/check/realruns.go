@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 )
 
 // RealRuns says how the program fared with the scheduler and the virtual clock off.
@@ -37,6 +38,7 @@ func (c *checker) runForReal() (runs RealRuns) {
 	for number := 0; number < budgets.RealRuns && time.Since(first) < budgets.RealRepeatTime; number++ {
 		start := time.Now()
 		outcome, err := run(ctx, number)
+		outcome.Value, err = secret.Mask(outcome.Value), secret.MaskError(err)
 		switch cut := ctx.Err() != nil || outcome.Kind == model.Limit; {
 		case runs.Passed && (cut || err != nil):
 			return runs

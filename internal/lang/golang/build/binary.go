@@ -3,153 +3,204 @@ package build
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/ravel/ravel/internal/cache"
 	"github.com/ravel/ravel/internal/lang/golang/build/toolchain"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/secret"
 )
 
-// A Binary is a package's tests, or its main function, built with the hooks.
+// A Binary is a package's tests, or its main function, built with the hooks. It stays in the cache until it is released.
 type Binary struct {
 	Path     string
 	Dir      string // of the package
 	Module   string // the folder of the user's own code
 	Standard string // the folder of the standard library
 	Race     bool   // it has the race detector
+	CanRace  bool   // the toolchain has one
 	Regions  []wire.Region
+
+	cache.Entry
 }
 
-func (s *Selection) flags() []string {
-	// The scheduler tells whose code it is in by its path, and counters of coverage would be steps.
-	flags := []string{"-trimpath=false", "-cover=false", "-buildvcs=false"}
-	if s.tags != "" {
-		flags = append(flags, "-tags="+s.tags)
-	}
-	if !s.toolchain.Race {
-		// The compiler would turn calls of sync/atomic into instructions, which have no hooks.
-		return append(flags, "-race=false", "-gcflags=all=-d=ssa/intrinsics/off", "-gcflags=std=")
-	}
-	for _, own := range []string{"files", "memio", "sched", "wire"} {
-		flags = append(flags, "-gcflags=ravel/"+own+"=-race=false")
-	}
-	return append(flags, "-race")
+// A variant is a package as one builder sees it.
+type variant struct {
+	builder
+	listed
+	functions
+
+	// These are set by compile.
+	forTests bool
+	broken   error
+	key      string          // of its binary in the cache
+	users    map[string]bool // the packages in that binary that are not standard
+
+	linking sync.Mutex
+	regions []wire.Region
 }
 
 // slowBuild is how long a build may take before the user is told of it.
 const slowBuild = 3 * time.Second
 
-// Build builds the tests of some packages, or the main function of one.
-func (s *Selection) Build(ctx context.Context, packages []*Package, tests bool) ([]*Binary, error) {
-	defer model.ShowStatus(ctx, "")
-	var main *Package
-	if !tests {
-		main = packages[0]
+// Compile compiles the tests of some packages, or the main function of one. That a package does
+// not build is no error here: see [Package.Broken].
+func Compile(ctx context.Context, packages []*Package, tests bool) error {
+	byBuilder := map[builder][]*variant{}
+	for _, p := range packages {
+		byBuilder[p.usual.builder] = append(byBuilder[p.usual.builder], p.usual)
 	}
-	overlay, first, err := writeOverlay(s.toolchain, main)
+	for b, variants := range byBuilder {
+		if err := b.compile(ctx, variants, tests); err != nil {
+			return err
+		}
+	}
+	for _, p := range packages {
+		if p.usual.broken == nil || p.noRace == nil {
+			continue
+		}
+		// It may need the files that are left out with the race detector.
+		p.use(p.noRace)
+		if err := p.usual.compile(ctx, []*variant{p.usual}, tests); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Broken returns why a package did not compile, or nil.
+func (p *Package) Broken() error { return p.usual.broken }
+
+func (b builder) compile(ctx context.Context, variants []*variant, tests bool) error {
+	defer model.ShowStatus(ctx, "")
+	var main *variant
+	if !tests {
+		main = variants[0]
+	}
+	first, err := b.writeOverlay(main)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if first {
 		model.ShowStatus(ctx, "building Go's standard library with ravel's hooks, which takes up to a minute the first time")
 	} else {
 		defer time.AfterFunc(slowBuild, func() { model.ShowStatus(ctx, "building") }).Stop()
 	}
-	args := []string{"-overlay=" + overlay, "-deps", "-export", "-json=ImportPath,BuildID,Standard,Deps", fmt.Sprint("-test=", tests)}
-	for _, p := range packages {
-		args = append(args, p.arguments()...)
+	args := []string{"-overlay=" + b.overlay, "-deps", "-export", "-json=ImportPath,BuildID,Standard,Deps,Error", fmt.Sprint("-test=", tests)}
+	for _, v := range variants {
+		args = append(args, v.arguments()...)
 	}
-	compiled, err := s.list(ctx, args...)
+	compiled, err := b.list(ctx, args...)
 	if err != nil {
-		return nil, s.blame(err)
+		return err
 	}
 	byPath := map[string]listed{}
 	for _, l := range compiled {
+		if l.Error != nil && strings.Contains(l.Error.Err, filepath.Join(b.toolchain.Cache, "overlay-")) {
+			return fmt.Errorf("ravel's hooks do not fit %s:\n%s", b.toolchain.Version, l.Error.Err)
+		}
 		byPath[l.ImportPath] = l
 	}
-	binaries := make([]*Binary, len(packages))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range packages {
-		group.Go(func() (err error) {
-			binaries[i], err = s.link(ctx, p, tests, overlay, byPath)
-			return err
-		})
-	}
-	defer removeOld(s.toolchain.Cache)
-	return binaries, group.Wait()
-}
-
-// arguments returns what names a package to the go command.
-func (p *Package) arguments() []string {
-	if p.ImportPath == fromFiles {
-		return []string{filepath.Join(p.Dir, slices.Concat(p.GoFiles, p.CgoFiles)[0]), filepath.Join(p.Dir, importerFile)}
-	}
-	return []string{p.ImportPath}
-}
-
-// link returns a binary. It is kept under the build IDs of its parts, as go would link it anew each time.
-func (s *Selection) link(ctx context.Context, p *Package, tests bool, overlay string, compiled map[string]listed) (*Binary, error) {
-	root, command := compiled[p.ImportPath], []string{"build"}
-	if tests {
-		root, command = compiled[p.ImportPath+".test"], []string{"test", "-c", "-vet=off"}
-	}
-	ids, users := []string{root.BuildID}, map[string]bool{"main": true}
-	for _, dep := range root.Deps {
-		if ids = append(ids, compiled[dep].BuildID); !compiled[dep].Standard {
-			users[strings.Fields(dep)[0]] = true // without the " [p.test]" of a package that is compiled for a test
-		}
-	}
-	b := &Binary{
-		Path: filepath.Join(s.toolchain.Cache, "program-"+toolchain.Digest(ids...)), Dir: p.Dir, Module: s.toolchain.Own(cmp.Or(p.Module.Dir, p.Dir)),
-		Standard: filepath.Join(s.toolchain.Root, "src"), Race: s.toolchain.Race,
-	}
-	err := create(b.Path, func(path string) error {
-		_, err := s.toolchain.Run(ctx, slices.Concat(command, s.flags(), []string{"-overlay=" + overlay, "-ldflags=-w", "-o", path}, p.arguments())...)
-		return err
-	})
-	if err == nil {
-		b.Regions, err = regionsOf(b.Path, users)
-	}
-	return b, err
-}
-
-// create makes a file or folder of the cache appear whole, or marks the one that is there as used.
-func create(path string, write func(path string) error) error {
-	if now := time.Now(); os.Chtimes(path, now, now) == nil {
-		return nil
-	}
-	folder, err := os.MkdirTemp(filepath.Dir(path), "unfinished-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder) //nolint:errcheck // removeOld gets another chance
-	made := filepath.Join(folder, "made")
-	if err := write(made); err != nil {
-		return err
-	}
-	if err := os.Rename(made, path); err != nil && !os.IsExist(err) { // another ravel may have been quicker
-		return err
+	for _, v := range variants {
+		v.forTests = tests
+		v.read(byPath)
 	}
 	return nil
 }
 
-// keptFor is how long the cache keeps what is not used.
-const keptFor = 3 * 24 * time.Hour
-
-func removeOld(cache string) {
-	entries, _ := os.ReadDir(cache) // tidying is never worth an error
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode()&os.ModeSymlink == 0 && time.Since(info.ModTime()) > keptFor {
-			_ = os.RemoveAll(filepath.Join(cache, entry.Name()))
+// read takes in how a package and its imports have compiled.
+func (v *variant) read(compiled map[string]listed) {
+	root, isTest := compiled[v.ImportPath+".test"]
+	if !isTest {
+		root = compiled[v.ImportPath]
+	}
+	var complaints []string
+	ids := slices.Clone(v.linker)
+	v.users = map[string]bool{"main": true}
+	for _, path := range slices.Concat([]string{v.ImportPath}, root.Deps, []string{root.ImportPath}) {
+		l := compiled[path]
+		if ids = append(ids, l.BuildID); !l.Standard {
+			v.users[strings.Fields(path)[0]] = true // without the " [p.test]" of a package that is compiled for a test
+		}
+		if l.Error == nil {
+			continue
+		}
+		for line := range strings.SplitSeq(strings.TrimSpace(strings.TrimPrefix(l.Error.Pos+": "+l.Error.Err, ": ")), "\n") {
+			if !strings.HasPrefix(line, "# ") && !slices.Contains(complaints, line) { // a package is compiled again for its tests
+				complaints = append(complaints, line)
+			}
 		}
 	}
+	v.key = toolchain.Digest(ids...)
+	if len(complaints) > 0 {
+		v.broken = broken(strings.Join(complaints, "\n"))
+	}
+}
+
+func broken(complaint string) error { return model.Broken(errors.New(secret.Mask(complaint))) }
+
+// fromFiles is the import path of a package that is given as a file.
+const fromFiles = "command-line-arguments"
+
+// arguments returns what names a package to the go command.
+func (v *variant) arguments() []string {
+	if files := v.files(); v.ImportPath == fromFiles && len(files) > 0 {
+		return []string{filepath.Join(v.Dir, files[0]), filepath.Join(v.Dir, importerFile)}
+	}
+	return []string{v.ImportPath}
+}
+
+// Link returns the binary of a package that was compiled, or with noRace the one that has its [Test.NoRace] tests.
+// It is kept under the build IDs of its parts, as go would link it anew each time.
+func (p *Package) Link(ctx context.Context, noRace bool) (*Binary, error) {
+	v := p.usual
+	if noRace {
+		v = p.noRace
+	}
+	v.linking.Lock()
+	defer v.linking.Unlock()
+	if v.key == "" {
+		if err := v.compile(ctx, []*variant{v}, true); err != nil {
+			return nil, err
+		}
+	}
+	if v.broken != nil {
+		return nil, v.broken
+	}
+	tools, name, command := v.toolchain, "program-"+v.key, []string{"build"}
+	if v.forTests { // some code tells by the binary's name that it is under test
+		name, command = name+".test", []string{"test", "-c", "-vet=off"}
+	}
+	b := &Binary{
+		Path: filepath.Join(tools.Cache, name), Dir: v.Dir, Module: tools.Own(cmp.Or(v.Module.Dir, v.Dir)),
+		Standard: filepath.Join(tools.Root, "src"), Race: v.race, CanRace: tools.Race,
+	}
+	isNew := false
+	var err error
+	b.Entry, err = cache.Use(b.Path, func(path string) error {
+		isNew = true
+		_, err := tools.Run(ctx, slices.Concat(command, v.flags(), v.linker, []string{"-overlay=" + v.overlay, "-o", path}, v.arguments())...)
+		return err
+	})
+	if failed, ok := errors.AsType[*toolchain.Error](err); ok {
+		v.broken = broken(failed.Output)
+		return nil, v.broken
+	} else if err != nil {
+		return nil, err
+	}
+	if isNew {
+		cache.Trim(tools.Cache, cache.MaxSize)
+	}
+	if v.regions == nil {
+		v.regions, err = regionsOf(b.Path, v.users)
+	}
+	b.Regions = v.regions
+	return b, err
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/ravel/ravel/internal/cache"
 	"github.com/ravel/ravel/internal/lang/golang/build/toolchain"
 	"github.com/ravel/ravel/internal/lang/golang/overlay"
 )
@@ -16,11 +17,17 @@ import (
 // For tests, package testing does that.
 const importerFile = "ravel_scheduler_import.go"
 
-// writeOverlay returns the file to give to -overlay, and whether the hooks are new to this toolchain.
-func writeOverlay(t *toolchain.Toolchain, main *Package) (path string, first bool, err error) {
+// writeOverlay sets s.overlay, and reports whether the hooks are new to this toolchain.
+func (s *settings) writeOverlay(main *variant) (first bool, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.overlay != "" {
+		return false, nil
+	}
+	t := s.toolchain
 	files, err := overlay.Files(t.Root, t.Release)
 	if err != nil {
-		return "", false, fmt.Errorf("ravel cannot work with %s: %w", t.Version, err)
+		return false, fmt.Errorf("ravel cannot work with %s: %w", t.Version, err)
 	}
 	files[importerFile] = fmt.Sprintf("package main\n\nimport _ %q\n", overlay.Scheduler)
 	var parts []string
@@ -28,8 +35,9 @@ func writeOverlay(t *toolchain.Toolchain, main *Package) (path string, first boo
 		parts = append(parts, name, files[name])
 	}
 	folder := filepath.Join(t.Cache, "overlay-"+toolchain.Digest(parts...))
-	if err := create(folder, func(path string) error { first = true; return writeFiles(path, files) }); err != nil {
-		return "", false, err
+	sources, err := cache.Use(folder, func(path string) error { first = true; return writeFiles(path, files) })
+	if err != nil {
+		return false, err
 	}
 	replace := map[string]string{}
 	for name := range files {
@@ -40,8 +48,12 @@ func writeOverlay(t *toolchain.Toolchain, main *Package) (path string, first boo
 		}
 	}
 	list, _ := json.Marshal(map[string]any{"Replace": replace}) // strings always can be
-	path = filepath.Join(t.Cache, "files-"+toolchain.Digest(string(list))+".json")
-	return path, first, create(path, func(path string) error { return os.WriteFile(path, list, 0o600) })
+	path := filepath.Join(t.Cache, "files-"+toolchain.Digest(string(list))+".json")
+	index, err := cache.Use(path, func(path string) error { return os.WriteFile(path, list, 0o600) })
+	if err == nil {
+		s.overlay, s.entries = path, []cache.Entry{sources, index}
+	}
+	return first, err
 }
 
 func writeFiles(folder string, files map[string]string) error {

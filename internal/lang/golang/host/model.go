@@ -112,6 +112,7 @@ func (m *Model) Close() {
 	m.cancel()
 	m.processes.EndAll()
 	m.folder.Remove()
+	m.config.Binary.Release()
 }
 
 // release ends the processes that this model has started.

@@ -43,7 +43,14 @@ const maxConfirmed = 3
 // memory grows by about a kilobyte with each.
 const maxServed = 20_000
 
-func topTest(name string) string { top, _, _ := strings.Cut(name, "/"); return top }
+// topTest returns the name of a test's first task.
+func topTest(name string) string {
+	top, _, _ := strings.Cut(name, "/")
+	if strings.Contains(top, "+") {
+		return "go test"
+	}
+	return top
+}
 
 func (r *runner) play(plan *planned.Plan) error {
 	m := r.model
@@ -67,7 +74,7 @@ func (r *runner) play(plan *planned.Plan) error {
 		r.narrator = nil
 		return fmt.Errorf("%s %s", m.info.Name, refusal)
 	case run.End == wire.Returned && run.Message.From != run.Message.To && len(plan.Prefix) == 0:
-		return fmt.Errorf("%s: %w", m.info.Name, model.ErrSkipped)
+		return fmt.Errorf("%s: %w", m.info.Name, model.Skipped(run.String(run.Message)))
 	case run.End == wire.Cut && len(run.Steps) > wire.LongRun:
 		m.keep(&m.busy, r.narrator.Busy())
 		m.keepLoops(r.narrator.Loops())

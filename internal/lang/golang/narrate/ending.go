@@ -103,11 +103,23 @@ func (n *Narrator) failure() string {
 
 // Refusal says what the program did that cannot be explored, and where.
 func (n *Narrator) Refusal() string {
-	refusal := n.run.String(n.run.Message)
+	refusal := strings.TrimSpace(n.run.String(n.run.Message))
 	if at := n.innermost(n.frames()); at.File != "" && !strings.HasPrefix(refusal, "has no such") {
 		refusal += ", at " + Where(&at)
 	}
-	return refusal
+	return refusal + n.stage()
+}
+
+var bootFunction = regexp.MustCompile(`\.(TestMain|init)(\.\d+)?$`)
+
+// stage says whether a run that never came to its test was in init or in TestMain.
+func (n *Narrator) stage() string {
+	for _, f := range n.frames() {
+		if match := bootFunction.FindStringSubmatch(f.Function); match != nil && n.run.Booting {
+			return ", in " + match[1]
+		}
+	}
+	return ""
 }
 
 func (n *Narrator) frames() (frames []process.Site) {

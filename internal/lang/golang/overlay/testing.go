@@ -5,7 +5,10 @@ func testingEdits() map[string]edit {
 	return map[string]edit{
 		"testing/testing.go": all(
 			replace("type common struct {", "type common struct { ravelLog string; ravelAsked, ravelEnded bool;"),
-			before("parseCpuList()\n\n", "m.ravelServe()"),
+			before("parseCpuList()\n\n", "if m.ravelServe(); true { m.exitCode = 0; return }"),
+			// The reason for which a flag is refused is then the last that the program writes.
+			enter("Init", "if !initRan { flag.Usage = func() {} }"),
+			enter("T.Parallel", "t.ravelParallel()"),
 			replace("if !ok || shouldFailFast() {\n\t\treturn true", "if !ok || ravelSkips(testName) {\n\t\treturn true"),
 			before("go tRunner(t, f)", "if t.ravelStart(f) { return true }"),
 			before("go tRunner(t2, f)", "ravelSay(hook.Label, t.name)"),
@@ -21,6 +24,17 @@ func testingEdits() map[string]edit {
 			enter("common.checkRaces", "if true { return 0 }"),
 			enter("common.Context", "if c.ravelNeedsCancel(true, false) { c.cancelCtx() }"),
 			replace("if c.cancelCtx != nil {", "if c.ravelNeedsCancel(false, true) {"),
+		),
+		"testing/fuzz.go": all(
+			before("go tRunner(t, func", "ravelSay(hook.Label, t.name)"),
+			replace("fullName(nil, name); ok {", "fullName(nil, name); ok && !ravelSkips(name) {"),
+			before("didPanic := false", "ravelPanicked(err)"),
+		),
+		// An example prints to a copy of os.Stdout, and each of its writes is a step.
+		"os/file.go": all(
+			enter("File.Write", "if f != nil && f == RavelCaptured { hook.Call(hook.Print, raw.Pointer(&b), nil, 1, 1); return len(b), nil }"),
+			enter("File.ReadFrom", "if f != nil && f == RavelCaptured { return genericReadFrom(f, r) }"),
+			extend("var RavelCaptured *File"),
 		),
 		"testing/allocs.go": enter("AllocsPerRun", refuse("counts allocations, to which ravel adds its own")),
 	}

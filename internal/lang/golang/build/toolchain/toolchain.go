@@ -12,10 +12,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
+	"github.com/ravel/ravel/internal/cache"
 	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/lang/golang/overlay"
 	"github.com/ravel/ravel/internal/secret"
@@ -23,11 +25,12 @@ import (
 
 // A Toolchain is a release of Go, as it is set up for one folder.
 type Toolchain struct {
-	Root    string // its GOROOT, under a name whose files can be overlaid
-	Version string // "go1.26.8"
-	Release string // "go1.26"
-	Race    bool   // it can build the race detector
-	Cache   string // the folder for what ravel builds
+	Root    string   // its GOROOT, under a name whose files can be overlaid
+	Version string   // "go1.26.8"
+	Release string   // "go1.26"
+	Race    bool     // it can build the race detector
+	Cache   string   // the folder for what ravel builds
+	Flags   []string // those of GOFLAGS
 
 	command, dir string
 	workFile     string
@@ -41,7 +44,7 @@ func Find(ctx context.Context, dir string) (*Toolchain, error) {
 		return nil, errors.New("Go programs need the go command, and there is none on the PATH") //nolint:staticcheck // a name
 	}
 	t := &Toolchain{command: command, dir: dir}
-	output, err := t.Run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOOS", "GOARCH", "CGO_ENABLED", "CC", "GOWORK")
+	output, err := t.Run(ctx, "env", "-json", "GOROOT", "GOVERSION", "GOMODCACHE", "GOOS", "GOARCH", "CGO_ENABLED", "CC", "GOWORK", "GOFLAGS")
 	if err != nil {
 		return nil, err
 	}
@@ -50,19 +53,30 @@ func Find(ctx context.Context, dir string) (*Toolchain, error) {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
 	t.Root, t.Version, t.workFile = env["GOROOT"], env["GOVERSION"], env["GOWORK"]
+	t.Flags = splitFlags(env["GOFLAGS"])
 	t.Release = version.Lang(strings.Fields(t.Version + " none")[0])
 	if err := t.supported(env["GOOS"], env["GOARCH"]); err != nil {
 		return nil, err
 	}
 	_, noCompiler := exec.LookPath(strings.Fields(env["CC"] + " cc")[0])
 	t.Race = runtime.GOOS == "darwin" || env["CGO_ENABLED"] == "1" && noCompiler == nil
-	if t.Cache, err = cacheFolder(); err != nil {
+	if t.Cache, err = cache.Folder("go"); err != nil {
 		return nil, err
 	}
 	if modules := env["GOMODCACHE"]; modules != "" && strings.HasPrefix(t.Root, modules+string(filepath.Separator)) {
 		err = t.link()
 	}
 	return t, err
+}
+
+var flagWord = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
+
+// splitFlags cuts GOFLAGS into words as go does: a word may be in quotes as a whole.
+func splitFlags(flags string) (words []string) {
+	for _, match := range flagWord.FindAllStringSubmatch(flags, -1) {
+		words = append(words, match[1]+match[2]+match[3])
+	}
+	return words
 }
 
 // Own returns the folder of the user's own code: that of the workspace if the module is within one, and else the module's.
@@ -84,15 +98,6 @@ func (t *Toolchain) supported(system, processor string) error {
 		return fmt.Errorf("ravel explores Go programs on Linux and macOS, on amd64 and arm64, and not on %s/%s", system, processor)
 	}
 	return nil
-}
-
-func cacheFolder() (string, error) {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
-	}
-	cache = filepath.Join(cache, "ravel", "go")
-	return cache, os.MkdirAll(cache, 0o700)
 }
 
 // link gives a toolchain that GOTOOLCHAIN fetched another name, as go refuses to

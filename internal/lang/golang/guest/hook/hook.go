@@ -72,13 +72,13 @@ const (
 	ResetTimer // as StopTimer; n: the duration; m: the period
 	Fire       // the start of a function given to time.AfterFunc
 
-	Print     // p: the slice of bytes; m: the descriptor; the answer is 1
+	Print     // p: the slice of bytes; n: 1 for the output of an example; m: the descriptor; the answer is 1
 	ReadFile  // p: the open file or os.Root, if there is one; n: Uses, Moves or Closes; as for the next
 	WriteFile // m: not 0 in a wait for a lock on a file; the answer is 1
 	Log       // p: the lock of a logger that does not write to a file
 
 	TestLog // p: the test, as for the next; logging after a test has ended is a panic
-	TestEnd //
+	TestEnd // p is nil at the end of what an example prints
 
 	BubbleRun  // p: the function given to synctest
 	BubbleWait //
@@ -119,7 +119,10 @@ const (
 	Unserved                 // a dial has failed, to an address at which the program has never listened
 	Refuse                   // p: what the program does, such as "opens a socket"
 	Serve                    // p: the function to explore; q: for a test, a func(string) bool that excuses leaks
-	Result                   // p: how the test ended, if not by passing
+	Result                   // p: why the test was skipped
+	Round                    // TestMain runs the tests
+	Parallel                 // a top test calls Parallel
+	Printed                  // p: where to put the string that the run has printed
 )
 
 // Default is the answer to a channel operation that is not to happen.

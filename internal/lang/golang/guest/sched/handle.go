@@ -27,7 +27,7 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if op >= hook.Go {
 		return r.within(t, &c, frame)
 	}
-	if op == hook.Print && (proc.Test || m != 1) {
+	if op == hook.Print && (proc.Test && n == 0 || m != 1) {
 		if m == 2 {
 			t.complaint = append(t.complaint[:0], *(*[]byte)(p)...)
 		}
@@ -106,6 +106,10 @@ func (r *run) resolve(c *call) {
 	case hook.IO, hook.Start, hook.Send, hook.Receive, hook.Select, hook.Yield, hook.Sleep, hook.BubbleRun, hook.BubbleWait:
 	case hook.Exit, hook.Print:
 		c.object = r.stdout
+	case hook.TestEnd:
+		if c.object = r.stdout; c.p != nil {
+			c.object = r.object(c.p)
+		}
 	case hook.ReadFile, hook.WriteFile:
 		c.object = r.files
 	case hook.SharedRead, hook.SharedWrite:
@@ -145,6 +149,15 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		return 0
 	case hook.Result:
 		r.Message = r.text(*(*string)(c.p))
+		return 0
+	case hook.Round:
+		r.Rounds++
+		return 0
+	case hook.Parallel:
+		r.Parallel = true
+		return 0
+	case hook.Printed:
+		*(*string)(c.p) = string(r.printed)
 		return 0
 	case hook.Serial:
 		t.serials++

@@ -75,7 +75,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	r := &p.run
 	p.booting = true
 	r.reset(bootPlan())
-	r.clock.now = p.Start
+	r.clock.now, r.Booting = p.Start, true
 	p.startFiles()
 	first := r.newTask(nil, 1)
 	first.g, first.started = main, true
@@ -83,10 +83,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	r.begin()
 	r.loop()
 	if p.entry == nil || r.End != wire.Returned {
-		if r.End != wire.Panicked && r.End != wire.Raced {
-			r.Message = r.text("does not get as far as its tests or main function: " + r.reasonForEnd())
-			r.End = wire.Refused
-		}
+		r.explainBoot(first)
 		r.truncate(r.start)
 		p.receive(new(wire.Request))
 		p.dirty = true
@@ -103,16 +100,31 @@ func (p *process) boot(main unsafe.Pointer) {
 	p.booting, p.dirty = false, false
 }
 
-func (r *run) reasonForEnd() string {
-	switch r.End {
-	case wire.Deadlock, wire.Stalled:
-		return "it blocks"
-	case wire.Cut:
-		return "it takes too many steps"
-	case wire.Refused:
-		return "it " + r.String(r.Message)
+// explainBoot says why a program has not come to its tests or main function, and where its first task is.
+func (r *run) explainBoot(first *task) {
+	var reason string
+	switch {
+	case r.End == wire.Panicked || r.End == wire.Raced:
+		return
+	case r.End == wire.Refused:
+		reason = r.String(r.Message)
+	case r.Exited && r.Status == 0 && proc.Test:
+		r.End, r.Message = wire.Returned, r.text("the package exits without running its tests")
+		return
+	case r.Exited:
+		reason = "exits"
+		if complaint := r.String(r.Message); complaint != "" {
+			reason += " with the message " + complaint
+		}
+	default:
+		if reason = "blocks"; r.End == wire.Cut {
+			reason = "takes too many steps"
+		}
+		if proc.entry == nil && first.g != nil {
+			r.Traceback = proc.sites.traceback(first.g)
+		}
 	}
-	return "it exits"
+	r.End, r.Message = wire.Refused, r.text("does not get as far as its tests or main function: it "+reason)
 }
 
 // cleanUp puts the process back as it was after booting, or marks it as dirty.

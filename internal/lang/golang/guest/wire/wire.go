@@ -75,12 +75,15 @@ type Ending struct {
 	Work        int32        // steps taken, with those that are not listed
 	Line        int32        // at which the first task is stalled
 	Status      int32        // of a main package
+	Rounds      int32        // how often TestMain had run the tests, if the run is Booting
 	Trusted     Libraries    // those whose code has run
 	End         End
 	Needs       Points // for a search of this program to be complete
 	InBubble    bool   // the deadlock is one for which synctest panics
 	Exited      bool   // by os.Exit, or by returning from main
 	MustRestart bool   // the process cannot make another run, and has exited
+	Booting     bool   // it ended before the tests or the main function began
+	Parallel    bool   // go test runs the test together with others
 }
 
 // End is the way in which a run ended.

@@ -11,8 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ravel/ravel/internal/child"
 	"github.com/ravel/ravel/internal/lang/golang/build"
@@ -25,7 +28,11 @@ import (
 // A Config says what a process runs.
 type Config struct {
 	Binary          *build.Binary
-	Test, AllowLeak string
+	Args            []string
+	Test            string // "TestA", "TestA/sub", "TestA#01" for the second of a name, or "TestA+TestB" for several at once
+	Round           int    // which call of m.Run is to run the test, from 1
+	AllowLeak       string
+	Parallel        *atomic.Bool // if not nil, is set once the test has called Parallel
 	FIFO, AnyTimers bool
 	Variation       model.Variation
 	Points          wire.Points
@@ -33,6 +40,20 @@ type Config struct {
 	Included        wire.Libraries
 	Scratch         string // a folder for the folders of the processes
 	RealStart       int64  // see [wire.Setup]
+}
+
+// RunPattern returns the value of -test.run that selects the test.
+func (c Config) RunPattern() string {
+	levels := strings.Split(c.Test, "/")
+	tops := strings.Split(levels[0], "+")
+	for i := range tops {
+		tops[i], _, _ = strings.Cut(tops[i], "#")
+	}
+	pattern := "^(" + strings.Join(tops, "|") + ")$"
+	for _, level := range levels[1:] {
+		pattern += "/^" + regexp.QuoteMeta(level) + "$"
+	}
+	return pattern
 }
 
 // A Process is a hooked program that is running.
@@ -46,7 +67,8 @@ type Process struct {
 	requests   *os.File
 	answerFile *os.File
 	answers    *bufio.Reader
-	stderr     *os.File // its standard error
+	stderr     *tail
+	parallel   *atomic.Bool
 	folder     string
 	buffer     []byte
 	coming     planned.Plan // the next answer is to this plan, if its Ahead is not negative
@@ -72,16 +94,16 @@ func (r *Run) String(text planned.Span) string { return secret.Mask(r.Run.String
 
 // Start starts a process, which ends with the context.
 func Start(ctx context.Context, c Config) (_ *Process, err error) {
-	p := &Process{ctx: ctx, command: exec.Command(c.Binary.Path), coming: planned.Plan{Ahead: -1}}
+	p := &Process{ctx: ctx, command: exec.Command(c.Binary.Path, c.Args...), parallel: c.Parallel, coming: planned.Plan{Ahead: -1}}
 	theirRequests, requests, err1 := os.Pipe()
 	answers, theirAnswers, err2 := os.Pipe()
 	p.requests, p.answerFile, p.answers = requests, answers, bufio.NewReaderSize(answers, 64<<10)
-	p.stderr, err = os.CreateTemp(c.Scratch, "stderr-")
+	p.stderr, err = newTail()
 	if err == nil {
 		p.folder, err = newFolder(c.Scratch)
 	}
 	if err = errors.Join(err1, err2, err); err == nil {
-		p.command.ExtraFiles, p.command.Stderr = []*os.File{theirRequests, theirAnswers}, p.stderr
+		p.command.ExtraFiles, p.command.Stderr = []*os.File{theirRequests, theirAnswers}, p.stderr.writer
 		p.configure(c)
 		p.child, err = child.StartConfined(ctx, p.command, p.folder)
 	}
@@ -106,7 +128,7 @@ func (p *Process) configure(c Config) {
 		p.command.Dir = c.Binary.Dir
 	}
 	p.command.Env = append(p.command.Environ(),
-		"RAVEL_TEST="+c.Test, "RAVEL_ALLOW_LEAK="+c.AllowLeak,
+		"RAVEL_TEST="+c.Test, "RAVEL_ROUND="+strconv.Itoa(c.Round), "RAVEL_ALLOW_LEAK="+c.AllowLeak,
 		"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=off", "GOTRACEBACK=single",
 		"GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gcshrinkstackoff=1,adaptivestackstart=0", ","),
 		"GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0",
@@ -119,10 +141,8 @@ func (p *Process) Close() {
 	if p.child != nil {
 		p.child.Kill()
 	}
-	_, _, _ = p.requests.Close(), p.answerFile.Close(), p.stderr.Close() // nothing is lost with them
-	if p.stderr != nil {
-		_ = os.Remove(p.stderr.Name())
-	}
+	_, _ = p.requests.Close(), p.answerFile.Close() // nothing is lost with them
+	p.stderr.close()
 	child.RemoveAll(p.folder)
 }
 
@@ -171,32 +191,24 @@ func (p *Process) receive(run *Run) error {
 		p.Sites = append(p.Sites, Site{name(s.User.Function), name(s.User.File), int(s.User.Line), s.Direct, name(s.Callee)})
 	}
 	run.Sites, run.Stderr, p.Used = p.Sites, "", p.Used || run.Work > 0
+	if run.Parallel && p.parallel != nil {
+		p.parallel.Store(true)
+	}
 	p.coming.Seed++
 	if p.coming.Ahead--; run.End != wire.Returned {
 		p.coming.Ahead = -1
 		if run.End != wire.Asleep && run.End != wire.Cut {
-			run.Stderr = p.takeStderr()
+			run.Stderr = p.stderr.take()
 		}
 	}
 	return nil
-}
-
-// takeStderr returns what the process has written to standard error since the last
-// call. It must not be running a plan, as the two share a place in the file.
-func (p *Process) takeStderr() string {
-	written, _ := os.ReadFile(p.stderr.Name()) // without them a report is only less helpful
-	if len(written) > 0 {
-		_ = p.stderr.Truncate(0)
-		_, _ = p.stderr.Seek(0, io.SeekStart)
-	}
-	return string(written)
 }
 
 func (p *Process) exitError() error {
 	if p.child.Kill(); p.ctx.Err() != nil {
 		return context.Cause(p.ctx)
 	}
-	for line := range strings.Lines(secret.Mask(p.takeStderr())) {
+	for line := range strings.Lines(secret.Mask(p.stderr.take())) {
 		if strings.HasPrefix(line, "fatal error: ") || strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "SIG") {
 			return fmt.Errorf("its process crashed: %s", strings.TrimSpace(line))
 		}

@@ -1,0 +1,26 @@
+//go:build unix
+
+package cache
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+// lockShared does nothing on a file system without locks, where tryLockAlone always succeeds.
+func lockShared(file *os.File) {
+	for errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH), syscall.EINTR) {
+		continue
+	}
+}
+
+func tryLockAlone(file *os.File) bool {
+	return !errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
+// isPrivate reports whether a path is a folder that only this user can change. Programs are run from it.
+func isPrivate(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir() && info.Mode().Perm()&0o077 == 0 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
+}

@@ -1,0 +1,66 @@
+package build
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/ravel/ravel/internal/cache"
+	"github.com/ravel/ravel/internal/lang/golang/build/toolchain"
+)
+
+// settings are what all the builds of a selection share.
+type settings struct {
+	toolchain     *toolchain.Toolchain
+	given, linker []string // flags
+
+	mutex   sync.Mutex
+	overlay string        // the file to give to -overlay, once it is written
+	entries []cache.Entry // of the overlay
+}
+
+// A builder runs the go command, with or without the race detector.
+type builder struct {
+	*settings
+	race bool
+}
+
+func (b builder) flags() []string {
+	// The scheduler tells whose code it is in by its path, and counters of coverage would be steps.
+	flags := slices.Concat(b.given, []string{"-trimpath=false", "-cover=false", "-buildvcs=false"})
+	if !b.race {
+		// The compiler would turn calls of sync/atomic into instructions, which have no hooks.
+		return append(flags, "-race=false", "-gcflags=all=-d=ssa/intrinsics/off", "-gcflags=std=")
+	}
+	for _, own := range []string{"files", "memio", "sched", "wire"} {
+		flags = append(flags, "-gcflags=ravel/"+own+"=-race=false")
+	}
+	return append(flags, "-race")
+}
+
+// listed is what "go list" says of a package.
+type listed struct {
+	ImportPath, Dir, BuildID                     string
+	Clause                                       string `json:"Name"`
+	Standard                                     bool
+	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	Deps                                         []string
+	Module                                       struct{ Dir, Version string }
+	Error                                        *struct{ Pos, Err string }
+}
+
+func (l *listed) files() []string {
+	return slices.Concat(l.GoFiles, l.CgoFiles, l.TestGoFiles, l.XTestGoFiles)
+}
+
+// list runs "go list". What is wrong with one package is in its Error.
+func (b builder) list(ctx context.Context, args ...string) (found []listed, err error) {
+	output, err := b.toolchain.Run(ctx, slices.Concat([]string{"list", "-e"}, b.flags(), args)...)
+	for decoder := json.NewDecoder(bytes.NewReader(output)); err == nil && decoder.More(); {
+		found = append(found, listed{})
+		err = decoder.Decode(&found[len(found)-1])
+	}
+	return found, err
+}
