@@ -159,9 +159,9 @@ func (t *T) ravelStart(f func(*T)) bool {
 //go:norace
 func (c *common) ravelEnd() {
 	if c.parent.done = true; c.skipped {
-		reason := strings.TrimSpace(c.ravelLog)
-		if reason == "" {
-			reason = "skipped"
+		reason := "skipped"
+		if c.ravelLog != "" {
+			reason += " at " + strings.TrimRight(c.ravelLog, ": \n")
 		}
 		ravelSay(hook.Result, reason)
 	} else if !ravelFound {
