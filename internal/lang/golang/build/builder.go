@@ -37,6 +37,10 @@ func (b builder) flags() []string {
 	for _, own := range []string{"files", "memio", "sched", "wire"} {
 		flags = append(flags, "-gcflags=ravel/"+own+"=-race=false")
 	}
+	// The detector would take half the time of a TLS handshake in arithmetic that shares no memory.
+	for _, arithmetic := range []string{"bigmod", "edwards25519/...", "mlkem", "nistec/..."} {
+		flags = append(flags, "-gcflags=crypto/internal/fips140/"+arithmetic+"=-race=false")
+	}
 	return append(flags, "-race")
 }
 

@@ -143,12 +143,6 @@ func (m *Model) keep(kept **string, where string) {
 	}
 }
 
-func (m *Model) keepTrusted(libraries wire.Libraries) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.trusted |= libraries
-}
-
 // observe tells what the runs so far have relied on.
 func (m *Model) observe() (seen model.Observation) {
 	m.mutex.Lock()

@@ -114,6 +114,7 @@ func (r *runner) once(plan *planned.Plan, fresh bool) (reused bool, err error) {
 	if !reused {
 		r.model.keepFailure(r.outcome)
 	}
+	r.cost += r.libraryCost()
 	if r.run.Line != 0 {
 		r.cost = runCost + stallCost // its steps depend on what was known
 	} else if r.run.End == wire.Raced {

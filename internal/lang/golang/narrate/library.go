@@ -118,7 +118,7 @@ func (n *Narrator) reached(step int32) (names []string) {
 	first, _ := slices.BinarySearchFunc(n.run.Waits, step, func(w planned.Wait, step int32) int { return cmp.Compare(w.Since, step) })
 	for i := first; i < len(n.run.Waits) && n.run.Waits[i].Since == step; i++ {
 		task, c := n.run.Waits[i].Task, &n.run.Calls[i]
-		if task != n.run.Steps[step].Task && c.InUserCode && (!c.Trusted || c.Enters) {
+		if task != n.run.Steps[step].Task && c.Op != hook.Start && (c.Library == 0 || c.InUserCode && c.Enters) {
 			names = append(names, n.name(task))
 		}
 	}
@@ -142,6 +142,6 @@ func Trust(libraries wire.Libraries) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	return "the order of the steps within trusted libraries (" + strings.Join(paths, ", ") +
-		") does not matter; other orders were only sampled, and --include PACKAGE searches them"
+	return "the order of steps and the random numbers within trusted libraries (" + strings.Join(paths, ", ") +
+		") do not matter, which was only sampled; --include PACKAGE searches one in full"
 }

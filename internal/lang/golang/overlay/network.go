@@ -41,6 +41,10 @@ func socketEdits() map[string]edit {
 		"syscall/syscall_linux.go": enterEach("RawSyscall Syscall Syscall6",
 			"if ravelInMemory(trap, a1) { return ravelMemoryCall(trap, a1, a2) }"),
 
+		// TLS takes some of its keys from here, and not from crypto/rand.
+		"crypto/internal/sysrand/rand.go": enter("Read",
+			"if "+plain("Random")+" != 0 { for i := range b { b[i] = byte("+plain("Random")+") }; return }"),
+
 		"os/pipe2_unix.go": instead("Pipe", "ravelPipe()"),
 		"os/pipe_unix.go":  instead("Pipe", "ravelPipe()"),
 

@@ -58,7 +58,7 @@ func Files(goroot, release string) (map[string]string, error) {
 	return files, nil
 }
 
-var ownImport = regexp.MustCompile(`"github\.com/[^"]*/(\w+)"`)
+var ownImport = regexp.MustCompile(`"github\.com/[^"]*/ravel/internal/(?:[^"]*/)?(\w+)"`)
 
 func copyTree(files map[string]string, tree fs.FS, from, to string) error {
 	return fs.WalkDir(tree, from, func(name string, entry fs.DirEntry, err error) error {

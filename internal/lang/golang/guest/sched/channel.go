@@ -19,6 +19,7 @@ type channel struct {
 	listed             int32 // the listing in which the next two were filled in
 	senders, receivers []waiter
 	filled, freed      []int32 // the steps that sent the values in the buffer, and made the room in it
+	cancelled          bool    // it is the Done channel of a context
 	closedAt           int32
 }
 

@@ -284,6 +284,7 @@ func (r *run) drawWide(t *task, c *call) uint64 {
 		return r.hashSeed(t, c)
 	}
 	if c.site.vouched() {
+		r.Trusted |= c.site.library.Set()
 		return planned.Mix(t.place+r.runSeed, t.serials)
 	}
 	if t.random == 0 {

@@ -24,6 +24,8 @@ type librarySite struct {
 	within wire.Library
 	// onBody is set if the user's call reads or closes the body of a request or response.
 	onBody bool
+	// flushes is set if the user's call flushes a response.
+	flushes bool
 }
 
 func hasSuffix(s, suffix string) bool {
@@ -57,6 +59,13 @@ func (f frame) users() bool { return !f.standard() && !hasSuffix(f.file, ".pb.go
 
 func (f frame) inLibrary() bool { return f.library() != 0 }
 
+func (f frame) inOnce() bool { return hasPrefix(f.function, "sync.(*Once).") }
+
+// makesKeys reports whether a frame makes keys or signatures, as tests do for their own certificates.
+func (f frame) makesKeys() bool {
+	return f.in("crypto/ecdh", "crypto/ecdsa", "crypto/ed25519", "crypto/rsa", "crypto/x509")
+}
+
 // placeInLibraries fills in the librarySite of an operation.
 func (s *siteTable) placeInLibraries(made *site, op hook.Op, frames []frame) {
 	user := slices.IndexFunc(frames, frame.users)
@@ -70,12 +79,17 @@ func (s *siteTable) placeInLibraries(made *site, op hook.Op, frames []frame) {
 		if made.library == 0 {
 			made.library = f.library()
 		}
-		made.onBody = isBodyMethod(f.function)
+		made.onBody, made.flushes = isBodyMethod(f.function), user < len(frames) && hasSuffix(f.function, ".Flush")
+	}
+	if made.library == 0 && op == hook.Random && slices.ContainsFunc(frames[:user], frame.makesKeys) {
+		made.library = wire.TLS
 	}
 	for _, f := range frames[user:] {
 		made.caller = planned.Mix(made.caller, hashOf(f.function)+uint64(f.line))
 	}
 	made.handler = s.handlerOf(frames[user:])
+	// The locks of servers, clients and connections end with the run, even if they are held then.
+	made.foreign = made.foreign && (made.library == 0 || slices.ContainsFunc(frames, frame.inOnce))
 	if made.class == visible && made.vouched() && (op >= hook.Go || guardsCache(op, made.library)) {
 		made.class = quiet
 	}
@@ -95,7 +109,7 @@ func isBodyMethod(function string) bool {
 
 // guardsCache reports whether an operation only serves to work something out once, as those of protobuf do.
 func guardsCache(op hook.Op, l wire.Library) bool {
-	return l.Path() == "google.golang.org/protobuf" && op >= hook.Lock && op <= hook.MapWrite
+	return l == wire.Protobuf && op >= hook.Lock && op <= hook.MapWrite
 }
 
 // keepsOrderInLibrary reports whether the locks of a function of net/http or crypto/tls decide
@@ -104,7 +118,7 @@ func keepsOrderInLibrary(f frame) bool {
 	return slices.ContainsFunc([]string{
 		"crypto/tls.(*Conn).", "net/http.(*timeout", "net/http.(*Server).Shutdown", "net/http.(*Server).Close",
 		"net/http.(*Server).trackListener", "net/http.(*Transport).CloseIdleConnections", "net/http/httptest.(*Server).Close",
-		"net/http.(*http2pipe).", "net/http/internal/http2.(*pipe).",
+		"net/http.(*Transport).roundTrip", "net/http.(*http2pipe).", "net/http/internal/http2.(*pipe).",
 	}, func(prefix string) bool { return hasPrefix(f.function, prefix) })
 }
 

@@ -280,7 +280,7 @@ func (r *run) keepTrack(t *task, quietly bool) {
 		}
 	case hook.Close, hook.Cancel:
 		if o.closedAt == 0 {
-			o.closedAt = r.step
+			o.closedAt, o.cancelled = r.step, c.op == hook.Cancel
 		}
 	case hook.TryLock, hook.TryReadLock, hook.TryWriteLock:
 		if c.changesNothing() {

@@ -14,16 +14,18 @@ import (
 //
 //   - the first of each call from the user's code;
 //   - one that could go ahead before the stretch began, as after the user's cancellation, or a timeout;
-//   - a select that has a choice between a close or a timer and some other case;
-//   - a cancellation that a running handler may see.
+//   - a select that has a choice between a cancellation or a timer and some other case;
+//   - a cancellation that a running handler may see;
+//   - the arrival of a part of an HTTP body, since one Read may get several parts.
 //
 // For the search, a stretch is one step that makes the accesses of all its operations. It
 // also writes an object that stands for the memory of the libraries, so any two stretches conflict.
 type stretch struct {
-	active   bool
-	uses     []use
-	memory   *object
-	boundary *object // is touched by the user's steps that a stretch might conflict with
+	active    bool
+	sendsPart bool // it began as the user's code sent a part of a body
+	uses      []use
+	memory    *object
+	boundary  *object // is touched by the user's steps that a stretch might conflict with
 }
 
 // longestStretch bounds the operations of a stretch, as a library may work for ever.
@@ -71,6 +73,15 @@ func (o option) trusted() bool {
 	return o.task.call.trusted || o.partner != nil && o.partner.call.trusted
 }
 
+// sendsPart reports whether an option flushes a response, or writes to a pipe that is the body of a request.
+func (o option) sendsPart() bool {
+	c := &o.task.call
+	if o.partner != nil && c.trusted != o.partner.call.trusted {
+		return true
+	}
+	return c.enters && c.site.flushes
+}
+
 func (r *run) stretchObjects() *stretch {
 	s := &r.stretch
 	if s.memory == nil {
@@ -111,9 +122,13 @@ func (r *run) takeStretch(first option) {
 			}
 		}
 	}
+	s.sendsPart = first.sendsPart()
 	s.active, s.uses = true, append(s.uses[:0], use{object: s.memory, rivals: anyKind})
+	last, hash := first.task, planned.Mix(r.hash, first.task.place+uint64(first.kase))
+	if first.partner != nil {
+		hash = planned.Mix(hash, first.partner.place+uint64(first.partnerCase))
+	}
 	r.move(first)
-	last := first.task
 	for range longestStretch {
 		o, found := r.nextInStretch(last)
 		if !found || r.over || raceCount() > r.races {
@@ -121,6 +136,7 @@ func (r *run) takeStretch(first option) {
 		}
 		r.moveInStretch(o)
 		last = o.task
+		r.Folded++
 	}
 	r.useWhatWasWanted(before.waits)
 	s.active = false
@@ -129,6 +145,7 @@ func (r *run) takeStretch(first option) {
 	}
 	r.dropInnerWaits(before)
 	r.extendWants(wait, first.kase)
+	r.rehash(hash, before)
 	r.Effects[r.step].NoOp = false
 }
 
@@ -175,6 +192,9 @@ func (r *run) joinsStretch(t *task) bool { return t.call.trusted && !t.call.ente
 // The task's options are in r.options.
 func (r *run) isUsersChoice(t *task) bool {
 	c := &t.call
+	if c.op == hook.IO && hook.IOKind(c.n) == hook.IORead {
+		return r.stretch.sendsPart
+	}
 	if c.op == hook.Cancel && !c.changesNothing() {
 		return slices.ContainsFunc(r.live, func(other *task) bool { return other.handlesFor(t) })
 	}
@@ -182,11 +202,7 @@ func (r *run) isUsersChoice(t *task) bool {
 		return false
 	}
 	return slices.ContainsFunc(r.options, func(o option) bool {
-		if o.kase == planned.NoCase {
-			return false
-		}
-		_, _, closed := channelState(c.cases[o.kase].p)
-		return closed || c.cases[o.kase].channel.timer != nil
+		return o.kase != planned.NoCase && (c.cases[o.kase].channel.cancelled || c.cases[o.kase].channel.timer != nil)
 	})
 }
 
@@ -252,6 +268,20 @@ func (r *run) dropInnerWaits(before mark) {
 		kept, wants = kept+1, wants+n
 	}
 	r.Waits, r.Calls, r.Wants = r.Waits[:kept], r.Calls[:kept], r.Wants[:wants]
+}
+
+// rehash names a stretch by its first operation, its picks and where it has left the tasks. The
+// operations in between may differ in the first run of a process, in which a library fills its caches.
+func (r *run) rehash(first uint64, before mark) {
+	r.hash = first
+	for _, p := range r.Picks[before.picks:] {
+		r.fold(uint64(p.Value))
+	}
+	for _, t := range r.live {
+		if int(t.wait) >= before.waits && t.call.site != nil { // a task that has failed has no call
+			r.fold(t.place + uint64(t.call.op)<<32 + uint64(t.call.site.user.line))
+		}
+	}
 }
 
 // extendWants makes the wait that started a stretch depend on all that the stretch has used.

@@ -6,14 +6,20 @@ type Library uint8
 // Libraries is a set of trusted libraries.
 type Libraries uint16
 
+// The libraries that get some treatment of their own.
+const (
+	TLS      Library = 2
+	Protobuf Library = 6
+)
+
 // libraryPaths has the import path of each. A library includes the packages below it.
 var libraryPaths = [...]string{
-	1: "net/http",
-	"crypto/tls",
+	1:   "net/http",
+	TLS: "crypto/tls",
 	"golang.org/x/net/http2",
 	"golang.org/x/net/websocket",
 	"google.golang.org/grpc",
-	"google.golang.org/protobuf",
+	Protobuf: "google.golang.org/protobuf",
 	"github.com/gorilla/websocket",
 	"github.com/coder/websocket",
 	"nhooyr.io/websocket",

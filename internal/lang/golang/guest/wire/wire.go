@@ -76,6 +76,7 @@ type Ending struct {
 	Line        int32        // at which the first task is stalled
 	Status      int32        // of a main package
 	Rounds      int32        // how often TestMain had run the tests, if the run is Booting
+	Folded      int32        // operations that were part of a stretch, and no steps
 	Trusted     Libraries    // those whose code has run
 	End         End
 	Needs       Points // for a search of this program to be complete

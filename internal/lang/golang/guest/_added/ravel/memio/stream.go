@@ -145,7 +145,12 @@ func (f *File) Write(b []byte) (n int, err syscall.Errno) {
 		return 0, syscall.EBADF
 	}
 	started := false
-	ready := func() bool { return (started || !f.writer) && (len(b) == 0 || s.writable()) }
+	ready := func() bool {
+		if started { // like Linux, it is not woken for every few bytes that are read
+			return s.broken || s.room() >= min(len(b)-n, (s.sendRoom+s.receiveRoom)/2)
+		}
+		return !f.writer && (len(b) == 0 || s.writable())
+	}
 	for {
 		f.begin(hook.IOWrite, f.transfer(s, &f.writing, ready))
 		var sent int
@@ -208,15 +213,15 @@ func (f *File) Shutdown(how int) syscall.Errno {
 
 // disconnect tells the other end that this one has been closed. Bytes that were left unread reset the connection.
 func (f *File) disconnect() {
+	resets := f.kind != pipeEnd && (f.in.size > 0 || f.resetsOnClose)
+	if resets && (f.kind == unixSocket || !f.out.ended) { // TCP tells of no reset after the end of the stream
+		f.peer.pending = syscall.ECONNRESET
+	}
 	if f.out != nil {
 		f.out.ended = true
 	}
 	if f.in == nil {
 		return
-	}
-	resets := f.kind != pipeEnd && (f.in.size > 0 || f.resetsOnClose)
-	if resets {
-		f.peer.pending = syscall.ECONNRESET
 	}
 	f.in.first, f.in.last, f.in.size = nil, nil, 0
 	f.in.unheard, f.in.broken = true, f.in.broken || resets || f.kind != tcpSocket
