@@ -58,7 +58,7 @@ func surveyService(t *testing.T, program golang.Program) survey {
 		}
 		reduced := space.NewDPOR()
 		reduced.Visit = func(o model.Outcome) { found.searched[o] = true }
-		err := reduced.Advance(20_000)
+		err := reduced.Advance(3000)
 		if reduced.Diverged || !reduced.Over() {
 			t.Errorf("the search did not end cleanly, after %d runs", reduced.Runs)
 		}

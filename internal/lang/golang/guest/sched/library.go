@@ -151,6 +151,7 @@ type libraryTask struct {
 
 	caller    uint64 // of its last operation in a library
 	firstSite *site  // of the first operation that had that caller
+	toldAt    *site  // of the select in which it last took the case of a cancelled context
 	held      int32  // the step within which it does not move
 }
 

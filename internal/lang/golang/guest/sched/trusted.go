@@ -64,7 +64,7 @@ func (t *task) startsCall(at *site) bool {
 	if at.caller == t.caller && at != t.firstSite {
 		return false
 	}
-	t.caller, t.firstSite = at.caller, at
+	t.caller, t.firstSite, t.toldAt = at.caller, at, nil
 	// A body that is read as soon as its message has arrived is part of the same exchange.
 	return at.caller != 0 && !at.onBody
 }
@@ -128,7 +128,7 @@ func (r *run) takeStretch(first option) {
 	if first.partner != nil {
 		hash = planned.Mix(hash, first.partner.place+uint64(first.partnerCase))
 	}
-	r.move(first)
+	r.moveTrusted(first)
 	for range longestStretch {
 		o, found := r.nextInStretch(last)
 		if !found || r.over || raceCount() > r.races {
@@ -158,7 +158,7 @@ func (r *run) moveInStretch(o option) {
 		r.useWanted(&r.Waits[o.partner.wait])
 		o.partner.busy--
 	}
-	r.move(o)
+	r.moveTrusted(o)
 	t.busy, t.polls = busy, polls
 }
 
@@ -179,11 +179,33 @@ func (r *run) nextInStretch(last *task) (option, bool) {
 		if len(r.options) == 0 {
 			continue
 		}
+		r.dropKnownCancellation(t)
 		if o := r.options[0]; !r.isUsersChoice(t) && (o.partner == nil || r.joinsStretch(o.partner)) {
 			return o, true
 		}
 	}
 	return option{}, false
+}
+
+func (o option) takesCancelled() bool {
+	return o.task.call.cases != nil && o.kase != planned.NoCase && o.task.call.cases[o.kase].channel.cancelled
+}
+
+// dropKnownCancellation makes a task that is back at a select, in which it has heard of a cancellation,
+// take another case if it has one. net/http would otherwise hear of it any number of times.
+func (r *run) dropKnownCancellation(t *task) {
+	other := func(o option) bool { return !o.takesCancelled() }
+	if t.toldAt == t.call.site && slices.ContainsFunc(r.options, other) {
+		r.options = slices.DeleteFunc(r.options, option.takesCancelled)
+	}
+}
+
+// moveTrusted does an operation of a stretch.
+func (r *run) moveTrusted(o option) {
+	if o.takesCancelled() {
+		o.task.toldAt = o.task.call.site
+	}
+	r.move(o)
 }
 
 func (r *run) joinsStretch(t *task) bool { return t.call.trusted && !t.call.enters && t.held != r.step }
@@ -202,7 +224,7 @@ func (r *run) isUsersChoice(t *task) bool {
 		return false
 	}
 	return slices.ContainsFunc(r.options, func(o option) bool {
-		return o.kase != planned.NoCase && (c.cases[o.kase].channel.cancelled || c.cases[o.kase].channel.timer != nil)
+		return o.takesCancelled() || o.kase != planned.NoCase && c.cases[o.kase].channel.timer != nil
 	})
 }
 
