@@ -18,9 +18,10 @@ type Program struct {
 	Test      string // "TestName" or "TestName/sub"; "" for the main function
 	Tags      string // as for go build -tags
 	AllowLeak string // a regular expression for the functions of goroutines that may outlive the test
+	Include   string // trusted libraries to search in full, such as "net/http", with commas between them
 }
 
 // Open builds the program. Package explore calls it.
 func (p Program) Open(settings model.Settings) (model.Model, error) {
-	return golang.Program{Package: p.Package, Test: p.Test, Tags: p.Tags, AllowLeak: p.AllowLeak}.Open(settings)
+	return golang.Program{Package: p.Package, Test: p.Test, Tags: p.Tags, AllowLeak: p.AllowLeak, Include: p.Include}.Open(settings)
 }

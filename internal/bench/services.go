@@ -1,0 +1,24 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// services measures the sampling of a test with an HTTP server and two clients, against go test on real sockets.
+func (b *bench) services() {
+	must(0, os.CopyFS(filepath.Join(b.dir, "network"), os.DirFS("internal/lang/golang/testdata/faults/network")))
+	const (
+		sample = "ravel check network/shop::TestFixed --workers 1 --seeds "
+		goTest = "go test -C network -race ./shop -run TestFixed -count="
+		runs   = 3000
+	)
+	b.once(sample + "1") // both build here
+	b.once(goTest + "1")
+	c := b.medians(sample+strconv.Itoa(runs), goTest+strconv.Itoa(runs), sample+"1", goTest+"1")
+	ours, theirs := runs/(c[0].seconds-c[2].seconds), runs/(c[1].seconds-c[3].seconds)
+	atLeast("HTTP test, one worker: runs a second, over go test -race", ours/theirs, 1, "%.0f and %.0f", ours, theirs)
+}
