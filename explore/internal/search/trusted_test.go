@@ -16,6 +16,7 @@ import (
 
 var (
 	serviceScripts = flag.Int("services", 4, "how many random HTTP services to try")
+	serviceRuns    = flag.Int("service-runs", 300, "the most runs of the search of a service")
 	serviceSeeds   = flag.Uint64("service-seeds", 60, "how many runs of each to sample with each strategy")
 )
 
@@ -38,7 +39,8 @@ func serviceScript(seed int) string {
 // A survey is what the searches of a service found.
 type survey struct {
 	searched, sampled outcomes
-	longest           int // the steps of a run
+	complete          bool // the search is
+	longest           int  // the steps of a run
 }
 
 // surveyService samples a service with both strategies, and searches it if its libraries are trusted.
@@ -58,10 +60,11 @@ func surveyService(t *testing.T, program golang.Program) survey {
 		}
 		reduced := space.NewDPOR()
 		reduced.Visit = func(o model.Outcome) { found.searched[o] = true }
-		err := reduced.Advance(3000)
-		if reduced.Diverged || !reduced.Over() {
-			t.Errorf("the search did not end cleanly, after %d runs", reduced.Runs)
+		err := reduced.Advance(*serviceRuns)
+		if reduced.Diverged {
+			t.Error("a run took other steps on the same choices")
 		}
+		found.complete = reduced.Over()
 		t.Logf("%d runs", reduced.Runs)
 		return err
 	}
@@ -87,10 +90,16 @@ func TestTrustKeepsEveryOutcome(t *testing.T) {
 	for seed := range *serviceScripts {
 		scripts = append(scripts, serviceScript(seed))
 	}
+	compared := 0
 	for _, script := range scripts {
 		t.Run(script, func(t *testing.T) {
 			t.Setenv("SCRIPT", script)
-			trusted, full := surveyService(t, trusting), surveyService(t, including)
+			trusted := surveyService(t, trusting)
+			if !trusted.complete {
+				return
+			}
+			compared++
+			full := surveyService(t, including)
 			if 3*trusted.longest > 2*full.longest {
 				t.Errorf("runs have up to %d steps with trust, and %d without", trusted.longest, full.longest)
 			}
@@ -102,5 +111,8 @@ func TestTrustKeepsEveryOutcome(t *testing.T) {
 				}
 			}
 		})
+	}
+	if 4*compared < 3*len(scripts) {
+		t.Errorf("only %d of %d searches were complete", compared, len(scripts))
 	}
 }

@@ -115,13 +115,7 @@ func (r *run) moveOn(o option) {
 
 func (r *run) takeStretch(first option) {
 	s, before, wait := r.stretchObjects(), r.mark(), first.task.wait
-	for _, o := range r.options {
-		for _, t := range [2]*task{o.task, o.partner} {
-			if t != nil && t != first.task && t != first.partner {
-				t.held = r.step
-			}
-		}
-	}
+	r.holdOthers(first)
 	s.sendsPart = first.sendsPart()
 	s.active, s.uses = true, append(s.uses[:0], use{object: s.memory, rivals: anyKind})
 	last, hash := first.task, planned.Mix(r.hash, first.task.place+uint64(first.kase))
@@ -147,6 +141,22 @@ func (r *run) takeStretch(first option) {
 	r.extendWants(wait, first.kase)
 	r.rehash(hash, before)
 	r.Effects[r.step].NoOp = false
+}
+
+// holdOthers keeps the tasks that can move already out of a stretch. When a cancellation has woken
+// several of a library's own goroutines, though, they all hear of it together.
+func (r *run) holdOthers(first option) {
+	woken := func(t *task) bool { return !t.call.enters && t.call.cases != nil }
+	for _, o := range r.options {
+		for _, t := range [2]*task{o.task, o.partner} {
+			if t == nil || t == first.task || t == first.partner {
+				continue
+			}
+			if !woken(first.task) || !woken(t) || t.call.site.caller != 0 {
+				t.held = r.step
+			}
+		}
+	}
 }
 
 // moveInStretch does an operation that does not count towards a busy loop.
