@@ -56,6 +56,7 @@ func deviation(kind wire.NoteKind, where string) string {
 	at := place(where)
 	return map[wire.NoteKind]string{
 		wire.StartedElsewhere: "starts a loop over a map elsewhere" + at,
+		wire.FollowedHashes:   "loops over a map in one of its orders" + at,
 		wire.ShuffledMap:      "loops over a map in another order" + at,
 		wire.SkippedNewEntry:  "misses an entry that was added during a loop over a map" + at,
 		wire.FoundPoolEmpty:   "finds a sync.Pool empty" + at,

@@ -11,6 +11,7 @@ func edits(release string) map[string]edit {
 	areas := []map[string]edit{
 		runtimeEdits(),
 		timeEdits(),
+		orderEdits(), // before syncEdits, whose steps must come first in a function
 		syncEdits(),
 		atomicEdits(),
 		randomEdits(release),
@@ -19,7 +20,6 @@ func edits(release string) map[string]edit {
 		socketEdits(),
 		processEdits(),
 		logEdits(),
-		orderEdits(),
 		sharedEdits(),
 		testingEdits(),
 	}

@@ -29,7 +29,7 @@ func syncEdits() map[string]edit {
 			enter("Map.Load", on("MapRead", "m")),
 			enter("Map.Range", on("MapRead", "m")+"; each := f; "+
 				"f = func(k, v any) bool { if !each(k, v) { return false }; "+on("MapRead", "m")+"; return true }; "+
-				"if m.ravelRangeFromElsewhere(f) { return }"),
+				"if m.ravelRange(f) { return }"),
 			enterEach("Map.Store Map.Clear Map.LoadOrStore Map.LoadAndDelete Map.Delete Map.Swap Map.CompareAndSwap Map.CompareAndDelete",
 				on("MapWrite", "m")),
 		),

@@ -106,6 +106,8 @@ const (
 	Serial                   // the answer is a number that is the same in equivalent schedules
 	MapOrder                 // n: the size of the map; m: 1 if its order is that of hashes; the answer is 1 + where a loop starts
 	MapGrown                 // a loop has come to an entry that was added after it began; the answer is 1 if it is to end
+	MapStore                 // n: the hash of a key that holds an address, and is being stored
+	MapSort                  // p: n hashes of such keys, to be replaced by their indexes in the order of a loop; m: its start
 	Siblings                 // a context cancels several children; the answer is what to shuffle them by, or 0
 	PoolGet                  // p: the pool; q: where to put the item; the answer is 1
 	PoolPut                  // p: the pool; q: the item; the answer is 1

@@ -159,6 +159,12 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.Printed:
 		*(*string)(c.p) = string(r.printed)
 		return 0
+	case hook.MapStore:
+		r.storeKey(c.n)
+		return 0
+	case hook.MapSort:
+		r.sortKeys(unsafe.Slice((*uint64)(c.p), c.n), c.m)
+		return 0
 	case hook.Serial:
 		t.serials++
 		return planned.Mix(t.place, t.serials)

@@ -25,6 +25,9 @@ func (r *run) mapOrder(t *task, c *call) uint64 {
 		r.note(wire.RangedOverMap, c.site)
 	}
 	if c.site.class == quiet || !r.deviates(t, c.site, wire.RangedOverMap) {
+		if large {
+			r.note(wire.FollowedHashes, c.site)
+		}
 		return 0
 	}
 	r.note(wire.StartedElsewhere, c.site)
@@ -91,4 +94,38 @@ func rangerOf(frames []frame) (hash uint64) {
 		}
 	}
 	return hash
+}
+
+// keyOrder is the order in which keys that hold addresses were stored in maps.
+type keyOrder struct {
+	stored map[uint64]uint64 // by the hash of a key, the number of its last store
+	stores uint64
+}
+
+// storeKey records that a key which holds an address was stored in a map. The key is known by its hash.
+func (r *run) storeKey(hash uint64) {
+	if r.stored == nil {
+		r.stored = map[uint64]uint64{}
+	}
+	r.stores++
+	r.stored[hash] = proc.early.stores + r.stores
+}
+
+// sortKeys replaces the hashes of such keys by their indexes, in the order in which a loop is to visit them.
+// That is the order in which they were stored, from the given start on. A varied run shuffles them.
+func (r *run) sortKeys(keys []uint64, start uint64) {
+	ranks, order := make([]uint64, len(keys)), make([]uint64, len(keys))
+	for i, hash := range keys {
+		if order[i], ranks[i] = uint64(i), r.stored[hash]; ranks[i] == 0 {
+			ranks[i] = proc.early.stored[hash]
+		}
+	}
+	slices.SortStableFunc(order, func(a, b uint64) int { return int(ranks[a]) - int(ranks[b]) })
+	for i := len(order) - 1; i > 0 && varied() && start != 0; i-- {
+		other := planned.Mix(start, uint64(i)) % uint64(i+1)
+		order[i], order[other] = order[other], order[i]
+	}
+	for i := range keys {
+		keys[i] = order[(start+uint64(i))%uint64(len(keys))]
+	}
 }

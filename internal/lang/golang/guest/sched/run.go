@@ -13,6 +13,7 @@ type run struct {
 	wire.Run
 	chooser
 	variation
+	keyOrder
 	clock   clock
 	stall   stall
 	stretch stretch

@@ -32,6 +32,7 @@ type process struct {
 
 // early is what each run inherits from booting.
 type early struct {
+	keyOrder
 	tasks  []*task
 	timers []timer
 	clock  clock
@@ -90,7 +91,7 @@ func (p *process) boot(main unsafe.Pointer) {
 		p.answer()
 	}
 	p.early = early{tasks: append([]*task(nil), r.live...), clock: r.clock, output: string(r.printed)}
-	p.early.notes, p.early.cores = r.inheritedNotes(), r.cores
+	p.early.notes, p.early.cores, p.early.keyOrder = r.inheritedNotes(), r.cores, r.keyOrder
 	for _, t := range r.timers {
 		p.early.timers = append(p.early.timers, *t)
 	}

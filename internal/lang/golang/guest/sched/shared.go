@@ -81,6 +81,10 @@ func withinSharedCall(frames []frame) bool {
 	if at < 0 || at+1 == len(frames) {
 		return false
 	}
-	caller := frames[at+1]
-	return caller.function == "log.New" || caller.function == "log.(*Logger).output" || caller.in("html/template") && frames[at].in("text/template")
+	if frames[at].in("text/template") {
+		caller := slices.IndexFunc(frames[at:], func(f frame) bool { return !f.in("text/template") })
+		return caller >= 0 && frames[at+caller].in("html/template")
+	}
+	caller := frames[at+1].function
+	return caller == "log.New" || caller == "log.(*Logger).output"
 }

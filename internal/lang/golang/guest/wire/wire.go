@@ -216,6 +216,7 @@ const (
 
 	// These say how a step differs from the usual.
 	StartedElsewhere
+	FollowedHashes
 	ShuffledMap
 	SkippedNewEntry
 	FoundPoolEmpty

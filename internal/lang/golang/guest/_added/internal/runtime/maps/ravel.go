@@ -23,6 +23,9 @@ func (it *Iter) ravelStart() {
 	start := answer - 1
 	if !small {
 		it.entryOffset, it.dirOffset = start, start>>32
+		if RavelHasAddresses(it.typ.Key) {
+			it.ravelList(start)
+		}
 		return
 	}
 	var full [abi.MapGroupSlots]uint64
