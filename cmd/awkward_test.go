@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/ravel/ravel/sim"
@@ -30,6 +31,17 @@ func awkwardPrograms() []sim.Program {
 			return fmt.Sprintf("%03d", n)
 		}),
 		single("shares", false, func(t *sim.Task) any { return t.Choose(2) }),
+		{Name: "indiscreet", Isolated: true, Setup: func(s *sim.Scheduler, _ sim.Args) {
+			key := os.Getenv("MY_TOKEN")
+			stored := sim.NewVar(s, "stored "+key, []string{})
+			sim.Start(s, "holder of "+key, func(t *sim.Task) any {
+				stored.Set([]string{strings.Repeat(".", 20) + key})
+				if t.Choose(2) == 1 {
+					t.Failf("%s %q", key, key)
+				}
+				return key
+			})
+		}},
 		// These two say when they have begun, so that a test knows when to interrupt.
 		single("vast", true, func(t *sim.Task) any {
 			announce()

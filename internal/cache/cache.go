@@ -86,16 +86,23 @@ func Use(path string, write func(path string) error) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	// Another ravel may have been quicker. Its entry must not be replaced, as its lock would be lost.
+	return publish(entry, made, path)
+}
+
+// publish moves a new entry to its path, unless another ravel was quicker. That one's entry
+// must not be replaced, as its lock would be lost, so only one ravel at a time does this.
+func publish(entry Entry, made, path string) (Entry, error) {
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return Entry{}, err
+	}
+	defer folder.Close()
+	lockAlone(folder)
 	if other, err := hold(path); err == nil {
 		entry.Release()
 		return other, nil
 	}
-	if err := os.Rename(made, path); err != nil {
-		entry.Release()
-		return hold(path)
-	}
-	return entry, nil
+	return entry, os.Rename(made, path)
 }
 
 // hold locks an entry that exists, and marks it as used.

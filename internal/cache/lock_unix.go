@@ -8,9 +8,12 @@ import (
 	"syscall"
 )
 
-// lockShared does nothing on a file system without locks, where tryLockAlone always succeeds.
-func lockShared(file *os.File) {
-	for errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH), syscall.EINTR) {
+func lockShared(file *os.File) { lock(file, syscall.LOCK_SH) }
+func lockAlone(file *os.File)  { lock(file, syscall.LOCK_EX) }
+
+// lock does nothing on a file system without locks, where tryLockAlone always succeeds.
+func lock(file *os.File, how int) {
+	for errors.Is(syscall.Flock(int(file.Fd()), how), syscall.EINTR) {
 		continue
 	}
 }

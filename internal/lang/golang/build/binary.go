@@ -133,6 +133,7 @@ func (v *variant) read(compiled map[string]listed) {
 			continue
 		}
 		for line := range strings.SplitSeq(strings.TrimSpace(strings.TrimPrefix(l.Error.Pos+": "+l.Error.Err, ": ")), "\n") {
+			line = v.toolchain.FromHere(line)
 			if !strings.HasPrefix(line, "# ") && !slices.Contains(complaints, line) { // a package is compiled again for its tests
 				complaints = append(complaints, line)
 			}

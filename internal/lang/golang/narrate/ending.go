@@ -105,6 +105,9 @@ func (n *Narrator) failure() string {
 func (n *Narrator) Refusal() string {
 	refusal := strings.TrimSpace(n.run.String(n.run.Message))
 	if at := n.innermost(n.frames()); at.File != "" && !strings.HasPrefix(refusal, "has no such") {
+		if at.Line == 1 { // the compiler gives an empty loop no line of its own
+			at.Line = cmp.Or(n.sources.file(at.File).emptyLoop(localName(at.Function)), 1)
+		}
 		refusal += ", at " + Where(&at)
 	}
 	return refusal + n.stage()

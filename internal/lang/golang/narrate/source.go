@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -97,6 +98,20 @@ func channelsOf(statement *ast.SelectStmt) []ast.Expr {
 	}
 	slices.Reverse(receives)
 	return append(sends, receives...)
+}
+
+var emptyLoop = regexp.MustCompile(`\bfor\s*\{\s*\}`)
+
+// emptyLoop returns the line of the first "for {}" in or after a function, or 0.
+func (f *source) emptyLoop(function string) int {
+	whole := strings.Join(f.lines, "\n")
+	outermost, _, _ := strings.Cut(function, ".")
+	start := max(strings.Index(whole, "func "+outermost+"("), 0)
+	at := emptyLoop.FindStringIndex(whole[start:])
+	if at == nil {
+		return 0
+	}
+	return 1 + strings.Count(whole[:start+at[0]], "\n")
 }
 
 // line returns the text of a line.

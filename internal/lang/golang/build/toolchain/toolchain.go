@@ -130,6 +130,17 @@ func (t *Toolchain) Run(ctx context.Context, args ...string) ([]byte, error) {
 	return output.Bytes(), nil
 }
 
+var startsWithFile = regexp.MustCompile(`^\S+\.\w+:\d+`)
+
+// FromHere rewrites a line of the compiler's, so that its path is from the current folder, and not from where go ran.
+func (t *Toolchain) FromHere(line string) string {
+	path := startsWithFile.FindString(line)
+	if path == "" || filepath.IsAbs(path) {
+		return line
+	}
+	return filepath.Join(t.dir, path) + line[len(path):]
+}
+
 // An Error is what the go command said as it failed.
 type Error struct{ Output string }
 

@@ -1,0 +1,9 @@
+package importer
+
+import (
+	"testing"
+
+	_ "cases/broken/missing"
+)
+
+func TestImporter(*testing.T) {}

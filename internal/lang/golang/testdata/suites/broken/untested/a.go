@@ -1,0 +1,3 @@
+package untested
+
+var _ int = "text"

@@ -1,0 +1,5 @@
+package norace
+
+import "testing"
+
+func TestBoth(*testing.T) {}
