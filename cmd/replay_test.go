@@ -13,7 +13,7 @@ import (
 func TestReplayAsksBeforeItRunsAFile(t *testing.T) {
 	testenv.Need(t, "python3")
 	t.Chdir(t.TempDir())
-	if err := os.WriteFile("a b.py", []byte("open('ran', 'w').close()\nasync def main(): assert False\n"), 0o644); err != nil {
+	if err := os.WriteFile("a b.py", []byte("async def main(): assert False\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	out, _ := inProcess(t, 0, exit.Violated, "check", "a b.py", "--json")
@@ -31,10 +31,10 @@ func TestReplayAsksBeforeItRunsAFile(t *testing.T) {
 		{strings.NewReader(""), nil, exit.Bad, "nothing was run"},
 		{strings.NewReader("n\n"), []string{"a b.py"}, exit.Violated, ""},
 	} {
-		os.Remove("ran")
-		_, stderr := atKeyboard(t, c.keyboard, 0, c.code, append([]string{"replay", token}, c.args...)...)
-		if isFile("ran") != (c.code == exit.Violated) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
-			t.Errorf("%+v: ran %v, and said %q", c, isFile("ran"), stderr)
+		stdout, stderr := atKeyboard(t, c.keyboard, 0, c.code, append([]string{"replay", token}, c.args...)...)
+		ran := strings.Contains(stdout, "AssertionError")
+		if ran != (c.code == exit.Violated) || !strings.Contains(stderr, c.stderr) || c.stderr == "" && stderr != "" {
+			t.Errorf("%+v: ran %v, and said %q", c, ran, stderr)
 		}
 	}
 }
