@@ -39,7 +39,8 @@ func run(wanted []string) error {
 		run  func()
 	}{
 		{"sampling", b.sampling}, {"spin", b.spin}, {"memory", b.memory}, {"commands", b.commands},
-		{"symbolic", b.symbolic}, {"limits", b.limits}, {"asyncio", b.asyncio}, {"goroutines", b.goroutines},
+		{"symbolic", b.symbolic}, {"limits", b.limits}, {"asyncio", b.asyncio}, {"pytest", b.pytest},
+		{"goroutines", b.goroutines},
 		{"services", b.services}, {"protocols", b.protocols},
 		{"steps", b.steps}, {"strategies", b.strategies},
 	} {
