@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ravel/ravel/explore"
@@ -223,6 +224,24 @@ func TestVariationsAreSampledAndReplayed(t *testing.T) {
 			wantReport(t, check(t, p, explore.Options{}), explore.Proved) // what is not in use is not varied
 		}
 	}
+}
+
+func TestSlowVariationsDoNotUndoAProof(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := &fake{tasks: [][]fakeOp{increment}, uses: model.VariedSeed, end: func(w *fakeWorld) model.Outcome {
+			if w.Variation.Seed != 0 {
+				time.Sleep(100 * time.Millisecond)
+			}
+			return passed
+		}}
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+		defer cancel()
+		r, err := explore.Check(ctx, p, explore.Options{Workers: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantReport(t, r, explore.Proved, "sampled less than usual")
+	})
 }
 
 func TestLearnedPointsRestartTheSearchAndAreReplayed(t *testing.T) {

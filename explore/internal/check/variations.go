@@ -26,7 +26,12 @@ func sampleVariations(session *search.Session, clean *Result, uses model.Varied)
 		o.Mode.Variation = vary(o.Mode.Variation, uses, i)
 		r, err := withChecker(session, o, func(c *checker) error {
 			c.space.Limits.MaxSteps = clean.Limits.MaxSteps
-			return c.sampleVariation(count, i)
+			cut, err := c.sampleVariation(count, i)
+			if cut {
+				hint := "runs with other hash seeds, processors or times of day were sampled less than usual, to stay within --timeout"
+				clean.Scope.Hints = appendNew(clean.Scope.Hints, []string{hint})
+			}
+			return err
 		})
 		if err != nil && session.StoppedBy() == "" {
 			return nil, err
@@ -38,22 +43,39 @@ func sampleVariations(session *search.Session, clean *Result, uses model.Varied)
 	return nil, nil
 }
 
-// sampleVariation runs the i-th of some equal parts of a sample.
-func (c *checker) sampleVariation(parts, i int) error {
-	r := c.result
-	plan := r.Options.Sample
-	if r.Options.Sampled() {
+// sampleVariation runs the i-th of some equal parts of a sample. It reports whether time ran short.
+func (c *checker) sampleVariation(parts, i int) (cut bool, err error) {
+	r, budgets := c.result, c.space.Budgets
+	var sample *search.Sample
+	if plan := r.Options.Sample; r.Options.Sampled() {
 		plan.Seeds = plan.Seeds.Shard(i, parts)
+		sample, err = c.space.Sample(plan)
 	} else {
-		plan.Seeds.Count = uint64(affordable(c.space, c.space.Budgets.VariationSeeds))
-		plan.Seeds.First = uint64(i) * plan.Seeds.Count
+		seeds := budgets.CostlyVariationSeeds
+		if r.Info.Plans {
+			seeds = affordable(c.space, budgets.VariationSeeds)
+		}
+		sample = c.space.NewSample(uint64(i*seeds), false)
+		allowed := c.space.Session().Timeout() / time.Duration(budgets.VariationShare*parts)
+		cut, err = advanceWithin(sample, seeds, allowed)
 	}
-	sample, err := c.space.Sample(plan)
 	if err != nil || sample.Found == nil {
-		return err
+		return cut, err
 	}
 	r.Seeds, r.Found = sample.Seeds(), c.shrink(sample.Found)
-	return c.concludeViolated()
+	return false, c.concludeViolated()
+}
+
+// advanceWithin runs seeds in growing batches, and starts no more once some time has passed, unless that is 0.
+func advanceWithin(sample *search.Sample, seeds int, allowed time.Duration) (cut bool, err error) {
+	start := time.Now()
+	for done := 0; done < seeds && !sample.Over() && err == nil; done = int(sample.Runs) {
+		if done > 0 && allowed > 0 && time.Since(start) > allowed {
+			return true, nil
+		}
+		err = sample.Advance(min(max(done, 2), seeds-done))
+	}
+	return false, err
 }
 
 // vary returns the i-th variation of the parts that are in use.

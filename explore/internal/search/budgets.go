@@ -3,7 +3,7 @@ package search
 import "time"
 
 // Budgets say how much work goes into each part of a check, beside the user's [Limits]. But for
-// real runs they count steps, runs and states, so a result is the same on any machine.
+// real runs and shares of the timeout they count steps, runs and states, so a result is the same on any machine.
 // A budget that ends or narrows the search for a verdict is named in the result when it does.
 type Budgets struct {
 	// A planner is checked in stages. Each stage has a sample of each strategy, and then more of DPOR.
@@ -25,19 +25,21 @@ type Budgets struct {
 	FIFOLoopStates int        // of first-in-first-out order are searched for a loop, after a limit has cut the search
 
 	// A clean search is followed by stalls, variations and real runs.
-	StallStates        int // that the search of stalls may visit, unless the user has set the limit
-	PlannedStallStates int // the same for a planner, whose DPOR counts a state each time that it comes there
-	StallFactor        int // and so many more for each state that has no stall
-	StallSeeds         int // in place of that search, if there can be no proof
-	Variations         int
-	CostlyVariations   int // for a program that is no planner, as each may start an interpreter
-	VariationSeeds     int // under each
-	MidwayStage        int // after which a planner's search pauses once, for samples of both
-	MidwayStates       int // after which a BFS does
-	RealRuns           int
-	RealTime           time.Duration // for all of them
-	RealShare          int           // or one part in so many of the timeout, if that is less
-	RealRepeatTime     time.Duration // after which no more of them start
+	StallStates          int // that the search of stalls may visit, unless the user has set the limit
+	PlannedStallStates   int // the same for a planner, whose DPOR counts a state each time that it comes there
+	StallFactor          int // and so many more for each state that has no stall
+	StallSeeds           int // in place of that search, if there can be no proof
+	Variations           int
+	CostlyVariations     int // for a program that is no planner, as each may start an interpreter
+	VariationSeeds       int // under each
+	CostlyVariationSeeds int
+	VariationShare       int // they take about one part in so many of the timeout, at most
+	MidwayStage          int // after which a planner's search pauses once, for samples of both
+	MidwayStates         int // after which a BFS does
+	RealRuns             int
+	RealTime             time.Duration // for all of them
+	RealShare            int           // or one part in so many of the timeout, if that is less
+	RealRepeatTime       time.Duration // after which no more of them start
 
 	// Live runs test the word of a memoised program before a proof.
 	LiveSteps       int // and one more for every LiveEdgeShare edges of the graph
@@ -80,7 +82,8 @@ func DefaultBudgets() Budgets {
 		ExternalSide:  SideBudget{Run: 1000, Opening: 300, PerState: 2},
 
 		StallStates: 5000, PlannedStallStates: 100_000, StallFactor: 4, StallSeeds: 128,
-		Variations: 4, CostlyVariations: 2, VariationSeeds: 64, MidwayStage: 2, MidwayStates: 2000,
+		Variations: 4, CostlyVariations: 2, VariationSeeds: 64, CostlyVariationSeeds: 8, VariationShare: 5,
+		MidwayStage: 2, MidwayStates: 2000,
 		RealRuns: 3, RealTime: 5 * time.Second, RealShare: 5, RealRepeatTime: 300 * time.Millisecond,
 
 		LiveSteps: 50_000, LiveEdgeShare: 20, UnreducedStates: 5000,

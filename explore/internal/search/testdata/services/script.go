@@ -47,7 +47,9 @@ func interpret(script string) {
 		return seen
 	}
 	words := strings.Fields(script)
-	s = serve(func(w http.ResponseWriter, r *http.Request) { io.WriteString(w, fmt.Sprint(run(words[0], r.Context()))) })
+	s = serve(func(w http.ResponseWriter, r *http.Request) {
+		io.WriteString(w, fmt.Sprint(run(words[0], r.Context())))
+	})
 	seen := make([][]any, len(words)-1)
 	var parts []func()
 	for i := range seen {
