@@ -14,13 +14,13 @@ test:
 # packages in .ci/services.txt.
 test-python:
 	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./internal/lang/python
-	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -run TestDocs/pytest.md $(TESTFLAGS) ./cmd
+	RAVEL_SERVICES_PYTHON=$(SERVICES_PYTHON) go run ./internal/testenv/gotest -run 'TestDocs/^python.md' $(TESTFLAGS) ./cmd
 
 # The tests that build Go's standard library with ravel's hooks. The pairs of buggy and repaired
 # tests run again on the next release, which GOTOOLCHAIN fetches.
 test-go:
 	RAVEL_GO=1 go run ./internal/testenv/gotest -timeout 20m $(TESTFLAGS) ./internal/lang/golang/... ./explore/internal/search
-	RAVEL_GO=1 go run ./internal/testenv/gotest -run 'TestDocs/(go|README).md|TestDocsGo' $(TESTFLAGS) ./cmd
+	RAVEL_GO=1 go run ./internal/testenv/gotest -run 'TestDocs/(go|README).md|TestDocsGo|TestGoFiles' $(TESTFLAGS) ./cmd
 	RAVEL_GO=$(NEXT_GO) go run ./internal/testenv/gotest -timeout 20m -run TestCases $(TESTFLAGS) ./internal/lang/golang
 
 # The tests of the interactive page again, in Firefox.
@@ -48,7 +48,7 @@ dist:
 		os=$${platform%/*} arch=$${platform#*/}; name=ravel-$(VERSION)-$$os-$$arch; \
 		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -o dist/$$name/ \
 			-ldflags "-s -w -X $$(go list -m)/cmd.version=$(VERSION)" .; \
-		cp -R README.md docs dist/$$name/; \
+		cp -R README.md CHANGELOG.md docs dist/$$name/; \
 		if [ $$os = windows ]; then (cd dist && zip -qr $$name.zip $$name); \
 		else tar -C dist -czf dist/$$name.tar.gz $$name; fi; \
 		rm -r dist/$$name; \

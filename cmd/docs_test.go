@@ -31,7 +31,7 @@ func TestDocs(t *testing.T) {
 	others, _ := filepath.Glob("../docs/*/*.md")
 	pages := append(guides, others...)
 	for _, page := range append(pages, "../README.md") {
-		t.Run(filepath.Base(page), func(t *testing.T) {
+		t.Run(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(page, "../"), "docs/"), "/", "-"), func(t *testing.T) {
 			t.Parallel()
 			checkPage(t, page)
 		})
@@ -48,7 +48,7 @@ func checkPage(t *testing.T, page string) {
 	}
 	python := os.Getenv("RAVEL_SERVICES_PYTHON")
 	path := os.Getenv("PATH")
-	if filepath.Base(page) == "pytest.md" {
+	if page == "../docs/python.md" {
 		if python == "" {
 			t.Skip("needs Python with pytest, FastAPI and other packages; see make test-python")
 		}
