@@ -42,7 +42,9 @@ func Assumption(kind wire.NoteKind, where string) string {
 func Varies(kind wire.NoteKind) model.Varied {
 	switch kind {
 	case wire.ReadClock:
-		return model.VariedPhase
+		return model.VariedPhase | model.VariedDate
+	case wire.ReadDate:
+		return model.VariedDate
 	case wire.ReadCores:
 		return model.VariedProcessors
 	case wire.RangedOverMap, wire.UsedPool, wire.StartedOwnEarly, wire.CancelledSiblings, wire.SeededHash, wire.SharedGenerator:

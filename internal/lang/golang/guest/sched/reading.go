@@ -33,6 +33,8 @@ func (r *run) readClock(t *task, at *site) int64 {
 		r.note(wire.ReadClock, at)
 		r.orderReading(t, at)
 		r.chargeForWork(t)
+	} else if !hasPrefix(at.callee, "testing.") && !hasPrefix(at.callee, "context.") {
+		r.note(wire.ReadDate, at)
 	}
 	return r.shown(r.clock.now, nil)
 }

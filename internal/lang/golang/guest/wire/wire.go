@@ -208,6 +208,7 @@ const (
 	DroppedTicks
 	WaitedOnClock
 	RacedToClock
+	ReadDate // the standard library has read the clock, as it does to check a certificate
 	StartedOwnEarly
 	CancelledSiblings
 	SeededHash

@@ -53,6 +53,9 @@ func TestBuggySameDay(t *testing.T) {
 	}
 }
 
+// The replay must carry the date, as its message shows.
+func TestBuggyDate(t *testing.T) { t.Fatal(time.Now().Format(time.DateOnly)) }
+
 func TestEndlessWorksForEver(t *testing.T) {
 	var n atomic.Int64
 	go func() {
