@@ -25,6 +25,9 @@ func (r *run) readClock(t *task, at *site) int64 {
 	if t.bubble != nil {
 		return t.bubble.now
 	}
+	if at.class == ignored {
+		return r.shown(r.clock.now, nil)
+	}
 	if t.readings++; t.readings > wire.MaxReadings {
 		r.letTimePass(t, at)
 	}

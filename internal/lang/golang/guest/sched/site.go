@@ -191,6 +191,8 @@ func partOfAnother(op hook.Op, frames []frame) bool {
 	case op >= hook.Load && op <= hook.CompareAndSwap:
 		at := slices.IndexFunc(frames, func(f frame) bool { return !f.in("sync/atomic") })
 		return hasPrefix(frames[1].function, "sync/atomic.(*Value).") || at >= 0 && frames[at].in("sync", "internal/", "context", "testing")
+	case op == hook.Now: // only a process's first run loads its time zone
+		return slices.ContainsFunc(frames, func(f frame) bool { return f.function == "time.LoadLocationFromTZData" })
 	case op >= hook.Lock && op <= hook.TryLock:
 		return hasPrefix(frames[1].function, "sync.(*RWMutex).")
 	case op == hook.SharedRead || op == hook.SharedWrite:

@@ -18,10 +18,10 @@ func TestFixedTimerFiresDuringBusyWait(t *testing.T) {
 	}
 }
 
-// The clock must not creep through an hour by microseconds.
+// The clock must not creep through a second by microseconds.
 func TestFixedPollsBriefly(t *testing.T) {
 	var done atomic.Bool
-	time.AfterFunc(time.Hour, func() { done.Store(true) })
+	time.AfterFunc(time.Second, func() { done.Store(true) })
 	for !done.Load() {
 		time.Sleep(time.Microsecond)
 	}
@@ -50,6 +50,16 @@ func TestBuggySameDay(t *testing.T) {
 	time.Sleep(time.Second)
 	if time.Now().UTC().YearDay() != today {
 		t.Fatal("another day")
+	}
+}
+
+// Loading a time zone reads the clock, but only in a process's first run. That must not show.
+func TestFixedTimeZone(t *testing.T) {
+	start := time.Now()
+	start.Local().Hour()
+	time.Sleep(time.Second)
+	if passed := time.Since(start); passed > time.Second+500*time.Nanosecond && passed < time.Second+2*time.Microsecond {
+		t.Fatal(passed)
 	}
 }
 

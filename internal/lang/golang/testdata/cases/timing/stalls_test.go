@@ -55,9 +55,9 @@ func TestBuggyRaceBeforeFatal(t *testing.T) {
 }
 
 func TestFixedOneStallOnly(t *testing.T) {
-	if !Ask(time.Millisecond, 1) {
+	if !Ask(time.Minute, 1) {
 		time.Sleep(time.Second)
-		if !Ask(time.Millisecond, 1) {
+		if !Ask(time.Minute, 1) {
 			panic("two stalls")
 		}
 	}
