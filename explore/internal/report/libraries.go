@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,8 +13,14 @@ import (
 // step of each stretch of routine ones. Some of the last steps are kept as they are.
 func foldLibraries(steps []model.Event, kept int) (folded []model.Event) {
 	rest := steps[:len(steps)-kept]
+	names := map[string]string{}
 	for len(rest) > 0 {
 		e, length := rest[0], 1
+		// A server's goroutine is named after the handler that it runs, and each gets a lane.
+		names[e.Actor] = cmp.Or(names[e.Actor], e.Name)
+		if names[e.Actor] != e.Name {
+			e.Actor += " " + e.Name
+		}
 		if e.Library != "" {
 			e.Kind, e.Name = model.RuleActor, e.Library
 		}

@@ -3,6 +3,7 @@ package narrate
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
@@ -57,7 +58,7 @@ func (c call) callsDescriptor() bool {
 func (n *Narrator) libraryName(t *wire.Task) string {
 	function := n.run.Sites[t.Function].Function
 	switch {
-	case strings.HasPrefix(function, "ravel/memio.(*deadline)"):
+	case strings.HasPrefix(function, "ravel/memio.(*File)"):
 		return "deadline"
 	case strings.HasPrefix(function, "ravel/memio."):
 		return "signal"
@@ -65,6 +66,37 @@ func (n *Narrator) libraryName(t *wire.Task) string {
 		return shortName(t.Library)
 	}
 	return ""
+}
+
+// A handling is a goroutine of a library, and a function of the user's that it runs.
+// On a connection that is kept alive, one goroutine runs several.
+type handling struct{ task, function int32 }
+
+// currentHandler returns the function that a task is running, has run last, or will run.
+func (n *Narrator) currentHandler(task int32) int32 {
+	if n.waiting == nil {
+		return n.run.Tasks[task].Function
+	}
+	return cmp.Or(n.run.Calls[n.waiting[task]].Handler, n.run.Tasks[task].Function)
+}
+
+// handlerName numbers the goroutines that run one function, in the order in which they come to it.
+func (n *Narrator) handlerName(task, function int32) string {
+	if n.handlers == nil {
+		n.handlers = map[handling]string{}
+		count := map[int32]int{}
+		for i, c := range n.run.Calls {
+			h := handling{n.run.Waits[i].Task, c.Handler}
+			if c.Handler == 0 || n.handlers[h] != "" {
+				continue
+			}
+			n.handlers[h] = localName(n.run.Sites[c.Handler].Function)
+			if count[c.Handler]++; count[c.Handler] > 1 {
+				n.handlers[h] += "#" + strconv.Itoa(count[c.Handler])
+			}
+		}
+	}
+	return cmp.Or(n.handlers[handling{task, function}], localName(n.run.Sites[function].Function))
 }
 
 func shortName(l wire.Library) string {
@@ -113,12 +145,26 @@ func (n *Narrator) describeLibraryStep(s *model.Step, step int32, c call) {
 	}
 }
 
-// reached names the other tasks in which a step has run the user's code.
+// reached names the other tasks in which a step has run the user's code. The narrator is at the state before it.
 func (n *Narrator) reached(step int32) (names []string) {
+	seen := []int32{n.run.Steps[step].Task}
 	first, _ := slices.BinarySearchFunc(n.run.Waits, step, func(w planned.Wait, step int32) int { return cmp.Compare(w.Since, step) })
 	for i := first; i < len(n.run.Waits) && n.run.Waits[i].Since == step; i++ {
 		task, c := n.run.Waits[i].Task, &n.run.Calls[i]
-		if task != n.run.Steps[step].Task && c.Op != hook.Start && (c.Library == 0 || c.InUserCode && c.Enters) {
+		inUserCode := c.Op != hook.Start && (c.Library == 0 || c.InUserCode && c.Enters)
+		switch {
+		case !inUserCode || slices.Contains(seen, task):
+		case c.Handler != 0:
+			names = append(names, n.handlerName(task, c.Handler))
+		default:
+			names = append(names, n.name(task))
+		}
+		seen = append(seen, task)
+	}
+	// A task of the user's that has come to no further call has ended, or failed.
+	for i, t := range n.run.Tasks {
+		w := n.run.Waits[n.waiting[i]]
+		if task := int32(i); t.Library == 0 && w.Task == task && w.Until == step && !slices.Contains(seen, task) {
 			names = append(names, n.name(task))
 		}
 	}

@@ -20,11 +20,12 @@ import (
 
 // A Narrator words one run. It is quickest when asked for steps in order.
 type Narrator struct {
-	sources *Sources
-	program Program
-	run     *process.Run
-	places  []string
-	names   []string
+	sources  *Sources
+	program  Program
+	run      *process.Run
+	places   []string
+	names    []string
+	handlers map[handling]string
 
 	// The state after a step.
 	step    int32
@@ -69,6 +70,9 @@ func (n *Narrator) Place(task int32) string {
 func (n *Narrator) name(task int32) string {
 	if n.names == nil {
 		n.nameAll()
+	}
+	if t := &n.run.Tasks[task]; t.Handler {
+		return n.handlerName(task, n.currentHandler(task))
 	}
 	return n.names[task]
 }

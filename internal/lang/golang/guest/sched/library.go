@@ -146,8 +146,8 @@ func (s *site) vouched() bool { return s.library != 0 && proc.Included&s.library
 
 // A libraryTask is the part of a task that says how it stands to the libraries.
 type libraryTask struct {
-	idle  bool // it is a daemon only because it is wholly in the code of the library that started it
-	named bool // after a handler
+	idle     bool // it is a daemon only because it is wholly in the code of the library that started it
+	handling bool // a library has called the user's code, which has not returned
 
 	caller    uint64 // of its last operation in a library
 	firstSite *site  // of the first operation that had that caller
@@ -173,7 +173,7 @@ func (t *task) libraryOf(c *call) wire.Library {
 }
 
 // followLibrary keeps track of a task that has come to a call. A goroutine of a library is
-// no leak while it runs none of the user's code, and is named after the first handler that it runs.
+// no leak while it runs none of the user's code, and is named after the handler that it runs.
 func (r *run) followLibrary(t *task, record *wire.Call) {
 	c := &t.call
 	record.Library, record.InUserCode = t.libraryOf(c), c.site.caller != 0
@@ -191,12 +191,16 @@ func (r *run) followLibrary(t *task, record *wire.Call) {
 	if t.idle && !t.early {
 		t.daemon = false
 	}
-	if c.site.handler != nil && !t.named {
-		t.named = true
+	task := &r.Tasks[t.id]
+	if c.site.handler != nil && !t.handling {
+		t.handling, task.Handler = true, true
 		r.name(t, c.site.handler, t.origin)
 	}
+	if task.Handler {
+		record.Handler = t.function.id
+	}
+	t.handling = t.handling && c.site.caller != 0
 	t.idle = !t.daemon && c.site.caller == 0
 	t.daemon = t.daemon || t.idle
-	task := &r.Tasks[t.id]
-	task.Daemon, task.Library, task.Handler = t.daemon, library, t.named
+	task.Daemon, task.Library = t.daemon, library
 }

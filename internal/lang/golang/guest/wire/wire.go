@@ -142,6 +142,7 @@ type Call struct {
 	Library    Library // that makes the call, if one does
 	Trusted    bool    // a step that starts with it is a stretch of operations in trusted libraries
 	Enters     bool    // the user's code has just called that library, or returned to it
+	Handler    int32   // the site of the last function of the user's that a library has called in this task, or 0
 	InUserCode bool    // the stack has a frame of the user's
 }
 
@@ -164,7 +165,7 @@ type Task struct {
 	Daemon        bool
 	EndsLater     bool    // it ended in the steps that were taken to see whether the run is stuck
 	Library       Library // that started it, if one did
-	Handler       bool    // its Function is one of the user's, which that library has called
+	Handler       bool    // its Function is the last of the user's that the library has called
 }
 
 // A Site is a place in the program.

@@ -103,9 +103,14 @@ func (f *File) order() {
 
 // A deadline is that of one direction of a file.
 type deadline struct {
-	passed  bool
-	timer   *time.Timer
-	setting int // counts the calls that set it, so that an old timer does nothing
+	passed bool
+	alarm  *alarm // that will make it pass
+}
+
+// An alarm is the timer of one call of SetDeadline.
+type alarm struct {
+	timer     *time.Timer
+	deadlines int // how many still go by it
 }
 
 // obstacle returns why an operation that has a deadline must give up, or 0.
@@ -133,36 +138,47 @@ func (f *File) SetDeadline(at time.Time, reading, writing bool) syscall.Errno {
 	if f.closed {
 		return ErrClosed
 	}
+	var next deadline
+	if !at.IsZero() {
+		next = f.deadlineIn(time.Until(at), call)
+	}
 	if reading {
-		f.reading.set(at)
+		f.reading.set(next)
 	}
 	if writing {
-		f.writing.set(at)
+		f.writing.set(next)
 	}
 	return 0
 }
 
-func (d *deadline) set(at time.Time) {
-	if d.timer != nil {
-		d.timer.Stop()
-	}
-	*d = deadline{setting: d.setting + 1}
-	if at.IsZero() {
-		return
-	}
-	left := time.Until(at)
+// deadlineIn returns a new deadline. Its passing uses what the call that sets it does.
+func (f *File) deadlineIn(left time.Duration, call *hook.IOCall) deadline {
 	if left <= 0 {
-		d.passed = true
-		return
+		return deadline{passed: true}
 	}
-	setting := d.setting
-	d.timer = time.AfterFunc(left, func() { d.expire(setting) })
+	a := new(alarm)
+	a.timer = time.AfterFunc(left, func() { f.expire(a, call) })
+	return deadline{alarm: a}
 }
 
-func (d *deadline) expire(setting int) {
-	begin(hook.IOExpire, &hook.IOCall{Writes: [4]unsafe.Pointer{unsafe.Pointer(d)}})
+func (f *File) expire(a *alarm, call *hook.IOCall) {
+	begin(hook.IOExpire, call)
 	defer unlock()
-	d.passed = d.passed || d.setting == setting
+	f.reading.passed = f.reading.passed || f.reading.alarm == a
+	f.writing.passed = f.writing.passed || f.writing.alarm == a
+}
+
+func (d *deadline) set(next deadline) {
+	if old := d.alarm; old != nil {
+		old.deadlines--
+		if old.deadlines == 0 {
+			old.timer.Stop()
+		}
+	}
+	*d = next
+	if d.alarm != nil {
+		d.alarm.deadlines++
+	}
 }
 
 // Close closes a file, and wakes whoever waits on it.
@@ -179,8 +195,8 @@ func (f *File) Close() syscall.Errno {
 		return ErrClosed
 	}
 	f.closed = true
-	f.reading.set(time.Time{})
-	f.writing.set(time.Time{})
+	f.reading.set(deadline{})
+	f.writing.set(deadline{})
 	if f.port != nil {
 		f.stopListening()
 	} else {
