@@ -41,6 +41,13 @@ func sharedEdits() map[string]edit {
 		"encoding/gob/encode.go": frequent("SharedRead", "Encoder.encodeInterface", "&nameToConcreteType"),
 		"encoding/gob/decode.go": frequent("SharedRead", "Decoder.decodeInterface", "&nameToConcreteType"),
 
+		"runtime/debug.go": inRuntime(enter("GOMAXPROCS",
+			"if n > 0 { "+on("SharedWrite", "&gomaxprocs")+" } else { "+with("SharedRead", "&gomaxprocs", "1")+" }")),
+		"runtime/debug/garbage.go": all(
+			writes("SetGCPercent SetMaxStack SetMaxThreads SetMemoryLimit", "&ravelSettings"), extend("var ravelSettings byte"),
+		),
+		"runtime/mprof.go": inRuntime(enter("Stack", "if all { "+with("CountGoroutines", "nil", "1")+" }")),
+
 		// These two registries are slow to fill, so they are not put back after each run. A run that changes one gets a
 		// process of its own.
 		"mime/type.go": all(

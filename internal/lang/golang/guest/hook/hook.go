@@ -85,7 +85,7 @@ const (
 
 	SharedRead      // p: an object of the standard library; n: 1 for a setting, which is seldom changed
 	SharedWrite     // p: as for SharedRead; n: 1 for a seeded generator
-	CountGoroutines // the answer is their number
+	CountGoroutines // n: 1 if their stacks are wanted; the answer is their number
 	Birth           // the goroutine is about to start another
 	End             // the goroutine has left its function
 
@@ -108,6 +108,7 @@ const (
 	MapGrown                 // a loop has come to an entry that was added after it began; the answer is 1 if it is to end
 	MapStore                 // n: the hash of a key that holds an address, and is being stored
 	MapSort                  // p: n hashes of such keys, to be replaced by their indexes in the order of a loop; m: its start
+	MapListed                // a loop has gone through such keys; the answer is 1 if it is to go on with those that were added
 	Siblings                 // a context cancels several children; the answer is what to shuffle them by, or 0
 	PoolGet                  // p: the pool; q: where to put the item; the answer is 1
 	PoolPut                  // p: the pool; q: the item; the answer is 1

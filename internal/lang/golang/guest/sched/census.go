@@ -1,9 +1,18 @@
 package sched
 
-import "github.com/ravel/ravel/internal/lang/golang/guest/wire"
+import (
+	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
+)
 
 // A goroutine lives on for a moment after its last operation, which only a program that counts its goroutines can tell.
 // In such a program, each go statement and each end of a goroutine is a step that changes the count.
+
+// isLibrarysCount reports whether a call lists all stacks on behalf of a dependency. Those that look for leaks in this
+// way try again until a goroutine has had time to end, so their tests are spared the steps.
+func (c *call) isLibrarysCount() bool {
+	return c.op == hook.CountGoroutines && c.n != 0 && !(c.site.direct && c.site.user.own())
+}
 
 // census returns the object that stands for the number of goroutines.
 func (r *run) census() *object {

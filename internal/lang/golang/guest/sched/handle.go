@@ -36,7 +36,7 @@ func handle(op hook.Op, p, q unsafe.Pointer, n, m uint64, frame unsafe.Pointer, 
 	if t.skips(&c) {
 		return 0
 	}
-	if c.site = proc.sites.at(op, frame); c.site.class == ignored {
+	if c.site = proc.sites.at(op, frame); c.site.class == ignored || c.isLibrarysCount() {
 		return 0
 	}
 	r.complete(t, &c)
@@ -215,6 +215,10 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		return 1
 	case hook.MapGrown:
 		if r.skipsNewEntry(t, c) {
+			return 1
+		}
+	case hook.MapListed:
+		if r.visitsNewKeys(t, c) {
 			return 1
 		}
 	case hook.Siblings:

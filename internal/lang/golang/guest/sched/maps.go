@@ -11,7 +11,11 @@ import (
 // mapOrder returns the entry at which a loop over a map starts. A loop within the standard library is left to sampling.
 func (r *run) mapOrder(t *task, c *call) uint64 {
 	size, large := c.n, c.m != 0
-	if size < 2 || c.site.class == ignored {
+	if size == 0 || size == 1 && !large || c.site.class == ignored {
+		return 0
+	}
+	if size == 1 { // the hashes only decide whether the loop comes to entries that are added
+		r.note(wire.RangedOverMap, c.site)
 		return 0
 	}
 	if varied() {
@@ -47,6 +51,11 @@ func (r *run) skipsNewEntry(t *task, c *call) (skips bool) {
 		r.note(wire.SkippedNewEntry, c.site)
 	}
 	return skips
+}
+
+// visitsNewKeys reports whether a loop that has gone through a list of keys goes on with those that were added since.
+func (r *run) visitsNewKeys(t *task, c *call) bool {
+	return c.site.class == visible && r.runSeed != 0 && r.vary(t, c.site)%2 == 0
 }
 
 // classifyLoop says who sees the order of a loop over a map: the program itself, the standard library, or nobody.

@@ -25,7 +25,7 @@ type pooled struct {
 // usePool does a Put or a Get. The standard library's own pools stay empty, as an item that
 // passed between tasks would hide their data races.
 func (r *run) usePool(t *task, c *call) {
-	if c.site.class != visible || proc.booting {
+	if c.site.class != visible {
 		return
 	}
 	if r.pools == nil {
@@ -33,7 +33,7 @@ func (r *run) usePool(t *task, c *call) {
 	}
 	p := r.pools[c.p]
 	if p == nil {
-		p = &pool{user: t}
+		p = &pool{user: t, items: slices.Clone(proc.early.pools[c.p])}
 		r.pools[c.p] = p
 	}
 	if p.user != t {
@@ -48,6 +48,17 @@ func (r *run) usePool(t *task, c *call) {
 		*(*any)(c.q), p.items = item.value, slices.Delete(p.items, at, at+1)
 		r.fold(planned.Mix(item.place, item.serial))
 	}
+}
+
+// keepPools returns the items that are in pools at the end of booting, with which each run starts.
+func (r *run) keepPools() (pools map[unsafe.Pointer][]pooled, lists []unsafe.Pointer) {
+	pools = map[unsafe.Pointer][]pooled{}
+	for at, p := range r.pools {
+		if len(p.items) > 0 {
+			pools[at], lists = p.items, append(lists, unsafe.Pointer(&p.items[0]))
+		}
+	}
+	return pools, lists
 }
 
 // endOf returns the index after the items that a task has put.

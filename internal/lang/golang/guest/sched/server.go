@@ -33,6 +33,7 @@ type process struct {
 // early is what each run inherits from booting.
 type early struct {
 	keyOrder
+	pools  map[unsafe.Pointer][]pooled
 	tasks  []*task
 	timers []timer
 	clock  clock
@@ -96,7 +97,9 @@ func (p *process) boot(main unsafe.Pointer) {
 		p.early.timers = append(p.early.timers, *t)
 	}
 	raceAcquire(p.controller)
-	p.globals.take(p.Regions)
+	pools, items := r.keepPools()
+	p.early.pools = pools
+	p.globals.take(p.Regions, items)
 	freezeFiles()
 	p.booting, p.dirty = false, false
 }

@@ -153,7 +153,7 @@ func classify(op hook.Op, frames []frame) (_ class, foreign bool) {
 	if len(frames) > 1 && partOfAnother(op, frames) {
 		return ignored, false
 	}
-	if op == hook.MapOrder || op == hook.MapGrown {
+	if op == hook.MapOrder || op == hook.MapGrown || op == hook.MapListed {
 		return classifyLoop(frames), false
 	}
 	at := slices.IndexFunc(frames, func(f frame) bool {

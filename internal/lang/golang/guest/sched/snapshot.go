@@ -24,7 +24,8 @@ type pointer struct {
 	value  unsafe.Pointer
 }
 
-func (s *snapshot) take(regions []wire.Region) {
+// take copies the variables in some regions, and some objects of the heap to which only the scheduler leads.
+func (s *snapshot) take(regions []wire.Region, objects []unsafe.Pointer) {
 	seen := map[unsafe.Pointer]bool{}
 	add := func(at unsafe.Pointer, size uintptr) {
 		if !seen[at] {
@@ -36,6 +37,9 @@ func (s *snapshot) take(regions []wire.Region) {
 		if r.Named {
 			addRegion(r)
 		}
+	}
+	for _, p := range objects {
+		add(heapObject(p))
 	}
 	for i := 0; i < len(s.blocks); i++ {
 		for _, p := range s.blocks[i].pointers {

@@ -192,3 +192,32 @@ func TestFixedDeleteWhileRanging(t *testing.T) {
 		t.Error(visited, len(left))
 	}
 }
+
+// A loop may come to an entry that it has added, whatever kind of map it is over.
+func TestBuggyAddToLargeMap(t *testing.T) {
+	nodes := map[*int]int{}
+	for i := range 10 {
+		nodes[new(int)] = i
+	}
+	for _, i := range nodes {
+		if i == 3 {
+			nodes[new(int)] = -1
+		} else if i < 0 {
+			t.Error("a new entry")
+		}
+	}
+}
+
+func addToSyncMap(t *testing.T, old, added any) {
+	var m sync.Map
+	m.Store(old, true)
+	m.Range(func(key, _ any) bool {
+		if m.Store(added, true); key == added {
+			t.Error("a new entry")
+		}
+		return true
+	})
+}
+
+func TestBuggyAddToSyncMap(t *testing.T)           { addToSyncMap(t, "a", "b") }
+func TestBuggyAddToSyncMapOfPointers(t *testing.T) { addToSyncMap(t, new(int), new(int)) }

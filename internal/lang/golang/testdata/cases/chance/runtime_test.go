@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -143,4 +144,44 @@ func TestBuggyManyWaiters(*testing.T) {
 	}()
 	wg.Wait()
 	<-added
+}
+
+var spares sync.Pool
+
+func init() { spares.Put(bytes.NewBufferString("used")) }
+
+func TestBuggyItemFromInit(t *testing.T) {
+	if b, ok := spares.Get().(*bytes.Buffer); ok && b.Len() > 0 {
+		t.Error(b)
+	}
+}
+
+// Each run finds the item as init has left it.
+func TestFixedItemFromInit(t *testing.T) {
+	if b, ok := spares.Get().(*bytes.Buffer); ok {
+		if b.WriteString("!"); b.String() != "used!" {
+			t.Error(b)
+		}
+	}
+}
+
+func TestBuggyStacksAfterWait(t *testing.T) {
+	var wg sync.WaitGroup
+	wg.Go(func() {})
+	wg.Wait()
+	stacks := make([]byte, 1<<16)
+	if strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "WaitGroup).Go") {
+		t.Error("a goroutine is left")
+	}
+}
+
+func TestBuggyOneProcessorForAWhile(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	var wg sync.WaitGroup
+	for range 2 {
+		wg.Go(func() { defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) })
+	}
+	if wg.Wait(); runtime.GOMAXPROCS(0) != 4 {
+		t.Error("it stays at 1")
+	}
 }

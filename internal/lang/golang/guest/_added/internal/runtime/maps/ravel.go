@@ -24,7 +24,7 @@ func (it *Iter) ravelStart() {
 	if !small {
 		it.entryOffset, it.dirOffset = start, start>>32
 		if RavelHasAddresses(it.typ.Key) {
-			it.ravelList(start)
+			it.ravelList(*it, start)
 		}
 		return
 	}

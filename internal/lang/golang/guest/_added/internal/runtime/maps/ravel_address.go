@@ -12,6 +12,10 @@ import (
 // ravelListed is the dirIdx of a loop that goes through a list of keys. Its group is the list, and its dirOffset their number.
 const ravelListed = -2
 
+// ravelSecondList is the entryOffset of such a loop once it has gone on to the keys that were added. It does that only
+// once, as a loop that keeps adding keys must end.
+const ravelSecondList = 1<<64 - 1
+
 // RavelHasAddresses reports whether the hash of a value of some type may depend on an address.
 func RavelHasAddresses(typ *abi.Type) bool {
 	switch typ.Kind() {
@@ -47,31 +51,42 @@ func (m *Map) ravelStores(typ *abi.MapType, key unsafe.Pointer) {
 	hook.Call(hook.MapStore, nil, nil, uint64(typ.Hasher(key, 0)), 0)
 }
 
-// ravelList makes a loop go through the keys that the map has now, in the scheduler's order.
-func (it *Iter) ravelList(start uint64) {
-	typ, count := it.typ, it.m.used
-	keys, order := make([]unsafe.Pointer, 0, count), make([]uint64, 0, count)
-	for scan := *it; ; {
-		if scan.Next(); scan.key == nil {
-			break
-		}
+// ravelList makes a loop go through the keys that the map has now, in the scheduler's order. If it has a list already,
+// the keys that are on it are left out.
+func (it *Iter) ravelList(scan Iter, start uint64) {
+	typ := it.typ
+	listed := map[uintptr]bool{}
+	for i := uint64(0); it.dirIdx == ravelListed && i < it.dirOffset; i++ {
+		listed[typ.Hasher(it.ravelKey(i), 0)] = true
+	}
+	var keys []unsafe.Pointer
+	var order []uint64
+	for scan.Next(); scan.key != nil; scan.Next() {
 		if !typ.Key.Equal(scan.key, scan.key) {
 			return // a NaN cannot be looked up
 		}
-		keys, order = append(keys, scan.key), append(order, uint64(typ.Hasher(scan.key, 0)))
+		if hash := typ.Hasher(scan.key, 0); !listed[hash] {
+			keys, order = append(keys, scan.key), append(order, uint64(hash))
+		}
 	}
-	hook.Call(hook.MapSort, unsafe.Pointer(&order[0]), nil, count, start)
-	list := newarray(typ.Key, int(count))
+	if len(keys) == 0 {
+		return
+	}
+	hook.Call(hook.MapSort, unsafe.Pointer(&order[0]), nil, uint64(len(order)), start)
+	it.dirIdx, it.group.data, it.dirOffset, it.entryIdx = ravelListed, newarray(typ.Key, len(keys)), uint64(len(keys)), 0
 	for i, at := range order {
-		typedmemmove(typ.Key, unsafe.Add(list, uintptr(i)*typ.Key.Size_), keys[at])
+		typedmemmove(typ.Key, it.ravelKey(uint64(i)), keys[at])
 	}
-	it.dirIdx, it.group.data, it.dirOffset = ravelListed, list, count
+}
+
+func (it *Iter) ravelKey(i uint64) unsafe.Pointer {
+	return unsafe.Add(it.group.data, uintptr(i)*it.typ.Key.Size_)
 }
 
 // ravelNextListed moves on to the next key of the list that is still in the map.
 func (it *Iter) ravelNextListed() {
 	for it.entryIdx < it.dirOffset {
-		key, elem, found := it.m.getWithKey(it.typ, unsafe.Add(it.group.data, uintptr(it.entryIdx)*it.typ.Key.Size_))
+		key, elem, found := it.m.getWithKey(it.typ, it.ravelKey(it.entryIdx))
 		it.entryIdx++
 		if found {
 			it.key, it.elem = key, elem
@@ -79,4 +94,9 @@ func (it *Iter) ravelNextListed() {
 		}
 	}
 	it.key, it.elem = nil, nil
+	if it.entryOffset != ravelSecondList && hook.Call(hook.MapListed, nil, nil, 0, 0) != 0 {
+		it.entryOffset = ravelSecondList
+		it.ravelList(Iter{typ: it.typ, m: it.m, globalDepth: it.m.globalDepth, clearSeq: it.m.clearSeq}, 0)
+		it.ravelNextListed()
+	}
 }
