@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ravel/ravel/internal/lang/golang/build"
+	"github.com/ravel/ravel/internal/lang/golang/build/toolchain"
 )
 
 // isGo reports whether a name, without its test, is a Go file, a folder with Go files,
@@ -17,7 +18,10 @@ func isGo(path string) bool {
 	if hasExtension(path, ".go") || build.IsWildcard(path) || isInModule(path) {
 		return true
 	}
-	entries, err := os.ReadDir(path)
+	if path == "" {
+		return false
+	}
+	entries, err := os.ReadDir(toolchain.Locate(path))
 	if err == nil {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return hasExtension(e.Name(), ".go") })
 	}

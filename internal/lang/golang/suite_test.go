@@ -174,12 +174,13 @@ func testPatterns(t *testing.T, ravel testenv.Ravel) {
 		}
 	}
 	for call, want := range map[string]string{
-		"space work":           "./one ./one/ab ./one/abc ./two",
-		"space/one ./ab...":    "./ab ./abc",
-		"space/one one":        "one",
-		"space/one one/ab/...": "./ab",
-		"space/one ./linked":   "./linked",
-		"shortcut ./...":       ". ./ab ./abc",
+		"space work":             "./one ./one/ab ./one/abc ./two",
+		"space/one ./ab...":      "./ab ./abc",
+		"space/one one":          "one",
+		"space/one one/ab/...":   "./ab",
+		"space/one ./linked":     "./linked",
+		"space/one/linked ../ab": "../ab",
+		"shortcut ./...":         ". ./ab ./abc",
 	} {
 		from, pattern, _ := strings.Cut(call, " ")
 		result := ravel.Run(t, filepath.Join(folder, from), "list", pattern)

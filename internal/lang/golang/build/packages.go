@@ -108,7 +108,7 @@ func IsWildcard(pattern string) bool {
 // locate returns the folder to run go in, and the pattern from there. So a package may be in any module.
 func locate(pattern string) (dir, relative string, err error) {
 	path, wildcard := strings.CutSuffix(pattern, "/...")
-	switch info, err := os.Stat(path); {
+	switch info, err := os.Stat(toolchain.Locate(path)); {
 	case IsWildcard(path):
 	case err == nil && !info.IsDir() && strings.HasSuffix(path, "_test.go"):
 		return "", "", fmt.Errorf("%s is a file of tests; name its folder instead", pattern)

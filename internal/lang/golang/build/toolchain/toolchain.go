@@ -79,6 +79,13 @@ func splitFlags(flags string) (words []string) {
 	return words
 }
 
+// Locate returns the absolute path that go takes a path for. After a symbolic link, ".." leads
+// back the way that the shell came, and not to the parent of the link's target.
+func Locate(path string) string {
+	whole, _ := filepath.Abs(path) // without a working folder, nothing is found either way
+	return whole
+}
+
 // Own returns the folder of the user's own code: that of the workspace if the module is within one, and else the module's.
 func (t *Toolchain) Own(module string) string {
 	if workspace := filepath.Dir(t.workFile); strings.HasPrefix(module, workspace+string(filepath.Separator)) {
@@ -115,7 +122,7 @@ func (t *Toolchain) link() error {
 func (t *Toolchain) Run(ctx context.Context, args ...string) ([]byte, error) {
 	var output, complaint bytes.Buffer
 	command := exec.Command(t.command, args...)
-	command.Dir, command.Stdout, command.Stderr = t.dir, &output, &complaint
+	command.Dir, command.Stdout, command.Stderr = Locate(t.dir), &output, &complaint
 	command.Env = append(command.Environ(), t.env...)
 	process, err := child.Start(ctx, command)
 	if err != nil {
