@@ -26,6 +26,10 @@ type demand struct{ depth, from, to int }
 
 // An Analyser finds the races of runs. It keeps its memory from one to the next.
 type Analyser struct {
+	// Stopped, if set, is asked often, as a run of a thousand tasks can take a minute to analyse.
+	// Once it is true, the analysis is incomplete, and must not be added to a search.
+	Stopped func() bool
+
 	order
 	out *Analysis
 }
@@ -41,7 +45,7 @@ func (a *Analyser) Analyse(b *Branch, run *planned.Run) *Analysis {
 		a.out.steps = append(a.out.steps, step{s.State, s.Taken, slices.Clone(planned.In(run.Picks, s.Picks))})
 	}
 	a.index(run)
-	for i := range run.Waits {
+	for i := 0; i < len(run.Waits) && !a.stopped(); i++ {
 		w := &run.Waits[i]
 		a.findRivals(w)
 		if w.Until != 0 && !run.Steps[w.Until].Barrier {
@@ -53,6 +57,8 @@ func (a *Analyser) Analyse(b *Branch, run *planned.Run) *Analysis {
 	a.findHiddenByEnd()
 	return a.out
 }
+
+func (a *Analyser) stopped() bool { return a.Stopped != nil && a.Stopped() }
 
 // findRivals finds the steps that a waiting operation could have come before.
 func (a *Analyser) findRivals(w *planned.Wait) {
@@ -211,6 +217,9 @@ func (a *Analyser) demand(e int32, options ...int32) {
 // step. If that step brings a task to an operation, any option will do that can go
 // first and has nothing to do with the operation: its own runs meet the race again.
 func (a *Analyser) approach(e, target int32, operation *planned.Wait) {
+	if a.stopped() {
+		return
+	}
 	var leading, harmless []int32
 	options := a.optionsAt(e)
 	for i, o := range options {

@@ -42,7 +42,9 @@ const maxPlannedSteps = 500_000
 // NewDPOR returns a search that has yet to start.
 func (s *Space) NewDPOR() *DPOR {
 	r := &DPOR{MaxSteps: s.Limits.MaxSteps, MaxCut: ToTheEnd, space: s, search: dpor.New()}
-	newWorker := func(i int) worker[[]dporRun] { return &dporWorker{search: r, index: i} }
+	newWorker := func(i int) worker[[]dporRun] {
+		return &dporWorker{search: r, index: i, analyser: dpor.Analyser{Stopped: s.stopped}}
+	}
 	r.pool = newOrderedPool(len(s.runners.list), newWorker, func(runs *[]dporRun) bool {
 		r.results = append(r.results, *runs...)
 		return len(*runs) > 0 && (*runs)[len(*runs)-1].failing == nil
@@ -124,6 +126,9 @@ func (w *dporWorker) produce(runs *[]dporRun, from, to uint64) error {
 			break
 		}
 		result.analysis = w.analyser.Analyse(w.search.branches[job], run)
+		if space.stopped() {
+			break
+		}
 		*runs = append(*runs, result)
 	}
 	return space.session.guard.unlessExpired(err)
