@@ -127,7 +127,7 @@ func (o *opened) shakeHands(given map[string]string) error {
 
 func (o *opened) reopen(s model.Settings) (model.Model, error) {
 	other := *o
-	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines, s.Check, s.MaxStall, s.Variation}
+	other.memo, other.mode = new(memo), mode{s.FIFO, s.AnyTimers, s.Clocked, s.Lines, s.Check, s.Learn, s.MaxStall, s.Variation}
 	if varied := o.pool.config.VariedEnv; varied != nil {
 		other.env = varied(s.Variation)
 	}

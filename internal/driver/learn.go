@@ -179,8 +179,12 @@ func (l *learner) receive() (*reply, error) {
 	return r, nil
 }
 
-// fail gives up the process, and words the error.
+// fail gives up the run, and the process if that is broken, and words the error.
 func (l *learner) fail(err error) error {
+	if errors.As(err, new(model.NewPointsError)) { // the process waits for the next run
+		l.position = nil
+		return err
+	}
 	if l.process != nil {
 		l.program.pool.discard(l.process)
 	}

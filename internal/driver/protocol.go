@@ -42,6 +42,7 @@ type mode struct {
 	Clocked   bool `json:"clocked"`
 	Lines     bool `json:"lines"`
 	Check     bool `json:"check"`
+	Learn     bool `json:"learn"`
 
 	MaxStall  time.Duration   `json:"maxStall"`
 	Variation model.Variation `json:"variation"`
@@ -66,6 +67,7 @@ type reply struct {
 	Error   string `json:"error"`
 	Clock   bool   `json:"clock"`
 	Strayed bool   `json:"strayed"`
+	Points  string `json:"points"`
 
 	Params []parameter `json:"params"`
 	model.Capabilities
@@ -140,6 +142,8 @@ func (r *reply) err() error {
 	switch {
 	case r.Clock:
 		return model.ErrClock
+	case r.Points != "":
+		return model.NewPointsError{Points: r.Points}
 	case r.Strayed:
 		return errDiverged
 	case r.Error != "":

@@ -14,6 +14,7 @@ from .code import entry, imports
 from .describe import assumptions, outcomes, secrets, steps
 from .describe.variables import Shown
 from .real import server as real
+from .races import points
 from .schedule import lifecycle, reduction, runs
 from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings
@@ -183,6 +184,9 @@ class Server:
 
     def _report(self, reply: wire.Message, outcome: wire.Message | None, lines: list[str]) -> str:
         run = self.run
+        if run.races and run.races.learned and run.settings.learns and not self.is_replaying:
+            wire.send({"points": points.join(run.races.learned | run.settings.points)})
+            return ""
         if outcome is not None:
             if run.stall.length:
                 outcome["stall"] = min(run.stall.length, LONGEST)
@@ -278,6 +282,8 @@ def _settings(path: str, merge: bool, mode: wire.Message) -> Settings:
         seed=variation["seed"],
         date=variation["date"],
         phase=variation["phase"],
+        points=points.parse(variation["points"]),
+        learns=mode["learn"],
     )
 
 

@@ -5,6 +5,7 @@ import dis
 import functools
 import itertools
 import linecache
+from collections.abc import Iterable
 from types import CodeType, FrameType
 from typing import Any
 
@@ -37,26 +38,45 @@ def _is_awaited(code: CodeType, instruction: int) -> bool:
     return next(later, "") == "GET_AWAITABLE"
 
 
-def is_last_in_function(frame: FrameType) -> bool:
-    """Tells whether all that can follow the call, or the end of a `with`, is the same again."""
-    return position(frame) in _last_calls(frame.f_code.co_filename)
+def expression(frame: FrameType) -> ast.expr | None:
+    """Returns the expression of which the frame is about to do the last part."""
+    _, end_line, _, end_column = position(frame)
+    ending_there = _expressions(frame.f_code.co_filename).get((end_line, end_column), [])
+    exact = [node for node in ending_there if _position_of(node) == position(frame)]
+    # Python places a call or an attribute that spans several lines at its last name.
+    return next(iter(exact or ending_there[-1:]), None)
+
+
+def _position_of(node: Any) -> Position:
+    return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
 
 
 @functools.cache
-def _last_calls(file: str) -> set[Position]:
-    """Some versions of Python place the end of a `with` at its expression."""
-    functions = (node for node in ast.walk(parsed(file)) if isinstance(node, ast.FunctionDef))
-    statements = [function.body[-1] for function in functions]
-    found: list[ast.stmt | ast.expr] = []
-    for statement in statements:
-        match statement:
-            case ast.Expr(ast.Call() as call):
-                found.append(call)
-            case ast.With([item]):
-                found += statement, item.context_expr
-            case ast.For(body=[only], orelse=[]):
-                statements.append(only)
-    return {(n.lineno, n.end_lineno, n.col_offset, n.end_col_offset) for n in found}
+def _expressions(file: str) -> dict[tuple[int | None, int | None], list[ast.expr]]:
+    """Returns them by where they end, the outermost first."""
+    found: dict[tuple[int | None, int | None], list[ast.expr]] = {}
+    for node in ast.walk(parsed(file)):
+        if isinstance(node, ast.expr):
+            found.setdefault((node.end_lineno, node.end_col_offset), []).append(node)
+    return found
+
+
+def is_in_for_loop(stack: Iterable[FrameType]) -> bool:
+    """Tells whether the innermost loop of some frames, given innermost first, is no `while`."""
+    loops = (_innermost_loop(frame.f_code, frame.f_lineno) for frame in stack)
+    return next(filter(None, loops), ast.While) is not ast.While
+
+
+@functools.lru_cache(4096)
+def _innermost_loop(code: CodeType, line: int | None) -> type | None:
+    kinds = ast.While, ast.For, ast.AsyncFor, ast.ListComp, ast.SetComp, ast.DictComp
+    around = [
+        type(node)
+        for node in ast.walk(parsed(code.co_filename))
+        if isinstance(node, kinds)
+        and code.co_firstlineno <= node.lineno <= (line or 0) <= (node.end_lineno or 0)
+    ]
+    return around[-1] if around else None
 
 
 def adds_to_new_reading(frame: FrameType) -> bool:

@@ -12,6 +12,7 @@ from . import sources
 
 # Before 3.13 a frame's f_locals is a copy that the frame keeps.
 _COPIES_LOCALS = sys.version_info < (3, 13)
+_SYNCHRONISING = {"threading", "queue", "concurrent.futures.thread", "concurrent.futures._base"}
 _TEST_RUNNERS = "_pytest/", "pluggy/", "pytest_asyncio/"  # whose frames explain nothing
 
 
@@ -34,8 +35,7 @@ def copied_vars(*item: object) -> Any:
 
 
 def _snapshot(frame: FrameType) -> dict[str, Any]:
-    is_function = frame.f_code.co_flags & inspect.CO_OPTIMIZED
-    return frame.f_locals.copy() if is_function else frame.f_locals
+    return frame.f_locals.copy() if is_function(frame) else frame.f_locals
 
 
 def install() -> None:
@@ -112,6 +112,19 @@ def is_own(frame: FrameType) -> bool:
     return frame.f_code.co_filename in sources.shown
 
 
+def is_function(frame: FrameType) -> bool:
+    return bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
+
+
+def is_synchronising(frame: FrameType) -> bool:
+    """Tells whether a frame is of one of the standard modules with which threads wait."""
+    return frame.f_globals.get("__name__") in _SYNCHRONISING
+
+
+def is_importer(frame: FrameType) -> bool:
+    return frame.f_code.co_filename == "<frozen importlib._bootstrap>"
+
+
 def position(frame: FrameType, line: int | None = None) -> str:
     """Returns "file:line" for one of the user's own frames."""
     return f"{sources.shown[frame.f_code.co_filename]}:{line or frame.f_lineno}"
@@ -138,9 +151,8 @@ def raised_at(error: BaseException) -> str:
 def importing(frame: FrameType | None = None) -> bool:
     """Tells whether an outside module is being imported. That happens in one run only."""
     for caller in callers(frame or sys._getframe(1)):
-        file = caller.f_code.co_filename
-        if file in sources.shown:
+        if is_own(caller):
             break
-        if file == "<frozen importlib._bootstrap>":
+        if is_importer(caller):
             return True
     return False

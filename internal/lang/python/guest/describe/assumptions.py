@@ -4,7 +4,12 @@ from ..schedule.orders import ALL_UP_TO
 
 SKIPPED_GUARD = 'the code under `if __name__ == "__main__"` is left out'
 PACKAGE = "the installed package {} keeps no state of its own (see --include)"
-THREADS = "a thread's code between blocking calls is atomic"
+THREADS = (
+    "a call into the standard library or an installed package is atomic, "
+    "except where it blocks or calls your code (see --include)"
+)
+MANY_ROUNDS = 1000
+LONG_LOOPS = f"a loop that has met no other thread in {MANY_ROUNDS:,} rounds meets none in the rest"
 SET_ORDER = "nothing depends on the order of a set"
 SOME_ORDERS = (
     f"nothing depends on the order of more than {ALL_UP_TO} tasks in a set, "
@@ -38,6 +43,7 @@ RISKIEST_FIRST = [
         "a value that differs",  # ravel itself finds this out
         SKIPPED_GUARD,
         PACKAGE,
+        LONG_LOOPS,
         THREADS,
         LONG_STALLS,
         EARLY_CONNECT,

@@ -9,7 +9,7 @@ from ..loop.loop import stepped_by
 from ..loop.tasks import Future, Task
 from ..schedule.actors import Actor
 from ..schedule.runs import Run
-from ..stdlib import blocking
+from ..threads.locks import Lock
 
 # Only so many of a lock's waiters are told of each new holder, and so only they of any.
 _MAX_WAITERS = 16
@@ -21,7 +21,7 @@ def of(run: Run, actor: Actor) -> Actor | None:
     """Returns the holder of the lock at which an actor is blocked, if that is known."""
     if actor.wait is not None:
         lock: Any = getattr(actor.wait.condition, "__self__", None)
-        return run.tree.live.get(lock.holder) if isinstance(lock, blocking.Lock) else None
+        return run.tree.live.get(lock.holder) if isinstance(lock, Lock) else None
     lock = _awaited_lock(actor)
     if lock is None or len(run.tree.live) > _MAX_TASKS or actor not in _waiters(lock):
         return None

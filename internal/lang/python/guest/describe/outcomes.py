@@ -35,7 +35,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
         return failed(error)
     for future in run.unretrieved():
         exception = future._exception
-        if not isinstance(exception, SystemExit):
+        if not isinstance(exception, SystemExit | asyncio.CancelledError):
             outcome, lines = failed(exception, is_unseen=True)
             return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
     try:
@@ -90,7 +90,9 @@ def deadlock(run: Run) -> tuple[wire.Message, list[str]]:
 
 
 def _who(future: Any) -> str:
-    return str(future.ravel_actor.name_in_state) if hasattr(future, "ravel_actor") else "a future"
+    if hasattr(future, "ravel_actor"):
+        return str(future.ravel_actor.name_in_state)
+    return str(getattr(future, "ravel_job", "a future"))
 
 
 def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:

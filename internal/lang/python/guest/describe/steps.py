@@ -13,7 +13,7 @@ from ..schedule.runs import Run
 from ..schedule.threads import ProgramThread
 from ..schedule.timers import LONGEST, SECOND
 from ..sockets import transports
-from ..stdlib import blocking
+from ..threads import jobs
 from ..wire import Message
 from . import holders, show, waits
 
@@ -148,7 +148,7 @@ def _may_stay_blocked(thread: ProgramThread) -> bool:
     """A thread that runs a loop is not itself stuck, whatever its tasks are."""
     if thread.wait is None:
         return True
-    return blocking.is_idle_worker(thread) or bool(thread.handle and thread.handle.daemon)
+    return jobs.is_idle_worker(thread) or bool(thread.handle and thread.handle.daemon)
 
 
 def _doing(actor: Actor, work: Any) -> tuple[str, str]:

@@ -12,7 +12,6 @@ from ..loop.tasks import Task
 from ..schedule.actors import Actor
 from ..schedule.runs import Run
 from ..schedule.threads import ProgramThread
-from ..state import stacks
 from . import show
 
 _DATA = (list, tuple, dict, set, frozenset, deque, enum.Enum)
@@ -103,7 +102,7 @@ def _frames_of_thread(thread: ProgramThread, nested: bool) -> list[FrameType]:
     if thread.wait is None or thread.loop is not None or not (nested or thread.handle is None):
         return []
     own = filter(frames.is_own, frames.callers(thread.wait.frame))
-    found = list(filter(stacks.is_function, own))[::-1]
+    found = list(filter(frames.is_function, own))[::-1]
     return found if nested else found[:1]
 
 

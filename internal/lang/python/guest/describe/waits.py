@@ -5,16 +5,18 @@ import threading
 from types import FrameType
 from typing import Any
 
-from ..code import frames, sources
+from ..code import frames
 from ..loop.tasks import Gathering, Task
 from ..schedule import runs
 from ..schedule.runs import Run
 from ..schedule.threads import Wait
 from ..sockets import sockets
 from ..state import stacks
-from . import show
+from ..threads import waiting
+from . import names, show
 
 INSIDE = ", inside "  # comes before the lines of packages, which only a list of who waits shows
+_STARTING = {"_run_with_hook", "run", "_run", "_worker"}
 _MAX_LEFT = 32  # tasks that are looked at when the program ends
 
 
@@ -32,22 +34,29 @@ def of_blocking_call(wait: Wait) -> tuple[str, str]:
     stack = stacks.of_wait(wait.frame, False)[::-1]
     own, inner = _split(stack)
     where = wait.actor.site if own is None else frames.position(own)
-    names = [frame.f_code.co_name for frame in inner]
-    if "_sleep" in names:
+    called = [frame.f_code.co_name for frame in inner]
+    if wait.intent:
+        return wait.intent, where
+    if "_sleep" in called:
         return f"sleeps {show.value(frames.variables(inner[0]).get('seconds'))} s", where
-    if "join_at_exit" in names:
+    if "join_at_exit" in called:
         return "waits for the other threads to end", ""
-    if own is None and ("_worker" in names or "get" in names):
+    if own is None and "get" in called:
         return "waits for work", where
-    if "_start" in names or "after_waking" in names or not inner:
+    if own is None and "_before_resolving" in called:
+        return "is about to finish its job", where
+    if "let_others_go_first" in called or not inner:
         return "yields", where
-    if "_after_handing_over" in names:
-        return _call(inner[0], own, "calls"), where
+    if "before_release" in called:
+        return "is about to release " + _lock(frames.variables(inner[0]).get("self"), own), where
+    # A thread whose function is itself a blocking call, such as Event.wait, has no frame before it.
+    while own is None and inner[1:] and inner[0].f_code.co_name in _STARTING:
+        inner = inner[1:]
     words = _call(inner[0], own, "waits in") + _inside(inner)
-    if wait.is_over():
-        words = words.replace("waits in", "is about to call").replace(
-            "waits for", "is about to take"
-        )
+    if wait.condition is waiting.always or (wait.is_over() and not wait.has_expired):
+        words = words.replace("waits in", "is about to call")
+        if "acquire" in called and "wait" not in called:
+            words = words.replace("waits for", "is about to take")
     return words, where
 
 
@@ -81,12 +90,10 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
     item = known.get("self", known.get("handle"))
     if item is None:
         return f"{verb} {method}()"
-    kind, name = type(item).__name__.strip("_"), _name(item, own)
+    kind, name = type(item).__name__.strip("_"), names.of(item, own)
     is_lock = kind.endswith(("Lock", "Semaphore", "Condition"))
-    is_releasing = is_lock and verb == "calls"
-    if is_releasing or method == "acquire" or (is_lock and method == "__enter__"):
-        verb, name = "releases" if is_releasing else "waits for", _shared_name(item, own)
-        return f"{verb} {kind.lower()} {name}" if name else f"{verb} a {kind.lower()}"
+    if method == "acquire" or (is_lock and method == "__enter__"):
+        return "waits for " + _lock(item, own)
     if kind == "TaskGroup":
         return f"awaits the tasks of {name or 'a TaskGroup'}"
     if isinstance(item, threading.Thread) and method != "is_alive":
@@ -96,12 +103,17 @@ def _call(frame: FrameType, own: FrameType | None, verb: str) -> str:
     return f"{verb} {name or kind}.{method}(){sockets.awaited(item, method)}"
 
 
+def _lock(item: object, own: FrameType | None) -> str:
+    kind, name = type(item).__name__.strip("_").lower(), _shared_name(item, own)
+    return f"{kind} {name}" if name else f"a {kind}"
+
+
 def _future(future: Any, own: FrameType | None) -> str:
     if isinstance(future, Task):
         return str(future.ravel_actor.name)
     if isinstance(future, Gathering):
         return f"gather({show.listed(_future(child, own) for child in future._children)})"
-    return _name(future, own) or "a future"
+    return names.of(future, own) or "a future"
 
 
 def _shared_name(item: object, frame: FrameType | None) -> str:
@@ -109,27 +121,10 @@ def _shared_name(item: object, frame: FrameType | None) -> str:
     entry = runs.current.entry
     if entry is not None and entry.work is not None and entry.wait is None:
         for outer in filter(frames.is_own, frames.awaiting(entry.work._coro)):
-            if name := _name(item, outer):
+            if name := names.of(item, outer):
                 return name
     members = frame.f_globals.items() if frame else ()
-    return next((name for name, value in members if value is item), "") or _name(item, frame)
-
-
-def _name(item: object, frame: FrameType | None) -> str:
-    """Finds what the code of a frame calls an object."""
-    if frame is None:
-        return ""
-    used = {n: frame.f_globals[n] for n in frame.f_code.co_names if n in frame.f_globals}
-    known = {**(frames.variables(frame) if stacks.is_function(frame) else {}), **used}
-    for name, value in known.items():
-        if value is item:
-            return name
-    for name, value in known.items():
-        if type(value).__module__ in sources.modules:
-            for attribute, held in show.attributes(value).items():
-                if held is item:
-                    return f"{name}.{attribute}"
-    return ""
+    return next((name for name, value in members if value is item), "") or names.of(item, frame)
 
 
 def note_tasks_left_at_locks(run: Run) -> None:

@@ -11,13 +11,16 @@ from typing import Any
 
 from ..code import call_sites, frames
 from ..describe import assumptions, waits
+from ..races import history
 from ..schedule import ready, runs
 from ..schedule.threads import Suspension
 from ..schedule.timers import NEVER, Timer, nanoseconds
-from ..stdlib import blocking, clock
+from ..stdlib import clock
+from ..threads import jobs, starting, waiting
 from .tasks import Future, JobFuture, StockTask, Task
 
 _BaseEventLoop: Any = asyncio.BaseEventLoop
+_stock_wrap_future = asyncio.wrap_future
 _UNCATCHABLE = {getattr(signal, name, None) for name in ("SIGKILL", "SIGSTOP")}
 
 # Callbacks with which newer versions of asyncio only keep their own records. They are dropped, so
@@ -114,13 +117,19 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             run.notes.append(("does not wake the loop,", "as its call is not thread-safe"))
 
     def call_soon_threadsafe(self, callback: Any, *args: Any, context: Any = None) -> ready.Call:
+        run = self.run
+        is_foreign = self._thread_id != run.thread.ident
+        if is_foreign and waiting.is_users_call(sys._getframe(1)):
+            waiting.let_others_run(sys._getframe(1))
+        elif is_foreign:
+            waiting.keep_apart()
         thread, self._thread_id, self.is_asleep = self._thread_id, None, False
         try:
             call = self.call_soon(callback, *args, context=context)
         finally:
             self._thread_id = thread
-        if thread != self.run.thread.ident:
-            blocking.after_waking(sys._getframe(1))
+        if is_foreign:
+            call.message = history.send(run.thread)
         return call
 
     def _check_call(self, callback: Any, method: str) -> None:
@@ -158,18 +167,19 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
         if self.is_debugging:
             self._check_callback(func, "run_in_executor")
+        waiting.keep_apart()
         future = super().run_in_executor(executor, func, *args)
-        future.__class__ = JobFuture
-        blocking.after_waking(sys._getframe(1))
+        if not call_sites.is_awaited(sys._getframe(1)):
+            waiting.after_waking(sys._getframe(1))
         return future
 
     async def shutdown_default_executor(self, timeout: float | None = None) -> None:
         """Stock asyncio starts one more thread to wait for the others, which would add steps."""
         self._executor_shutdown_called = True
-        if (executor := self._default_executor) is not None and not blocking.is_idle(executor):
+        if (executor := self._default_executor) is not None and not jobs.is_idle(executor):
             executor.shutdown(wait=False)
             for thread in sorted(executor._threads, key=lambda thread: int(thread.ident)):
-                await blocking.ending_of(thread, self)
+                await starting.ending_of(thread, self)
 
     def add_signal_handler(self, sig: Any, callback: Any, *_: object) -> None:
         """No signal ever arrives, but the errors are those of the real loop."""
@@ -236,7 +246,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         run, executor = self.run, self._default_executor
         if self.ready or self._asyncgens or (run.settings.any_timers and run.timers.pending):
             return False
-        return executor is None or blocking.is_idle(executor)
+        return executor is None or jobs.is_idle(executor)
 
     def run_forever(self) -> None:
         self._check_startable()
@@ -318,7 +328,19 @@ _events = vars(asyncio.events)
 _policy = _events.get("_get_event_loop_policy") or _events["get_event_loop_policy"]
 
 
+@functools.wraps(_stock_wrap_future)
+def _wrap_future(future: Any, *, loop: Any = None) -> Any:
+    """The new future answers for the job's exception. If it is cancelled, nobody wants that."""
+    wrapped = _stock_wrap_future(future, loop=loop)
+    if wrapped is not future and type(wrapped) is Future:
+        wrapped.__class__ = JobFuture
+        jobs.excuse(future)
+    return wrapped
+
+
 def install() -> None:
+    for module in asyncio, asyncio.futures:
+        vars(module).update(wrap_future=_wrap_future)
     type(_policy())._loop_factory = Loop
     for name in "SelectorEventLoop", "ProactorEventLoop", "EventLoop":
         if hasattr(asyncio, name):

@@ -12,10 +12,10 @@ from typing import Any
 from ..code import frames, imports, survey
 from ..files import contents, native, sqlite_simulation, temporary
 from ..loop import loop, tasks
+from ..races import watch
 from ..sockets import transports
 from ..state import identity, kinds, natives, stacks
 from ..stdlib import (
-    blocking,
     clock,
     environment,
     exits,
@@ -26,10 +26,12 @@ from ..stdlib import (
     patches,
     sets,
 )
+from ..threads import jobs, local, locks, methods, queues, starting
 from . import draws, runs
 
 # Modules with an install function, which is called once, or a reset function for each run, or both.
-_MODULES: list[Any] = [patches, frames, tasks, sets, loop, blocking, clock, draws, logs, identity]
+_MODULES: list[Any] = [patches, frames, tasks, sets, loop, clock, draws, logs, identity]
+_MODULES += locks, local, queues, starting, methods, jobs, watch
 _MODULES += natives, stacks, exits, survey, libraries, transports, guards
 _MODULES += environment, contents, temporary, native, sqlite_simulation
 _RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
@@ -64,7 +66,7 @@ def perform(run: runs.Run, script: Callable[[], None]) -> None:
         contextvars.Context().run(script)
     end(run)
     if run.threads:
-        blocking.end_all(run)
+        starting.end_all(run)
         _close_tasks(run)
     output.reset()  # a stream that the program put there may write as it goes
     sys.path[:] = path

@@ -21,7 +21,7 @@ stop = vars(asyncio.base_events)["_run_until_complete_cb"]
 class Call(asyncio.Handle):
     """A task's next step, or a plain callback."""
 
-    __slots__ = ("actor", "ahead", "followers")
+    __slots__ = ("actor", "ahead", "followers", "message")
 
     def __init__(self, callback: Any, args: tuple[Any, ...], loop: Any, context: Context) -> None:
         self._callback, self._args, self._loop, self._context = callback, args, loop, context
@@ -30,6 +30,7 @@ class Call(asyncio.Handle):
         self.actor: Actor | None = None
         self.followers: list[Any] | None = None  # the steps of tasks that must not overtake it
         self.ahead = 0  # how many calls it must not overtake
+        self.message: dict[int, int] | None = None  # the clock of another thread that made it
 
     def cancel(self) -> None:
         self._loop.ready.discard(self)

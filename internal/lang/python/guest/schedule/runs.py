@@ -9,6 +9,7 @@ from typing import Any, NoReturn, Protocol
 from .. import wire
 from ..code import frames, sources
 from ..describe import assumptions
+from ..races import history
 from . import orders
 from .actors import Actor, Tree
 from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP, Scheduled
@@ -38,6 +39,16 @@ class Settings:
     seed: int = 0
     date: int = 0  # the day on which the calendar starts, in days since 1970, or 0
     phase: int = 0  # the time of that day, in nanoseconds
+    points: frozenset[str] = frozenset()  # the scheduling points that earlier runs have shown
+    learns: bool = False  # ravel wants to know of more
+
+
+class Watcher(Protocol):
+    """Looks at the program's code while that runs."""
+
+    def enter(self) -> None: ...
+
+    def leave(self) -> None: ...
 
 
 class Director(Protocol):
@@ -68,6 +79,9 @@ class Run:
         self.uses = 0
         self.main = self.thread = ProgramThread()  # the second is the one that has the turn
         self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
+        self.threads_started = 0
+        self.races: history.History | None = None  # these two come with the first thread
+        self.watcher: Watcher | None = None
         self.loops: list[Any] = []  # those that are not closed
         self.poll: Callable[[Run], None] | None = None  # looks at the sockets, once there are any
         self.steps = 0
@@ -113,6 +127,7 @@ class Run:
         self.scheduled = Scheduled()
         self.caveat = ""
         self.has_read_clock = False
+        self.has_acted = False  # it began with something of the user's that other threads can see
 
     def shows_output(self) -> bool:
         """Tells whether what was printed is part of the outcome. It cannot change a verdict."""
@@ -167,6 +182,8 @@ class Run:
                 handle = ready.take(move if actor else move.partition(" ")[0])
             except LookupError:
                 self.stray()
+            if handle.message:
+                history.merge(self.thread.clock, handle.message)
             if actor is not None:
                 work = actor.work
                 try:
@@ -182,19 +199,38 @@ class Run:
                 self.handle = handle._callback, handle._args
                 handle._run()
             handle = work = None  # they must not keep the program's objects alive
+            if self.races is not None:
+                self.races.let_go()
             if self.over:
                 raise Abandon
 
     def next_move(self) -> str:
         """Lets others take steps until one is the current thread's to take, and returns it."""
         me = self.thread
+        self.leave_program()
         move = self.choose()
         if self.threads and (owner := self.owner_of(move)) is not me:
             self.pass_turn(owner, move)
             move = me.await_turn()
             if self.over:
                 raise Abandon
+        self.enter_program()
         return move
+
+    def enter_program(self) -> None:
+        if self.watcher is not None:
+            self.watcher.enter()
+
+    def leave_program(self) -> None:
+        if self.watcher is not None:
+            self.watcher.leave()
+
+    def stops_at(self, point: str) -> bool:
+        return point in self.settings.points
+
+    def learn(self, point: str) -> None:
+        if self.races is not None and len(self.threads) > 1:
+            self.races.learn(point)
 
     def pass_turn(self, thread: ProgramThread, move: str) -> None:
         self.thread = thread
@@ -240,7 +276,7 @@ class Run:
         self.steps += 1
         self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
         self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
-        self.caveat, self.has_read_clock = "", False
+        self.caveat, self.has_read_clock, self.has_acted = "", False, False
         self.handle, self.scheduled = None, Scheduled()
         self.stall.has_grown, self.stall.delayed = False, None
         if self.threads:
@@ -365,6 +401,7 @@ class Run:
 
     def end_main_thread(self, error: BaseException | None = None) -> None:
         """Notes that it is done, if it has had a place among the actors."""
+        self.leave_program()
         if self.main.actor is not None and self.main.actor.work is not None:
             self.main.result = error
             self.tree.end(self.main.actor)

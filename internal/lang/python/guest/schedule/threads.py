@@ -14,6 +14,9 @@ from typing import Any
 from .actors import Actor
 from .ready import Scheduled
 
+# For each thread's number, the last of its times of which some thread has had word.
+Clock = dict[int, int]
+
 MAIN_IDENT = 1
 real_ident = _thread.get_ident
 start_real_thread = _thread.start_new_thread
@@ -39,6 +42,9 @@ class Wait(Suspension):
         super().__init__(frame, origin)
         self.actor, self.condition = actor, condition
         self.has_expired = False
+        # If it is no call, but a stop before an access that races:
+        self.intent = ""  # what the thread is about to do, in words
+        self.slots: list[Any] = []  # the offset, variables and operands of the frame
         self.scheduled: Scheduled | None = None  # by the task or callback that it interrupts
 
     def expire(self) -> None:
@@ -64,6 +70,11 @@ class ProgramThread:
         self.locals: list[tuple[Any, dict[str, Any]]] = []  # its part of each threading.local
         self.result: BaseException | None = None  # the exception that ended it
         self.refused_to_end = 0  # how often it went on after its run was abandoned
+        self.racy_writes = 0  # at which it has stopped in loops, since its last blocking call
+        # For finding races. These are no part of the state.
+        self.number = 0
+        self.clock: Clock = {0: 1}
+        self.locks: tuple[Any, ...] = ()  # that it holds
         self._move = ""
         self._turn = _thread.allocate_lock()
         self._turn.acquire()

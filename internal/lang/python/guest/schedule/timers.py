@@ -43,7 +43,7 @@ class Timer(asyncio.TimerHandle):
         "step",
     )
 
-    actor = None  # once it is due it is a plain callback
+    actor = message = None  # once it is due it is a plain callback
 
     def __init__(self, run: Any, loop: Any, callback: Any, args: Any, context: Context) -> None:
         self._callback, self._args, self._loop, self._context = callback, args, loop, context

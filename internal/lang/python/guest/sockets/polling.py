@@ -15,7 +15,7 @@ from ..code import frames
 from ..schedule import runs
 from ..schedule.ready import SOCKET, AnyOrder, Call, stop
 from ..schedule.runs import Run
-from ..stdlib import blocking
+from ..threads import waiting
 from . import network
 from .network import Endpoint
 
@@ -169,7 +169,7 @@ def _wait_for_any(wanted: list[tuple[Endpoint, int]], timeout: float | None) -> 
         return any(_is_ready(*pair) for pair in wanted)
 
     if timeout != 0 and not is_any_ready():
-        blocking.block(is_any_ready, timeout)
+        waiting.block(is_any_ready, timeout)
 
 
 class _Poll:

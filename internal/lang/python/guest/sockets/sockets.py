@@ -10,7 +10,7 @@ from typing import Any
 from ..code import frames
 from ..describe.assumptions import SMALL_BUFFER
 from ..schedule import runs
-from ..stdlib import blocking
+from ..threads import waiting
 from . import addresses, network, polling
 from .addresses import UNIX, error
 from .network import Endpoint
@@ -167,9 +167,9 @@ class Socket:
         if self._timeout == 0 or flags & _DONTWAIT:
             return
         if is_ready():
-            blocking.let_others_run(sys._getframe(2))
+            waiting.let_others_run(sys._getframe(2))
         while not is_ready():
-            if not blocking.block(is_ready, self._timeout):
+            if not waiting.block(is_ready, self._timeout):
                 raise TimeoutError("timed out")
 
     def connect(self, address: Any) -> None:
@@ -181,7 +181,7 @@ class Socket:
             if self.family != UNIX:
                 raise error(errno.EINPROGRESS)
         elif endpoint.wanted is not None:
-            blocking.block(endpoint.is_writable)
+            waiting.block(endpoint.is_writable)
         if endpoint.error:
             raise error(endpoint.take_error())
 

@@ -8,7 +8,6 @@ user's `for` and `with` statements are compiled so that variables show what they
 import ast
 import asyncio
 import functools
-import inspect
 import itertools
 import re
 from types import CodeType, FrameType
@@ -17,8 +16,6 @@ from typing import Any
 from ..code import call_sites, frames, sources
 
 _LOOP_STEP = asyncio.Handle._run.__code__
-# Wherever these modules wait, their variables say how they go on.
-_HIDING_NOTHING = {"threading", "queue", "concurrent.futures.thread", "concurrent.futures._base"}
 # Expressions that evaluate their parts from left to right.
 _IN_ORDER = (
     *(ast.Call, ast.keyword, ast.Attribute, ast.Subscript, ast.Await, ast.NamedExpr, ast.Yield),
@@ -45,18 +42,14 @@ def of_wait(top: FrameType | None, is_main: bool) -> list[FrameType]:
     return found
 
 
-def is_function(frame: FrameType) -> bool:
-    return bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
-
-
 def hides_something(stack: list[FrameType], has_exception: bool) -> bool:
     """Tells whether the variables and positions of some frames may not say how they go on.
 
     The second argument tells whether any of them is handling an exception.
     """
     for callee, frame in itertools.pairwise(stack):
-        if frames.is_drivers(frame) or frame.f_globals.get("__name__") in _HIDING_NOTHING:
-            continue
+        if frames.is_drivers(frame) or frames.is_synchronising(frame):
+            continue  # wherever these wait, their variables say how they go on
         code, called = frame.f_code, callee.f_code.co_name
         name = _lone_call(code.co_filename, code, call_sites.position(frame), called, has_exception)
         if name is None:

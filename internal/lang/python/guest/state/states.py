@@ -96,7 +96,7 @@ def _time(run: Run) -> str:
 
 
 def _thread(thread: ProgramThread) -> list[Any]:
-    parts: list[Any] = [thread.loop]
+    parts: list[Any] = [thread.loop, thread.racy_writes]
     if thread.loop_entry is not None:
         parts += _below_loop(thread.loop_entry)
     if thread.wait is not None:
@@ -108,7 +108,7 @@ def _below_loop(entry: Suspension) -> list[Any]:
     """Returns the variables of the user's functions that are waiting for the loop to stop."""
     if entry.frames is None:
         own = filter(frames.is_own, frames.callers(entry.frame))
-        entry.frames = list(filter(stacks.is_function, own))
+        entry.frames = list(filter(frames.is_function, own))
     variables = map(frames.variables, entry.frames)
     return [entry.origin, entry.exception, entry.context or None, *variables]
 
@@ -122,10 +122,11 @@ def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
     parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
     if wait.scheduled is not None:
         parts += wait.scheduled.callback, *(call.actor for call in wait.scheduled.steps)
+    parts += wait.slots
     for frame in wait.frames:
         parts += frame.f_code, str(call_sites.position(frame))
         if frames.is_drivers(frame):
             parts += [v for v in frames.variables(frame).values() if type(v) is not FrameType]
-        elif stacks.is_function(frame):
+        elif frames.is_function(frame):
             parts.append(frames.variables(frame))
     return parts

@@ -13,7 +13,7 @@ from typing import Any
 from ..code import frames
 from ..schedule import runs
 from ..schedule.timers import ORIGIN, SECOND, nanoseconds
-from . import blocking
+from ..threads import waiting
 
 _DAY = 86_400
 TODAY = int(time.time()) // _DAY
@@ -113,7 +113,7 @@ def _sleep(seconds: float) -> None:
         raise ValueError("Invalid value NaN (not a number)")
     run = runs.current
     if len(run.threads) > 1:
-        blocking.sleep(seconds)
+        waiting.sleep(seconds)
     elif not frames.importing():
         run.advance(run.now + nanoseconds(seconds))
 

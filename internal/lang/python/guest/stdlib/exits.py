@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..code import frames
-from . import blocking
+from ..threads import starting
 
 handlers: list[functools.partial[Any]] = []  # of this run
 _finalize: Any = weakref.finalize  # its class holds the finalizers, and calls those left at exit
@@ -26,7 +26,7 @@ def _unregister(function: object) -> None:
 
 
 def finish() -> None:
-    blocking.join_at_exit()
+    starting.join_at_exit()
     while handlers:
         handlers.pop()()
 

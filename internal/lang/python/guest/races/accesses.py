@@ -1,0 +1,44 @@
+"""Says which locations an instruction is about to touch. The one that it is about comes first."""
+
+import collections
+from types import FrameType
+from typing import Any
+
+from . import calls, objects
+from .history import Access
+from .operands import Empty
+from .sites import Kind, Site
+
+
+def of(site: Site, frame: FrameType) -> list[Access]:
+    kind = site.kind
+    if kind is Kind.GLOBAL:
+        return [(frame.f_globals, site.name, site.writes)]
+    if kind is Kind.CELL:
+        return [(site.cell(frame), site.name, site.writes)]
+    if kind is Kind.CALL or kind is Kind.SPREAD_CALL:
+        return calls.accesses(*call(site, frame))
+    operands = site.operands(frame)
+    if kind is Kind.ATTRIBUTE:
+        return objects.attribute(operands[-1], site.name, site.writes)
+    if kind is Kind.ITEM:
+        container = operands[-2]
+        return objects.use(container, site.writes or type(container) is collections.defaultdict)
+    if kind is Kind.DEEP_USE:
+        return objects.use_deeply(operands)
+    found = objects.use(operands[0], site.writes)
+    for operand in operands[1:]:
+        found += objects.use(operand)
+    return found
+
+
+def call(site: Site, frame: FrameType) -> tuple[Any, Any, list[Any]]:
+    """Returns the function that is called, its object or None, and the values of its arguments."""
+    operands = site.operands(frame)
+    has_self = operands[0] is not Empty and operands[1] is not Empty
+    function, *args = (operand for operand in operands if operand is not Empty)
+    if site.kind is Kind.SPREAD_CALL:
+        given, *options = args
+        args = [*given] if type(given) in (tuple, list) else [given]
+        args += [value for named in options if type(named) is dict for value in named.values()]
+    return calls.unbound(function, args, has_self)

@@ -1,0 +1,147 @@
+"""Says which locations are touched when an object is looked at or changed."""
+
+import array
+import collections
+import enum
+import gc
+import io
+import os
+import sys
+from types import FunctionType, GeneratorType, MethodDescriptorType, ModuleType
+from typing import Any
+
+from ..code import sources
+from ..describe.show import SIMPLE, attributes
+from ..state.routines import is_immutable
+from .history import WHOLE, Access
+
+
+class Sort(enum.Enum):
+    INERT = enum.auto()  # it cannot change, or each use of it is a scheduling point anyway
+    CONTAINER = enum.auto()  # all of it is one location, as even the order of its keys shows
+    VIEW = enum.auto()  # of a container
+    ITERATOR = enum.auto()
+    FILE = enum.auto()
+    DATABASE = enum.auto()
+    OWN = enum.auto()  # its code is watched, so only its attributes are locations
+    LIBRARY = enum.auto()  # its code is not watched, so any call may change all of it
+
+
+class Outside:
+    """Its fields are the paths of files, and these."""
+
+    LISTINGS, DATABASES, OUTPUT = "listings of folders", "databases", "output"
+
+
+_CONTAINERS = list, dict, set, collections.deque, bytearray, array.array, io.StringIO, io.BytesIO
+_VALUES = str, bytes, int, float, tuple, frozenset, enum.Enum, type, BaseException, os.PathLike
+_VIEWS = collections.abc.MappingView, type(vars(object))
+# Modules whose classes are values, or are safe for threads in a way that the driver knows of.
+SYNCHRONISING = frozenset({"_ravel", "_thread", "threading", "queue", "concurrent", "contextvars"})
+_INERT_MODULES = SYNCHRONISING | {"builtins", "types", "typing", "logging", "_contextvars", "re"}
+_INERT_MODULES |= {"datetime", "decimal", "fractions", "uuid", "ipaddress", "zoneinfo", "functools"}
+
+
+def package(item: Any) -> str:
+    return str(getattr(item, "__module__", "")).partition(".")[0]
+
+
+def _sort(cls: type) -> Sort:
+    if issubclass(cls, _CONTAINERS):
+        return Sort.CONTAINER
+    if issubclass(cls, _VALUES):
+        return Sort.INERT
+    if issubclass(cls, io.IOBase) or cls.__module__ == "tempfile":
+        return Sort.FILE
+    if any(base.__module__ == "sqlite3" for base in cls.__mro__):
+        return Sort.DATABASE
+    if cls.__module__ in sources.modules:
+        return Sort.OWN
+    if is_immutable(cls) and issubclass(cls, _VIEWS):
+        return Sort.VIEW
+    if hasattr(cls, "__next__") and (is_immutable(cls) or package(cls) == "_ravel"):
+        return Sort.ITERATOR
+    return Sort.INERT if package(cls) in _INERT_MODULES else Sort.LIBRARY
+
+
+class _Sorts(dict[type, Sort]):
+    def __missing__(self, cls: type) -> Sort:
+        self[cls] = _sort(cls)
+        return self[cls]
+
+
+sorts = _Sorts()  # is cleared for each run, which has its own classes
+
+
+def use(item: Any, writes: bool = False) -> list[Access]:
+    """Leaves out the objects that the item holds."""
+    match sorts[type(item)]:
+        case Sort.CONTAINER | Sort.LIBRARY:
+            return [(item, WHOLE, writes)]
+        case Sort.VIEW:
+            return _viewed(item)
+        case Sort.ITERATOR:
+            return [*_viewed(item), (item, WHOLE, True)]
+        case Sort.FILE:
+            return file(getattr(item, "name", ""), getattr(item, "mode", "w") not in ("r", "rb"))
+        case Sort.DATABASE:
+            return [(Outside, Outside.DATABASES, True)]
+    return []
+
+
+def _viewed(item: Any) -> list[Access]:
+    """Finds the containers and iterators that a view or an iterator draws from."""
+    if type(item) is GeneratorType:
+        return []
+    held = gc.get_referents(item)
+    if type(item) in (zip, map):
+        held = [inner for part in held if type(part) is tuple for inner in part]
+        held = [inner for inner in held if sorts[type(inner)] is Sort.ITERATOR]
+    return [access for part in held for access in use(part)]
+
+
+def use_deeply(items: list[Any]) -> list[Access]:
+    """Reads some items, and all that they hold in containers and in the user's own objects."""
+    found: list[Access] = []
+    met: set[int] = set()
+    pending = items[::-1]
+    while pending:
+        item = pending.pop()
+        if type(item) in SIMPLE or object.__hash__(item) in met:
+            continue
+        met.add(object.__hash__(item))
+        found += use(item)
+        if sorts[type(item)] is Sort.OWN:
+            found += [(item, name, False) for name in attributes(item)]
+            pending += attributes(item).values()
+        elif sorts[type(item)] in (Sort.CONTAINER, Sort.VIEW) or type(item) is tuple:
+            held = gc.get_referents(item)
+            if not SIMPLE.issuperset(map(type, held)):
+                pending += held
+    return found
+
+
+def attribute(item: Any, name: str, writes: bool) -> list[Access]:
+    cls = type(item)
+    if issubclass(cls, ModuleType):
+        return [(vars(item), name, writes)]
+    is_class = issubclass(cls, type)
+    has_none = is_immutable(item) if is_class else is_immutable(cls) and not cls.__dictoffset__
+    if has_none or issubclass(cls, sys.modules["threading"].local):
+        return []
+    found: list[Access] = [(item, name, writes)]
+    if not writes:
+        owner = next((c for c in (item if is_class else cls).__mro__ if name in vars(c)), None)
+        is_method = owner and type(vars(owner)[name]) in (FunctionType, MethodDescriptorType)
+        if owner is not None and not is_method:
+            found.append((owner, name, False))
+        if sorts[cls] is Sort.LIBRARY and not is_method:
+            found.append((item, WHOLE, False))
+    return found
+
+
+def file(path: Any, writes: bool) -> list[Access]:
+    """Writers of different files do not race with each other, but each does with a listing."""
+    name = os.path.abspath(os.fsdecode(path)) if isinstance(path, str | bytes | os.PathLike) else ""
+    found: list[Access] = [(Outside, name, writes)]
+    return [*found, (Outside, Outside.LISTINGS, False)] if writes else found

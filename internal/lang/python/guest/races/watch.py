@@ -1,0 +1,240 @@
+"""Sees each access of the user's code once a run has threads, and stops before the racy ones.
+
+From 3.12 on, sys.monitoring announces only the instructions that are sites. On 3.11 a trace
+function is called for all of them.
+"""
+
+import collections
+import sys
+from types import CodeType, FrameType
+from typing import Any
+
+from ..code import call_sites, frames, sources
+from ..describe import accessing, assumptions
+from ..schedule import runs, threads
+from ..schedule.runs import Run
+from ..threads import waiting
+from . import accesses, calls, objects, operands, points, sites
+from .history import WHOLE, Access, History
+from .sites import Kind, Site
+
+_MAX_WRITES = 16  # the racy writes in `for` loops at which a thread stops, between blocking calls
+_TOOL = 4  # a number that sys.monitoring leaves to anyone
+_monitoring: Any = getattr(sys, "monitoring", None)
+_monitored: list[CodeType] = []
+_watcher: "Watcher | None" = None  # of this run
+
+
+class Watcher:
+    def __init__(self, run: Run, history: History) -> None:
+        self.run, self.history = run, history
+        self.is_active = False  # the program's code is running, and not the driver's
+        self.sees_lifetimes = not sources.words.isdisjoint(("weakref", "gc", "__del__"))
+        # The calls that may run the user's code and then store its result, by the calling frame.
+        self.open_calls: dict[int, tuple[int, Access]] = {}
+        # Of this step:
+        self.counts: collections.Counter[Site] = collections.Counter()
+        self.snapshots: dict[Site, list[Any]] = {}
+        self.is_muted = False  # it no longer looks at any site
+        self.has_muted_sites = False
+
+    def leave(self) -> None:
+        """Is called when a step has ended."""
+        self.is_active = False
+        if _monitoring is None:
+            sys.settrace(None)
+
+    def enter(self) -> None:
+        """Is called on the thread that takes a step, before it does."""
+        self.is_active, self.is_muted = True, False
+        self.counts.clear()
+        self.snapshots.clear()
+        if _monitoring is None:
+            sys.settrace(_trace_call)
+        self.unmute_sites()
+
+    def unmute_sites(self) -> None:
+        if self.has_muted_sites and _monitoring is not None:
+            _monitoring.restart_events()
+        self.has_muted_sites = False
+
+    def visit(self, site: Site, frame: FrameType) -> bool:
+        """Tells whether the site is still of interest in this step."""
+        run, history = self.run, self.history
+        if not self.is_active or run.over or threads.real_ident() != run.thread.real_ident:
+            return True
+        count = self.counts[site] = self.counts[site] + 1
+        if self.is_muted or (count >= assumptions.MANY_ROUNDS and self._is_stale(site, frame)):
+            self.has_muted_sites = True
+            return False
+        if site.kind is Kind.RETURN:
+            touched = self._stored_result(frame)
+        else:
+            touched = accesses.of(site, frame)
+        if self.sees_lifetimes and site.kind is Kind.CALL:
+            history.let_go()
+        if not touched:
+            return True
+        if site.point in history.points and self._may_stop(frame, touched):
+            self._stop(site, frame, touched)
+        history.record(run.thread, site.point, touched)
+        if touched[0][0] is objects.Outside:
+            history.let_go()  # a file that nothing holds must be closed by now
+        elif site.kind in (Kind.CALL, Kind.ITEM) and _may_store_result(touched[0]):
+            self.open_calls[object.__hash__(frame)] = frame.f_lasti, touched[0]
+        return True
+
+    def _stored_result(self, frame: FrameType) -> list[Access]:
+        """A cache calls the user's function between its look and its store, as lru_cache does."""
+        if not self.open_calls:
+            return []
+        self.open_calls.pop(object.__hash__(frame), None)
+        caller = next(filter(frames.is_own, frames.callers(frame.f_back)), None)
+        offset, access = self.open_calls.get(object.__hash__(caller), (-1, None))
+        return [access] if access and caller and caller.f_lasti == offset else []
+
+    def _is_stale(self, site: Site, frame: FrameType) -> bool:
+        """Judges a site that a step has passed many times: it either computes, or spins.
+
+        A loop that changes nothing waits for another thread, and so needs a scheduling point.
+        """
+        count, history = self.counts[site], self.history
+        if count > assumptions.MANY_ROUNDS + 1:
+            return True
+        own = (f for f in frames.callers(frame) if frames.is_own(f) and frames.is_function(f))
+        values = [value for f in own for value in frames.variables(f).values()]
+        _keep_variables(frame)
+        if count == assumptions.MANY_ROUNDS:
+            self.snapshots[site] = [history.writes, *values]
+            return False
+        writes, *before = self.snapshots.pop(site)
+        if writes == history.writes and [*map(id, before)] == [*map(id, values)]:
+            history.learn(site.point)
+            history.points.add(site.point)
+            return False
+        self.run.assume(assumptions.LONG_LOOPS)
+        return True
+
+    def _may_stop(self, frame: FrameType, touched: list[Access]) -> bool:
+        """A thread that imports a module holds a real lock, at which another could hang."""
+        run, stack = self.run, list(frames.callers(frame))
+        if len(run.threads) < 2 or any(map(frames.is_importer, stack)):
+            return False
+        if not (touched[0][2] and call_sites.is_in_for_loop(filter(frames.is_own, stack))):
+            return True
+        if run.thread.racy_writes < _MAX_WRITES:
+            run.thread.racy_writes += 1
+            return True
+        run.caveat = run.caveat or (
+            f"{run.where(frame)} races with another thread in a loop, "
+            f"and threads are switched only at the first {_MAX_WRITES} writes"
+        )
+        self.is_muted = True
+        if _monitoring is None:
+            sys.settrace(None)
+        return False
+
+    def _stop(self, site: Site, frame: FrameType, touched: list[Access]) -> None:
+        intent = accessing.intent(site, frame, touched[0])
+        try:
+            waiting.pause(frame, intent, [site.offset, *site.all_slots(frame)])
+            self.run.notes.append(accessing.deed(site, frame, touched[0]))
+        finally:
+            _keep_variables(frame)
+
+
+def _may_store_result(access: Access) -> bool:
+    item, field, writes = access
+    is_cache = callable(item) or isinstance(item, collections.defaultdict)
+    return writes and field == WHOLE and is_cache
+
+
+def _keep_variables(frame: FrameType) -> None:
+    """After a trace function, 3.11 overwrites the variables with its copy, if that was asked for.
+
+    The copy must then be a fresh one, or it would undo what another thread has written to a cell.
+    """
+    if _monitoring is None:
+        frame.f_locals  # noqa: B018
+
+
+def call(function: Any, args: Any) -> None:
+    """Is called before a thread or a job calls its function, which may be `results.append`."""
+    run, watcher = runs.current, _watcher
+    function, owner, given = calls.unbound(function, [*args], has_self=False)
+    if watcher is not None and (touched := calls.accesses(function, owner, given)):
+        if points.TARGET in watcher.history.points:
+            waiting.let_others_go_first()
+        watcher.history.record(run.thread, points.TARGET, touched)
+
+
+def begin(run: Run) -> None:
+    """Is called when a run starts its first thread."""
+    global _watcher
+    run.races = History(run.settings.points)
+    try:
+        operands.memory()
+    except (ImportError, LookupError):
+        run.caveat = "races between threads, which ravel cannot see on this build of Python"
+        return
+    run.watcher = _watcher = Watcher(run, run.races)
+    if _monitoring is not None:
+        _monitoring.set_events(_TOOL, _monitoring.events.PY_START | _monitoring.events.PY_RESUME)
+    for frame in frames.callers(sys._getframe()):
+        if _monitoring is not None:
+            _on_start(frame.f_code, 0)
+        elif tracer := _trace_call(frame, "call", None):
+            frame.f_trace = tracer
+    _watcher.enter()
+
+
+def _on_start(code: CodeType, _: int) -> Any:
+    if sites.is_watched(code) and not _monitoring.get_local_events(_TOOL, code):
+        _monitored.append(code)
+        _monitoring.set_local_events(_TOOL, code, _monitoring.events.INSTRUCTION)
+    return _monitoring.DISABLE
+
+
+def _on_instruction(code: CodeType, offset: int) -> Any:
+    site = sites.of(code).get(offset)
+    if site is None or (_watcher is not None and not _watcher.visit(site, sys._getframe(1))):
+        return _monitoring.DISABLE
+    return None
+
+
+def _trace_call(frame: FrameType, _: str, __: object) -> Any:
+    if not sites.is_watched(frame.f_code):
+        return None
+    table = sites.of(frame.f_code)
+    frame.f_trace_lines, frame.f_trace_opcodes = False, True
+
+    def trace(frame: FrameType, event: str, _: object) -> None:
+        site = table.get(frame.f_lasti)
+        if site is not None and event == "opcode" and _watcher is not None:
+            _watcher.visit(site, frame)
+
+    return trace
+
+
+def install() -> None:
+    if _monitoring is not None:
+        events = _monitoring.events
+        _monitoring.use_tool_id(_TOOL, "ravel")
+        _monitoring.register_callback(_TOOL, events.PY_START, _on_start)
+        _monitoring.register_callback(_TOOL, events.PY_RESUME, _on_start)
+        _monitoring.register_callback(_TOOL, events.INSTRUCTION, _on_instruction)
+
+
+def reset() -> None:
+    """Code stays monitored from one run to the next, until a run has had no threads."""
+    global _watcher
+    if _watcher is not None:
+        _watcher.leave()
+        _watcher.unmute_sites()
+        objects.sorts.clear()
+    elif _monitored:
+        _monitoring.set_events(_TOOL, 0)
+        while _monitored:
+            _monitoring.set_local_events(_TOOL, _monitored.pop(), 0)
+        _monitoring.restart_events()
+    _watcher = None
