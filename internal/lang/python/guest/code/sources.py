@@ -18,6 +18,8 @@ shadows: dict[str, Any] = {}  # what they get in place of built-in functions
 
 # Each is called once for each file, with its path, bytes and syntax tree, which it may change.
 before_compiling: list[Callable[[str, bytes, ast.Module], None]] = []
+# These come after all the others, with the tree alone.
+last_before_compiling: list[Callable[[ast.Module], None]] = []
 # Each is called with a file's path, whenever that is about to be executed.
 before_executing: list[Callable[[str], None]] = []
 
@@ -48,6 +50,8 @@ def _parse(path: str) -> tuple[ast.Module, bytes]:
     tree = ast.parse(source, path)
     for function in before_compiling:
         function(path, source, tree)
+    for change in last_before_compiling:
+        change(tree)
     return tree, source
 
 

@@ -83,10 +83,14 @@ def _attribute(item: Any, name: str) -> Any:
 
 def _call(site: Site, frame: FrameType) -> str:
     function, _, args = accesses.call(site, frame)
+    node = call_sites.expression(frame)
+    source = ast.unparse(node) if node else ""
     name = getattr(function, "__name__", type(function).__name__)
+    if hasattr(function, "looks_at"):  # the driver has put it around what a loop goes through
+        return f"iter({names.of(args[0], frame) or show.clip(source)})"
     if name == "__exit__":
         return "the end of a `with`"
-    if isinstance(node := call_sites.expression(frame), ast.Call):
+    if isinstance(node, ast.Call):
         name, args = ast.unparse(node.func), args[: len(node.args) + len(node.keywords)]
     words = (names.of(arg, frame) if _is_large(arg) else "" for arg in args)
     shown = (word or show.value(arg) for word, arg in zip(words, args, strict=True))

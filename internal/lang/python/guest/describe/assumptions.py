@@ -10,9 +10,13 @@ THREADS = (
 )
 MANY_ROUNDS = 1000
 LONG_LOOPS = f"a loop that has met no other thread in {MANY_ROUNDS:,} rounds meets none in the rest"
-SET_ORDER = "nothing depends on the order of a set"
+SET_ORDER = "nothing depends on the order of a set, except where your own code goes through it"
+OTHER_SETS = (
+    "nothing depends on the orders of two sets at once, or on one that is used before the first "
+    "step; such orders were only sampled"
+)
 SOME_ORDERS = (
-    f"nothing depends on the order of more than {ALL_UP_TO} tasks in a set, "
+    f"nothing depends on the order of more than {ALL_UP_TO} members of a set, "
     "or timers with one deadline, of which only some orders are tried"
 )
 COLLECTOR = (
@@ -52,6 +56,7 @@ RISKIEST_FIRST = [
         BUFFERS,
         SOCKETS,
         SOME_ORDERS,
+        OTHER_SETS,
         SET_ORDER,
         COLLECTOR,
         CLOCK,

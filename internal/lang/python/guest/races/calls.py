@@ -82,7 +82,7 @@ def accesses(function: Any, owner: Any, args: list[Any]) -> list[Access]:
     if package in ("sqlite3", "_sqlite3") or name in _NOT_LOOKING:
         return []
     if package in objects.SYNCHRONISING or package in ("asyncio", "_pytest", "contextlib"):
-        is_iterating = getattr(function, "looks_at_argument", False) is True
+        is_iterating = bool(args) and isinstance(args[0], getattr(function, "looks_at", ()))
         return objects.use(args[0]) if is_iterating else []
     if isinstance(function, type) and function.__module__ in sources.modules:
         return []

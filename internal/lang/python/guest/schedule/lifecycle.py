@@ -11,7 +11,7 @@ from typing import Any
 
 from ..code import frames, imports, survey
 from ..files import contents, native, sqlite_simulation, temporary
-from ..loop import loop, tasks
+from ..loop import loop, tasks, unordered
 from ..races import watch
 from ..sockets import transports
 from ..state import identity, kinds, natives, stacks
@@ -30,7 +30,7 @@ from ..threads import jobs, local, locks, methods, queues, starting
 from . import draws, runs
 
 # Modules with an install function, which is called once, or a reset function for each run, or both.
-_MODULES: list[Any] = [patches, frames, tasks, sets, loop, clock, draws, logs, identity]
+_MODULES: list[Any] = [patches, frames, tasks, sets, unordered, loop, clock, draws, logs, identity]
 _MODULES += locks, local, queues, starting, methods, jobs, watch
 _MODULES += natives, stacks, exits, survey, libraries, transports, guards
 _MODULES += environment, contents, temporary, native, sqlite_simulation

@@ -172,6 +172,7 @@ class _Iteration:
     """Holds a loop's iterator, whose own __iter__ the loop must not call: it may have none."""
 
     __slots__ = ("iterator",)
+    looks_at = object  # tells the search for races that making one reads the argument
 
     def __init__(self, iterable: Any) -> None:
         self.iterator = iter(iterable)

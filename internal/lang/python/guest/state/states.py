@@ -11,7 +11,7 @@ from ..schedule import draws
 from ..schedule.runs import Run
 from ..schedule.threads import ProgramThread, Suspension, Wait
 from ..sockets import transports
-from ..stdlib import environment, exits, libraries, logs, output, patches
+from ..stdlib import environment, exits, libraries, logs, output, patches, sets
 from . import digest, identity, stacks
 
 # Reading a state takes time in proportion to its tasks. So once a run has had more than this
@@ -81,6 +81,7 @@ class States:
             libraries.parts(),
             transports.parts(),
             logs.parts(),
+            sets.parts(),
             exits.parts(),
             identity.numbered,
         )
