@@ -94,9 +94,8 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         owner = run.tree.live.get(move.split()[1].partition("/")[0])
         return "clock", "clock", [f"fires a timer of {owner.name}" if owner else "fires a timer"]
     words = f"advances {elapsed / SECOND:g} s"
-    if run.stall.has_grown:
-        words += " while " + show.listed(task["name"] for task in _held_up(run))
-        words += " was about to set its timer" if run.stall.delayed else " is held up"
+    if run.stall.delayed:
+        words += " before the last timer is set"
     return "clock", "clock", [words]
 
 

@@ -27,6 +27,7 @@ class History:
         self.points = set(points)  # those at which this run stops
         self.learned: set[str] = set()  # those at which it should have
         self.writes = 0
+        self._numbers = 0  # that have been given to threads
         # By address: a weak reference if there can be one, and what is known of each field.
         self._objects: dict[int, tuple[Any, dict[Any, Any]]] = {}
         self._kept: dict[int, object] = {}  # the others, whose addresses must stay theirs
@@ -35,6 +36,20 @@ class History:
     def learn(self, point: str) -> None:
         if point not in self.points:
             self.learned.add(point)
+
+    def start(self, thread: ProgramThread, message: Clock) -> None:
+        """Gives a thread a new number, and no other past than what a message tells.
+
+        That is also done for each job of a pool. One worker may well run all of them in the search
+        so far, but only because nothing has yet stopped it in the middle of one.
+        """
+        merge(thread.past, thread.clock)
+        self._numbers = thread.number = self._numbers + 1
+        thread.clock = {**message, thread.number: 1}
+
+    def end(self, thread: ProgramThread) -> None:
+        merge(thread.clock, thread.past)
+        self.announce(thread, thread.handle)
 
     def _fields(self, item: object) -> dict[Any, Any]:
         address = _address(item)
@@ -83,8 +98,11 @@ class History:
         """What the thread has done so far comes before what the one that takes the item does."""
         self._fields(queue).setdefault(_address(item), []).append(send(thread))
 
-    def take(self, thread: ProgramThread, queue: object, item: object) -> None:
-        if clocks := self._fields(queue).get(_address(item)):
+    def take(self, thread: ProgramThread, queue: object, item: object, is_job: bool) -> None:
+        clocks = self._fields(queue).get(_address(item))
+        if clocks and is_job:
+            self.start(thread, clocks.pop(0))
+        elif clocks:
             merge(thread.clock, clocks.pop(0))
 
 

@@ -168,7 +168,7 @@ def call(function: Any, args: Any) -> None:
         watcher.history.record(run.thread, points.TARGET, touched)
 
 
-def begin(run: Run) -> None:
+def begin(run: Run) -> History:
     """Is called when a run starts its first thread."""
     global _watcher
     run.races = History(run.settings.points)
@@ -176,7 +176,7 @@ def begin(run: Run) -> None:
         operands.memory()
     except (ImportError, LookupError):
         run.caveat = "races between threads, which ravel cannot see on this build of Python"
-        return
+        return run.races
     run.watcher = _watcher = Watcher(run, run.races)
     if _monitoring is not None:
         _monitoring.set_events(_TOOL, _monitoring.events.PY_START | _monitoring.events.PY_RESUME)
@@ -186,6 +186,7 @@ def begin(run: Run) -> None:
         elif tracer := _trace_call(frame, "call", None):
             frame.f_trace = tracer
     _watcher.enter()
+    return run.races
 
 
 def _on_start(code: CodeType, _: int) -> Any:

@@ -79,7 +79,6 @@ class Run:
         self.uses = 0
         self.main = self.thread = ProgramThread()  # the second is the one that has the turn
         self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
-        self.threads_started = 0
         self.races: history.History | None = None  # these two come with the first thread
         self.watcher: Watcher | None = None
         self.loops: list[Any] = []  # those that are not closed

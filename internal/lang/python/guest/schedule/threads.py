@@ -73,7 +73,9 @@ class ProgramThread:
         self.racy_writes = 0  # at which it has stopped in loops, since its last blocking call
         # For finding races. These are no part of the state.
         self.number = 0
-        self.clock: Clock = {0: 1}
+        self.clock: Clock = {} if body else {0: 1}
+        self.past: Clock = {}  # what it knew under its earlier numbers
+        self.is_in_pool = False  # other threads could do its jobs
         self.locks: tuple[Any, ...] = ()  # that it holds
         self._move = ""
         self._turn = _thread.allocate_lock()

@@ -9,6 +9,7 @@ import sys
 from types import FrameType
 from typing import Any
 
+from ..code import frames
 from ..describe import show
 from ..races import points, watch
 from ..schedule import runs
@@ -24,6 +25,13 @@ _GIVING_UP = {"result_iterator", "_result_or_cancel"}  # of Executor.map, after 
 
 def is_worker(handle: Any) -> bool:
     return handle._target is _pools._worker
+
+
+def may_be_in_pool(handle: Any, starter: FrameType) -> bool:
+    """Any thread that an installed package starts may be one of a pool, as anyio's are."""
+    if is_worker(handle):
+        return bool(handle._args[0]()._max_workers > 1)
+    return not frames.is_own(starter)
 
 
 def is_idle_worker(thread: ProgramThread) -> bool:
@@ -46,12 +54,15 @@ def _run(item: Any, *context: Any) -> None:
     # to_thread submits a partial of Context.run.
     if isinstance(function, functools.partial) and show.name(function.func) == "run":
         function, *args = function.args or (function,)
+    if runs.current.stops_at(points.JOB_END) or runs.current.stops_at(points.JOB_RUNNING):
+        waiting.keep_apart()  # from the job before
     watch.call(function, args)
     name = show.applied(show.name(function), args)
     runs.current.notes.append(("drops" if item.future.cancelled() else "runs", name))
     vars(item.future).setdefault("ravel_job", f"the job {name}")
     del function, args, _
     _stock_run(item, *context)
+    runs.current.has_acted = True
 
 
 @functools.wraps(_stock_run_coroutine)
@@ -87,15 +98,20 @@ def _after_retrieving(future: Any, _: FrameType, __: object) -> None:
         future._log_traceback = False
 
 
-def _after_looking(future: Any, _: FrameType, __: object) -> None:
+def _after_waiting(future: Any, _: FrameType, __: object) -> None:
     if not _stock_done(future):
+        runs.current.learn(points.JOB_END)
+
+
+def _before_looking(future: Any, caller: FrameType, _: object) -> None:
+    if waiting.is_users_call(caller) or not _stock_done(future):
         runs.current.learn(points.JOB_END)
 
 
 def _before_cancelling(future: Any, caller: FrameType, _: object) -> None:
     if caller.f_code.co_name in _GIVING_UP:
         excuse(future)
-    if not _stock_done(future):
+    if waiting.is_users_call(caller) or not _stock_done(future):
         runs.current.learn(points.JOB_RUNNING)
 
 
@@ -107,7 +123,8 @@ def _wrap_futures() -> None:
     wrap(_Future, resolving, methods.announce)
     wrap(_Future, "set_exception", _before_failing)
     wrap(_Future, "cancel running", _before_cancelling)
-    wrap(_Future, "done result exception add_done_callback", after=_after_looking)
+    wrap(_Future, "done add_done_callback", _before_looking)
+    wrap(_Future, "result exception", after=_after_waiting)
     wrap(_Future, "done result exception", after=methods.hear_if(_stock_done))
     # wait and as_completed make one of these.
     wrap(sys.modules[_Future.__module__]._Waiter, "__init__", _before_waiting_for_any)

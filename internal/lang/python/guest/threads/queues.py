@@ -6,6 +6,7 @@ import sys
 from types import GenericAlias
 from typing import Any
 
+from ..code import frames
 from ..schedule import runs
 from . import waiting
 
@@ -58,7 +59,10 @@ def note_put(items: object, item: object) -> None:
 def note_taken(items: object, item: object) -> None:
     run = runs.current
     if run.races is not None:
-        run.races.take(run.thread, items, item)
+        is_job = run.thread.is_in_pool and not any(
+            map(frames.is_own, frames.callers(sys._getframe()))
+        )
+        run.races.take(run.thread, items, item, is_job)
 
 
 def install() -> None:

@@ -31,11 +31,10 @@ def _start(handle: Any) -> None:
         raise RuntimeError("threads can only be started once")
     if run.over:
         raise Abandon
-    if run.races is None:
-        watch.begin(run)
+    races = run.races or watch.begin(run)
     thread: ProgramThread = ProgramThread(handle, lambda: _run_thread(run, thread))
-    thread.number = run.threads_started = run.threads_started + 1
-    thread.clock = {**history.send(run.thread), thread.number: 1}
+    races.start(thread, history.send(run.thread))
+    thread.is_in_pool = jobs.may_be_in_pool(handle, sys._getframe(1))
     actor = thread.actor = run.spawn(run.actor, thread, _label(handle))
     actor.site, thread.suffix = run.where(), " " + actor.place
     thread.ident = handle._ident = handle._native_id = hash(actor.place) % (1 << 48) + 2
@@ -72,7 +71,7 @@ def _run_thread(run: Run, thread: ProgramThread) -> None:
     except BaseException as error:
         _fail_thread(error)
     run.races.let_go()
-    run.races.announce(thread, handle)
+    run.races.end(thread)
     _threading._active.pop(thread.ident, None)
     endings, handle.ravel_endings = handle.ravel_endings, None
     run.threads.remove(thread)
