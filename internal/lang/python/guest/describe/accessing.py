@@ -18,6 +18,8 @@ def intent(site: Site, frame: FrameType, access: Access) -> str:
         return "is about to call " + _call(site, frame)
     if site.kind is Kind.RETURN:
         return f"is about to return from {frame.f_code.co_name}() to its cache"
+    if site.kind is Kind.NEXT:
+        return "is about to take the next item of " + _location(site, frame, access)
     return f"is about to {'write' if site.writes else 'read'} {_location(site, frame, access)}"
 
 
@@ -30,6 +32,10 @@ def deed(site: Site, frame: FrameType, access: Access) -> tuple[str, str]:
         is_shown = field == WHOLE and objects.sorts[type(item)] is objects.Sort.CONTAINER
         return "calls", _call(site, frame) + (f" on {show.value(item)}" if is_shown else "")
     location = _location(site, frame, access)
+    if site.kind is Kind.NEXT:
+        found = _value(site, frame, item, field)
+        value = "" if found is _UNSET else f" = {show.value(found)}"
+        return "takes the next item of", location + value
     if site.writes:
         has_value = site.count == {Kind.ITEM: 3, Kind.ATTRIBUTE: 2}.get(site.kind, 1)
         value = f" = {show.value(site.operands(frame)[0])}" if has_value else ""
@@ -83,19 +89,20 @@ def _attribute(item: Any, name: str) -> Any:
 
 def _call(site: Site, frame: FrameType) -> str:
     function, _, args = accesses.call(site, frame)
-    node = call_sites.expression(frame)
-    source = ast.unparse(node) if node else ""
-    name = getattr(function, "__name__", type(function).__name__)
+    node, name = call_sites.expression(frame), getattr(function, "__name__", "")
     if hasattr(function, "looks_at"):  # the driver has put it around what a loop goes through
-        return f"iter({names.of(args[0], frame) or show.clip(source)})"
+        return f"iter({show.clip(ast.unparse(node)) if node else ''})"
     if name == "__exit__":
-        return "the end of a `with`"
-    if isinstance(node, ast.Call):
-        name, args = ast.unparse(node.func), args[: len(node.args) + len(node.keywords)]
-    words = (names.of(arg, frame) if _is_large(arg) else "" for arg in args)
-    shown = (word or show.value(arg) for word, arg in zip(words, args, strict=True))
-    return f"{show.clip(name)}({show.listed(shown)})"
+        return "__exit__() at the end of a `with`"
+    if not isinstance(node, ast.Call):
+        return show.applied(name, args)
+    if site.kind is Kind.SPREAD_CALL:
+        return show.clip(ast.unparse(node))
+    labels = [""] * len(node.args) + [f"{keyword.arg}=" for keyword in node.keywords]
+    shown = (label + _argument(arg, frame) for label, arg in zip(labels, args, strict=False))
+    return f"{show.clip(ast.unparse(node.func))}({show.listed(shown)})"
 
 
-def _is_large(item: object) -> bool:
-    return type(item) not in show.SIMPLE and type(item) is not tuple
+def _argument(item: object, frame: FrameType) -> str:
+    is_small = type(item) in show.SIMPLE or type(item) is tuple
+    return (not is_small and names.of(item, frame)) or show.value(item)

@@ -21,7 +21,8 @@ def of(run: Run, actor: Actor) -> Actor | None:
     """Returns the holder of the lock at which an actor is blocked, if that is known."""
     if actor.wait is not None:
         lock: Any = getattr(actor.wait.condition, "__self__", None)
-        return run.tree.live.get(lock.holder) if isinstance(lock, Lock) else None
+        is_guarding = isinstance(lock, Lock) and any(lock in t.locks for t in run.threads)
+        return run.tree.live.get(lock.holder) if is_guarding else None
     lock = _awaited_lock(actor)
     if lock is None or len(run.tree.live) > _MAX_TASKS or actor not in _waiters(lock):
         return None

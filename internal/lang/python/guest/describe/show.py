@@ -61,7 +61,9 @@ def value(item: Any, depth: int = 2) -> str:
         return f"{{{listed(pairs)}}}"
     for base, pair in _BRACKETS.items():
         if issubclass(kind, base):
-            return pair[0] + listed(value(v, depth - 1) for v in base.__iter__(item)) + pair[1]
+            comma = "," if base is tuple and tuple.__len__(item) == 1 else ""
+            members = listed(value(v, depth - 1) for v in base.__iter__(item))
+            return pair[0] + members + comma + pair[1]
     if kind is AssertionError and item.args and type(item.args[0]) is str:
         gist = without_addresses(
             secrets.masked_in_message(item.args[0]).partition("\n")[0]

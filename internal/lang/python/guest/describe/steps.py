@@ -55,7 +55,9 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
         step["kind"], step["name"] = "task", run.mover.name
         last, step["where"] = _doing(run.mover, run.work)
         tasks[move] = _task(run.mover, run.work, (last, step["where"]))
-        phrases.append(last.partition(waits.INSIDE)[0])
+        if not (run.access_at and run.mover.wait and run.mover.wait.intent):
+            phrases.append(last.partition(waits.INSIDE)[0])
+        step["where"] = run.access_at or step["where"]
     if len(phrases) > _MAX_PHRASES:
         phrases[_MAX_PHRASES - 2 : -1] = ["…"]
     step["text"] = ", ".join(phrases) or "runs"

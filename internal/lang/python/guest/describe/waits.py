@@ -43,7 +43,7 @@ def of_blocking_call(wait: Wait) -> tuple[str, str]:
         return "waits for the other threads to end", ""
     if own is None and "get" in called:
         return "waits for work", where
-    if own is None and "_before_resolving" in called:
+    if own is None and not {"_before_resolving", "call_soon_threadsafe"}.isdisjoint(called):
         return "is about to finish its job", where
     if "let_others_go_first" in called or not inner:
         return "yields", where

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..schedule import draws, runs
-from ..stdlib import blocking
+from ..threads import waiting
 
 # The functions of SQL that take a time, which may be "now", and the position of that argument.
 _OF_TIME = {"date": 0, "time": 0, "datetime": 0, "julianday": 0, "unixepoch": 0, "strftime": 1}
@@ -27,7 +27,7 @@ def wait_for_others(timeout: float) -> bool:
         return False
     woken: list[bool] = []
     _waiters.append(woken)
-    return blocking.block(woken.__len__, timeout)
+    return waiting.block(woken.__len__, timeout, is_guard=True)
 
 
 @functools.cache

@@ -139,6 +139,7 @@ class Watcher:
         try:
             waiting.pause(frame, intent, [site.offset, *site.all_slots(frame)])
             self.run.notes.append(accessing.deed(site, frame, touched[0]))
+            self.run.access_at = self.run.where(frame)
         finally:
             _keep_variables(frame)
 

@@ -126,6 +126,7 @@ class Run:
         self.scheduled = Scheduled()
         self.caveat = ""
         self.has_read_clock = False
+        self.access_at = ""  # the line of the racy access with which it began
         self.has_acted = False  # it began with something of the user's that other threads can see
 
     def shows_output(self) -> bool:
@@ -275,7 +276,8 @@ class Run:
         self.steps += 1
         self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
         self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
-        self.caveat, self.has_read_clock, self.has_acted = "", False, False
+        self.caveat = self.access_at = ""
+        self.has_read_clock = self.has_acted = False
         self.handle, self.scheduled = None, Scheduled()
         self.stall.has_grown, self.stall.delayed = False, None
         if self.threads:

@@ -59,9 +59,8 @@ def note_put(items: object, item: object) -> None:
 def note_taken(items: object, item: object) -> None:
     run = runs.current
     if run.races is not None:
-        is_job = run.thread.is_in_pool and not any(
-            map(frames.is_own, frames.callers(sys._getframe()))
-        )
+        stack = frames.callers(sys._getframe())
+        is_job = run.thread.is_in_pool and not any(map(frames.is_own, stack))
         run.races.take(run.thread, items, item, is_job)
 
 
