@@ -13,8 +13,8 @@ from . import watchdog, wire
 from .code import entry, imports
 from .describe import assumptions, outcomes, secrets, steps
 from .describe.variables import Shown
-from .real import server as real
 from .races import points
+from .real import server as real
 from .schedule import lifecycle, reduction, runs
 from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings

@@ -2,11 +2,11 @@
 
 import dis
 import importlib.util
-import runpy
 import sys
 from types import CodeType
 
-operands = runpy.run_path(sys.argv[1])
+operands = {}
+exec(open(sys.argv[1]).read().replace("from .. import wire", ""), operands)
 checked = 0
 for name in sys.argv[2:]:
     codes = [importlib.util.find_spec(name).loader.get_code(name)]

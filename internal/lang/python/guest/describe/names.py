@@ -12,7 +12,7 @@ def of(item: object, frame: FrameType | None) -> str:
         return ""
     used = {n: frame.f_globals[n] for n in frame.f_code.co_names if n in frame.f_globals}
     known = {**(frames.variables(frame) if frames.is_function(frame) else {}), **used}
-    # The driver and pytest add variables of their own, whose names nobody could type.
+    # pytest adds variables of its own, whose names nobody could type.
     known = {name: value for name, value in known.items() if name.isidentifier()}
     for name, value in known.items():
         if value is item:

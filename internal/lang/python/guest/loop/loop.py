@@ -291,7 +291,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
                 run.origin = run.director.identify(run, "stop")
         finally:
             thread.loop = self._thread_id = thread.loop_entry.frame = None
-            thread.loop_entry.frames = None
+            thread.loop_entry.frames, thread.loop_entry.operands = None, []
             asyncio._set_running_loop(None)
             sys.set_asyncgen_hooks(*hooks)
 

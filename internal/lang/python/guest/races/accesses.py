@@ -4,9 +4,9 @@ import collections
 from types import FrameType
 from typing import Any
 
+from ..code.operands import Empty
 from . import calls, objects
 from .history import Access
-from .operands import Empty
 from .sites import Kind, Site
 
 

@@ -9,8 +9,8 @@ import sys
 from types import CodeType, FrameType
 from typing import Any
 
-from ..code import sources
-from . import operands, points
+from ..code import operands, sources
+from . import points
 
 
 class Kind(enum.Enum):

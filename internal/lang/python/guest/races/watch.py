@@ -14,7 +14,7 @@ from ..describe import accessing, assumptions
 from ..schedule import runs, threads
 from ..schedule.runs import Run
 from ..threads import waiting
-from . import accesses, calls, objects, operands, points, sites
+from . import accesses, calls, objects, points, sites
 from .history import WHOLE, Access, History
 from .sites import Kind, Site
 
@@ -173,11 +173,6 @@ def begin(run: Run) -> History:
     """Is called when a run starts its first thread."""
     global _watcher
     run.races = History(run.settings.points)
-    try:
-        operands.memory()
-    except (ImportError, LookupError):
-        run.caveat = "races between threads, which ravel cannot see on this build of Python"
-        return run.races
     run.watcher = _watcher = Watcher(run, run.races)
     if _monitoring is not None:
         _monitoring.set_events(_TOOL, _monitoring.events.PY_START | _monitoring.events.PY_RESUME)

@@ -14,7 +14,7 @@ from ..files import contents, native, sqlite_simulation, temporary
 from ..loop import loop, tasks, unordered
 from ..races import watch
 from ..sockets import transports
-from ..state import identity, kinds, natives, stacks
+from ..state import identity, kinds, natives
 from ..stdlib import (
     clock,
     environment,
@@ -32,7 +32,7 @@ from . import draws, runs
 # Modules with an install function, which is called once, or a reset function for each run, or both.
 _MODULES: list[Any] = [patches, frames, tasks, sets, unordered, loop, clock, draws, logs, identity]
 _MODULES += locks, local, queues, starting, methods, jobs, watch
-_MODULES += natives, stacks, exits, survey, libraries, transports, guards
+_MODULES += natives, exits, survey, libraries, transports, guards
 _MODULES += environment, contents, temporary, native, sqlite_simulation
 _RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
 

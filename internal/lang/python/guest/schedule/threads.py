@@ -31,6 +31,7 @@ class Suspension:
         self.context = contextvars.copy_context()
         self.origin = origin  # a hash that determines whatever its frames do not show
         self.frames: list[FrameType] | None = None  # those that are part of the state, once known
+        self.operands: list[Any] = []  # what those hold besides their variables
 
 
 class Wait(Suspension):
@@ -42,9 +43,7 @@ class Wait(Suspension):
         super().__init__(frame, origin)
         self.actor, self.condition = actor, condition
         self.has_expired = False
-        # If it is no call, but a stop before an access that races:
-        self.intent = ""  # what the thread is about to do, in words
-        self.slots: list[Any] = []  # the offset, variables and operands of the frame
+        self.intent = ""  # if it is no call, but a stop before an access that races: its words
         self.scheduled: Scheduled | None = None  # by the task or callback that it interrupts
 
     def expire(self) -> None:

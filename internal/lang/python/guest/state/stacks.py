@@ -1,29 +1,42 @@
-"""Reads the stack of a thread that is in a blocking call.
+"""Reads the stack of a thread that is in a blocking call, or below an event loop.
 
-Python shows the variables of a running frame, but not its operand stack, nor what native
-code between two frames holds. The source tells when there is nothing there, and the
-user's `for` and `with` statements are compiled so that variables show what they hold.
+Each frame there is in the middle of an instruction, mostly a call. Its variables and the operands
+that wait for the result say how it goes on, unless native code lies between it and the next frame.
 """
 
 import ast
 import asyncio
+import bisect
+import dis
 import functools
-import itertools
-import re
-from types import CodeType, FrameType
-from typing import Any
+import inspect
+from types import CodeType, FrameType, MethodType
+from typing import Any, NamedTuple
 
-from ..code import call_sites, frames, sources
+from ..code import call_sites, frames, operands
 
 _LOOP_STEP = asyncio.Handle._run.__code__
-# Expressions that evaluate their parts from left to right.
-_IN_ORDER = (
-    *(ast.Call, ast.keyword, ast.Attribute, ast.Subscript, ast.Await, ast.NamedExpr, ast.Yield),
-    *(ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.Tuple, ast.List),
-)
-_SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-_LISTS_VARIABLES = re.compile(rb"locals|globals\(|vars\(\)")
-_ITER = "__for iter__"
+_SUSPENDING = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_RESUMING = {"next", "send", "throw", "close"}  # calls that go straight to a generator
+_SPECIAL = {"__init__", "__new__", "__call__", "__enter__", "__exit__"}
+_CALLS = {"PRECALL": 2, "CALL": 2, "CALL_KW": 3}  # with their operands besides the arguments
+
+# The other instructions that call one Python function and hold nothing meanwhile, and how many
+# operands they may have handed over to it.
+_DIRECT = {
+    **dict.fromkeys(("FOR_ITER", "WITH_EXCEPT_START"), 0),
+    **dict.fromkeys(("SEND", "LOAD_ATTR", "LOAD_METHOD", "BEFORE_WITH", "GET_ITER"), 1),
+    **dict.fromkeys(("TO_BOOL", "POP_JUMP_FORWARD_IF_FALSE", "POP_JUMP_FORWARD_IF_TRUE"), 1),
+    **dict.fromkeys(("STORE_ATTR", "BINARY_SUBSCR", "DELETE_SUBSCR", "BINARY_OP"), 2),
+    "STORE_SUBSCR": 3,
+}
+
+
+class _Place(NamedTuple):
+    offset: int
+    opname: str
+    first: int  # the slots that wait for the instruction to end, from this one
+    end: int
 
 
 def of_wait(top: FrameType | None, is_main: bool) -> list[FrameType]:
@@ -42,183 +55,63 @@ def of_wait(top: FrameType | None, is_main: bool) -> list[FrameType]:
     return found
 
 
-def hides_something(stack: list[FrameType], has_exception: bool) -> bool:
-    """Tells whether the variables and positions of some frames may not say how they go on.
-
-    The second argument tells whether any of them is handling an exception.
-    """
-    for callee, frame in itertools.pairwise(stack):
-        if frames.is_drivers(frame) or frames.is_synchronising(frame):
-            continue  # wherever these wait, their variables say how they go on
-        code, called = frame.f_code, callee.f_code.co_name
-        name = _lone_call(code.co_filename, code, call_sites.position(frame), called, has_exception)
-        if name is None:
-            return True
-        # Under another name, the user's call may go through native code, as list(map(f, x)) does.
-        is_direct = name in ("", called) or frames.is_drivers(callee)
-        if frames.is_own(frame) and not is_direct:
-            return True
-    return False
+def is_plain(frame: FrameType) -> bool:
+    """Wherever the driver or the modules for threads wait, their variables say how they go on."""
+    return frames.is_drivers(frame) or frames.is_synchronising(frame)
 
 
-@functools.lru_cache(4096)
-def _lone_call(
-    file: str, code: CodeType, at: call_sites.Position, called: str, has_exception: bool
-) -> str | None:
-    """Returns the name that is called at a position, unless other values may be pending.
-
-    The name is empty where a `with` or `for` statement makes the call.
-    """
-    line, end_line, column, end_column = at
-    module = statement = call_sites.parsed(file)
-    scope, is_hiding = "<module>", False
-    while inner := next((s for s in _blocks(statement) if _spans(s, line, column)), None):
-        if isinstance(statement, ast.Try | ast.TryStar):
-            if inner not in (*statement.body, *statement.orelse):
-                is_hiding = is_hiding or _has_jump(statement)
-                is_hiding = is_hiding or (has_exception and _raises_again(statement))
-        elif isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef):
-            scope, is_hiding = statement.name, False
-        statement = inner
-        is_with = isinstance(inner, ast.With | ast.AsyncWith) and file in sources.shown
-        if is_with or isinstance(inner, ast.For | ast.AsyncFor):
-            is_hiding = is_hiding or not {*_holders(inner)} <= {*code.co_varnames, *code.co_names}
-    if is_hiding or scope != code.co_name:
-        return None
-    if isinstance(statement, ast.For):
-        calls = [node for node in ast.walk(statement.iter) if isinstance(node, ast.Call)]
-        return "" if all(_is_plain(arg, module) for call in calls for arg in call.args) else None
-    if isinstance(statement, ast.With | ast.AsyncWith):
-        if called not in ("__enter__", "acquire") and _has_jump(statement):
-            return None  # it may be __exit__, also under another name
-        is_special = called in ("__enter__", "__exit__")
-        return "" if is_special or not any(map(_has_call, statement.items)) else None
-    if isinstance(statement, ast.AugAssign) and not _is_plain(statement.target, module):
-        return None
-    expression = getattr(statement, "value", None) or getattr(statement, "test", None)
-    call = expression and _call_after_plain_operands(expression, (end_line, end_column), module)
-    return str(getattr(call.func, "attr", None) or getattr(call.func, "id", "?")) if call else None
+def pending(frame: FrameType) -> list[Any]:
+    """Returns the place of a frame that is calling another, and the operands that it holds."""
+    offset, _, first, end = _place(frame.f_code, frame.f_lasti)
+    found: list[Any] = [offset]
+    for item in operands.memory().slots(frame, first, end) if first < end else ():
+        # How a method lies on the stack changes as Python optimises the code.
+        if type(item) is MethodType:
+            found += item.__func__, item.__self__
+        elif item is not operands.Empty:
+            found.append(item)
+    return found
 
 
-def _has_call(tree: ast.AST) -> bool:
-    return any(isinstance(node, ast.Call) for node in ast.walk(tree))
+def hides_something(frame: FrameType, callee: FrameType) -> bool:
+    """Tells whether native code between two frames may hold a value, as list(map(f, x)) does."""
+    place, called = _place(frame.f_code, frame.f_lasti), callee.f_code
+    if not frames.is_function(frame) and frame.f_code.co_name != "<module>":
+        return True  # the body of a class
+    if place.opname == "FOR_ITER":
+        return any(isinstance(item, zip | map) for item in pending(frame)[-2:])
+    if not place.opname.startswith("CALL"):
+        return place.opname not in _DIRECT
+    node = call_sites.expression(frame)
+    function = node.func if isinstance(node, ast.Call) else None
+    name = getattr(function, "attr", None) or getattr(function, "id", "")
+    if called.co_flags & _SUSPENDING:
+        return name not in _RESUMING
+    is_named = name == called.co_name or called.co_name in _SPECIAL
+    return frames.is_own(frame) and not (is_named or frames.is_drivers(callee))
 
 
-def _raises_again(statement: ast.Try | ast.TryStar) -> bool:
-    """An exception's traceback shows which clean-ups it has entered, except after a bare raise."""
-    nodes = (node for inner in (*statement.body, *statement.orelse) for node in ast.walk(inner))
-    return any(isinstance(node, ast.Raise) and node.exc is None for node in nodes)
+def _place(code: CodeType, last: int) -> _Place:
+    """Python may give an offset within an instruction, or the PRECALL before a CALL."""
+    places = _places(code)
+    return places[bisect.bisect(places, last, key=lambda place: place.offset) - 1]
 
 
-def _has_jump(statement: ast.AST) -> bool:
-    """While a clean-up runs, no variable shows which jump it interrupts, nor what is returned."""
-    jumps = ast.Return, ast.Break, ast.Continue
-    return any(
-        isinstance(inner, jumps) or (not isinstance(inner, _SCOPES) and _has_jump(inner))
-        for inner in ast.iter_child_nodes(statement)
-    )
-
-
-def _call_after_plain_operands(node: Any, end: Any, module: ast.AST) -> ast.Call | None:
-    """Finds the call that ends at a position, if all that is evaluated before it is plain."""
-    if isinstance(node, ast.Call) and (node.end_lineno, node.end_col_offset) == end:
-        return node
-    if isinstance(node, _IN_ORDER):
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr | ast.keyword):
-                continue
-            if call := _call_after_plain_operands(child, end, module):
-                return call
-            is_keyword = isinstance(child, ast.keyword)
-            is_method = isinstance(child, ast.Attribute) and child is getattr(node, "func", None)
-            operand = getattr(child, "value", child) if is_method or is_keyword else child
-            if not (isinstance(node, ast.BoolOp) or _is_plain(operand, module)):
-                break
-    return None
-
-
-def _is_plain(node: ast.AST, module: ast.AST) -> bool:
-    """Tells whether evaluating something again gives the same: no other thread can assign it."""
-    if isinstance(node, ast.Name):
-        return node.id not in _shared_names(module)
-    return isinstance(node, ast.Constant)
-
-
-@functools.cache
-def _shared_names(module: ast.AST) -> set[str]:
-    declarations = (n for n in ast.walk(module) if isinstance(n, ast.Global | ast.Nonlocal))
-    return {name for node in declarations for name in node.names}
-
-
-def _blocks(node: ast.AST) -> list[Any]:
-    kinds = ast.stmt, ast.ExceptHandler
-    return [child for child in ast.iter_child_nodes(node) if isinstance(child, kinds)]
-
-
-def _spans(node: Any, line: int | None, column: int | None) -> bool:
-    start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-    return bool(start <= (line or 0, column or 0) < end)
-
-
-def _holders(statement: Any) -> dict[str, Any]:
-    """Names a variable for a loop's iterator, and for each context manager that a call gives."""
-    if isinstance(statement, ast.For | ast.AsyncFor):
-        return {f"__for {statement.lineno} {statement.col_offset}__": statement}
-    items = (item for item in statement.items if _has_call(item.context_expr))
-    return {f"__with {i.context_expr.lineno} {i.context_expr.col_offset}__": i for i in items}
-
-
-class _Iteration:
-    """Holds a loop's iterator, whose own __iter__ the loop must not call: it may have none."""
-
-    __slots__ = ("iterator",)
-    looks_at = object  # tells the search for races that making one reads the argument
-
-    def __init__(self, iterable: Any) -> None:
-        self.iterator = iter(iterable)
-
-    def __iter__(self) -> Any:
-        return self.iterator
-
-
-class _HolderAdder(ast.NodeTransformer):
-    """Keeps what a `for` or `with` statement holds in variables, while the statement runs.
-
-    That is only done in plain functions and at the top of a file, where threads wait.
-    """
-
-    def __init__(self) -> None:
-        self.is_wanted = True
-
-    def visit(self, node: Any) -> Any:
-        before = self.is_wanted
-        if isinstance(node, _SCOPES):
-            self.is_wanted = isinstance(node, ast.FunctionDef)
-        self.generic_visit(node)
-        self.is_wanted = before
-        if not (before and isinstance(node, ast.For | ast.With) and (holders := _holders(node))):
-            return node
-        for name, part in holders.items():
-            if isinstance(part, ast.For):
-                iterator = ast.Call(ast.Name(_ITER, ast.Load()), [part.iter], [])
-                part.iter = _assigned(name, ast.copy_location(iterator, part.iter))
-            else:
-                part.context_expr = _assigned(name, part.context_expr)
-        declare = ast.Assign([ast.Name(name, ast.Store()) for name in holders], ast.Constant(None))
-        forget = ast.Delete([ast.Name(name, ast.Del()) for name in holders])
-        statements = declare, ast.Try([node], [], [], [forget])
-        return [ast.fix_missing_locations(ast.copy_location(new, node)) for new in statements]
-
-
-def _assigned(name: str, value: ast.expr) -> ast.expr:
-    return ast.copy_location(ast.NamedExpr(ast.Name(name, ast.Store()), value), value)
-
-
-def _add_holders(_: str, source: bytes, tree: ast.Module) -> None:
-    if not _LISTS_VARIABLES.search(source):
-        _HolderAdder().visit(tree)
-
-
-def install() -> None:
-    sources.before_compiling.append(_add_holders)
-    sources.shadows[_ITER] = _Iteration
+@functools.lru_cache(1024)
+def _places(code: CodeType) -> list[_Place]:
+    depths, variables = operands.depths(code), operands.count_variables(code)
+    # A module has variables of its own only within a comprehension, and no dictionary shows them.
+    first = variables if code.co_flags & inspect.CO_OPTIMIZED else 0
+    places = []
+    for instruction in dis.get_instructions(code):
+        name, depth = instruction.opname, depths.get(instruction.offset, 0)
+        if name == "CALL" and "PRECALL" in dis.opmap:
+            continue
+        if name in _CALLS:
+            name, depth = "CALL", depth - _CALLS[name] - (instruction.arg or 0)
+        elif name == "CALL_FUNCTION_EX":
+            depth += dis.stack_effect(instruction.opcode, instruction.arg) - 1
+        else:
+            depth -= _DIRECT.get(name, depth)
+        places.append(_Place(instruction.offset, name, first, variables + depth))
+    return places

@@ -1,6 +1,7 @@
 """Gives each state its id."""
 
 import hashlib
+import itertools
 from types import FrameType
 from typing import Any
 
@@ -106,24 +107,25 @@ def _thread(thread: ProgramThread) -> list[Any]:
 
 
 def _below_loop(entry: Suspension) -> list[Any]:
-    """Returns the variables of the user's functions that are waiting for the loop to stop."""
+    """Returns what the user's functions hold that are waiting for the loop to stop."""
     if entry.frames is None:
-        own = filter(frames.is_own, frames.callers(entry.frame))
-        entry.frames = list(filter(frames.is_function, own))
-    variables = map(frames.variables, entry.frames)
-    return [entry.origin, entry.exception, entry.context or None, *variables]
+        entry.frames = list(filter(frames.is_own, frames.callers(entry.frame)))
+        entry.operands = [item for frame in entry.frames for item in stacks.pending(frame)]
+    variables = map(frames.variables, filter(frames.is_function, entry.frames))
+    return [entry.origin, entry.exception, entry.context or None, *entry.operands, *variables]
 
 
 def _blocking_call(wait: Wait, is_main: bool) -> list[Any]:
-    """If the frames may hide something, the step that made the call stands for it."""
+    """If native code between the frames may hide something, the step before stands for it."""
     if wait.frames is None:
         wait.frames = stacks.of_wait(wait.frame, is_main)
-        if not stacks.hides_something(wait.frames, wait.exception is not None):
+        calls = [pair for pair in itertools.pairwise(wait.frames) if not stacks.is_plain(pair[1])]
+        wait.operands += [item for _, frame in calls for item in stacks.pending(frame)]
+        if not any(stacks.hides_something(frame, callee) for callee, frame in calls):
             wait.origin = 0
-    parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None]
+    parts: list[Any] = [wait, wait.origin, wait.exception, wait.context or None, *wait.operands]
     if wait.scheduled is not None:
         parts += wait.scheduled.callback, *(call.actor for call in wait.scheduled.steps)
-    parts += wait.slots
     for frame in wait.frames:
         parts += frame.f_code, str(call_sites.position(frame))
         if frames.is_drivers(frame):

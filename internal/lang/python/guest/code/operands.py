@@ -10,6 +10,8 @@ import sys
 from types import CodeType, FrameType
 from typing import Any
 
+from .. import wire
+
 
 class Empty:
     """Stands for a slot that holds no object."""
@@ -65,7 +67,7 @@ class Memory:
     """Raises ImportError or LookupError if this interpreter's frames cannot be read."""
 
     def __init__(self) -> None:
-        import ctypes  # only a program with threads waits for this
+        import ctypes  # most programs without threads never wait for this
 
         self._word = ctypes.sizeof(ctypes.c_size_t)
         # Index i is the word at the address (i + 1) * size, as a pointer cannot start at 0.
@@ -108,4 +110,7 @@ class Memory:
 
 @functools.cache
 def memory() -> Memory:
-    return Memory()
+    try:
+        return Memory()
+    except (ImportError, LookupError):
+        wire.refuse(f"ravel cannot read the frames of {sys.executable}; it needs module ctypes")
