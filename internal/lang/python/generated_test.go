@@ -134,8 +134,8 @@ func testGenerated(t *testing.T, first, end int) {
 				}
 			}
 			if !timed {
-				all, states := reachable(t, p, model.AllMoves)
-				if reduced, fewer := reachable(t, p, model.ReducedMoves); !maps.Equal(all, reduced) || fewer >= states {
+				all, states := reachable(t, p, model.Settings{}, model.AllMoves)
+				if reduced, fewer := reachable(t, p, model.Settings{}, model.ReducedMoves); !maps.Equal(all, reduced) || fewer >= states {
 					t.Errorf("seed %d: %d states give %v, but %d reduced ones give %v", seed, states, all, fewer, reduced)
 				}
 			} else {

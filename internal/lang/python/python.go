@@ -36,8 +36,9 @@ const patience = 10 * time.Second
 
 // options are the fields of the open request that only Python has.
 type options struct {
-	Merge   bool     `json:"merge"`
-	Include []string `json:"include"`
+	Merge      bool     `json:"merge"`
+	SwitchesIn string   `json:"switchesIn"` // only tests set it
+	Include    []string `json:"include"`
 
 	Test *testOptions `json:"test"`
 }

@@ -200,8 +200,8 @@ func TestReductionKeepsEveryOutcome(t *testing.T) {
 	skipIfShort(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		p := py.Program{Path: "testdata/library.py", Python: python}
-		all, states := reachable(t, p, model.AllMoves)
-		reduced, fewer := reachable(t, p, model.ReducedMoves)
+		all, states := reachable(t, p, model.Settings{}, model.AllMoves)
+		reduced, fewer := reachable(t, p, model.Settings{}, model.ReducedMoves)
 		if !maps.Equal(all, reduced) || fewer >= states {
 			t.Errorf("%d states give %v, but %d give %v", states, all, fewer, reduced)
 		}
@@ -209,14 +209,14 @@ func TestReductionKeepsEveryOutcome(t *testing.T) {
 }
 
 // reachable returns the outcomes of a search in the given scope, and counts its states.
-func reachable(t *testing.T, p py.Program, scope model.Scope) (map[model.Outcome]bool, int) {
+func reachable(t *testing.T, p model.Program, settings model.Settings, scope model.Scope) (map[model.Outcome]bool, int) {
 	t.Helper()
 	must := func(err error) {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	opened, err := p.Open(model.Settings{})
+	opened, err := p.Open(settings)
 	must(err)
 	defer opened.Close()
 	machine, err := opened.NewMachine()

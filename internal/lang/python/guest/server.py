@@ -13,7 +13,7 @@ from . import watchdog, wire
 from .code import entry, imports
 from .describe import assumptions, outcomes, secrets, steps
 from .describe.variables import Shown
-from .races import points
+from .races import points, sites
 from .real import server as real
 from .schedule import lifecycle, reduction, runs
 from .schedule.ready import CALLBACK, AnyOrder
@@ -245,6 +245,7 @@ def _prepare(request: wire.Message) -> None:
         real.serve({"open": request})
     if not (test and test["list"]):  # collecting a large suite takes long, and has no steps
         watchdog.start(request["patience"])
+    sites.switches_in = options["switchesIn"]
     lifecycle.install()
 
 

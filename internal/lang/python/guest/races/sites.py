@@ -24,6 +24,7 @@ class Kind(enum.Enum):
     CALL = enum.auto()
     SPREAD_CALL = enum.auto()  # with *args or **options
     RETURN = enum.auto()
+    OTHER = enum.auto()  # it touches nothing, and is a site only under switches_in
 
 
 def _each(names: str, kind: Kind, count: int, writes: bool = False) -> dict[str, Any]:
@@ -75,10 +76,15 @@ _WATCHED_LIBRARY = [
 ]
 
 
+# Tests compare the search with one that stops at every instruction of the functions whose names
+# start with this.
+switches_in = ""
+
+
 class Site:
     """One instruction."""
 
-    __slots__ = ("argument", "count", "kind", "name", "offset", "point", "top", "writes")
+    __slots__ = ("argument", "count", "is_forced", "kind", "name", "offset", "point", "top", "writes")
 
     def __init__(self, code: CodeType, instruction: Any, top: int) -> None:
         self.kind: Kind
@@ -88,6 +94,7 @@ class Site:
         self.offset: int = instruction.offset
         self.argument: int = instruction.arg
         self.name: str = instruction.argval  # of the variable or attribute, if it has one
+        self.is_forced = _is_forced(code)
         self.top = top  # the number of the first slot that is not in use
         # This is the same wherever the file lies, and whatever is added above the function.
         line, _, column, end_column = instruction.positions
@@ -104,8 +111,12 @@ class Site:
         return operands.memory().slots(frame, 0, self.top)
 
 
+def _is_forced(code: CodeType) -> bool:
+    return bool(switches_in) and code.co_name.startswith(switches_in)
+
+
 def _form(instruction: Any) -> tuple[Kind, int, bool]:
-    kind, count, writes = _INSTRUCTIONS[instruction.opname]
+    kind, count, writes = _INSTRUCTIONS.get(instruction.opname, (Kind.OTHER, 0, False))
     match instruction.opname:
         case "CALL" | "CALL_KW":
             count += instruction.arg
@@ -145,7 +156,7 @@ def _table(code: CodeType) -> dict[int, Site]:
         # 3.11 announces an instruction with a long argument at the first of its prefixes.
         if start is None or sys.version_info >= (3, 12):
             start = instruction.offset
-        if instruction.opname in _INSTRUCTIONS and start in depths:
+        if (instruction.opname in _INSTRUCTIONS or _is_forced(code)) and start in depths:
             table[start] = Site(code, instruction, variables + depths[start])
         if instruction.opname != "EXTENDED_ARG":
             start = None

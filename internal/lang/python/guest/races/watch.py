@@ -67,6 +67,9 @@ class Watcher:
         if self.is_muted or (count >= assumptions.MANY_ROUNDS and self._is_stale(site, frame)):
             self.has_muted_sites = True
             return False
+        if site.is_forced:
+            _pause(site, frame, "yields")
+            return True
         if site.kind is Kind.RETURN:
             touched = self._stored_result(frame)
         else:
@@ -76,7 +79,7 @@ class Watcher:
         if not touched:
             return True
         if site.point in history.points and self._may_stop(frame, touched):
-            self._stop(site, frame, touched)
+            self._stop(site, frame, touched[0])
         history.record(run.thread, site.point, touched)
         if touched[0][0] is objects.Outside:
             history.let_go()  # a file that nothing holds must be closed by now
@@ -134,14 +137,18 @@ class Watcher:
             sys.settrace(None)
         return False
 
-    def _stop(self, site: Site, frame: FrameType, touched: list[Access]) -> None:
-        intent = accessing.intent(site, frame, touched[0])
-        try:
-            waiting.pause(frame, intent, [site.offset, *site.all_slots(frame)])
-            self.run.notes.append(accessing.deed(site, frame, touched[0]))
-            self.run.access_at = self.run.where(frame)
-        finally:
-            _keep_variables(frame)
+    def _stop(self, site: Site, frame: FrameType, access: Access) -> None:
+        _pause(site, frame, accessing.intent(site, frame, access))
+        self.run.notes.append(accessing.deed(site, frame, access))
+        self.run.access_at = self.run.where(frame)
+        _keep_variables(frame)
+
+
+def _pause(site: Site, frame: FrameType, intent: str) -> None:
+    try:
+        waiting.pause(frame, intent, [site.offset, *site.all_slots(frame)])
+    finally:
+        _keep_variables(frame)
 
 
 def _may_store_result(access: Access) -> bool:
