@@ -154,11 +154,14 @@ func TestARaceInAnIncludedPackageReplaysWithAnyWorkers(t *testing.T) {
 	for workers := 1; workers <= 2; workers++ {
 		report, text := check(t, p, explore.Options{Workers: workers})
 		wantWords(t, text, "reads self.n = 0", "tally.py:3")
-		schedule, err := explore.ParseSchedule(report.Schedule.Token())
+		if report.Failure == nil {
+			t.Fatal(text)
+		}
+		schedule, err := explore.ParseSchedule([]byte(report.Failure.Schedule.Token()))
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := explore.Replay(t.Context(), p, schedule, explore.Options{Workers: 3 - workers})
+		again, err := explore.Replay(t.Context(), p, schedule)
 		if err != nil || again.Verdict != "violated" {
 			t.Errorf("the replay gives %v, %v", again, err)
 		}

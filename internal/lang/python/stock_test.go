@@ -133,6 +133,29 @@ async def main():
     tasks = asyncio.create_task(use()), asyncio.create_task(keep())
     await asyncio.sleep(2)
     async with lock: pass`},
+		"a new task starts before its creator goes on": {verdict: "proved", program: `
+async def main():
+    log = []
+    async def note(): log.append(1)
+    tasks = asyncio.create_task(asyncio.sleep(0)), asyncio.create_task(note())
+    await tasks[0]
+    assert log`},
+		"a woken task runs before sleep(0) returns": {verdict: "proved", program: `
+async def main():
+    task = asyncio.create_task((event := asyncio.Event()).wait())
+    await asyncio.sleep(0)
+    event.set()
+    await asyncio.sleep(0)
+    assert task.done()`},
+		"a set of strings has any order": {verdict: "violated", words: words("goes through a set in the order"), program: `
+async def main():
+    assert ", ".join(map(repr, {"a", "b"})) in repr({"a", "b"})`},
+		"but keeps it, and one of numbers has only one": {verdict: "proved", program: `
+async def main():
+    names = {"a", "bb", "ccc"}
+    sizes = await asyncio.gather(*(asyncio.sleep(0, len(name)) for name in names))
+    assert all(len(name) == size for name, size in zip(set(names), sizes))
+    assert [*{3, 1, 2}] == [1, 2, 3]`},
 		"a task does not overtake its own callback": {verdict: "proved", program: `
 async def main():
     loop, log = asyncio.get_running_loop(), []

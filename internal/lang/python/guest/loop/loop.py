@@ -100,7 +100,11 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             actor = call.actor = task.ravel_actor
             actor.step = call
             run.woken.append(actor)
-            self.ready.add(call, run.scheduled.ahead_of(is_yielding=task is run.work))
+            ahead = run.scheduled.ahead_of(is_yielding=task is run.work)
+            if task is not run.work:  # a task that it has started has run by the time it is woken
+                ahead += (first for first in actor.first_steps if first.actor.step is first)
+            actor.first_steps = []
+            self.ready.add(call, ahead)
             run.scheduled.steps.append(call)
         elif not _has_no_effect(callback, args):
             self.ready.add(call)

@@ -73,6 +73,8 @@ class Task(StockTask, Future):  # type: ignore[misc]
         _set(self, "_log_destroy_pending", False)
         if actor.step is None and self.done():
             run.end(actor)
+        elif run.settings.check and isinstance(parent.work, Task) and actor.step is not None:
+            parent.first_steps.append(actor.step)
 
     def __hash__(self) -> int:
         number: int = self.ravel_actor.number

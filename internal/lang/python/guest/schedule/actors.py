@@ -14,6 +14,7 @@ class Actor:
         "alias",
         "chain",
         "children",
+        "first_steps",
         "label",
         "number",
         "place",
@@ -37,6 +38,7 @@ class Actor:
         self.children = 0
         self.work: Any = None  # the Task or the ProgramThread, until it ends
         self.step: Any = None  # the handle of a task that is runnable
+        self.first_steps: list[Any] = []  # those of the tasks that its last step has started
         self.wait: Any = None  # the blocking call that it is in
         self.template: Any = None  # of a task, until its next step
         self.chain: list[int] = []  # the addresses of the coroutines in the template
@@ -114,6 +116,7 @@ class Tree:
             siblings, rank = self._ranks.pop(actor.place)
             siblings.remove(rank)
         actor.work = actor.template = None
+        actor.first_steps = []
         for place in actor.reusable:
             self._users[place] -= 1
             if not self._users[place]:

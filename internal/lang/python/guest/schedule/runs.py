@@ -229,7 +229,7 @@ class Run:
         return point in self.settings.points
 
     def learn(self, point: str) -> None:
-        if self.races is not None and len(self.threads) > 1:
+        if self.races is not None:
             self.races.learn(point)
 
     def pass_turn(self, thread: ProgramThread, move: str) -> None:

@@ -7,6 +7,8 @@ from typing import Any
 
 from ..loop.loop import Loop, stepped_by
 from ..loop.tasks import Future, FutureIterator, StockFuture, StockTask, Task
+from ..races.history import History
+from ..races.watch import Watcher
 from ..schedule import runs
 from ..schedule.actors import Actor
 from ..schedule.ready import Call
@@ -130,6 +132,8 @@ BY_TYPE: dict[Any, Encoder] = {
     Wait: lambda wait: ("wait", wait.actor.place, wait.has_expired),
     Loop: _loop,
     Run: lambda _: ("run",),  # in the frames of the driver's blocking calls
+    History: lambda _: (),  # these two are too, and only tell which points to add
+    Watcher: lambda _: (),
     Instant: _instant,
     WaitInstant: _wait_instant,
     asyncio.Timeout: _timeout,

@@ -81,7 +81,7 @@ RecursiveLock: Any = vars(threading)["_PyRLock"]
 
 def note_look(caller: FrameType) -> None:
     """Is called when some code finds out whether a lock is held, and does not wait for it."""
-    if waiting.is_users_call(caller):
+    if len(runs.current.threads) > 1 and waiting.is_users_call(caller):
         runs.current.learn(points.RELEASE)
 
 

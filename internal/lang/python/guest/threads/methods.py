@@ -12,6 +12,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from ..races import points
 from ..schedule import runs
 from . import locks, queues, waiting
 
@@ -94,6 +95,12 @@ def _trying(_: object, caller: FrameType, args: tuple[Any, ...]) -> None:
         locks.note_look(caller)
 
 
+def _asking_if_alive(_: object, caller: FrameType, __: object) -> None:
+    if waiting.is_users_call(caller):
+        runs.current.learn(points.THREAD_END)
+    waiting.let_others_run(caller)
+
+
 def _wrap_locks() -> None:
     wrap(locks.Lock, "locked", lambda _, caller, __: locks.note_look(caller))
     wrap(locks.Lock, "locked", point)
@@ -123,7 +130,7 @@ def _wrap_queues() -> None:
 def install() -> None:
     _wrap_locks()
     _wrap_queues()
-    wrap(threading.Thread, "is_alive", point)
+    wrap(threading.Thread, "is_alive", _asking_if_alive)
     wrap(threading.Event, "is_set set clear", point)
     wrap(threading.Event, "set", announce)
     wrap(threading.Event, "wait", point_if(lambda event: event._flag))

@@ -1,13 +1,15 @@
 """A request that is cancelled leaves its answer on the connection, for the next one to read."""
 
 import asyncio
+import contextlib
 
 
 async def handle(reader, writer):
-    async for line in reader:
-        if line == b"slow\n":
-            await asyncio.sleep(0.02)
-        writer.write(line)
+    with contextlib.suppress(ConnectionError):
+        async for line in reader:
+            if line == b"slow\n":
+                await asyncio.sleep(0.02)
+            writer.write(line)
     writer.close()
 
 
