@@ -31,7 +31,7 @@ async def main():
 config = {}
 threading.Thread(target=lambda: config["port"]).start()
 config["port"] = 1`},
-		"a daemon that polls is a cycle": {verdict: "proved", words: words("between blocking calls is atomic"), program: `
+		"a daemon that polls is a cycle": {verdict: "proved", words: words("installed package is atomic"), program: `
 jobs = queue.Queue()
 def serve(loop):
     while True:
@@ -105,7 +105,7 @@ jobs, results = queue.Queue(), []
 def work(): job = jobs.get(); jobs.task_done(); results.append(job)
 jobs.put(1); threading.Thread(target=work).start()
 jobs.join(); results[0]`},
-		"a write after the lock is released": {verdict: "violated", words: words("releases rlock lock", "box = [1]"), program: `
+		"a write after the lock is released": {verdict: "violated", words: words("writes box[0] = 1", "box = [1]"), program: `
 lock = threading.RLock()
 def read(box):
     with lock: return box[0]
@@ -122,7 +122,7 @@ def work():
         with lock: pass
 (other := threading.Thread(target=work)).start(); other.join()
 assert lock.locked()`},
-		"an item that is finished after it is put": {verdict: "violated", words: words("calls jobs.put()", "KeyError"), program: `
+		"an item that is finished after it is put": {verdict: "violated", words: words("writes job['port'] = 1", "KeyError"), program: `
 jobs = queue.Queue()
 threading.Thread(target=lambda: jobs.get()["port"]).start()
 jobs.put(job := {}); job["port"] = 1`},
