@@ -95,10 +95,10 @@ class Stall:
         self.length, self.has_grown = self.length + delay, True
         run.advance(run.now + delay)
         due = run.timers.take(DUE, run.now)
-        for timer in due:
-            self._count(run, timer)
         if due:
             run.fire(due)
+        for timer in due:
+            self._count(run, timer)
 
     def _count(self, run: "Run", timer: Timer) -> None:
         """Holds up a thread that polls, or else the stall could go on for ever."""
