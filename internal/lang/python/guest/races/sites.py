@@ -84,7 +84,17 @@ switches_in = ""
 class Site:
     """One instruction."""
 
-    __slots__ = ("argument", "count", "is_forced", "kind", "name", "offset", "point", "top", "writes")
+    __slots__ = (
+        "argument",
+        "count",
+        "is_forced",
+        "kind",
+        "name",
+        "offset",
+        "point",
+        "top",
+        "writes",
+    )
 
     def __init__(self, code: CodeType, instruction: Any, top: int) -> None:
         self.kind: Kind
