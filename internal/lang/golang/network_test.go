@@ -29,6 +29,7 @@ func TestGRPCFaults(t *testing.T) {
 
 var (
 	stepRow     = regexp.MustCompile(`(?m)^ *\d+  \S`)
+	foldedRow   = regexp.MustCompile(`: \d\d+ steps\n`)
 	replayToken = regexp.MustCompile(`\brv\d[a-z2-7]+`)
 )
 
@@ -39,6 +40,7 @@ func checkServiceFaults(t *testing.T, folder string) {
 		"./echo::TestBuggy":      {"writes to a connection", "echo_test.go:29"},
 		"./shop::TestBuggy":      {"Shop.ServeHTTP#2", "calls server.Client().Post", "shop.go:21", "shop.go:22"},
 		"./rpc::TestBuggy":       {"counter.Check#2", "loads c.calls", "rpc_test.go:26"},
+		"./rpc::TestBuggyRace":   {"data race", "race_test.go:21"},
 		"./rpc::TestBuggyStream": {"monitor.Watch waits to receive from changes", "waits in stream.Recv"},
 	}
 	checkReport := func(t *testing.T, line string, result testenv.Result) {
@@ -47,7 +49,7 @@ func checkServiceFaults(t *testing.T, folder string) {
 		}
 		report := ravel.Run(t, result.Folder, "check", line).Stdout
 		rows, token := len(stepRow.FindAllString(report, -1)), replayToken.FindString(report)
-		if rows == 0 || rows > 30 || token == "" || len(token) > 200 || strings.Contains(report, "conn.serve") {
+		if rows == 0 || rows > 30 || token == "" || len(token) > 200 || foldedRow.MatchString(report) {
 			t.Errorf("%d rows and a token of %d characters in:\n%s", rows, len(token), report)
 		}
 		for _, phrase := range phrases[line] {
@@ -84,9 +86,22 @@ func TestServices(t *testing.T) {
 				if report.Verdict == explore.Inconclusive || buggy != (report.Verdict == explore.Violated) {
 					t.Errorf("%s (%s): %+v", report.Verdict, report.Remark(), report.Failure)
 				}
+				// Each bug is found by the search that trusts the libraries, and not only by a sample that runs them in full.
+				if words := textOf(t, report); foldedRow.MatchString(words) {
+					t.Errorf("the report has steps of a library:\n%s", words)
+				}
 			})
 		}
 	}
+}
+
+func textOf(t *testing.T, report *explore.Report) string {
+	t.Helper()
+	var words strings.Builder
+	if err := report.WriteText(&words, 200, "ravel"); err != nil {
+		t.Fatal(err)
+	}
+	return words.String()
 }
 
 func TestWhatIsOutsideIsRefused(t *testing.T) {
@@ -141,11 +156,7 @@ func TestInclude(t *testing.T) {
 	check := func(test, include string) (*explore.Report, string) {
 		program := golang.Program{Package: networkFaults + "/shop", Test: test, Include: include}
 		report := verdictOf(t, program, explore.Options{Workers: 1, MaxStates: 500})
-		var words strings.Builder
-		if err := report.WriteText(&words, 200, "ravel"); err != nil {
-			t.Fatal(err)
-		}
-		return report, words.String()
+		return report, textOf(t, report)
 	}
 	if report, words := check("TestOneRequest", ""); report.States > 30 || !strings.Contains(words, "trusted libraries (net/http)") {
 		t.Errorf("with trust:\n%s", words)

@@ -26,6 +26,8 @@ type librarySite struct {
 	onBody bool
 	// flushes is set if the user's call flushes a response.
 	flushes bool
+	// answers is set if a server is finishing a request whose handler has returned.
+	answers bool
 }
 
 func hasSuffix(s, suffix string) bool {
@@ -61,6 +63,12 @@ func (f frame) inLibrary() bool { return f.library() != 0 }
 
 func (f frame) inOnce() bool { return hasPrefix(f.function, "sync.(*Once).") }
 
+// answers reports whether a frame is of what the servers of HTTP/1, HTTP/2 and gRPC do after a handler.
+func (f frame) answers() bool {
+	parts := []string{".finishRequest", ".runHandler.func", "(*serverStream).SendMsg", ".sendResponse", ".WriteStatus"}
+	return slices.ContainsFunc(parts, func(part string) bool { return contains(f.function, part) })
+}
+
 // makesKeys reports whether a frame makes keys or signatures, as tests do for their own certificates.
 func (f frame) makesKeys() bool {
 	return f.in("crypto/ecdh", "crypto/ecdsa", "crypto/ed25519", "crypto/rsa", "crypto/x509")
@@ -87,6 +95,7 @@ func (s *siteTable) placeInLibraries(made *site, op hook.Op, frames []frame) {
 	for _, f := range frames[user:] {
 		made.caller = planned.Mix(made.caller, hashOf(f.function)+uint64(f.line))
 	}
+	made.answers = user == len(frames) && slices.ContainsFunc(frames, frame.answers)
 	made.handler = s.handlerOf(frames[user:])
 	// The locks of servers, clients and connections end with the run, even if they are held then.
 	made.foreign = made.foreign && (made.library == 0 || slices.ContainsFunc(frames, frame.inOnce))
@@ -151,6 +160,7 @@ type libraryTask struct {
 
 	caller    uint64 // of its last operation in a library
 	firstSite *site  // of the first operation that had that caller
+	answering bool   // its handler has returned, and the next has not been called
 	toldAt    *site  // of the select in which it last took the case of a cancelled context
 	held      int32  // the step within which it does not move
 }

@@ -12,7 +12,7 @@ import (
 // order, through all the operations of trusted libraries that it makes possible, in any
 // goroutine. These operations wait for a step of their own, since the user's code can tell when they happen:
 //
-//   - the first of each call from the user's code;
+//   - the first of each call from the user's code, and the first after a handler has returned;
 //   - one that could go ahead before the stretch began, as after the user's cancellation, or a timeout;
 //   - a select that has a choice between a cancellation or a timer and some other case;
 //   - a cancellation that a running handler may see;
@@ -53,10 +53,24 @@ func (r *run) passesInLibrary(t *task, c *call) bool {
 		return false
 	}
 	t.progress()
-	c.enters = c.enters || !r.stretch.active
+	c.enters = c.enters || !r.stretch.active || c.site.answers && !t.answering
+	t.followRequest(c)
 	simple := c.op >= hook.Lock && c.op <= hook.TryWriteLock || c.op >= hook.Once && c.op <= hook.MapWrite
 	return simple && !c.enters && r.passesQuietly(t, c)
 }
+
+// followRequest keeps track of whether a server's task is between two handlers. A handler that has no
+// step of its own must still stop before its answer, which would order it before later ones and hide their data races.
+func (t *task) followRequest(c *call) {
+	switch {
+	case c.site.caller != 0, c.readsSocket():
+		t.answering = false
+	case c.enters:
+		t.answering = true
+	}
+}
+
+func (c *call) readsSocket() bool { return c.op == hook.IO && hook.IOKind(c.n) == hook.IORead }
 
 // startsCall reports whether an operation is the first of a call from the user's code. In a
 // loop each call has the same stack, and is known by its first operation.
@@ -224,7 +238,7 @@ func (r *run) joinsStretch(t *task) bool { return t.call.trusted && !t.call.ente
 // The task's options are in r.options.
 func (r *run) isUsersChoice(t *task) bool {
 	c := &t.call
-	if c.op == hook.IO && hook.IOKind(c.n) == hook.IORead {
+	if c.readsSocket() {
 		return r.stretch.sendsPart
 	}
 	if c.op == hook.Cancel && !c.changesNothing() {

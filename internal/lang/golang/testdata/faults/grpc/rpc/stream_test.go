@@ -1,13 +1,10 @@
 package rpc
 
 import (
-	"net"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/credentials/insecure"
 	pb "google.golang.org/grpc/health/grpc_health_v1"
 )
 
@@ -48,16 +45,8 @@ func (m *monitor) Watch(_ *pb.HealthCheckRequest, stream pb.Health_WatchServer) 
 }
 
 func watch(t *testing.T, fixed bool) {
-	listener, err := net.Listen("tcp", "localhost:0")
-	require.NoError(t, err)
-	server, service := grpc.NewServer(), &monitor{fixed: fixed}
-	pb.RegisterHealthServer(server, service)
-	go server.Serve(listener)
-	defer server.GracefulStop()
-	conn, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))
-	require.NoError(t, err)
-	defer conn.Close()
-	stream, err := pb.NewHealthClient(conn).Watch(t.Context(), &pb.HealthCheckRequest{})
+	service := &monitor{fixed: fixed}
+	stream, err := connect(t, service).Watch(t.Context(), &pb.HealthCheckRequest{})
 	require.NoError(t, err)
 	_, err = stream.Recv()
 	require.NoError(t, err)

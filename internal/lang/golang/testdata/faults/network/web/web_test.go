@@ -83,6 +83,15 @@ func overHTTP2(t *testing.T, handler http.Handler) *httptest.Server {
 func TestBuggyHTTP2(t *testing.T) { takeTwo(t, overHTTP2(t, &tickets{})) }
 func TestFixedHTTP2(t *testing.T) { takeTwo(t, overHTTP2(t, &tickets{fixed: true})) }
 
+// A handler with no lock has no step either.
+func unlocked() http.Handler {
+	var last int
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { last++; fmt.Fprint(w, last) })
+}
+
+func TestBuggyRace(t *testing.T)          { takeTwo(t, httptest.NewServer(unlocked())) }
+func TestBuggyRaceOverHTTP2(t *testing.T) { takeTwo(t, overHTTP2(t, unlocked())) }
+
 func behindProxy(t *testing.T, handler http.Handler) *httptest.Server {
 	backend := httptest.NewServer(handler)
 	t.Cleanup(backend.Close)
