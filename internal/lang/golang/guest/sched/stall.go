@@ -250,7 +250,8 @@ func calledFrom(g unsafe.Pointer, name string) bool {
 
 // concludeStall puts the stall's length on the ending. If nothing worse has followed a failure
 // under the stall, that failure is the ending. It is no worse that the test then blocks:
-// it waits for something that it has just said it did not get.
+// it waits for something that it has just said it did not get. Nor is a leak, if the
+// test gave up because a guard ran out.
 func (r *run) concludeStall() {
 	s := &r.stall
 	r.Stall = 0
@@ -261,7 +262,8 @@ func (r *run) concludeStall() {
 		r.End = wire.Failed
 	}
 	blocks := r.End == wire.Deadlock || r.End == wire.Stalled
-	if s.failed && (r.End == wire.Returned || r.End == wire.Failed || blocks) {
+	gaveUp := s.guardFired && (r.End == wire.Leaked || r.End == wire.Lingered)
+	if s.failed && (r.End == wire.Returned || r.End == wire.Failed || blocks || gaveUp) {
 		r.End, r.Message, r.Traceback, r.Line = wire.Failed, s.message, s.traceback, 0
 	}
 }

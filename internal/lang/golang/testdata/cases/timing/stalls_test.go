@@ -159,3 +159,17 @@ func waitForJob(period time.Duration) {
 
 func TestBuggyFastJobRunsTwice(t *testing.T) { waitForJob(100 * time.Millisecond) }
 func TestTimedSlowJobRunsTwice(t *testing.T) { waitForJob(time.Second) }
+
+func TestTimedGuardRunsOutAndLeaks(t *testing.T) {
+	done := make(chan bool)
+	go func() {
+		Ask(900*time.Millisecond, 1)
+		time.Sleep(200 * time.Millisecond)
+		done <- true
+	}()
+	select {
+	case <-done:
+	case <-time.After(time.Second):
+		t.Error("gave up")
+	}
+}
