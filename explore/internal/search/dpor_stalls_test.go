@@ -42,7 +42,7 @@ func TestGoReductionWithStallsKeepsEveryOutcome(t *testing.T) {
 		t.Fatalf("%v: %s", err, output)
 	}
 	count := *scripts / 4
-	var reduced, stalled, real int
+	var reduced, stalled, seen int
 	seeds := []int{176} // its stall goes on to a deadline that is set during the stall
 	for i := range count {
 		seeds = append(seeds, *firstScript+i)
@@ -69,13 +69,13 @@ func TestGoReductionWithStallsKeepsEveryOutcome(t *testing.T) {
 		with.mustInclude(t, seed, "a real run with a sleep", slept)
 		for outcome := range slept {
 			if !without.reduced[outcome] {
-				real++
+				seen++
 			}
 		}
 	}
 	figures := fmt.Sprintf("of %d scripts, %d were reduced and enumerated, and %d had outcomes that need a stall; real runs had %d of those",
-		count, reduced, stalled, real)
-	if t.Log(figures); !*quickScripts && (reduced < count/2 || stalled < count/4 || real < count/4) {
+		count, reduced, stalled, seen)
+	if t.Log(figures); !*quickScripts && (reduced < count/2 || stalled < count/4 || seen < count/4) {
 		t.Error("too few scripts put stalls to the test")
 	}
 }

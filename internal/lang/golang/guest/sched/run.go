@@ -188,11 +188,12 @@ func (r *run) take(chosen int) {
 		r.clock.epoch++
 		r.endStall()
 	}
-	if o.stalls() {
+	switch {
+	case o.stalls():
 		r.moveInStall()
-	} else if o.task == nil {
+	case o.task == nil:
 		r.moveClock()
-	} else {
+	default:
 		step.Task, step.Final = o.task.id, o.task.call.op == hook.Exit
 		r.moveOn(o)
 	}

@@ -43,6 +43,17 @@ func TestTimedErrorThenOwnWait(t *testing.T) {
 	wg.Done()
 }
 
+func TestBuggyErrorThenLockedOut(t *testing.T) {
+	var mu sync.Mutex
+	mu.Lock()
+	if Ask(time.Minute, 1) {
+		mu.Unlock()
+	} else {
+		t.Error("no answer")
+	}
+	mu.Lock()
+}
+
 // The test gives up at once, but the goroutine that was held up could have gone first.
 func TestBuggyRaceBeforeFatal(t *testing.T) {
 	result, done := 0, make(chan bool, 1)
