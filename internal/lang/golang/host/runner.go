@@ -1,7 +1,6 @@
 package host
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 type runner struct {
 	model   *Model
 	process *process.Process
-	served  int // runs by that process
+	served  int // how many runs that process has made
 
 	run      process.Run
 	narrator *narrate.Narrator // nil while there is no run
@@ -35,14 +34,6 @@ const (
 	processCost = 10_000
 )
 
-// maxConfirmed is how many different failures are run again in a new process during
-// a search. The one that is reported always is.
-const maxConfirmed = 3
-
-// maxServed is how many runs a process makes before it is replaced, as its resident
-// memory grows by about a kilobyte with each.
-const maxServed = 20_000
-
 // topTest returns the name of a test's first task.
 func topTest(name string) string {
 	top, _, _ := strings.Cut(name, "/")
@@ -52,6 +43,7 @@ func topTest(name string) string {
 	return top
 }
 
+// play runs a plan, and keeps what the run adds to the model's notes. A refusal or a skipped test is an error.
 func (r *runner) play(plan *planned.Plan) error {
 	m := r.model
 	reused, err := r.once(plan, m.fresh.Load())
@@ -89,75 +81,44 @@ func (r *runner) play(plan *planned.Plan) error {
 
 // once runs a plan, and reports whether the process had been used before.
 func (r *runner) once(plan *planned.Plan, fresh bool) (reused bool, err error) {
-	if plan.StallsAt = int(r.model.stallsAt.Load()); fresh {
+	plan.StallsAt = int(r.model.stallsAt.Load())
+	if fresh {
 		plan.Ahead = 0
 	}
-	for err = process.ErrMustRestart; errors.Is(err, process.ErrMustRestart); {
-		if r.process != nil && (r.run.MustRestart || fresh && r.process.Used || r.served >= maxServed) {
-			r.model.stop(r.process)
-			r.process, r.served = nil, 0
-		}
-		if r.process == nil {
-			if r.process, err = r.model.start(); err != nil {
-				return false, err
-			}
-		}
-		reused, r.served = r.process.Used, r.served+1
-		err = r.process.Run(plan, &r.run)
-	}
-	if err != nil {
-		r.run.MustRestart, r.narrator = true, nil
-		return false, fmt.Errorf("%s: %w", r.model.info.Name, err)
+	if reused, err = r.send(plan, fresh); err != nil {
+		return false, err
 	}
 	r.narrator = narrate.New(&r.model.sources, r.model.narrated(), &r.run)
-	r.outcome, r.ended, r.cost = r.narrator.Outcome(), r.run.End != wire.Asleep && (r.run.End != wire.Cut || len(r.run.Steps) <= plan.MaxSteps), runCost+stepCost*int(r.run.Work)
+	r.outcome, r.cost = r.narrator.Outcome(), r.costOfRun()
+	cutByPlan := r.run.End == wire.Cut && len(r.run.Steps) > plan.MaxSteps
+	r.ended = r.run.End != wire.Asleep && !cutByPlan
 	if !reused {
 		r.model.keepFailure(r.outcome)
-	}
-	r.cost += r.libraryCost()
-	if r.run.Line != 0 {
-		r.cost = runCost + stallCost // its steps depend on what was known
-	} else if r.run.End == wire.Raced {
-		r.cost += raceCost
-	}
-	if r.run.MustRestart || r.model.fresh.Load() {
-		r.cost += processCost
 	}
 	return reused, nil
 }
 
-// A result is what two runs of one plan must agree on. Messages may hold what does not steer a program.
-type result struct {
-	state uint64
-	end   wire.End
-}
-
-func (r *runner) result() result { return result{r.run.Steps[len(r.run.Steps)-1].State, r.run.End} }
-
-// verify runs a plan again if there is reason to doubt that the process can be reused:
-// after the very first run, after a new failure, or if a known prefix has led elsewhere.
-func (r *runner) verify(plan *planned.Plan, reused bool) error {
-	m, first := r.model, r.result()
-	diverged := plan.From != 0 && (len(r.run.Steps) < len(plan.Prefix) || r.run.Steps[len(plan.Prefix)-1].State != plan.From)
-	failed := r.run.End >= wire.Failed && r.run.End <= wire.Leaked && r.run.End != wire.Stalled
-	m.mutex.Lock()
-	compare := !m.compared && !r.run.MustRestart && r.run.End == wire.Returned
-	confirm := reused && failed && !m.confirmed[r.outcome] && len(m.confirmed) < maxConfirmed
-	if m.compared = m.compared || compare; confirm {
-		m.confirmed[r.outcome] = true
-	}
-	m.mutex.Unlock()
-	if !compare && !confirm && (!diverged || !reused) {
+// blame gives up a process that has not answered, and adds the program's name to its error. It passes on nil.
+func (r *runner) blame(err error) error {
+	if err == nil {
 		return nil
 	}
-	again := *plan
-	again.Ahead = 0
-	if _, err := r.once(&again, reused); err != nil || r.result() == first {
-		return err
+	r.run.MustRestart, r.narrator = true, nil
+	return fmt.Errorf("%s: %w", r.model.info.Name, err)
+}
+
+// costOfRun returns about how long the last run took, in a unit that is the same on any machine.
+func (r *runner) costOfRun() int {
+	cost := runCost + stepCost*int(r.run.Work) + r.libraryCost()
+	if r.run.Line != 0 {
+		cost = runCost + stallCost // a stuck run is shorter once its line is known, so its steps are not counted
+	} else if r.run.End == wire.Raced {
+		cost += raceCost
 	}
-	m.fresh.Store(true)
-	_, err := r.once(&again, true)
-	return err
+	if r.run.MustRestart || r.model.fresh.Load() {
+		cost += processCost
+	}
+	return cost
 }
 
 // confirmStall makes sure that a run which was cut back to the start of a stall also
@@ -166,7 +127,8 @@ func (r *runner) confirmStall(plan planned.Plan) error {
 	cost := r.cost
 	plan.MaxSteps, plan.Ahead = len(r.run.Steps)-1, 0
 	_, err := r.once(&plan, r.model.fresh.Load())
-	if r.ended, r.cost = true, cost+r.cost; r.run.Line != 0 {
+	r.ended, r.cost = true, cost+r.cost
+	if r.run.Line != 0 {
 		r.model.stallsAt.Store(r.run.Line)
 	}
 	return err

@@ -95,7 +95,7 @@ func (n *Narrator) failure() string {
 	if output := n.output(); output != "" {
 		status += " after printing " + output
 	}
-	if message != "" { // the last that it wrote to standard error, as log.Fatal does
+	if message != "" { // it is the last line on standard error, such as that of log.Fatal
 		status += ": " + logTime.ReplaceAllString(message, "")
 	}
 	return status
@@ -104,7 +104,7 @@ func (n *Narrator) failure() string {
 // Refusal says what the program did that cannot be explored, and where.
 func (n *Narrator) Refusal() string {
 	refusal := strings.TrimSpace(n.run.String(n.run.Message))
-	if at := n.innermost(n.frames()); at.File != "" && !strings.HasPrefix(refusal, "has no such") {
+	if at := n.innermost(n.frames()); at.File != "" {
 		if at.Line == 1 { // the compiler gives an empty loop no line of its own
 			at.Line = cmp.Or(n.sources.file(at.File).emptyLoop(localName(at.Function)), 1)
 		}
@@ -274,7 +274,7 @@ func (n *Narrator) frameLines(frames []process.Site, indent string) (lines []str
 		frames = slices.DeleteFunc(frames, func(f process.Site) bool { return strings.Contains(f.Function, ".gowrap") })
 	}
 	if at := slices.Index(frames, n.innermost(frames)); at > 0 && n.run.End == wire.Failed {
-		frames = frames[at:] // those of an assertion library
+		frames = frames[at:] // leave out the frames of an assertion library
 	}
 	for _, f := range slices.Backward(frames[:min(len(frames), most)]) {
 		lines = append(lines, fmt.Sprintf("%s%s in %s: %s", indent, Where(&f), localName(f.Function), n.sources.file(f.File).line(f.Line)))

@@ -29,9 +29,9 @@ type Narrator struct {
 
 	// The state after a step.
 	step    int32
-	waiting []int             // by task, its place in the run's Waits
+	waiting []int             // for each task, the index of its current wait in the run's Waits
 	next    int               // the first of Waits that has not begun
-	holders map[int32][]int32 // by lock
+	holders map[int32][]int32 // for each lock, the tasks that hold it
 	writers map[int32]int32   // by RWMutex, the task that waits for its readers
 }
 
@@ -175,7 +175,7 @@ func (n *Narrator) blockers(task int32) (tasks []int32, ahead bool) {
 	return slices.Compact(tasks), false
 }
 
-// standings returns those of all tasks after a step. A task that is not yet born has none.
+// standings returns the standing of each task after a step. A task that is not yet born has none.
 func (n *Narrator) standings(step int32) []standing {
 	all := make([]standing, len(n.run.Tasks))
 	if step < 0 {
@@ -204,7 +204,7 @@ func (n *Narrator) standings(step int32) []standing {
 	return all
 }
 
-// Step describes a step, but for its picks.
+// Step describes a step. The caller fills in its picks.
 func (n *Narrator) Step(step int32) model.Step {
 	s := model.Step{Kind: model.SetupActor, Name: "setup"}
 	before := n.standings(step - 1)
@@ -282,7 +282,7 @@ func (n *Narrator) action(step int32) model.Step {
 	return s
 }
 
-// notes returns those of one step.
+// notes returns the notes of one step.
 func (n *Narrator) notes(step int32) []wire.Note {
 	first := func(step int32) int {
 		at, _ := slices.BinarySearchFunc(n.run.Notes, step, func(note wire.Note, step int32) int { return cmp.Compare(note.Step, step) })

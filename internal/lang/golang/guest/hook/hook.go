@@ -120,7 +120,7 @@ const (
 	Fail                     // p: the message
 	Panic                    // p: the message
 	Unserved                 // a dial has failed, to an address at which the program has never listened
-	Refuse                   // p: what the program does, such as "opens a socket"
+	Refuse                   // p: what the program does, such as "opens a socket"; n: 1 if no line is to blame
 	Serve                    // p: the function to explore; q: for a test, a func(string) bool that excuses leaks
 	Result                   // p: why the test was skipped
 	Round                    // TestMain runs the tests

@@ -178,6 +178,10 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.Panic:
 		r.stop(wire.Panicked, t, *(*string)(c.p))
 	case hook.Refuse:
+		if c.n != 0 && !r.over { // the test is not there, so no line is to blame
+			r.end(wire.Refused)
+			r.Message = r.text(*(*string)(c.p))
+		}
 		r.stop(wire.Refused, t, *(*string)(c.p))
 	case hook.Serve:
 		r.serve(t, c)

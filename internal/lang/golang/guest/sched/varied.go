@@ -67,7 +67,12 @@ func (r *run) deviates(t *task, at *site, unsearched wire.NoteKind) bool {
 
 // shuffleContexts returns a number by which to reorder the children of a context that is being cancelled.
 func (r *run) shuffleContexts(t *task, c *call) uint64 {
-	if r.note(wire.CancelledSiblings, c.site); r.runSeed == 0 {
+	at := c.site
+	if at.user.file == "" { // as in "go cancel()"
+		at = t.origin
+	}
+	r.note(wire.CancelledSiblings, at)
+	if r.runSeed == 0 {
 		return 0
 	}
 	return r.vary(t, c.site)

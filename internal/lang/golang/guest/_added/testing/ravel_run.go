@@ -70,7 +70,7 @@ func (m *M) ravelFind(top string) func(root *T) {
 	}
 	nth, _ := strconv.Atoi(number)
 	if nth >= len(found) {
-		ravelSay(hook.Refuse, "has no such test")
+		ravelMissing("test")
 	}
 	return found[nth]
 }
@@ -165,7 +165,7 @@ func (c *common) ravelEnd() {
 		}
 		ravelSay(hook.Result, reason)
 	} else if !ravelFound {
-		ravelSay(hook.Refuse, "has no such subtest")
+		ravelMissing("subtest")
 	}
 }
 
@@ -176,4 +176,10 @@ func (t *T) ravelParallel() {
 	if t.level == 1 {
 		hook.Call(hook.Parallel, nil, nil, 0, 0)
 	}
+}
+
+// ravelMissing refuses a program that names a test or subtest which it does not have.
+func ravelMissing(what string) {
+	refusal := "has no such " + what
+	hook.Call(hook.Refuse, unsafe.Pointer(&refusal), nil, 1, 0)
 }

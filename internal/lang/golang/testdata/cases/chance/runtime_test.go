@@ -185,3 +185,11 @@ func TestBuggyOneProcessorForAWhile(t *testing.T) {
 		t.Error("it stays at 1")
 	}
 }
+
+func TestBuggyIncrements(*testing.T) {
+	n := 0
+	var wg sync.WaitGroup
+	wg.Go(func() { n++ })
+	wg.Go(func() { n++ })
+	wg.Wait()
+}
