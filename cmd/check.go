@@ -62,7 +62,7 @@ names that. Words after -- go to Go code, as they would from go test.`,
 			if err != nil {
 				return err
 			}
-			s.Options.NoGraph = !slices.ContainsFunc(o.Paths, func(path string) bool { return !output.IsSchedule(path) && !output.IsJUnit(path) })
+			s.Options.NoGraph = !slices.ContainsFunc(o.Paths, isPicture)
 			rules.Sampled = s.Options.Seeds > 0
 			if isSuite {
 				return a.checkSuite(&s, &o, rules, tests)
@@ -110,6 +110,8 @@ func replayCommand(s *flags.Search) string {
 // reportFormats are the extensions that check and replay can write.
 var reportFormats = []string{".replay", ".svg", ".html", ".dot", ".mmd"}
 
+func isPicture(path string) bool { return !output.IsSchedule(path) && !output.IsJUnit(path) }
+
 // deliverReport ends check and replay.
 func (a *app) deliverReport(o *output.Request, s *flags.Search, program target, t suite.Test) error {
 	report, command := t.Report, replayCommand(s)
@@ -118,12 +120,19 @@ func (a *app) deliverReport(o *output.Request, s *flags.Search, program target, 
 	}
 	a.addDetails(s, o, program, report.Graph)
 	view := sync.OnceValues(func() (*graph.Graph, error) { return report.Graph.View(o.View) })
-	var unwritten []string
 	failing := cmp.Or(report.Failure, report.Excused)
-	if failing == nil {
-		unwritten = slices.DeleteFunc(slices.Clone(o.Paths), func(path string) bool { return !output.IsSchedule(path) })
-		o.Paths = slices.DeleteFunc(o.Paths, output.IsSchedule)
+	var paths, unwritten []string
+	for _, path := range o.Paths {
+		switch {
+		case output.IsSchedule(path) && failing == nil:
+			unwritten = append(unwritten, path+", as there is no failing schedule")
+		case isPicture(path) && report.Graph == nil:
+			unwritten = append(unwritten, path+", as the check was stopped before it had a graph")
+		default:
+			paths = append(paths, path)
+		}
 	}
+	o.Paths = paths
 	return a.deliver(o, result{
 		text: func() error {
 			err := report.WriteText(&a.stdout, a.stdout.Width(), command)
@@ -131,8 +140,8 @@ func (a *app) deliverReport(o *output.Request, s *flags.Search, program target, 
 				g, _ := view() // only a view of variables can be refused
 				a.stdout.Decisions(g)
 			}
-			for _, path := range unwritten {
-				a.stdout.Say("did not write %s, as there is no failing schedule", path)
+			for _, pathAndReason := range unwritten {
+				a.stdout.Say("did not write %s", pathAndReason)
 			}
 			return err
 		},

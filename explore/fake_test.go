@@ -20,6 +20,8 @@ type fake struct {
 	real  func(ctx context.Context) (model.Outcome, error)
 	// learns is the scheduling points that the program asks for, as soon as it runs without them.
 	learns string
+	// before, if set, is called before each run, and may refuse it.
+	before func(model.Settings, *planned.Plan) error
 
 	stalledPlans atomic.Int64
 }
@@ -183,7 +185,12 @@ func (*fakeMachine) Close()                            {}
 
 func (m *fakeMachine) Plan(plan *planned.Plan) (*planned.Run, model.Outcome, error) {
 	f := m.program
-	if m.Learn && m.Variation.Points != f.learns {
+	if f.before != nil {
+		if err := f.before(m.Settings, plan); err != nil {
+			return nil, model.Outcome{}, err
+		}
+	}
+	if m.Learn && f.learns != "" && m.Variation.Points != f.learns {
 		return nil, model.Outcome{}, model.NewPointsError{Points: f.learns}
 	}
 	if m.MaxStall > 0 {

@@ -8,12 +8,15 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/explore/internal/token"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/planned"
 	"github.com/ravel/ravel/internal/table"
 )
 
@@ -250,6 +253,95 @@ func TestLearnedPointsRestartTheSearchAndAreReplayed(t *testing.T) {
 	r := check(t, p, explore.Options{})
 	wantReport(t, r, explore.Violated)
 	wantReport(t, replayToken(t, p, r.Failure), explore.Violated, "fails again")
+}
+
+// checkUntil checks a program with a timeout, which passes at the first run that a function picks.
+func checkUntil(t *testing.T, p *fake, isLate func(model.Settings) (bool, error), verdict string, phrases ...string) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		p.before = func(s model.Settings, _ *planned.Plan) error {
+			late, err := isLate(s)
+			if late && ctx.Err() == nil {
+				<-ctx.Done()
+				time.Sleep(100 * time.Millisecond) // for the session to notice
+			}
+			return err
+		}
+		r, err := explore.Check(ctx, p, explore.Options{Workers: 1, NoGraph: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantReport(t, r, verdict, phrases...)
+	})
+}
+
+func TestTimedNeedsARunThatCouldStall(t *testing.T) {
+	atOnce := func(s model.Settings) (bool, error) { return s.MaxStall > 0, nil }
+	checkUntil(t, deadlines(nil, time.Second, time.Minute), atOnce, explore.Inconclusive, `"limit":"timeout"`)
+
+	p := deadlines(nil, time.Second, time.Minute)
+	afterSome := func(model.Settings) (bool, error) { return p.stalledPlans.Load() > 10, nil }
+	checkUntil(t, p, afterSome, explore.Timed, "stalls beyond the limit --timeout")
+}
+
+func TestASearchWithTooFewPointsIsNoProof(t *testing.T) {
+	p := deadlines(nil, time.Second, time.Minute)
+	learnsUnderAStall := func(s model.Settings) (bool, error) {
+		if s.MaxStall > 0 && s.Variation.Points == "" {
+			return false, model.NewPointsError{Points: "abcde"}
+		}
+		return p.stalledPlans.Load() > 10, nil
+	}
+	checkUntil(t, p, learnsUnderAStall, explore.Inconclusive, `"limit":"timeout"`)
+}
+
+func TestAnErrorBeyondAStallDoesNotHideItsViolation(t *testing.T) {
+	p := deadlines(map[time.Duration]model.Outcome{time.Second: leaked}, time.Second, time.Minute)
+	var refused atomic.Bool
+	p.before = func(s model.Settings, plan *planned.Plan) error {
+		if s.MaxStall > 0 && plan.From != 0 { // as in the search for the picture
+			refused.Store(true)
+			return errors.New("it cannot be explored")
+		}
+		return nil
+	}
+	r := check(t, p, explore.Options{})
+	wantReport(t, r, explore.Violated, "a task is left")
+	if !refused.Load() || r.Graph == nil || table.Of(r.Graph).Mark == nil {
+		t.Errorf("refused is %v, and the graph %v", refused.Load(), r.Graph)
+	}
+}
+
+// A token of version 1 may name steps that the program no longer takes, though its code is the same.
+func TestAnOldTokenThatDoesNotFitIsSearchedFor(t *testing.T) {
+	lost := func(w *fakeWorld) bool { return w.variables[0] < 2 }
+	for name, c := range map[string]struct {
+		version         int
+		end             model.Outcome
+		verdict, phrase string
+	}{
+		"the failure is still there": {1, asserted, explore.Violated, "because an earlier release recorded it"},
+		"it is gone":                 {1, passed, explore.Inconclusive, "The program has changed"},
+		"there is another kind":      {1, leaked, explore.Inconclusive, "The program has changed"},
+		"the token is not old":       {2, asserted, explore.Inconclusive, "The program has changed"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stored := token.Schedule{
+				Version: c.version, Program: "fake", Kind: "failed", Choices: []model.Choice{{Actor: "7"}}, Marks: []byte{0},
+			}
+			schedule, err := explore.ParseSchedule([]byte(stored.Token()))
+			if err != nil {
+				t.Fatal(err)
+			}
+			p := &fake{tasks: [][]fakeOp{increment, increment}, end: endsIf(lost, c.end)}
+			r := replayToken(t, p, &explore.Failure{Schedule: schedule})
+			wantReport(t, r, c.verdict, c.phrase)
+			if r.Failure != nil {
+				wantReport(t, replayToken(t, p, r.Failure), explore.Violated, "fails again", "replay rv2")
+			}
+		})
+	}
 }
 
 func TestRealRuns(t *testing.T) {

@@ -24,7 +24,7 @@ type Report struct {
 	States  int    // visited by an exhaustive search, which reduction may keep far below the graph's
 	Seeds   uint64 // run by a sampled one
 	Limit   string // what ended the search early: "max-states", "interrupt" and so on, or ""
-	// Graph is for pictures, which mark the failing run. It is nil under Options.NoGraph.
+	// Graph is for pictures, which mark the failing run. It is nil under Options.NoGraph, and may be after a stop.
 	Graph *graph.Graph
 
 	result check.Result

@@ -186,3 +186,11 @@ const (
 	Timeout   Limit = "timeout"
 	Interrupt Limit = "interrupt"
 )
+
+// Words returns "the limit --timeout", or "an interrupt".
+func (l Limit) Words() string {
+	if l == Interrupt {
+		return "an interrupt"
+	}
+	return "the limit --" + string(l)
+}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -41,6 +42,7 @@ func (c *checker) decideByBFS() (*table.Table, error) {
 			return first.Table, nil
 		}
 	}
+	sample := plan.Sample
 	plan.Scope, plan.Sample, plan.MaxStates = model.AllMoves, nil, min(plan.MaxStates, c.space.Budgets.ExtraStates)
 	whole, err := c.space.BFS(plan)
 	if err != nil {
@@ -48,6 +50,9 @@ func (c *checker) decideByBFS() (*table.Table, error) {
 	}
 	if whole.First.Found() || whole.Table.Limit == "" {
 		c.conclude(whole)
+		if first == nil { // a run that has failed counts, even if the graph has merged its states with harmless ones
+			r.Found = cmp.Or(r.Found, sample.Found)
+		}
 		return whole.Table, nil
 	}
 	if r.Found != nil && r.Found.Loop == 0 {

@@ -217,16 +217,18 @@ func (c *checker) findShorter(steps int) *search.Counterexample {
 }
 
 // concludeViolated explains a violation that a search has found without a graph.
+// If the rest of the graph cannot be explored, the violation stands, and pictures show only its run.
 func (c *checker) concludeViolated() (err error) {
 	r := c.result
 	r.Verdict, r.Limit = Violated, ""
 	if r.Options.KeepGraph {
 		r.Table, r.Found, err = c.pictureWith(r.Found)
 	}
-	if err == nil {
-		c.explain(nil)
+	if search.MustStartOver(err) {
+		return err
 	}
-	return err
+	c.explain(nil)
+	return nil
 }
 
 // explain tidies a counterexample, and works out how likely it is and how it could have been avoided.

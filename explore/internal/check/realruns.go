@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
@@ -21,8 +22,11 @@ type RealRuns struct {
 // runForReal makes a few real runs, if the program can.
 func (c *checker) runForReal() (runs RealRuns) {
 	session, run := c.space.Session(), c.space.Info.RunForReal
-	if run == nil || session.StoppedBy() != "" {
+	if run == nil {
 		return runs
+	}
+	if why := session.StoppedBy(); why != "" {
+		return RealRuns{Err: errors.New("the check was ended by " + why.Words())}
 	}
 	budgets := c.space.Budgets
 	allowed := budgets.RealTime

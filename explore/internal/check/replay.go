@@ -49,7 +49,8 @@ func (r *Result) confirm(session *search.Session) error {
 	switch {
 	case err == nil && again.Found != nil:
 		r.Schedule, r.Events, r.Found.Violation = again.Schedule, again.Events, again.Found.Violation
-		if r.Table != nil && r.Table.Mark == nil { // a sample has found the failure beyond the graph
+		lacksGraph := r.Table == nil && r.Options.KeepGraph && r.Symbolic == nil
+		if lacksGraph || r.Table != nil && r.Table.Mark == nil { // a sample has found the failure beyond the graph
 			r.Table = again.Table
 		}
 	case session.StoppedBy() != "":

@@ -35,6 +35,7 @@ func searchStalls(session *search.Session, clean *Result) (violated *Result) {
 	o := clean.Options
 	o.Mode.MaxStall = model.AnyStall
 	var excused *Result
+	hasRun := false
 	last, err := withChecker(session, o, func(c *checker) (err error) {
 		c.space.Limits.MaxSteps = clean.Limits.MaxSteps
 		if !c.space.Limits.StatesGiven {
@@ -44,12 +45,14 @@ func searchStalls(session *search.Session, clean *Result) (violated *Result) {
 			c.result.Options.Sample.Seeds.Count = uint64(affordable(c.space, c.space.Budgets.StallSeeds))
 		}
 		excused, err = c.findShortestStall()
+		hasRun = c.space.HasSampled() || c.result.States > 1
 		return err
 	})
 	if excused != nil && (clean.Excused == nil || excused.Stall() <= clean.Excused.Stall()) {
 		clean.Excused = excused
 	}
 	switch {
+	case !hasRun && session.StoppedBy() != "" && (err != nil || last.Found == nil): // stalls were not even sampled
 	case err != nil: // something that only a stall leads to cannot be explored, which leaves the runs without one as they are
 		clean.Stalls = Stalls{Tried: true, Limit: session.StoppedBy(), Limits: clean.Limits}
 		if clean.Stalls.Limit == "" {
@@ -85,10 +88,11 @@ func (c *checker) findShortestStall() (excused *Result, err error) {
 	c.judge.longestStall = model.AnyStall
 	for {
 		*c.result, c.space.Limits = empty, limits
-		if _, err = c.decide(); err != nil {
+		_, err = c.decide()
+		found := c.result.Found
+		if err != nil && (found == nil || search.MustStartOver(err)) { // any other error must not hide a failure
 			return excused, err
 		}
-		found := c.result.Found
 		if found == nil || !found.Violation.IsExcusedBy(empty.Options.Delay) {
 			break
 		}

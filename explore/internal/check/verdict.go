@@ -13,8 +13,8 @@ import (
 // under fixed values. If those are clean it goes on to real runs, other values and stalls.
 func Check(session *search.Session, o Options) (*Result, error) {
 	r, err := findViolation(session, o)
-	for err == nil && r.Found == nil && r.Options.Mode.Variation.Points != session.Points() && session.StoppedBy() == "" {
-		r, err = findViolation(session, o) // a later phase has shown that the first had too few scheduling points
+	for err == nil && r.Found == nil && r.hasTooFewPoints(session) && session.StoppedBy() == "" {
+		r, err = findViolation(session, o)
 	}
 	if err != nil {
 		return nil, err
@@ -26,9 +26,10 @@ func Check(session *search.Session, o Options) (*Result, error) {
 		return nil, err
 	}
 	if r.onlyFailsInVirtualTime() {
-		doubt := &Result{Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table, Real: r.Real, Excused: r}
-		doubt.States, doubt.Transitions, doubt.Schedules, doubt.Reduced, doubt.Seeds = r.States, r.Transitions, r.Schedules, r.Reduced, r.Seeds
-		return doubt, nil
+		return &Result{
+			Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table, Real: r.Real, Excused: r,
+			States: r.States, Transitions: r.Transitions, Schedules: r.Schedules, Reduced: r.Reduced, Seeds: r.Seeds,
+		}, nil
 	}
 	if r.Info.FIFORuntime != "" && !r.Options.Mode.FIFO {
 		r.UnderFIFO = searchFIFO(session, r)
@@ -113,12 +114,22 @@ func (r *Result) concludeClean(session *search.Session) error {
 	switch stopped := session.StoppedBy(); {
 	case r.ContradictsSearch():
 		r.Verdict = Inconclusive
+	case r.hasTooFewPoints(session): // and no time was left to search again
+		r.Verdict, r.Limit = Inconclusive, stopped
 	case stopped == table.Interrupt && !r.Stalls.Complete, stopped != "" && r.isCutBeforeStalls():
 		r.Verdict, r.Limit = Inconclusive, stopped
 	case r.Excused != nil, r.mayStall() && !r.Stalls.Complete:
 		r.Verdict = Timed
+		if !r.Stalls.Complete {
+			r.Stalls.Limit = cmp.Or(r.Stalls.Limit, stopped) // only the sample in the middle of the search was taken
+		}
 	}
 	return nil
+}
+
+// hasTooFewPoints reports whether a later phase has learned of scheduling points that the search did not have.
+func (r *Result) hasTooFewPoints(session *search.Session) bool {
+	return r.Options.Mode.Variation.Points != session.Points()
 }
 
 // isCutBeforeStalls reports whether a stopped check may have left out variations, or has not even sampled stalls.

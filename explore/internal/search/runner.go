@@ -118,6 +118,9 @@ func (r *Runner) EachSeed(choose Seeded, seeds table.Seeds, maxSteps int, goOn f
 			r.ahead = int(seeds.Count - i - 1)
 		}
 		end, err := r.Play(choose, maxSteps)
+		if !r.space.HasSampled() && err == nil && !r.Stopped() {
+			r.space.sampled.Store(true)
+		}
 		if err != nil || !goOn(end) {
 			return err
 		}

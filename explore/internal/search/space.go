@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/ravel/ravel/internal/model"
@@ -25,7 +26,8 @@ type Space struct {
 	machines machineSet
 	runners  *machineSet // those that run whole schedules: the same, unless RunLive was called
 
-	pctLengths runLengths // once they were measured
+	pctLengths runLengths  // once they were measured
+	sampled    atomic.Bool // some seed has been run to its end
 }
 
 // A Violation is what broke. The zero value is none.
@@ -99,6 +101,9 @@ func (s *Space) Observe() model.Observation {
 	}
 	return s.Info.Observe()
 }
+
+// HasSampled reports whether any seed was run before the session was stopped.
+func (s *Space) HasSampled() bool { return s.sampled.Load() }
 
 // Unrepeatable returns the error for a program that did two things on one schedule.
 func Unrepeatable(program string) error {
