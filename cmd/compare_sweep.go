@@ -37,10 +37,10 @@ func variantsAt(over flags.Sweep, value int, describe describer, variants []vari
 // value, so that one out of range is refused before any search.
 func sweptNames(over flags.Sweep, describe describer, variants []variant) ([]string, error) {
 	variants, err := variantsAt(over, over.Values[len(over.Values)-1], describe, variants)
+	isSwept := func(arg model.Arg) bool { return strings.EqualFold(arg.Name, over.Parameter) }
 	var names []string
 	for _, v := range variants {
-		args := slices.DeleteFunc(slices.Clone(v.info.Args), func(arg model.Arg) bool { return strings.EqualFold(arg.Name, over.Parameter) })
-		names = append(names, model.Title(v.info.Name, args))
+		names = append(names, model.Title(v.info.Name, slices.DeleteFunc(slices.Clone(v.info.Args), isSwept)))
 	}
 	return names, err
 }

@@ -48,11 +48,13 @@ func (a *app) addDetails(s *flags.Search, o *output.Request, t target, g *graph.
 func (a *app) deliverGraph(o *output.Request, g *graph.Graph, summary graph.Summary, missing []string) error {
 	var refused error
 	if o.View != table.FullView {
-		if view, err := g.View(o.View); err == nil {
+		switch view, err := g.View(o.View); {
+		case err == nil:
 			g, summary = view, view.Summary()
-		} else if refused = err; !o.Writes(".ravel") {
-			return refused
-		} else { // the search may have been long, and any view can be made from the saved graph
+		case !o.Writes(".ravel"):
+			return err
+		default: // the search may have been long, and any view can be made from the saved graph
+			refused = err
 			o.Paths = slices.DeleteFunc(o.Paths, func(path string) bool { return output.FormatOf(path) != ".ravel" })
 		}
 	}

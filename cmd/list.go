@@ -26,9 +26,7 @@ func (a *app) list() *cobra.Command {
 		Example: a.examples("list", "list app.py"),
 		RunE: func(_ *cobra.Command, names []string) error {
 			if len(names) == 0 {
-				for _, p := range a.programs {
-					names = append(names, programName(p))
-				}
+				names = a.programNames()
 			}
 			listings := []print.Listing{}
 			for _, name := range names {

@@ -57,11 +57,14 @@ func (a *app) find(name string, flags *lang.Flags) (target, error) {
 	if err := lang.Explain(name); err != nil {
 		return target{}, err
 	}
-	var names []string
+	return target{}, fmt.Errorf("unknown program %q%s", name, text.Suggest(name, a.programNames()))
+}
+
+func (a *app) programNames() (names []string) {
 	for _, p := range a.programs {
 		names = append(names, programName(p))
 	}
-	return target{}, fmt.Errorf("unknown program %q%s", name, text.Suggest(name, names))
+	return names
 }
 
 // builtIn finds a program by its exact name, or else in any letter case.
@@ -90,7 +93,8 @@ func (t target) with(lists ...string) (target, error) {
 		// No argument of a process holds a NUL.
 		for pair := range strings.SplitSeq(nextParam.ReplaceAllString(list, "\x00$1"), "\x00") {
 			name, value, ok := strings.Cut(pair, "=")
-			if name = strings.TrimSpace(name); !ok || name == "" {
+			name = strings.TrimSpace(name)
+			if !ok || name == "" {
 				return target{}, fmt.Errorf("a parameter is written NAME=VALUE, as in n=4 or fixed=true, not %q", pair)
 			}
 			maps.DeleteFunc(params, func(old, _ string) bool { return strings.EqualFold(old, name) })

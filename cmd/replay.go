@@ -31,7 +31,8 @@ exit code is 1 if it still fails. If the program has changed, replay says at whi
 step it diverged, or that the failure is gone. Name a PROGRAM to try the schedule on
 another one, or on a file that has moved. Without one, replay says which file the
 schedule is about to run, and on a terminal asks first.`,
-		Example:           a.examples("replay bug.replay -o bug.html", "replay bug.replay -p fixed=true", "replay bug.replay repaired.py"),
+		Example: a.examples(
+			"replay bug.replay -o bug.html", "replay bug.replay -p fixed=true", "replay bug.replay repaired.py"),
 		Args:              needs("a token or FILE, and at most a PROGRAM", 1, 2),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -101,7 +102,8 @@ func (a *app) confirmRun(name string) error {
 	}
 	fmt.Fprint(a.stderr, "Run it? [y/N] ")
 	answer, _ := bufio.NewReader(a.keyboard).ReadString('\n') // no answer is a no
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was run; name the PROGRAM after the schedule to run it unasked")
 	}
 	return nil

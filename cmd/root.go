@@ -27,7 +27,8 @@ A PROGRAM is a name from "list", a Python file or test, or a Go test or main
 package: fib2:n=4, bank.py:fixed=true, test_bank.py::test_pay, ./bank::TestPay.
 
 Exit codes: 0 done, 1 a violation, 2 bad usage or input, 3 cut short or inconclusive.`,
-		Example:       a.examples("list", "explore fib1 --seeds 1000", "compare fib1 fib2", "check lost-update", "check ./...", "check app.py"),
+		Example: a.examples(
+			"list", "explore fib1 --seeds 1000", "compare fib1 fib2", "check lost-update", "check ./...", "check app.py"),
 		Version:       currentVersion(),
 		Args:          cobra.ArbitraryArgs,
 		RunE:          a.helpOrUnknown,

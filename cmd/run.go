@@ -10,6 +10,7 @@ import (
 	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/cmd/internal/output"
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/table"
 )
 
 func (a *app) run() *cobra.Command {
@@ -34,7 +35,7 @@ schedule. Two runs have one digest if they took the same steps through the same 
 			if err != nil {
 				return err
 			}
-			if trace.Limit != "" && trace.Limit != "max-steps" { // which is an outcome of the run
+			if trace.Limit != "" && trace.Limit != string(table.MaxSteps) { // which is an outcome of the run
 				a.exit = exit.Cut
 			}
 			return a.deliver(&o, result{

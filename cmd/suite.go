@@ -94,7 +94,8 @@ func (a *app) gather(s *flags.Search, args []string, filter suite.Filter) (all [
 // checkSuite checks each test in turn, and then together those that run in parallel. It prints each line as it is known.
 func (a *app) checkSuite(s *flags.Search, o *output.Request, rules suite.Rules, checks []check) error {
 	if i := slices.IndexFunc(o.Paths, func(path string) bool { return !output.IsJUnit(path) }); i >= 0 {
-		return fmt.Errorf("cannot write %q for a suite, which has only .xml; name one test, such as %s", o.Paths[i], text.ShellWord(checks[0].Name))
+		return fmt.Errorf("cannot write %q for a suite, which has only .xml; name one test, such as %s",
+			o.Paths[i], text.ShellWord(checks[0].Name))
 	}
 	s.Timeout = cmp.Or(s.Timeout, suiteTimeout)
 	if options := &s.Options; options.Shards > 0 && options.Seeds == 0 {

@@ -14,7 +14,8 @@ import (
 
 // checkSymbolically readies check for --symbolic, if that is given.
 func checkSymbolically(s *flags.Search, o *output.Request) error {
-	switch s.Options.Symbolic = s.Symbolic; {
+	s.Options.Symbolic = s.Symbolic
+	switch {
 	case !s.Symbolic:
 		return nil
 	case s.Options.Seeds > 0:

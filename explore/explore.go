@@ -50,7 +50,8 @@ func Explore(ctx context.Context, p Program, o Options) (*Result, error) {
 			return nil, err
 		}
 		g := table.As[graph.Graph](found)
-		if result.Summary = g.Summary(); !o.NoGraph {
+		result.Summary = g.Summary()
+		if !o.NoGraph {
 			result.Graph = g
 		}
 		return &result, nil

@@ -51,7 +51,8 @@ func newFailure(r *check.Result) *Failure {
 	if r == nil || r.Found == nil {
 		return nil
 	}
-	failure := &Failure{Kind: r.Found.Violation.Kind, Message: r.Found.Violation.Message, Schedule: newSchedule(r.Schedule), Stall: r.Stall()}
+	broke := r.Found.Violation
+	failure := &Failure{Kind: broke.Kind, Message: broke.Message, Schedule: newSchedule(r.Schedule), Stall: r.Stall()}
 	for _, event := range r.Events {
 		failure.Where = cmp.Or(event.Where, failure.Where)
 	}

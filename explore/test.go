@@ -40,7 +40,8 @@ func Test(t testing.TB, p Program, o Options) {
 
 func checkOrReplay(t testing.TB, p Program, o Options) (*Report, error) {
 	token := os.Getenv(replayVariable)
-	if o.NoGraph = true; token == "" {
+	o.NoGraph = true
+	if token == "" {
 		return Check(t.Context(), p, o)
 	}
 	schedule, err := ParseSchedule([]byte(token))
@@ -53,7 +54,8 @@ func checkOrReplay(t testing.TB, p Program, o Options) (*Report, error) {
 		return nil, err
 	}
 	name := opened.Info().Name
-	if opened.Close(); name != schedule.Program {
+	opened.Close()
+	if name != schedule.Program {
 		return Check(t.Context(), p, o)
 	}
 	return Replay(t.Context(), p, schedule)

@@ -4,24 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 	plain "github.com/ravel/ravel/internal/text"
 	"github.com/ravel/ravel/internal/words"
 )
-
-// ScheduleWords returns what follows a graph's size: ", 64 schedules", ", with cycles" or nothing.
-func (s Summary) ScheduleWords() string {
-	switch {
-	case s.Cyclic && s.Schedules == nil:
-		return ", with cycles"
-	case s.Schedules == nil:
-		return ""
-	case s.Schedules.IsInt64():
-		return ", " + plain.Count(s.Schedules.Int64(), "schedule")
-	}
-	return ", " + words.Number(s.Schedules) + " schedules"
-}
 
 // Coverage says which kind of search made a graph, and whether it saw everything.
 func (s Summary) Coverage() string {
@@ -42,33 +29,21 @@ func (s Summary) Coverage() string {
 	return how + ": incomplete, though no known choice is unexplored"
 }
 
-// BriefCoverage is Coverage for a cell of a table.
-func (s Summary) BriefCoverage() string {
-	switch {
-	case s.Limit != "":
-		return "stopped by " + s.Limit
-	case s.Complete:
-		return "complete"
-	case s.Unexplored > 0:
-		return humanize.Comma(int64(s.Unexplored)) + " unexplored"
-	}
-	return "incomplete"
-}
-
 // Gaps says why a graph may not be whole, and what would help.
 func (s Summary) Gaps() (lines []string) {
 	switch {
-	case s.Limit == "interrupt":
-		lines = append(lines, "stopped early by an interrupt")
+	case s.Limit == string(table.Interrupt):
+		lines = append(lines, words.StoppedEarly(s.Limit))
 	case s.Limit != "":
-		lines = append(lines, fmt.Sprintf("stopped early by the limit --%s; raise it to go further", s.Limit))
+		lines = append(lines, words.StoppedEarly(s.Limit)+"; raise it to go further")
 	case s.Complete || s.Exhaustive:
 	case !s.Isolated:
 		lines = append(lines, "the program is not isolated, so only --exhaustive can show that nothing is missing")
 	case s.Unexplored > 0:
 		lines = append(lines, words.FindMore)
 	}
-	if s.Limit != "max-steps" && slices.ContainsFunc(s.Outcomes, func(o Outcome) bool { return o.Kind == "limit" }) {
+	someWereCut := slices.ContainsFunc(s.Outcomes, func(o Outcome) bool { return o.Kind == string(model.Limit) })
+	if someWereCut && s.Limit != string(table.MaxSteps) {
 		lines = append(lines, "some runs reached the limit --max-steps before they ended")
 	}
 	for _, caveat := range s.Caveats {

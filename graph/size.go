@@ -3,6 +3,8 @@ package graph
 import (
 	"encoding/json"
 	"math/big"
+
+	"github.com/ravel/ravel/internal/table"
 )
 
 // A Size is what a symbolic search knows of a graph, which may be far too large to hold.
@@ -18,32 +20,29 @@ type Size struct {
 // MarshalJSON returns what "ravel explore --symbolic --json" prints. It has the keys of a
 // [Summary], with null for each figure that a symbolic search cannot give.
 func (s Size) MarshalJSON() ([]byte, error) {
-	var limit *string
-	if s.Limit != "" {
-		limit = &s.Limit
-	}
 	return json.Marshal(struct {
-		Program     string    `json:"program"`
-		States      *big.Int  `json:"states"`
-		Transitions *big.Int  `json:"transitions"`
-		Complete    bool      `json:"complete"`
-		Unexplored  any       `json:"unexplored"`
-		Schedules   any       `json:"schedules"`
-		Outcomes    []Outcome `json:"outcomes"`
-		View        string    `json:"view"`
-		Depth       any       `json:"depth"`
-		Width       any       `json:"width"`
-		Cyclic      any       `json:"cyclic"`
-		Exhaustive  bool      `json:"exhaustive"`
-		Symbolic    bool      `json:"symbolic"`
-		Isolated    bool      `json:"isolated"`
-		Seeds       uint64    `json:"seeds"`
-		Limit       *string   `json:"limit"`
-		Caveats     []string  `json:"caveats"`
-		Apart       []string  `json:"apart"`
-		Collision   any       `json:"collision"`
+		Program     string      `json:"program"`
+		States      *big.Int    `json:"states"`
+		Transitions *big.Int    `json:"transitions"`
+		Complete    bool        `json:"complete"`
+		Unexplored  any         `json:"unexplored"`
+		Schedules   any         `json:"schedules"`
+		Outcomes    []Outcome   `json:"outcomes"`
+		View        string      `json:"view"`
+		Depth       any         `json:"depth"`
+		Width       any         `json:"width"`
+		Cyclic      any         `json:"cyclic"`
+		Exhaustive  bool        `json:"exhaustive"`
+		Symbolic    bool        `json:"symbolic"`
+		Isolated    bool        `json:"isolated"`
+		Seeds       uint64      `json:"seeds"`
+		Limit       table.Limit `json:"limit"`
+		Caveats     []string    `json:"caveats"`
+		Apart       []string    `json:"apart"`
+		Collision   any         `json:"collision"`
 	}{
 		Program: s.Program, States: s.States, Transitions: s.Transitions, Complete: s.Complete, Outcomes: list(s.Outcomes),
-		View: "full", Exhaustive: true, Symbolic: true, Isolated: true, Limit: limit, Caveats: []string{}, Apart: []string{},
+		View: table.FullView, Exhaustive: true, Symbolic: true, Isolated: true,
+		Limit: table.Limit(s.Limit), Caveats: []string{}, Apart: []string{},
 	})
 }

@@ -64,11 +64,7 @@ func (g *Graph) Transitions(from int64) []Transition {
 }
 
 func transition(t *table.Table, from, edge uint32) Transition {
-	result := Transition{From: int64(from), To: int64(t.Edges[edge].To), Text: table.StepText(t.Step(edge))}
-	if t.Runs != nil {
-		result.Runs = t.Runs[edge]
-	}
-	return result
+	return Transition{From: int64(from), To: int64(t.Edges[edge].To), Text: table.StepText(t.Step(edge)), Runs: t.RunsOf(edge)}
 }
 
 // TasksView returns the graph that keeps of each state only which places in the

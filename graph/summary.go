@@ -95,43 +95,36 @@ func (s Summary) Collision() float64 {
 
 // MarshalJSON returns what "ravel explore --json" prints.
 func (s Summary) MarshalJSON() ([]byte, error) {
-	var schedules, limit *string
+	var schedules *string
 	if s.Schedules != nil {
 		schedules = new(s.Schedules.String()) // most readers of JSON would round a number
 	}
-	if s.Limit != "" {
-		limit = &s.Limit
-	}
 	view := cmp.Or(s.View, table.FullView)
 	return json.Marshal(struct {
-		Program     string    `json:"program"`
-		States      int       `json:"states"`
-		Transitions int       `json:"transitions"`
-		Complete    bool      `json:"complete"`
-		Unexplored  int       `json:"unexplored"`
-		Schedules   *string   `json:"schedules"`
-		Outcomes    []Outcome `json:"outcomes"`
-		View        string    `json:"view"`
-		Depth       int       `json:"depth"`
-		Width       int       `json:"width"`
-		Cyclic      bool      `json:"cyclic"`
-		Exhaustive  bool      `json:"exhaustive"`
-		Isolated    bool      `json:"isolated"`
-		Seeds       uint64    `json:"seeds"`
-		Limit       *string   `json:"limit"`
-		Caveats     []string  `json:"caveats"`
-		Apart       []string  `json:"apart"`
-		Collision   float64   `json:"collision"`
+		Program     string      `json:"program"`
+		States      int         `json:"states"`
+		Transitions int         `json:"transitions"`
+		Complete    bool        `json:"complete"`
+		Unexplored  int         `json:"unexplored"`
+		Schedules   *string     `json:"schedules"`
+		Outcomes    []Outcome   `json:"outcomes"`
+		View        string      `json:"view"`
+		Depth       int         `json:"depth"`
+		Width       int         `json:"width"`
+		Cyclic      bool        `json:"cyclic"`
+		Exhaustive  bool        `json:"exhaustive"`
+		Isolated    bool        `json:"isolated"`
+		Seeds       uint64      `json:"seeds"`
+		Limit       table.Limit `json:"limit"`
+		Caveats     []string    `json:"caveats"`
+		Apart       []string    `json:"apart"`
+		Collision   float64     `json:"collision"`
 	}{
 		s.Program, s.States, s.Transitions, s.Complete, s.Unexplored, schedules, list(s.Outcomes), view,
-		s.Depth, s.Width, s.Cyclic, s.Exhaustive, s.Isolated, s.Seeds, limit, list(s.Caveats), list(s.Apart), s.Collision(),
+		s.Depth, s.Width, s.Cyclic, s.Exhaustive, s.Isolated, s.Seeds, table.Limit(s.Limit),
+		list(s.Caveats), list(s.Apart), s.Collision(),
 	})
 }
 
 // list keeps an empty list from being spelled null.
-func list[T any](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
-}
+func list[T any](items []T) []T { return append([]T{}, items...) }

@@ -19,7 +19,7 @@ const (
 	maxTipLines = 40
 )
 
-// stepLabel is words.Step in one or two short lines. A rule's name already says
+// stepLabel is table.StepText in one or two short lines. A rule's name already says
 // what it does, unless it makes choices. Of one that delivers a message, the label names the message.
 func stepLabel(step *model.Step) []string {
 	const width, longest = 32, 80
@@ -28,7 +28,7 @@ func stepLabel(step *model.Step) []string {
 	case step.Kind == model.RuleActor && (strings.HasPrefix(step.Text, model.Receives) || strings.HasPrefix(step.Text, model.Carries)):
 		label += " " + strings.TrimSuffix(text.Clauses(step.Text)[0], ",")
 	case step.Kind != model.RuleActor || len(step.Picks) > 0:
-		label = words.Step(step)
+		label = table.StepText(step)
 	}
 	label = text.ClipMiddle(label, longest)
 	if text.Width(label) <= width {
@@ -158,9 +158,9 @@ func (s *diagram) edgeLines(edge uint32) []string {
 	case s.View != nil:
 		lines = s.mergedLines(edge)
 	case step.Where != "":
-		lines = []string{words.Step(step), step.Where}
+		lines = []string{table.StepText(step), step.Where}
 	default:
-		lines = []string{words.Step(step)}
+		lines = []string{table.StepText(step)}
 	}
 	if s.decides(edge) {
 		lines = append(lines, "after it, "+doomedWords)

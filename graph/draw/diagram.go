@@ -75,9 +75,10 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 	summary := g.Summary()
 	name := text.ClipMiddle(summary.Program, maxTitle)
 	s := &diagram{Table: t, name: name, complete: summary.Complete, title: name, style: shared, untaken: t.Untaken(), doomed: t.Doomed()}
-	s.status = []string{words.Size(summary.States, summary.Transitions, summary.Complete) + summary.ScheduleWords(), summary.Coverage()}
+	size := words.Size(summary.States, summary.Transitions, summary.Complete)
+	s.status = []string{size + words.Schedules(summary.Schedules, summary.Cyclic), summary.Coverage()}
 	if summary.Limit != "" {
-		s.status[1] += ", " + summary.BriefCoverage()
+		s.status[1] += ", " + words.StoppedBy(summary.Limit)
 	}
 	if t.Full != nil {
 		s.title += " (" + text.Clip(t.View.Name, maxLabel) + " view)"

@@ -12,7 +12,6 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/text"
-	"github.com/ravel/ravel/internal/words"
 )
 
 // DOT writes a graph of any size in Graphviz's language. Several graphs become a
@@ -89,7 +88,7 @@ func (s *diagram) viewLabel(edge uint32) []string {
 	}
 	lines := s.mergedLines(edge)
 	if m, marked := s.marked[edge]; marked {
-		lines = append([]string{fmt.Sprintf("step %d of the failing run: %s", m.step, words.Step(s.shownStep(edge)))}, lines...)
+		lines = append([]string{fmt.Sprintf("step %d of the failing run: %s", m.step, table.StepText(s.shownStep(edge)))}, lines...)
 	}
 	return clipLines(lines)
 }
@@ -111,7 +110,7 @@ func (s *diagram) writeDOT(out *bufio.Writer, prefix string) {
 	}
 	labels := make([]string, len(s.Steps))
 	for i, step := range s.Steps {
-		labels[i] = quoteDOT(text.Clip(words.Step(&step), maxTipWidth))
+		labels[i] = quoteDOT(text.Clip(table.StepText(&step), maxTipWidth))
 	}
 	for from, edge := range s.EachEdge {
 		e := s.Edges[edge]

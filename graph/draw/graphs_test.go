@@ -70,7 +70,7 @@ func (k testGraph) graph() *graph.Graph {
 		t.States, t.First = append(t.States, table.State{ID: uint64(state), Moves: uint32(len(next))}), append(t.First, uint32(len(t.Edges)))
 	}
 	t.SetEnds(ends)
-	t.Mark = &table.Mark{Edges: t.PathTo(uint32(k.states - 1)), Note: k.word}
+	t.Mark = &table.Mark{Edges: t.ShortestPaths().To(uint32(k.states - 1)), Note: k.word}
 	return table.As[graph.Graph](t)
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/graph/draw/internal/svg"
 	"github.com/ravel/ravel/internal/model"
@@ -67,8 +66,8 @@ func changes(diagrams []*diagram) (lines []string) {
 	add := func(name string, has, lacks *diagram) {
 		for _, o := range slices.Backward(has.Whole().Outcomes) { // the bad ones first
 			if _, found := slices.BinarySearchFunc(lacks.Whole().Outcomes, o, table.CompareOutcomes); !found {
-				change := graph.Change{Gained: has != diagrams[0], Certain: lacks.complete}
-				lines = append(lines, words.Change(name, change.Gained, change.Certain)+": "+text.ClipMiddle(words.Outcome(o.Kind, o.Value), maxOutcome))
+				change := words.Change(name, has != diagrams[0], lacks.complete)
+				lines = append(lines, change+": "+text.ClipMiddle(words.Outcome(o.Kind, o.Value), maxOutcome))
 			}
 		}
 	}

@@ -51,6 +51,7 @@ type panel struct {
 	body    svg.Markup
 	bounds  svg.Box
 	drawn   string
+	reduced bool // the graph is too large for a labelled picture, and drawn says why
 	shrinks bool // it has its natural size, and is scaled down to fit
 	byActor bool // its edges have the colour of who steps
 }
@@ -84,11 +85,11 @@ func (s *diagram) panel(keys *legend, room svg.Point) (p panel, err error) {
 	} else if why := s.excess(maxShapeStates, maxShapeEdges); why != "" {
 		s.hard = true
 		p = s.profile(layers, keys, room)
-		p.drawn = "a profile of states by depth, as " + why + " are too many to draw"
+		p.drawn, p.reduced = "a profile of states by depth, as "+why+" are too many to draw", true
 	} else if why := s.excessForLabels(layers); why != "" {
 		s.hard = true
 		p = s.shape(keys, room)
-		p.drawn = "a layered shape, as " + why + " are too many to label"
+		p.drawn, p.reduced = "a layered shape, as "+why+" are too many to label", true
 	} else {
 		if room.X < screenWidth/2 {
 			room.Y *= 1.4 // side by side, it will be shrunk
@@ -143,7 +144,7 @@ func describe(panels []panel) string {
 		parts[0] += ", and their overlay"
 	}
 	for _, p := range panels {
-		if strings.Contains(p.drawn, ", as ") {
+		if p.reduced {
 			parts = append(parts, fmt.Sprintf("%s is %s", p.name, p.drawn))
 		}
 	}

@@ -83,7 +83,7 @@ func (w *walker) run(path []uint32) {
 	w.visit(noEdge, 0)
 	for _, e := range path {
 		step, to := &w.Steps[w.Edges[e].Step], w.Edges[e].To
-		move := w.moveOf(step.Actor)
+		move := model.MoveOf(w.machine, w.machine.State().MovesWithTimer(), step.Actor)
 		if move < 0 || w.ctx.Err() != nil {
 			return
 		}
@@ -96,19 +96,6 @@ func (w *walker) run(path []uint32) {
 			w.visit(e, to)
 		}
 	}
-}
-
-func (w *walker) moveOf(actor string) int {
-	moves := w.machine.State().Moves
-	if w.machine.State().TimerWaiting {
-		moves++
-	}
-	for move := range moves {
-		if w.machine.Actor(move) == actor {
-			return move
-		}
-	}
-	return -1
 }
 
 // Pick repeats the picks of the step in progress.

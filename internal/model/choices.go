@@ -34,6 +34,16 @@ func HoldsClock(actor string) bool { return !isRule(actor, "r") && IsFair(actor)
 // IsFair reports whether an actor that can always move must do so in the end.
 func IsFair(actor string) bool { return !isRule(actor, UnfairMark) }
 
+// MoveOf returns the move of an actor among the first moves of a machine, or -1.
+func MoveOf(m Machine, moves int, actor string) int {
+	for move := range moves {
+		if m.Actor(move) == actor {
+			return move
+		}
+	}
+	return -1
+}
+
 // CompareChoices orders choices by actor, then by the values picked.
 func CompareChoices(a, b Choice) int {
 	if c := ComparePlaces(a.Actor, b.Actor); c != 0 {

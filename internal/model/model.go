@@ -191,6 +191,14 @@ type State struct {
 	Reduced      bool // Expand has left out some of its moves
 }
 
+// MovesWithTimer counts a waiting timer too.
+func (s *State) MovesWithTimer() int {
+	if s.TimerWaiting {
+		return s.Moves + 1
+	}
+	return s.Moves
+}
+
 // A Machine runs one schedule at a time. It is used by one goroutine at a time.
 // An error means that the program cannot be explored; a task that fails is an
 // [Outcome].

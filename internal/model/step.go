@@ -112,7 +112,8 @@ type Task struct {
 	Detail string `json:"detail,omitempty"` // blocked: "awaits fib1(2)"; done: "returned 2"
 	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
 
-	Idle bool `json:"-"` // a library's own task that waits for work, which a report leaves out
+	Killed bool `json:"-"` // done: it was killed, as in a crash
+	Idle   bool `json:"-"` // a library's own task that waits for work, which a report leaves out
 
 	Holders []string `json:"holders,omitempty"` // blocked on a lock: the places of the tasks that hold it
 }

@@ -20,7 +20,7 @@ func TestPathsAreShortest(t *testing.T) {
 		want, distances := hops(table, anyEdge)[0], table.Distances()
 		want[0] = 0
 		for s := range uint32(len(table.States)) {
-			path, at := table.PathTo(s), uint32(0)
+			path, at := table.ShortestPaths().To(s), uint32(0)
 			for _, e := range path {
 				if table.Source(e) != at {
 					r.Fatalf("the path %v to %d breaks at edge %d", path, s, e)
@@ -235,7 +235,7 @@ func testChain(t *testing.T, n int) {
 	_, components := table.Components(nil)
 	tasks := table.ShortestPaths().Contents(uint32(n - 1)).Tasks
 	f := table.Figures()
-	got := []int{components, len(table.PathTo(uint32(n - 1))), len(tasks), f.Depth, f.Width, int(f.Schedules.Int64()), len(table.TasksView().States)}
+	got := []int{components, len(table.ShortestPaths().To(uint32(n - 1))), len(tasks), f.Depth, f.Width, int(f.Schedules.Int64()), len(table.TasksView().States)}
 	if want := []int{n, n - 1, 0, n - 1, 1, 1, 1}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -31,7 +31,7 @@ func (t *Table) findFutures(bitOf func(Result) uint64, stopAtBroken bool) *futur
 	f.stops = func(s uint32) bool { return stopAtBroken && t.Result(s).Broken != "" }
 	var count int
 	f.component, count = t.Components(func(from uint32, _ Edge) bool { return !f.stops(from) })
-	f.order, f.reach = sortedBy(f.component, count), make([]uint64, count)
+	f.order, f.reach = SortedBy(f.component, count), make([]uint64, count)
 	// Without the whole tree of schedules, a state of a program that is not isolated may hide any future.
 	hidden := !t.Isolated && t.Tree == nil || t.Setup.Caveat != ""
 	for i, s := range f.order {
@@ -58,8 +58,8 @@ func (t *Table) findFutures(bitOf func(Result) uint64, stopAtBroken bool) *futur
 	return f
 }
 
-// sortedBy returns the indexes of keys, which are below count, by rising key.
-func sortedBy(keys []uint32, count int) []uint32 {
+// SortedBy returns the indexes of keys, which are below count, by rising key.
+func SortedBy(keys []uint32, count int) []uint32 {
 	next, order := make([]uint32, count+1), make([]uint32, len(keys))
 	for _, key := range keys {
 		next[key+1]++

@@ -56,10 +56,6 @@ func (t *Table) Source(edge uint32) uint32 {
 	return uint32(sort.Search(len(t.States), func(s int) bool { return t.First[s+1] > edge }))
 }
 
-// PathTo returns the edges of a shortest path to a state. It searches the whole
-// table; for several paths, use [Table.ShortestPaths].
-func (t *Table) PathTo(state uint32) []uint32 { return t.ShortestPaths().To(state) }
-
 // ShortestPaths holds a shortest path to every state.
 type ShortestPaths struct {
 	table *Table

@@ -6,6 +6,7 @@
 package table
 
 import (
+	"encoding/json"
 	"strings"
 	"time"
 
@@ -112,8 +113,8 @@ func (t *Table) Outcome(state uint32) *model.Outcome {
 	return nil
 }
 
-// runs returns how many times sampled runs took an edge.
-func (t *Table) runs(edge uint32) uint64 {
+// RunsOf returns how many times sampled runs took an edge.
+func (t *Table) RunsOf(edge uint32) uint64 {
 	if t.Runs == nil {
 		return 0
 	}
@@ -186,6 +187,14 @@ const (
 	Timeout   Limit = "timeout"
 	Interrupt Limit = "interrupt"
 )
+
+// MarshalJSON spells no limit as null.
+func (l Limit) MarshalJSON() ([]byte, error) {
+	if l == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(l))
+}
 
 // Words returns "the limit --timeout", or "an interrupt".
 func (l Limit) Words() string {

@@ -137,14 +137,14 @@ func (t *Table) merge(g grouping, futures *futures) *Table {
 				pairSteps, merged = append(pairSteps, b.AddStep(step)), append(merged, nil)
 			}
 			if added || t.Runs != nil {
-				b.AddEdge(from, pairSteps[pair], State{ID: to}, t.runs(e))
+				b.AddEdge(from, pairSteps[pair], State{ID: to}, t.RunsOf(e))
 			}
 			n, added := worded.Add(hash.Join(hash.Join(uint64(pair), 1), wording(e)))
 			if added {
 				positions, merged[pair] = append(positions, len(merged[pair])), append(merged[pair], MergedStep{Text: textWithChanges(wordedStep(e)), Edge: e})
 			}
 			step := &merged[pair][positions[n]]
-			if step.Runs += t.runs(e); g.chance != nil {
+			if step.Runs += t.RunsOf(e); g.chance != nil {
 				step.Chance += g.chance(s, e)
 			}
 		}

@@ -137,7 +137,7 @@ func LastChance(mark *table.Mark) string {
 	if mark.LastChance == 0 {
 		return ""
 	}
-	return fmt.Sprintf("step %d was the last chance to avoid it; this could have ended well: %s", mark.LastChance, Step(&mark.Instead))
+	return fmt.Sprintf("step %d was the last chance to avoid it; this could have ended well: %s", mark.LastChance, table.StepText(&mark.Instead))
 }
 
 // Change returns "fib2 gains the outcome", or "fib2 may lose the outcome" if a search may have missed it.

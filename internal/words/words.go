@@ -13,9 +13,6 @@ import (
 	"github.com/ravel/ravel/internal/text"
 )
 
-// Step returns who did what: "alice reads n = 0". It is the Text of a graph.Transition.
-func Step(step *model.Step) string { return table.StepText(step) }
-
 // Outcome returns "returned 2", "failed: the lock is held" or "deadlock".
 func Outcome[Kind ~string](kind Kind, value string) string {
 	switch {
@@ -51,6 +48,23 @@ func Size(states, transitions int, exact bool) string {
 	}
 	return size
 }
+
+// Schedules returns what follows a graph's size: ", 64 schedules", ", with cycles" or nothing.
+func Schedules(count *big.Int, cyclic bool) string {
+	switch {
+	case count != nil:
+		return ", " + BigCount(count, "schedule")
+	case cyclic:
+		return ", with cycles"
+	}
+	return ""
+}
+
+// StoppedEarly returns "stopped early by the limit --timeout".
+func StoppedEarly(limit string) string { return "stopped early by " + table.Limit(limit).Words() }
+
+// StoppedBy is StoppedEarly for a cell of a table.
+func StoppedBy(limit string) string { return "stopped by " + limit }
 
 // Unexplored returns "2 choices unexplored".
 func Unexplored(n uint32) string { return text.Count(n, "choice") + " unexplored" }

@@ -65,7 +65,7 @@ func (s *Search) AddSearchFlags(c *cobra.Command, seeds uint64) {
 	flags.Var(Number(&s.Options.Seeds, 1, maxSeeds, fmt.Sprint(seeds)), "seeds", "sample this many random schedules")
 	flags.Var(Number(&s.Options.FirstSeed, 0, math.MaxUint64, ""), "first-seed", "start at this seed, not at 0")
 	flags.BoolVar(&s.exhaustive, "exhaustive", seeds == 0, "search every schedule")
-	s.addSymbolicFlag(c)
+	flags.BoolVar(&s.Symbolic, "symbolic", false, "use a decision diagram, for graphs too large to list")
 	s.AddRunFlags(c)
 	flags.Var(Number(&s.Options.MaxStates, 1, math.MaxInt32, "20M"), "max-states", "stop at this many states")
 	flags.BoolVar(&s.Options.Live, "live", false, "run every schedule in full, trusting no Isolated or Checkpoint")
@@ -112,10 +112,6 @@ func (s *Search) settle(c *cobra.Command, args []string) error {
 		debug.SetMemoryLimit(int64(memory.Limit(s.Options.MaxMemory)))
 	}
 	return nil
-}
-
-func (s *Search) addSymbolicFlag(c *cobra.Command) {
-	c.Flags().BoolVar(&s.Symbolic, "symbolic", false, "use a decision diagram, for graphs too large to list")
 }
 
 // CountsOnly reports whether a symbolic search takes the place of all others.

@@ -62,7 +62,8 @@ func Number[N int | uint64](target *N, least, most N, shown string) pflag.Value 
 func size(target *uint64) *value {
 	return &value{"SIZE", "", func(word string) (err error) {
 		// Less is surely a number whose unit was forgotten.
-		if *target, err = humanize.ParseBytes(word); err != nil || *target < humanize.MByte || *target > math.MaxInt64 {
+		*target, err = humanize.ParseBytes(word)
+		if err != nil || *target < humanize.MByte || *target > math.MaxInt64 {
 			return errors.New("a size of 1MB or more, such as 500MB or 2GB")
 		}
 		return nil
@@ -75,7 +76,8 @@ func duration(target *time.Duration) *value {
 		if _, err := strconv.ParseFloat(word, 64); err == nil {
 			word += "s"
 		}
-		if *target, err = time.ParseDuration(word); err != nil || *target <= 0 {
+		*target, err = time.ParseDuration(word)
+		if err != nil || *target <= 0 {
 			return errors.New("a length of time, such as 30s or 5m")
 		}
 		return nil

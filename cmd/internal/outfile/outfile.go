@@ -43,7 +43,8 @@ func (w *Writer) Write(path string, content func(io.Writer) error) error {
 	if isStream(old) {
 		w.Stream.start()
 		stream, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if w.Stream.stop(); err != nil {
+		w.Stream.stop()
+		if err != nil {
 			return err
 		}
 		defer stream.Close()

@@ -56,7 +56,8 @@ func (f viewFlag) Type() string   { return "VIEW" }
 func (f viewFlag) String() string { return *f.name }
 
 func (f viewFlag) Set(name string) (err error) {
-	if *f.name, _, err = table.ParseView(name); *f.name == table.VarsView {
+	*f.name, _, err = table.ParseView(name)
+	if *f.name == table.VarsView {
 		*f.name = name
 	}
 	return err

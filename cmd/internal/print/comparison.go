@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/text"
@@ -155,7 +157,7 @@ func (c *Console) Sweep(over flags.Sweep, names []string, rows [][]graph.Summary
 			if j > 0 {
 				ratio = figures(s)[0].ratioTo(figures(row[0])[0])
 			}
-			table = append(table, append(slices.Insert(line, 3, ratio), s.BriefCoverage()))
+			table = append(table, append(slices.Insert(line, 3, ratio), briefCoverage(s)))
 		}
 	}
 	c.table("rlrlrrrrrl", 2, table)
@@ -163,6 +165,19 @@ func (c *Console) Sweep(over flags.Sweep, names []string, rows [][]graph.Summary
 	if len(rows) < len(over.Values) {
 		c.Say("interrupted before %s=%d", over.Parameter, over.Values[len(rows)])
 	}
+}
+
+// briefCoverage is [graph.Summary.Coverage] for a cell of a table.
+func briefCoverage(s graph.Summary) string {
+	switch {
+	case s.Limit != "":
+		return words.StoppedBy(s.Limit)
+	case s.Complete:
+		return "complete"
+	case s.Unexplored > 0:
+		return humanize.Comma(int64(s.Unexplored)) + " unexplored"
+	}
+	return "incomplete"
 }
 
 // printSweepNotes says once what holds for all the searches.

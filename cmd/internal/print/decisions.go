@@ -66,7 +66,8 @@ func resultsAhead(t *table.Table, node uint32) string {
 
 // inBrackets returns " (a, b)" for the phrases that are not empty, or nothing.
 func inBrackets(phrases ...string) string {
-	if phrases = slices.DeleteFunc(phrases, func(p string) bool { return p == "" }); len(phrases) == 0 {
+	phrases = slices.DeleteFunc(phrases, func(p string) bool { return p == "" })
+	if len(phrases) == 0 {
 		return ""
 	}
 	return " (" + strings.Join(phrases, ", ") + ")"

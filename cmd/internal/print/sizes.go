@@ -10,6 +10,7 @@ import (
 
 	"github.com/ravel/ravel/cmd/internal/flags"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/words"
 )
 
@@ -25,13 +26,10 @@ func sizeFigures(s graph.Size) []figure {
 }
 
 func sizeCoverage(s graph.Size) string {
-	switch s.Limit {
-	case "":
+	if s.Limit == "" {
 		return "complete and exact"
-	case "interrupt":
-		return "stopped early by an interrupt"
 	}
-	return "stopped early by the limit --" + s.Limit
+	return words.StoppedEarly(s.Limit)
 }
 
 // Size prints what a symbolic search has counted.
@@ -58,7 +56,7 @@ func SampleShare(sample graph.Summary, whole graph.Size) string {
 	if !whole.Complete {
 		return fmt.Sprintf("%s: the sample saw %s states; the symbolic search was %s", whole.Program, states, sizeCoverage(whole))
 	}
-	outcomes := slices.DeleteFunc(slices.Clone(sample.Outcomes), func(o graph.Outcome) bool { return o.Kind == "limit" })
+	outcomes := slices.DeleteFunc(slices.Clone(sample.Outcomes), func(o graph.Outcome) bool { return o.Kind == string(model.Limit) })
 	return fmt.Sprintf("%s: the sample saw %s of %s, %s of %s, and %d of %s", whole.Program,
 		states, words.BigCount(whole.States, "state"),
 		humanize.Comma(int64(sample.Transitions)), words.BigCount(whole.Transitions, "transition"),
@@ -75,7 +73,8 @@ func (c *Console) printSizes(align string, headings []string, rows [][]graph.Siz
 		for j, s := range row {
 			line, cells := lead(i, j), sizeFigures(s)
 			for k, f := range cells[:2] {
-				if line = append(line, f.String(), ""); j > 0 {
+				line = append(line, f.String(), "")
+				if j > 0 {
 					line[len(line)-1] = f.ratioTo(first[k])
 				}
 				rounded = rounded || f.value != nil && !f.value.IsInt64()
@@ -115,7 +114,8 @@ func (c *Console) SizeComparison(comparison SizeComparison) {
 
 // SizeSweep prints such counts for each value of a parameter.
 func (c *Console) SizeSweep(over flags.Sweep, names []string, rows [][]graph.Size) {
-	c.printSizes("rl", []string{over.Parameter, "program"}, rows, func(i, j int) []string { return []string{strconv.Itoa(over.Values[i]), names[j]} })
+	lead := func(i, j int) []string { return []string{strconv.Itoa(over.Values[i]), names[j]} }
+	c.printSizes("rl", []string{over.Parameter, "program"}, rows, lead)
 	if len(rows) < len(over.Values) {
 		c.Say("interrupted before %s=%d", over.Parameter, over.Values[len(rows)])
 	}

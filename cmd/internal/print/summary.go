@@ -22,7 +22,7 @@ func (c *Console) Summary(s graph.Summary) {
 	if s.View != "" {
 		size += " in the " + s.View + " view"
 	}
-	c.Say("%s: %s%s", s.Program, size, s.ScheduleWords())
+	c.Say("%s: %s%s", s.Program, size, words.Schedules(s.Schedules, s.Cyclic))
 	c.Say("%s", coverage(s))
 	for _, note := range notes(s) {
 		c.Say("%s", note)
@@ -86,7 +86,8 @@ func (c *Console) printOutcomes(s graph.Summary) {
 func capped[T any](list []T, kind func(T) string) (shown []T) {
 	seen := map[string]int{}
 	for _, item := range list {
-		if seen[kind(item)]++; seen[kind(item)] <= maxListed/2 || len(list) <= maxListed {
+		seen[kind(item)]++
+		if seen[kind(item)] <= maxListed/2 || len(list) <= maxListed {
 			shown = append(shown, item)
 		}
 	}

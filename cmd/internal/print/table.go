@@ -47,7 +47,8 @@ func padded(rows [][]string, column int, right bool) []string {
 		width = max(width, text.Width(cells[i]))
 	}
 	for i, cell := range cells {
-		if cells[i] = text.Pad(cell, width); right {
+		cells[i] = text.Pad(cell, width)
+		if right {
 			cells[i] = strings.Repeat(" ", width-text.Width(cell)) + cell
 		}
 	}

@@ -60,7 +60,8 @@ func (r Rules) PrintEnd(c *print.Console, tests []Test, command string) error {
 		}
 	}
 	var parts []string
-	for _, verdict := range []string{explore.Proved, explore.Timed, explore.Violated, explore.Inconclusive, refused, broken, skipped, NotRun} {
+	order := []string{explore.Proved, explore.Timed, explore.Violated, explore.Inconclusive, refused, broken, skipped, NotRun}
+	for _, verdict := range order {
 		if counts[verdict] > 0 {
 			parts = append(parts, humanize.Comma(counts[verdict])+" "+verdict)
 		}
@@ -76,7 +77,8 @@ func (r Rules) PrintEnd(c *print.Console, tests []Test, command string) error {
 	if len(open) > 0 && r.Exit(tests) == exit.Cut {
 		open = append(open, r.Accept...)
 		slices.Sort(open)
-		c.Say("The exit code is 3, as not every test has a verdict; --accept %s would let the suite pass.", strings.Join(slices.Compact(open), ","))
+		c.Say("The exit code is 3, as not every test has a verdict; --accept %s would let the suite pass.",
+			strings.Join(slices.Compact(open), ","))
 	}
 	return nil
 }

@@ -27,13 +27,15 @@ func (c *checker) decideByBFS() (*table.Table, error) {
 		return nil, err
 	}
 	if first == nil {
-		if r.Found = plan.Sample.Found; r.Info.External {
+		r.Found = plan.Sample.Found
+		if r.Info.External {
 			// The failure may lie far deeper than a search can afford to go, when each step is costly.
 			c.space.Limits.MaxStates = min(c.space.Limits.MaxStates, c.space.Budgets.ExternalStates)
 			plan.MaxStates = c.space.Limits.MaxStates
 		}
 	} else {
-		if c.conclude(first); r.Found == nil && plan.Sample != nil && plan.Sample.Err != nil {
+		c.conclude(first)
+		if r.Found == nil && plan.Sample != nil && plan.Sample.Err != nil {
 			return nil, plan.Sample.Err
 		}
 		// A reduced search that a limit has cut may have put off the steps to a failure that is near.
@@ -80,7 +82,8 @@ func (c *checker) conclude(b *search.BFS) {
 		r.Met = slices.SortedFunc(maps.Keys(b.Broken), nearer)
 	case t.Limit != "" && c.space.Session().StoppedBy() != "" && len(t.Edges) > maxEdgesAfterStop:
 	default:
-		if r.Found = c.findLasso(b); r.Found == nil && t.Limit == "" {
+		r.Found = c.findLasso(b)
+		if r.Found == nil && t.Limit == "" {
 			r.Found = c.judge.findUnreached(t, b.PropertiesSeen)
 		}
 	}

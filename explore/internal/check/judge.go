@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"math/bits"
 	"strings"
 	"time"
@@ -107,13 +106,13 @@ func (j *judge) unmet(kind model.PropertyKind, holds uint64) search.Violation {
 	name := `"` + j.properties[bits.TrailingZeros64(missing)].Name + `"`
 	switch kind {
 	case model.Always:
-		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not always hold", name)}
+		return search.Violation{Kind: Invariant, Message: name + " does not always hold"}
 	case model.AtEnd:
-		return search.Violation{Kind: Invariant, Message: fmt.Sprintf("%s does not hold at the end", name)}
+		return search.Violation{Kind: Invariant, Message: name + " does not hold at the end"}
 	case model.LeadsTo:
-		return search.Violation{Kind: Liveness, Message: fmt.Sprintf("%s does not hold: its premise comes true, and its goal never follows", name)}
+		return search.Violation{Kind: Liveness, Message: name + " does not hold: its premise comes true, and its goal never follows"}
 	case model.Sometimes:
-		return search.Violation{Kind: Unreachable, Message: fmt.Sprintf("%s holds in no state that can be reached", name)}
+		return search.Violation{Kind: Unreachable, Message: name + " holds in no state that can be reached"}
 	}
-	return search.Violation{Kind: Liveness, Message: fmt.Sprintf("%s never comes to hold", name)}
+	return search.Violation{Kind: Liveness, Message: name + " never comes to hold"}
 }

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/ravel/ravel/explore/internal/search"
@@ -12,14 +11,8 @@ import (
 // staysInsideAfter finds a run that comes to a state inside in which a premise holds, and then stays inside for good.
 func (r *regions) staysInsideAfter(broke search.Violation, premise func(state uint32) bool) *search.Counterexample {
 	t, stays := r.table, r.canStayAt()
-	order := make([]uint32, len(t.States))
-	for s := range order {
-		order[s] = uint32(s)
-	}
-	// No edge leads to a region with a higher number.
-	slices.SortFunc(order, func(a, b uint32) int { return cmp.Compare(r.of[a], r.of[b]) })
 	leadsToStay := make([]bool, r.count)
-	for _, s := range order {
+	for _, s := range table.SortedBy(r.of, r.count) { // no edge leads to a region with a higher number
 		if stays(s) || slices.ContainsFunc(t.Out(s), func(e table.Edge) bool { return r.keeps(s, e) && leadsToStay[r.of[e.To]] }) {
 			leadsToStay[r.of[s]] = true
 		}

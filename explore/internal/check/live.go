@@ -41,7 +41,8 @@ func (c *checker) confirmLive(t *table.Table) (*table.Table, error) {
 	}
 	r := c.result
 	defer func() { r.Limit = cmp.Or(r.Limit, c.space.Session().StoppedBy()) }()
-	if r.Live, err = c.walkLive(machine, t, c.liveBudget(t)); err != nil || !r.Reduced {
+	r.Live, err = c.walkLive(machine, t, c.liveBudget(t))
+	if err != nil || !r.Reduced {
 		return t, err
 	}
 	// Reduction leaves out the orders of steps that seem to share nothing, which is just what is in doubt.
@@ -63,7 +64,8 @@ func (c *checker) confirmFrom(machine model.LiveMachine, near *table.Table) erro
 		budget /= 2
 	}
 	done, err := c.walkLive(machine, near, budget)
-	if c.result.Live.Runs += done.Runs; err != nil || near.Limit == "" {
+	c.result.Live.Runs += done.Runs
+	if err != nil || near.Limit == "" {
 		return err
 	}
 	return c.confirmOrders(machine, budget)
@@ -132,11 +134,9 @@ func (w *liveWalker) walkLoops() {
 	}
 	var edges []uint32
 	listed := make([]bool, len(t.Steps))
-	for s := range uint32(len(t.States)) {
-		for e := t.First[s]; e < t.First[s+1]; e++ {
-			if step := t.Edges[e].Step; !listed[step] && r.stays(s, t.Edges[e]) {
-				listed[step], edges = true, append(edges, e)
-			}
+	for from, e := range t.EachEdge {
+		if step := t.Edges[e].Step; !listed[step] && r.stays(from, t.Edges[e]) {
+			listed[step], edges = true, append(edges, e)
 		}
 	}
 	for i := 0; i < len(edges) && w.goesOn(); i++ {
@@ -144,7 +144,8 @@ func (w *liveWalker) walkLoops() {
 		if next, looked := t.Edges[edges[i]].To, 0; next != start {
 			back := route(t, next, func(from uint32, e table.Edge) bool { looked++; return looked < liveLoopStates && r.stays(from, e) },
 				func(e table.Edge) bool { return e.To == start })
-			if w.budget -= looked / 10; back == nil {
+			w.budget -= looked / 10
+			if back == nil {
 				continue
 			}
 			loop = append(loop, back...)
@@ -191,7 +192,8 @@ func (w *liveWalker) run(edges []uint32) {
 		w.budget -= len(t.Setup.Tasks)
 	}
 	repeated := w.repeats(path)
-	if w.err = w.machine.Reset(); w.err == nil && !repeated {
+	w.err = w.machine.Reset()
+	if w.err == nil && !repeated {
 		w.compare(0, &t.Setup, 0)
 	}
 	for i := 0; w.err == nil && w.space.Session().StoppedBy() == ""; i++ {
@@ -245,7 +247,10 @@ func (w *liveWalker) step(step *model.Step, to uint32, number int, repeated bool
 	move := choose.MoveOn(w.machine)
 	if move == search.GiveUp {
 		w.err = w.contradiction(step, number, "cannot move")
-	} else if w.err = w.machine.Step(move, &choose); w.err == nil && (!repeated || w.machine.State().ID != w.table.States[to].ID) {
+		return
+	}
+	w.err = w.machine.Step(move, &choose)
+	if w.err == nil && (!repeated || w.machine.State().ID != w.table.States[to].ID) {
 		w.compare(to, step, number)
 	}
 }
@@ -260,8 +265,9 @@ func (w *liveWalker) compare(state uint32, step *model.Step, number int) {
 	if w.space.Session().StoppedBy() != "" && w.machine.State().ID == want.ID {
 		return // the search may not have looked at the state
 	}
-	var instead string
-	if instead, w.err = differs(w.machine, want); instead != "" {
+	instead, err := differs(w.machine, want)
+	w.err = err
+	if instead != "" {
 		w.err = w.contradiction(step, number, instead)
 	}
 }
@@ -292,7 +298,8 @@ func contradiction(space *search.Space, step *model.Step, number int, live strin
 	if live == step.Text {
 		live += ", but with other values"
 	}
-	return fmt.Errorf("%s is declared isolated, but a live run contradicts the search: at step %d, %s %s, where the search had learned %q; "+
-		"look for a shared plain variable or a Checkpoint key that leaves something out, or check with --live",
+	return fmt.Errorf("%s is declared isolated, but a live run contradicts the search: at step %d, %s %s, "+
+		"where the search had learned %q; look for a shared plain variable or a Checkpoint key that leaves "+
+		"something out, or check with --live",
 		space.Title(), number, step.Name, live, step.Text)
 }

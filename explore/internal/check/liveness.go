@@ -31,7 +31,8 @@ func (c *checker) findLasso(b *search.BFS) (best *search.Counterexample) {
 	}
 	everywhere := func(uint32) bool { return true }
 	if mayBeStuck {
-		if best, c.trapped = within(everywhere).findStuck(mustEnd); best != nil {
+		best, c.trapped = within(everywhere).findStuck(mustEnd)
+		if best != nil {
 			return best
 		}
 	}
@@ -173,7 +174,8 @@ func (r *regions) wayTo(from uint32, keep func(uint32, table.Edge) bool, goal fu
 	if goal(from) {
 		return nil, from, true
 	}
-	if path = route(r.table, from, keep, func(e table.Edge) bool { return goal(e.To) }); path == nil {
+	path = route(r.table, from, keep, func(e table.Edge) bool { return goal(e.To) })
+	if path == nil {
 		return nil, 0, false
 	}
 	return path, r.table.Edges[path[len(path)-1]].To, true

@@ -32,7 +32,8 @@ func (c *checker) confirmOrders(live model.Machine, budget int) error {
 		if err != nil {
 			return err
 		}
-		if budget -= 1 + len(run.Choices); len(choose.seen) > pairs {
+		budget -= 1 + len(run.Choices)
+		if len(choose.seen) > pairs {
 			stale = 0
 		}
 	}
@@ -55,7 +56,8 @@ func (c *checker) confirmSchedule(live model.Machine, choices []model.Choice) er
 		}
 		want, wantErr := model.PointOf(memoised, memoised.State().Moves == 0)
 		instead, liveErr := differs(live, want)
-		if err = cmp.Or(wantErr, liveErr); err == nil && instead != "" {
+		err = cmp.Or(wantErr, liveErr)
+		if err == nil && instead != "" {
 			err = contradiction(c.space, new(memoised.Describe()), first.Next, instead)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // before a held timer make it longer than the path, and perhaps than another run.
 func (c *checker) shortestPath(b *search.BFS) (found *search.Counterexample, shortest bool) {
 	t, state := b.Table, b.Broken[b.First]
-	path := t.PathTo(state)
+	path := t.ShortestPaths().To(state)
 	if !c.judge.State(t.Holds[state], &model.Outcome{}).Found() {
 		// It is the end that is wrong, and a run has ended only once every idle rule has changed nothing.
 		for e := t.First[state]; e < t.First[state+1]; e++ {
@@ -39,7 +39,9 @@ func along(t *table.Table, broke search.Violation, keep func(uint32, table.Edge)
 			var round []uint32
 			if t.States[at].TimerWaiting && !t.KeepsTimerHeld(at, t.Edges[e]) {
 				tasks := held().actorsAt(at)
-				maps.DeleteFunc(tasks, func(actor string, _ bool) bool { return !model.HoldsClock(actor) || held().isStepOf(t.Edges[e], actor) })
+				maps.DeleteFunc(tasks, func(actor string, _ bool) bool {
+					return !model.HoldsClock(actor) || held().isStepOf(t.Edges[e], actor)
+				})
 				round = held().tour(at, tasks, held().isStepOf)
 			}
 			for _, e := range append(round, e) {

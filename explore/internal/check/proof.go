@@ -94,7 +94,8 @@ func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 		case p.Kind == model.Eventually && !visitedStates:
 			r.Caveats = append(r.Caveats, fmt.Sprintf("%q is an Eventually property, which only an isolated program can prove", p.Name))
 		case p.Kind == model.Eventually && t.Holds[0]>>i&1 == 1:
-			s.Hints = append(s.Hints, fmt.Sprintf("%q already holds at the start, and an Eventually property need hold only once; LeadsTo can ask for it each time", p.Name))
+			s.Hints = append(s.Hints, fmt.Sprintf("%q already holds at the start, and an Eventually property need hold only once; "+
+				"LeadsTo can ask for it each time", p.Name))
 			fallthrough
 		default:
 			s.Holding = append(s.Holding, p)

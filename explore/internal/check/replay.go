@@ -86,7 +86,8 @@ func (c *checker) replay(schedule *token.Schedule) error {
 		found.Violation, err = c.judgeLoop(&runner.Run, run, schedule)
 		found.Loop = schedule.Loop
 	} else if schedule.Kind == Liveness && !found.Violation.Found() && onlyUnfairMoves(&runner.Run) {
-		if found.Violation = c.judge.Run(run.End.PropertiesSeen); found.Violation.Found() {
+		found.Violation = c.judge.Run(run.End.PropertiesSeen)
+		if found.Violation.Found() {
 			found.Violation.Message += "; only unfair rules can move, and they need not"
 		}
 	}
@@ -116,7 +117,7 @@ type loopReplayer struct {
 func (l *loopReplayer) Move(run *model.Run) int {
 	if state := run.Machine.State(); l.Next >= l.from && l.Next < len(l.Choices) {
 		var able []string
-		for move := 0; move < state.Moves || move == state.Moves && state.TimerWaiting; move++ {
+		for move := range state.MovesWithTimer() {
 			able = append(able, run.Machine.Actor(move))
 		}
 		if l.Next == l.from {

@@ -81,8 +81,8 @@ func (c *checker) setSchedule(events []model.Event) {
 	r, found := c.result, c.result.Found
 	s := &token.Schedule{
 		Program: r.Info.Name, Entry: r.Info.Entry, Params: map[string]string{},
-		FIFO: r.Options.Mode.FIFO, AnyTimers: r.Options.Mode.AnyTimers, Kind: found.Violation.Kind, Choices: found.Choices, Loop: found.Loop,
-		Marks: make([]byte, len(found.Choices)), Version: 1,
+		FIFO: r.Options.Mode.FIFO, AnyTimers: r.Options.Mode.AnyTimers, Kind: found.Violation.Kind,
+		Choices: found.Choices, Loop: found.Loop, Marks: make([]byte, len(found.Choices)), Version: 1,
 	}
 	if r.Info.External {
 		s.Version, s.Stalls, s.Variation = token.Version, r.Options.Mode.MaxStall > 0, r.Options.Mode.Variation

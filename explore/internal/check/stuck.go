@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -83,10 +85,11 @@ func findEndless(t *table.Table) (endless, unfinished bool) {
 		return false, false
 	}
 	paths := t.ShortestPaths()
+	hasYetToFinish := func(task *model.Task) bool { return !task.Daemon && task.Status != model.Done }
 	for s := range uint32(len(t.States)) {
 		if closed[r.of[s]] {
 			closed[r.of[s]] = false // one state tells for all, as no task comes back once it is done
-			if slices.ContainsFunc(paths.Contents(s).Tasks, func(task *model.Task) bool { return !task.Daemon && task.Status != model.Done }) {
+			if slices.ContainsFunc(paths.Contents(s).Tasks, hasYetToFinish) {
 				return true, true
 			}
 		}
@@ -127,10 +130,7 @@ func stuckAmong(tasks []*model.Task, moving map[string]bool) search.Violation {
 	case len(names) > most:
 		names = append(names[:most-1], fmt.Sprint(len(names)-most+1, " more tasks"))
 	}
-	who := names[len(names)-1]
-	if len(names) > 1 {
-		who = strings.Join(names[:len(names)-1], ", ") + " and " + who
-	}
+	who := english.WordSeries(names, "and")
 	return search.Violation{Kind: Deadlock, Message: who + " can never move again, though the program goes on"}
 }
 

@@ -41,8 +41,9 @@ func (c *checker) checkSymbolically() error {
 	case r.Limit != "" && near.First.Found():
 		r.Found, r.Shortest = c.shortestPath(near)
 	case r.Limit == "" && len(r.Caveats) == 0:
-		if r.Found = c.judge.findUnreached(steps, found.Held); r.Found == nil {
-			r.noteJudged(steps, found.Held, true)
+		r.Found = c.judge.findUnreached(steps, found.PropertiesSeen)
+		if r.Found == nil {
+			r.noteJudged(steps, found.PropertiesSeen, true)
 			if r.mayHideEndlessRuns() {
 				r.noteEndless(found.Endless, found.Unfinished)
 			}

@@ -14,9 +14,9 @@ func sampleVariations(session *search.Session, clean *Result, uses model.Varied)
 	if uses&^model.VariedDate == 0 {
 		return nil, nil
 	}
-	count := session.Budgets().Variations
+	count := search.DefaultBudgets().Variations
 	if !clean.Info.Plans {
-		count = session.Budgets().CostlyVariations
+		count = search.DefaultBudgets().CostlyVariations
 	}
 	for i := range count {
 		if session.StoppedBy() != "" {

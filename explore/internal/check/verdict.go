@@ -49,7 +49,8 @@ func findViolation(session *search.Session, o Options) (*Result, error) {
 		// A search that runs out of time would leave none for stalls and variations.
 		c.space.Midway = func() (err error) {
 			c.result.observed = c.space.Observe()
-			if midway, err = lookFurther(session, c.result); midway != nil {
+			midway, err = lookFurther(session, c.result)
+			if midway != nil {
 				return errFoundMidway
 			}
 			return err

@@ -228,7 +228,8 @@ func (a *Analyser) approach(e, target int32, operation *planned.Wait) {
 			continue
 		}
 		taken := a.optionsAt(next)[a.run.Steps[next].Taken]
-		if taken.Asleep = o.Asleep; taken != o {
+		taken.Asleep = o.Asleep
+		if taken != o {
 			continue
 		}
 		switch {

@@ -90,7 +90,8 @@ func (s *Search) Add(a *Analysis) int {
 		s.addPicks(via, step.picks)
 	}
 	for _, d := range a.demands {
-		if at := path[d.depth]; !slices.ContainsFunc(a.options[d.from:d.to], func(o int32) bool { return slices.Contains(at.planned, o) }) {
+		at := path[d.depth]
+		if !slices.ContainsFunc(a.options[d.from:d.to], func(o int32) bool { return slices.Contains(at.planned, o) }) {
 			s.pending = append(s.pending, &Branch{from: at, nth: len(at.planned)})
 			at.planned = append(at.planned, a.options[d.from])
 		}

@@ -78,7 +78,8 @@ func (o *order) index(run *planned.Run) {
 	o.ended = zeroed(o.ended, len(run.Steps))
 	ends := make([]int, len(run.Steps))
 	for i, w := range run.Waits {
-		if ends[w.Until]++; ends[w.Until] == 1 {
+		ends[w.Until]++
+		if ends[w.Until] == 1 {
 			o.ended[w.Until] = &run.Waits[i]
 		} else {
 			o.ended[w.Until] = nil
@@ -101,7 +102,8 @@ func (o *order) indexSteps() {
 				clock[task] = max(clock[task], step)
 			}
 		}
-		if clock[s.Task] = i; s.Barrier {
+		clock[s.Task] = i
+		if s.Barrier {
 			o.latest[i] = i - 1
 			for task := range clock {
 				clock[task] = i

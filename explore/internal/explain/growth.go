@@ -66,7 +66,8 @@ func (c *growthCounts) add(run []model.Event) {
 			c.values[v.Name][v.Value] = true
 		}
 		for _, task := range e.Tasks {
-			if runnable[task.Place] = task.Name; task.Status != model.Runnable {
+			runnable[task.Place] = task.Name
+			if task.Status != model.Runnable {
 				delete(runnable, task.Place)
 			}
 		}

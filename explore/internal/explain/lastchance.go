@@ -1,9 +1,6 @@
 package explain
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -54,12 +51,11 @@ func (c Failure) newFutures(t *table.Table) *futures {
 		return c.Space.Judge.State(t.Holds[state], &end)
 	}
 	bad := make([]bool, len(t.States))
-	order := make([]uint32, len(t.States))
-	for state := range order {
-		order[state], bad[state] = uint32(state), broke(uint32(state)).Found()
+	for state := range bad {
+		bad[state] = broke(uint32(state)).Found()
 	}
 	region, count := t.Components(func(from uint32, _ table.Edge) bool { return !bad[from] })
-	slices.SortFunc(order, func(a, b uint32) int { return cmp.Compare(region[a], region[b]) })
+	order := table.SortedBy(region, count)
 
 	f := &futures{t, region, make([]outlook, count), make([]float64, count)}
 	leaves := false

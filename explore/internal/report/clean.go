@@ -64,7 +64,8 @@ func (w *writer) scope() []string {
 	}
 	switch {
 	case w.r.Stalls.Tried:
-		scope = append(scope, fmt.Sprintf("a run has at most one stall, and none overtakes a timer of %v or more that a test file made", model.Guard))
+		scope = append(scope, fmt.Sprintf("a run has at most one stall, "+
+			"and none overtakes a timer of %v or more that a test file made", model.Guard))
 	case w.r.Scope.Timers && mode.AnyTimers:
 		scope = append(scope, "any timer may fire at any step (--timers any)")
 	case w.r.Scope.Timers:
@@ -74,7 +75,8 @@ func (w *writer) scope() []string {
 	if w.r.Symbolic != nil {
 		scope = append(scope, "no two values of one task or Var share a 64-bit hash")
 	} else if w.r.Schedules == 0 {
-		scope = append(scope, fmt.Sprintf("no two states share a hash; the chance that two do is %.0e", graph.Summary{States: w.r.States}.Collision()))
+		chance := graph.Summary{States: w.r.States}.Collision()
+		scope = append(scope, fmt.Sprintf("no two states share a hash; the chance that two do is %.0e", chance))
 	}
 	return scope
 }
@@ -83,7 +85,8 @@ func (w *writer) scope() []string {
 func (w *writer) inconclusive() {
 	w.say("%s: inconclusive", w.r.Title())
 	if w.r.ContradictsSearch() {
-		w.say("A real run fails, though no schedule does. So the program does something that ravel does not model, and there is no proof.")
+		w.say("A real run fails, though no schedule does. " +
+			"So the program does something that ravel does not model, and there is no proof.")
 		w.wrap("", "  ", realFailure(w.r))
 		w.out.WriteString("\n")
 		w.say("The search itself is complete: %s.", w.searched())
@@ -91,7 +94,8 @@ func (w *writer) inconclusive() {
 		return
 	}
 	if w.r.Excused != nil && w.r.Excused.Stall() == 0 {
-		w.say("%s, but real runs pass. The program reads the clock, and in ravel's simulation computing takes no time.", allFail(w.r.Excused))
+		w.say("%s, but real runs pass. The program reads the clock, and in ravel's simulation computing takes no time.",
+			allFail(w.r.Excused))
 		w.excused()
 		return
 	}
@@ -141,18 +145,17 @@ func growthCauses(g explain.Growth) (causes []string) {
 func limit(hit table.Limit, limits search.Limits) string {
 	switch hit {
 	case table.MaxStates:
-		return fmt.Sprintf("the limit --max-states %d", limits.MaxStates)
+		return fmt.Sprint(hit.Words(), " ", limits.MaxStates)
 	case table.MaxSteps:
-		return fmt.Sprintf("the limit --max-steps %d", limits.MaxSteps)
-	case table.Interrupt:
-		return "an interrupt"
+		return fmt.Sprint(hit.Words(), " ", limits.MaxSteps)
 	}
-	return "the limit --" + string(hit)
+	return hit.Words()
 }
 
 func (w *writer) advice() (tips []string) {
 	if w.r.Options.Sampled() {
-		if tips = []string{"leave out --seeds, to search every schedule"}; !w.r.Options.Sample.PCT {
+		tips = []string{"leave out --seeds, to search every schedule"}
+		if !w.r.Options.Sample.PCT {
 			tips = append(tips, "add --strategy pct, which finds rare orders sooner")
 		}
 		if w.r.CutRuns > 0 {

@@ -63,18 +63,17 @@ func (w *writer) introduction() string {
 	case schedule.Loop > 0:
 		return fmt.Sprintf("After %s, a loop of %d can go on for ever, though everything that can move gets its turn:",
 			text.Count(len(schedule.Choices)-schedule.Loop, "step"), schedule.Loop)
-	case w.r.Stall() > 0 && !w.r.Shortest:
+	case !w.r.Shortest && (w.r.Stall() > 0 || w.r.Seeds.Count == 0 && w.r.Unshrunk == 0):
 		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
 	case w.r.Seeds.Count > 0:
 		shrunk := fmt.Sprintf("Shrunk, the schedule has %d:", len(schedule.Choices))
 		if w.r.Unshrunk == len(schedule.Choices) {
 			shrunk = "Shrinking found nothing shorter:"
 		}
-		return fmt.Sprintf("Seed %d (%s) failed after %s. %s", w.r.Seeds.First+w.r.Seeds.Count-1, w.strategy(), text.Count(w.r.Unshrunk, "step"), shrunk)
+		seed := w.r.Seeds.First + w.r.Seeds.Count - 1
+		return fmt.Sprintf("Seed %d (%s) failed after %s. %s", seed, w.strategy(), text.Count(w.r.Unshrunk, "step"), shrunk)
 	case w.r.Shortest:
 		return fmt.Sprintf("The shortest schedule that shows it has %s:", steps)
-	case w.r.Unshrunk == 0:
-		return fmt.Sprintf("This schedule, of %s, shows it:", steps)
 	case w.r.Unshrunk == len(schedule.Choices):
 		return fmt.Sprintf("This schedule, of %s, shows it. A limit ended the search for a shorter one:", steps)
 	}
@@ -105,7 +104,8 @@ func (w *writer) explanations() {
 		w.say("Under random scheduling, %s (sampled).", w.sampledOdds())
 	}
 	if w.r.OnlyFIFO {
-		w.say("%s runs tasks first in, first out (--order fifo), as this schedule does. Only other orders get out of the loop.", w.r.Info.FIFORuntime)
+		w.say("%s runs tasks first in, first out (--order fifo), as this schedule does. "+
+			"Only other orders get out of the loop.", w.r.Info.FIFORuntime)
 	}
 	if w.r.UnderFIFO != "" {
 		w.say("%s runs tasks first in, first out (--order fifo). %s", w.r.Info.FIFORuntime, map[string]string{

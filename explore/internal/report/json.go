@@ -85,10 +85,6 @@ func JSON(r *check.Result) ([]byte, error) {
 	if assumes == nil {
 		assumes = model.Texts(r.Info.Notes, model.Assumption)
 	}
-	var limit *table.Limit
-	if r.Limit != "" {
-		limit = &r.Limit
-	}
 	states, transitions := Size(r)
 	return json.Marshal(struct {
 		Program     string         `json:"program"`
@@ -98,7 +94,7 @@ func JSON(r *check.Result) ([]byte, error) {
 		Transitions *big.Int       `json:"transitions"`
 		Reduced     bool           `json:"reduced"`
 		Seeds       uint64         `json:"seeds"`
-		Limit       *table.Limit   `json:"limit"`
+		Limit       table.Limit    `json:"limit"`
 		Assumes     []string       `json:"assumes"`
 		Hints       []string       `json:"hints"`
 		Caveats     []string       `json:"caveats"`
@@ -110,7 +106,7 @@ func JSON(r *check.Result) ([]byte, error) {
 		Stalls      string         `json:"stalls,omitempty"`
 		Real        *realJSON      `json:"real_run,omitempty"`
 	}{
-		r.Title(), r.Verdict, newFailureJSON(r), states, transitions, r.Reduced, r.Seeds.Count, limit,
+		r.Title(), r.Verdict, newFailureJSON(r), states, transitions, r.Reduced, r.Seeds.Count, r.Limit,
 		list(assumes), list(r.Scope.Hints), list(r.Caveats), list(r.Apart), list(growthCauses(r.Growth)), r.Divergence,
 		margin, newFailureJSON(r.Excused), stalls, newRealJSON(r),
 	})

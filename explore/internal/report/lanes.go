@@ -37,7 +37,8 @@ type lanes struct {
 }
 
 func newLanes(steps []model.Event, width int) *lanes {
-	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(strconv.Itoa(steps[len(steps)-1].Number)))}
+	lastNumber := strconv.Itoa(steps[len(steps)-1].Number)
+	g := &lanes{of: map[string]int{}, folder: sharedFolder(steps), digits: max(len("step"), len(lastNumber))}
 	source := 0
 	// A node keeps its lanes across a crash. These hold lanes by the names of their last tasks.
 	done, free := map[string]int{}, map[string]int{}
@@ -45,14 +46,15 @@ func newLanes(steps []model.Event, width int) *lanes {
 		if _, known := g.of[e.Actor]; !known && e.Kind == model.TaskActor {
 			lane, restarted := free[e.Name]
 			delete(done, e.Name)
-			if delete(free, e.Name); !restarted {
+			delete(free, e.Name)
+			if !restarted {
 				lane, g.names = len(g.names), append(g.names, text.Plain(e.Name))
 			}
 			g.of[e.Actor] = lane
 		}
 		for _, task := range e.Tasks {
 			switch lane, known := g.of[task.Place]; {
-			case known && task.Detail == "killed":
+			case known && task.Killed:
 				free[task.Name] = lane
 			case known && task.Status == model.Done:
 				done[task.Name] = lane
@@ -65,7 +67,8 @@ func newLanes(steps []model.Event, width int) *lanes {
 		}
 	}
 	g.room = max(width-g.digits-len(gutter), tightestCell)
-	if g.inline = g.room-source < tightestCell; !g.inline {
+	g.inline = g.room-source < tightestCell
+	if !g.inline {
 		g.room -= source
 	}
 	g.headed = len(g.names) > 0 && len(steps) <= screenful && g.spreadUnderNames()

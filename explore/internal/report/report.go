@@ -71,7 +71,8 @@ func (w *writer) searched() string {
 	case whole != nil && whole.Transitions == nil:
 		return "it had judged only the states nearest to the start"
 	case whole != nil:
-		return "it covered " + words.BigCount(whole.States, "state") + " and " + words.BigCount(whole.Transitions, "transition") + " symbolically"
+		size = words.BigCount(whole.States, "state") + " and " + words.BigCount(whole.Transitions, "transition")
+		return "it covered " + size + " symbolically"
 	case w.r.Schedules > 0:
 		return "it ran " + text.Count(w.r.Schedules, "schedule") + ", through " + size
 	case w.r.Reduced:

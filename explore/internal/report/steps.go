@@ -57,7 +57,8 @@ func (s trace) write(b *strings.Builder, l layout) {
 	stall := slices.IndexFunc(steps, func(e model.Event) bool { return e.Stall != nil })
 	for i := 0; i < len(lines); i++ {
 		if skipped := len(lines) - l.most; l.most > 0 && skipped > 0 && i == l.most/4 {
-			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(steps[lines[i+skipped].first].Number-steps[lines[i].first].Number, "step"))
+			leftOut := steps[lines[i+skipped].first].Number - steps[lines[i].first].Number
+			fmt.Fprintf(b, "   …  %s left out; --json has them all\n", text.Count(leftOut, "step"))
 			i += skipped
 		}
 		if stall >= 0 && lines[i].first >= stall {
@@ -115,7 +116,8 @@ func fold(steps []model.Event) (lines []line) {
 				next.period, next.rounds = period, rounds
 			}
 		}
-		if lines = append(lines, next); next.rounds > 0 {
+		lines = append(lines, next)
+		if next.rounds > 0 {
 			i, shown = i+next.rounds*next.period, 0
 		} else {
 			i, shown = i+1, shown+1

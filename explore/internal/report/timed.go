@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/ravel/ravel/explore/internal/check"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -67,11 +69,7 @@ func someOf(names []string) string {
 	if len(names) > most {
 		names = append(names[:most-1:most-1], text.Count(len(names)-most+1, "other"))
 	}
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return english.WordSeries(names, "and")
 }
 
 // held returns the tasks that the run's stall holds up.
@@ -164,13 +162,13 @@ func Remark(r *check.Result) string {
 	case r.UnderFIFO == check.FIFONone:
 		return "relies on first-in-first-out order"
 	case r.Stall() > 0:
-		return fmt.Sprintf("%s, after a stall of %s", Label(r), text.Duration(r.Stall()))
+		return fmt.Sprintf("%s, after a stall of %s", label(r), text.Duration(r.Stall()))
 	case r.Found != nil:
-		return Label(r)
+		return label(r)
 	case r.ContradictsSearch():
 		return "a real run fails, and no schedule does"
 	case r.Limit != "":
-		return "stopped by " + string(r.Limit)
+		return words.StoppedBy(string(r.Limit))
 	case r.Excused.Stall() > 0:
 		return margin(r.Excused)
 	case r.Excused != nil:
@@ -183,8 +181,8 @@ func Remark(r *check.Result) string {
 	return ""
 }
 
-// Label returns the kind of a result's failure, but tells a leak from other deadlocks.
-func Label(r *check.Result) string {
+// label returns the kind of a result's failure, but tells a leak from other deadlocks.
+func label(r *check.Result) string {
 	if r.Found.Violation.Cause == model.Leak {
 		return string(model.Leak)
 	}

@@ -135,7 +135,8 @@ func (b *bfsSearch) run() error {
 	}
 	b.level, b.next, b.seen = frontier{}, frontier{}, hash.SharedIndex{}
 	t := b.sink.finish()
-	if t.Origin, t.Cut = b.space.origin(), b.cut; b.limit != enough {
+	t.Origin, t.Cut = b.space.origin(), b.cut
+	if b.limit != enough {
 		t.Limit = b.limit
 	}
 	b.result.Table = t
@@ -172,7 +173,8 @@ func (b *bfsSearch) merge(found *expansion) bool {
 	arcs, done, touched := found.arcs.List, 0, 0
 	for i := range found.visits {
 		v := &found.visits[i]
-		if done += v.arcs; done > touched {
+		done += v.arcs
+		if done > touched {
 			ahead := min(done+lookahead, len(arcs))
 			for ; touched < ahead; touched++ {
 				if a := &arcs[touched]; a.Target == model.NoTarget {
@@ -204,7 +206,8 @@ func (b *bfsSearch) admit(v *visit, arcs []arc, all *model.Transitions) bool {
 			continue
 		}
 		var added bool
-		if a.Target, added = b.seen.Add(a.To); added {
+		a.Target, added = b.seen.Add(a.To)
+		if added {
 			if parent < 0 {
 				parent = b.next.keep(v.snapshot)
 			}

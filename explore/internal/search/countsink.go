@@ -63,7 +63,8 @@ func (k *countSink) add(number uint32, v *visit, arcs []arc) bool {
 func (k *countSink) finish() *table.Table {
 	f := k.figures
 	t := &table.Table{Counted: &f, Outcomes: slices.SortedFunc(maps.Keys(k.totals.Chances), table.CompareOutcomes)}
-	if f.Complete = f.Unexplored == 0; f.Complete && !f.Cyclic {
+	f.Complete = f.Unexplored == 0
+	if f.Complete && !f.Cyclic {
 		f.SetTotals(new(k.totals), t.Outcomes)
 	}
 	return t

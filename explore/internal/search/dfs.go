@@ -52,7 +52,8 @@ func (t *DFS) Advance(runs int) error {
 func (t *DFS) runNext() error {
 	space := t.runner.space
 	run, end, err := t.runner.Record(&t.choices, t.MaxSteps)
-	if t.Limit = space.session.StoppedBy(); err != nil || t.Limit != "" {
+	t.Limit = space.session.StoppedBy()
+	if err != nil || t.Limit != "" {
 		return err
 	}
 	t.Runs++

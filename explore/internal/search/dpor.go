@@ -85,7 +85,8 @@ func (r *DPOR) advance(runs int) error {
 }
 
 func (r *DPOR) add(run dporRun) {
-	if r.Runs++; run.outcome.Kind == model.Limit {
+	r.Runs++
+	if run.outcome.Kind == model.Limit {
 		r.Cut++
 	}
 	if r.Visit != nil && run.outcome.Kind != "" {

@@ -67,7 +67,8 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 		if w.machine, err = b.space.machines.of(w.index); err != nil {
 			return err
 		}
-		if w.jumper = w.machine.(model.Expander); w.labels != nil {
+		w.jumper = w.machine.(model.Expander)
+		if w.labels != nil {
 			w.labels.detail = b.space.detail()
 		}
 	}
@@ -87,7 +88,8 @@ func (w *expander) produce(batch *expansion, from, to uint64) (err error) {
 			found.visits = found.visits[:len(found.visits)-1]
 			return err
 		}
-		if v.arcs, v.caveat, v.overflows = len(found.arcs.List)-w.firstArc, found.arcs.Caveat, w.overflows; v.overflows {
+		v.arcs, v.caveat, v.overflows = len(found.arcs.List)-w.firstArc, found.arcs.Caveat, w.overflows
+		if v.overflows {
 			break // merging ends here
 		}
 	}
@@ -125,7 +127,8 @@ func (w *expander) snapshot(e entry) []uint32 {
 func (w *expander) visit(v *visit) (err error) {
 	b, list := w.search, &w.found.arcs
 	if b.closing {
-		if v.state, err = w.jumper.Peek(v.snapshot); err != nil || v.state.Moves > 0 {
+		v.state, err = w.jumper.Peek(v.snapshot)
+		if err != nil || v.state.Moves > 0 {
 			v.unexpanded = true
 			return err
 		}

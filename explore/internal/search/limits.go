@@ -63,7 +63,8 @@ func (g *guard) watch(outer context.Context, usage *memoryCheck) {
 			return
 		case <-poll.C:
 		}
-		if g.heed(outer); g.stopped.Load() && stoppedAt.IsZero() {
+		g.heed(outer)
+		if g.stopped.Load() && stoppedAt.IsZero() {
 			stoppedAt = time.Now()
 		}
 		if usage.exceeded() {
@@ -112,7 +113,7 @@ func (e stopError) Error() string {
 	if table.Limit(e) == table.Interrupt {
 		return "it was interrupted"
 	}
-	return "it reached the limit --" + string(e)
+	return "it reached " + table.Limit(e).Words()
 }
 
 func (e stopError) Unwrap() error {

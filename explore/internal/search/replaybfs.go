@@ -38,8 +38,8 @@ type transition struct {
 	end   End
 }
 
-// NewReplayBFS returns a search that has looked at the initial state.
-func (s *Space) NewReplayBFS(plan Plan) (l *ReplayBFS, err error) {
+// newReplayBFS returns a search that has looked at the initial state.
+func (s *Space) newReplayBFS(plan Plan) (l *ReplayBFS, err error) {
 	l = &ReplayBFS{space: s, plan: plan}
 	if l.Graph, err = s.NewRunGraph(); err != nil {
 		return l, err
@@ -127,7 +127,8 @@ type stepper struct {
 
 func (w *stepper) produce(found *[]transition, from, to uint64) (err error) {
 	space := w.search.space
-	if *found = (*found)[:0]; w.runner == nil {
+	*found = (*found)[:0]
+	if w.runner == nil {
 		if w.runner, err = space.workerRunner(w.index); err != nil {
 			return err
 		}
@@ -158,7 +159,8 @@ func (w *stepper) take(at *reached, prefix []planned.Choice) (t transition, err 
 	if len(run.Steps) <= len(prefix) || run.Steps[len(prefix)-1].State != at.id {
 		return t, Unrepeatable(w.search.space.Title())
 	}
-	if t.end, err = w.runner.Play(asPlanned{planner}, len(prefix)); err != nil || t.end.Steps < len(prefix) {
+	t.end, err = w.runner.Play(asPlanned{planner}, len(prefix))
+	if err != nil || t.end.Steps < len(prefix) {
 		return t, err
 	}
 	step := planner.Describe()
@@ -171,7 +173,8 @@ func (w *stepper) take(at *reached, prefix []planned.Choice) (t transition, err 
 // nextPicks returns the start of the picks that come after some others, in the order of an odometer.
 func nextPicks(picks []model.Pick) ([]model.Pick, bool) {
 	for i, p := range slices.Backward(picks) {
-		if p.Value++; !p.Wide && p.Value < p.Of {
+		p.Value++
+		if !p.Wide && p.Value < p.Of {
 			return append(slices.Clone(picks[:i]), p), true
 		}
 	}

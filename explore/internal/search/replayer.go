@@ -22,18 +22,13 @@ func (r *Replayer) Move(run *model.Run) int {
 }
 
 // MoveOn is Move for a bare machine, on which a held timer may always fire.
-func (r *Replayer) MoveOn(m model.Machine) int {
-	if s := m.State(); s.TimerWaiting {
-		return r.moveAmong(m, s.Moves+1)
-	}
-	return r.moveAmong(m, m.State().Moves)
-}
+func (r *Replayer) MoveOn(m model.Machine) int { return r.moveAmong(m, m.State().MovesWithTimer()) }
 
 func (r *Replayer) moveAmong(m model.Machine, moves int) int {
 	if r.Next == len(r.Choices) {
 		return GiveUp
 	}
-	move := moveOf(m, moves, r.Choices[r.Next].Actor)
+	move := model.MoveOf(m, moves, r.Choices[r.Next].Actor)
 	if move != GiveUp {
 		r.picks = r.Choices[r.Next].Picks
 		r.Next++
@@ -47,19 +42,11 @@ func (r *Replayer) Pick(question model.Pick) int64 {
 		return 0
 	}
 	value := r.picks[0].Value
-	if r.picks = r.picks[1:]; value >= question.Of {
+	r.picks = r.picks[1:]
+	if value >= question.Of {
 		return 0
 	}
 	return value
-}
-
-func moveOf(m model.Machine, moves int, actor string) int {
-	for move := range moves {
-		if m.Actor(move) == actor {
-			return move
-		}
-	}
-	return GiveUp
 }
 
 // A LenientReplayer never gives up. It passes over the choices that it cannot
@@ -76,7 +63,7 @@ func (r *LenientReplayer) Move(run *model.Run) int {
 		r.Next++
 	}
 	if move == GiveUp {
-		move, r.picks = max(moveOf(run.Machine, run.Open(), r.lastActor), 0), nil
+		move, r.picks = max(model.MoveOf(run.Machine, run.Open(), r.lastActor), 0), nil
 	}
 	r.lastActor = run.Machine.Actor(move)
 	return move

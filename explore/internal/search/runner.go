@@ -16,7 +16,7 @@ type Strategy interface {
 	model.Picker
 }
 
-// GiveUp is the move that leaves a run unfinished.
+// GiveUp is the move that leaves a run unfinished. [model.MoveOf] returns it for an actor that cannot move.
 const GiveUp = -1
 
 // A Runner runs whole schedules on one machine.
@@ -151,7 +151,8 @@ func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 			r.watch()
 		}
 		if run.Open() == 0 {
-			if end.Outcome, err = run.Machine.Outcome(); err == nil && judge != nil && !r.breaks(end) {
+			end.Outcome, err = run.Machine.Outcome()
+			if err == nil && judge != nil && !r.breaks(end) {
 				end.Broke = judge.Run(end.PropertiesSeen)
 			}
 			return err
@@ -167,7 +168,8 @@ func (r *Runner) play(choose Strategy, maxSteps int, end *End) (err error) {
 		if move == GiveUp {
 			return nil
 		}
-		if err = run.Step(move, choose); err == nil && r.labels != nil {
+		err = run.Step(move, choose)
+		if err == nil && r.labels != nil {
 			r.note()
 		}
 	}

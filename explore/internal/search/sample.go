@@ -53,7 +53,8 @@ func (s *Space) Sample(plan SamplePlan) (_ *Sample, err error) {
 	}
 	err = p.Advance(int(min(part.Count, ToTheEnd)))
 	if g := p.Graph; g != nil {
-		if g.origin.Limit = p.Limit; p.Runs > 0 {
+		g.origin.Limit = p.Limit
+		if p.Runs > 0 {
 			g.origin.Seeds = []table.Seeds{p.Seeds()}
 		}
 	}
@@ -97,7 +98,8 @@ func (w *sampler) produce(found *runs, from, to uint64) (err error) {
 		if w.runner, err = p.space.workerRunner(w.index); err != nil {
 			return err
 		}
-		if w.runner.runsAhead = true; p.Graph != nil {
+		w.runner.runsAhead = true
+		if p.Graph != nil {
 			w.runner.NoteFor(p.Graph)
 		}
 	}

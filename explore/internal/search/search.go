@@ -104,7 +104,7 @@ func (s *Space) Enumerate(plan Plan) (*Enumeration, error) {
 		}
 		return &Enumeration{Progress: Progress{Limit: b.Table.Limit}, Table: func() *table.Table { return b.Table }, BFS: b}, nil
 	case s.Info.Plans:
-		levels, err := s.NewReplayBFS(plan)
+		levels, err := s.newReplayBFS(plan)
 		if err == nil {
 			err = levels.Advance(ToTheEnd)
 		}

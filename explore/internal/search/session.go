@@ -8,7 +8,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -24,7 +23,6 @@ type Config struct {
 	Program  model.Program
 	Params   map[string]string
 	Limits   Limits
-	Budgets  Budgets                        // zero for the defaults
 	Progress func(states int, seeds uint64) // may be nil
 }
 
@@ -76,9 +74,6 @@ func Run(ctx context.Context, config Config, work func(*Session) error) error {
 // StoppedBy returns the limit on time or memory, or the interrupt, that has stopped the session, if any.
 func (s *Session) StoppedBy() table.Limit { return s.guard.reason() }
 
-// Budgets returns those of all the session's spaces.
-func (s *Session) Budgets() Budgets { return cmp.Or(s.config.Budgets, DefaultBudgets()) }
-
 // Timeout returns the time that the session had at its start, or 0 if there is no limit.
 func (s *Session) Timeout() time.Duration { return s.timeout }
 
@@ -96,7 +91,8 @@ func (s *Session) OwnMode(mode Mode) Mode {
 		s.clocked = true
 		return mode
 	}
-	if s.openErr = err; err != nil {
+	s.openErr = err
+	if err != nil {
 		return mode
 	}
 	s.unused, s.unusedMode = m, mode

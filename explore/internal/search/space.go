@@ -64,7 +64,7 @@ type Judge interface {
 }
 
 func newSpace(s *Session, mode Mode, m model.Model) (*Space, error) {
-	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, Budgets: s.Budgets(), session: s, model: m}
+	space := &Space{Info: m.Info(), Mode: mode, Limits: s.config.Limits, Budgets: DefaultBudgets(), session: s, model: m}
 	if space.Info.Serial {
 		space.Limits.Workers = 1
 	}

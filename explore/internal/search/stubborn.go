@@ -83,11 +83,9 @@ func loopsWithTimer(t *table.Table) bool {
 // eachEdgeOnCycle visits the edges that lie on cycles of kept edges, with the numbers of their strongly connected components.
 func eachEdgeOnCycle(t *table.Table, keep func(uint32, table.Edge) bool, visit func(component uint32, e table.Edge)) {
 	component, _ := t.Components(keep)
-	for s := range uint32(len(t.States)) {
-		for _, e := range t.Out(s) {
-			if component[s] == component[e.To] && keep(s, e) {
-				visit(component[s], e)
-			}
+	for from, edge := range t.EachEdge {
+		if e := t.Edges[edge]; component[from] == component[e.To] && keep(from, e) {
+			visit(component[from], e)
 		}
 	}
 }

@@ -51,7 +51,8 @@ func Symbolic[R any](s *Space, work func(model.SlotMachine, symbolic.Limits) (R,
 			return s.session.StoppedBy()
 		}
 		result, err = work(m.(model.SlotMachine), symbolic.Limits{MaxSteps: s.Limits.MaxSteps, MaxStored: s.Limits.MaxStates, Poll: poll})
-		if reason = s.whyNotSymbolic(); reason == nil { // which the search may just have found
+		reason = s.whyNotSymbolic()
+		if reason == nil { // which the search may just have found
 			return result, err
 		}
 	}

@@ -3,15 +3,15 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 	"github.com/ravel/ravel/internal/model"
 )
 
 // Findings are what [Check] found.
 type Findings struct {
-	Size  Size
-	Steps []model.Step // one for each move that was learned
-	Held  uint64       // the Sometimes properties that hold in some state
+	Size           Size
+	Steps          []model.Step // one for each move that was learned
+	PropertiesSeen uint64       // the Sometimes properties that hold in some state
 
 	Broken  bool
 	Choices []model.Choice // if something is broken: a run that shows it
@@ -35,7 +35,7 @@ func Check(m model.SlotMachine, properties []model.Property, limits Limits) (*Fi
 		}
 		s := f.Size.measure(p)
 		returned, deadlocked := s.ends()
-		bad := s.forest.Union(s.forest.Union(deadlocked, s.aboutToFail()), s.judge(properties, returned, &f.Held))
+		bad := s.forest.Union(s.forest.Union(deadlocked, s.aboutToFail()), s.judge(properties, returned, &f.PropertiesSeen))
 		if bad != diagram.Empty {
 			f.Choices, f.Broken = choicesOf(s.runTo(bad)), true
 			return

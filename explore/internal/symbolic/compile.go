@@ -3,7 +3,7 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 )
 
 // slotsOf returns the slots that vary and that a move reads, writes or may wake.
@@ -80,7 +80,8 @@ func (s *space) wherePossibleAndChanging(m *move) (tests []diagram.Move) {
 		} else if ok {
 			return []diagram.Move{guard}
 		}
-		others := slices.DeleteFunc(s.program.pairs(&move{reads: m.reads}, w.slot), func(p diagram.Pair) bool { return p.From == w.value })
+		pairs := s.program.pairs(&move{reads: m.reads}, w.slot)
+		others := slices.DeleteFunc(pairs, func(p diagram.Pair) bool { return p.From == w.value })
 		test := slices.DeleteFunc(slices.Clone(guard), func(e diagram.Effect) bool { return e.Level == level })
 		tests = append(tests, append(test, diagram.Effect{Level: level, Pairs: others}))
 	}

@@ -3,7 +3,7 @@ package symbolic
 import (
 	"math/big"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )

@@ -209,7 +209,8 @@ func (p *program) newMove(s state, by model.Mover, reads []read, footprint []mod
 
 // afterWaking returns the value of a task once a move has ended some others.
 func (p *program) afterWaking(m *move, slot int32, number uint32) uint32 {
-	if v := p.value(slot, number); slices.ContainsFunc(v.content.Awaits, func(task int32) bool { return slices.Contains(m.finishes, task) }) {
+	v := p.value(slot, number)
+	if slices.ContainsFunc(v.content.Awaits, func(task int32) bool { return slices.Contains(m.finishes, task) }) {
 		return v.woken
 	}
 	return number

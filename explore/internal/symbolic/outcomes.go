@@ -3,7 +3,7 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/secret"
 	"github.com/ravel/ravel/internal/table"
@@ -34,7 +34,8 @@ func (s *space) ends() (returned, deadlocked diagram.Set) {
 	idle := s.whereNone(s.reached, isRunnable)
 	ends := s.forest.Difference(idle, s.forest.Image(idle, s.forest.Relation(changing), diagram.Everything))
 	finished := s.whereNone(ends, mustNotStayBlocked)
-	returned = s.forest.Difference(finished, s.withLockCycle(func(task int32) diagram.Set { return s.where(finished, task, waitsForLock) }))
+	inLockCycle := s.withLockCycle(func(task int32) diagram.Set { return s.where(finished, task, waitsForLock) })
+	returned = s.forest.Difference(finished, inLockCycle)
 	return returned, s.forest.Difference(ends, returned)
 }
 

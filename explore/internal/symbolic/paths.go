@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 )
 
 // backward returns the relation that undoes a move that does not fail.

@@ -12,7 +12,7 @@ package symbolic
 import (
 	"slices"
 
-	"github.com/ravel/ravel/internal/diagram"
+	"github.com/ravel/ravel/explore/internal/symbolic/diagram"
 	"github.com/ravel/ravel/internal/model"
 )
 
@@ -37,7 +37,8 @@ func search(p *program, partial func(*space)) *space {
 	var random model.Random
 	for walks, fruitless := 0, 0; fruitless < fruitlessWalks; walks, fruitless = walks+1, fruitless+1 {
 		known := len(p.moves)
-		if p.walk(&random, 1<<(walks%4*2), 32+4*p.movers()); len(p.moves) > known+known/100 {
+		p.walk(&random, 1<<(walks%4*2), 32+4*p.movers())
+		if len(p.moves) > known+known/100 {
 			fruitless = 0
 		}
 	}

@@ -37,7 +37,8 @@ func (p *program) walk(random *model.Random, stay, maxIdle int) {
 		if len(moves) == 0 {
 			return
 		}
-		if s = p.apply(s, moves[random.Below(int64(len(moves)))]); len(p.moves) > known {
+		s = p.apply(s, moves[random.Below(int64(len(moves)))])
+		if len(p.moves) > known {
 			p.followNewMoves()
 			idle = 0
 		}

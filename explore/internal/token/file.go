@@ -46,7 +46,8 @@ func Parse(data []byte) (*Schedule, error) {
 		return nil, errors.New("not a replay file: it is larger than 64 MiB")
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if data = bytes.TrimSpace(data); len(data) == 0 {
+	data = bytes.TrimSpace(data)
+	if len(data) == 0 {
 		return nil, errors.New("the replay file or token is empty")
 	} else if err != nil || !bytes.HasPrefix(data, []byte("{")) {
 		return parseToken(string(data))

@@ -82,7 +82,8 @@ func (s *Schedule) Token() string {
 	var deflated bytes.Buffer
 	w, _ := flate.NewWriter(&deflated, flate.BestCompression) // fails only for a bad level
 	_, _ = w.Write(body)
-	if _ = w.Close(); deflated.Len() < len(body) {
+	_ = w.Close()
+	if deflated.Len() < len(body) {
 		head, body = head|tokenDeflated, deflated.Bytes()
 	}
 	return encodeWithChecksum(s.Version, append([]byte{head}, body...))
@@ -194,7 +195,8 @@ type unpacker struct {
 
 func (u *unpacker) number(most int64) int64 {
 	n, size := binary.Uvarint(u.data)
-	if u.bad = u.bad || size <= 0 || n > uint64(most); u.bad {
+	u.bad = u.bad || size <= 0 || n > uint64(most)
+	if u.bad {
 		u.data = nil
 		return 0
 	}
@@ -217,10 +219,10 @@ func (u *unpacker) text() string {
 }
 
 func (u *unpacker) conditions(s *Schedule) {
-	const mostProcessors, lastDate = 1 << 10, 100_000
+	const maxProcessors, lastDate = 1 << 10, 100_000
 	s.Stalls = u.number(1) == 1
 	s.Variation = model.Variation{
-		Seed: uint64(u.number(math.MaxInt64)), Processors: int(u.number(mostProcessors)),
+		Seed: uint64(u.number(math.MaxInt64)), Processors: int(u.number(maxProcessors)),
 		Phase: time.Duration(u.number(int64(24 * time.Hour))), Date: u.number(lastDate), Points: u.text(),
 	}
 }

@@ -20,11 +20,9 @@ func Layers(t *table.Table) []int {
 	distance := t.Distances()
 	down := func(from, to uint32) bool { return component[from] != component[to] || distance[from] < distance[to] }
 	waiting := make([]uint32, len(t.States))
-	for s := range uint32(len(t.States)) {
-		for _, e := range t.Out(s) {
-			if down(s, e.To) {
-				waiting[e.To]++
-			}
+	for from, edge := range t.EachEdge {
+		if to := t.Edges[edge].To; down(from, to) {
+			waiting[to]++
 		}
 	}
 	layers := make([]int, len(t.States))

@@ -32,7 +32,7 @@ func programViews(tab int, g *graph.Graph, colors Colors) (views []*view) {
 			v.addNodes(t, x, full, colors)
 		}
 		v.Tab, v.Title, v.Complete, v.Isolated = tab, Plain(s.Program), s.Complete, t.Isolated
-		v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + s.ScheduleWords()
+		v.Figures = words.Size(len(t.States), len(t.Edges), s.Complete) + words.Schedules(s.Schedules, s.Cyclic)
 		if !s.Exhaustive {
 			v.Figures += ", " + text.Count(s.Seeds, "seed")
 		}

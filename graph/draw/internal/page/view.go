@@ -173,7 +173,7 @@ func (v *view) stepNumber(t *table.Table, edge uint32, colors Colors) int {
 // newStep keeps what the scripts read of a step. The variables that only its details have are locals.
 func (v *view) newStep(t *table.Table, basic, detailed *model.Step, colors Colors) step {
 	s := step{
-		Actor: basic.Actor, Name: Plain(basic.Name), Text: Plain(basic.Text), Sentence: Plain(words.Step(basic)),
+		Actor: basic.Actor, Name: Plain(basic.Name), Text: Plain(basic.Text), Sentence: Plain(table.StepText(basic)),
 		Where: Plain(words.Line(detailed.Where)),
 	}
 	if details := t.Whole().Details; details != nil {

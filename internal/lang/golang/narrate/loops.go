@@ -113,15 +113,15 @@ func (f *source) rounds(loop ast.Stmt) int64 {
 // StepAdvice says how to bring runs within the limit on steps, given the loops that have reached it.
 func StepAdvice(loops []Loop) (advice []string) {
 	const (
-		mostLoops = 3
-		mostSteps = 2_000_000 // a longer run does not fit into its record
+		maxLoops = 3
+		maxSteps = 2_000_000 // a longer run does not fit into its record
 	)
 	slices.SortFunc(loops, func(a, b Loop) int { return cmp.Or(cmp.Compare(b.Steps, a.Steps), cmp.Compare(a.Where, b.Where)) })
 	total := 0
 	for i, l := range loops {
 		total += l.Steps
 		switch {
-		case i >= mostLoops:
+		case i >= maxLoops:
 		case l.Endless:
 			advice = append(advice, fmt.Sprintf("if the loop at %s polls, let it block on a channel, Cond or timer; if it works, give it less to do", l.Where))
 		default:
@@ -129,7 +129,7 @@ func StepAdvice(loops []Loop) (advice []string) {
 		}
 	}
 	switch {
-	case total > 0 && total <= mostSteps:
+	case total > 0 && total <= maxSteps:
 		return append(advice, fmt.Sprintf("or pass --max-steps %d, which lets such runs end; they are then slow, and only a few are tried", roundUp(total)))
 	case total == 0 && len(loops) > 0:
 		return append(advice, "or raise --max-steps, if the loops do end")

@@ -68,7 +68,8 @@ func NewForest(levels int, poll func(nodes int)) *Forest {
 func (f *Forest) Nodes() int { return len(f.nodes) }
 
 func (f *Forest) countWork() {
-	if f.calls++; f.calls%(1<<12) == 0 {
+	f.calls++
+	if f.calls%(1<<12) == 0 {
 		f.poll(len(f.nodes))
 	}
 }
@@ -112,7 +113,8 @@ func extend(edges []edge, value uint32, child Set) []edge {
 // level's scratch list. Meanwhile it must have worked only on lower levels.
 func (f *Forest) make(level int, edges []edge) Set {
 	f.countWork()
-	if f.scratch[level] = edges[:0]; len(edges) == 0 {
+	f.scratch[level] = edges[:0]
+	if len(edges) == 0 {
 		return Empty
 	}
 	entry := f.find(edges)

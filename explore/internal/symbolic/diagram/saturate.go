@@ -114,7 +114,8 @@ func (a *applier) follow(edges []edge, e edge, r *relationNode, within Set, repo
 	add := func(to uint32, next Relation, bound Set) {
 		f.countWork()
 		var grew bool
-		if edges, grew = f.merge(edges, to, a.apply(e.child, next, bound)); grew && report != nil {
+		edges, grew = f.merge(edges, to, a.apply(e.child, next, bound))
+		if grew && report != nil {
 			report(to)
 		}
 	}
