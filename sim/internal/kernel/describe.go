@@ -203,7 +203,8 @@ func (m *machine) describeTask(s *slot) model.Task {
 	task := model.Task{Place: by.place.String(), Name: by.name, Daemon: by.daemon, Status: model.Done}
 	switch {
 	case s.flags&killed != 0:
-		task.Detail, task.Killed = "killed", true
+		task.Detail = "killed"
+		task.Killed = m.program.settings.Check || m.program.settings.Lines // only reports need it, and no saved graph has it
 	case s.flags&blocked != 0:
 		task.Status, task.Detail, task.Where = model.Blocked, joinWords(s.op.verb, s.op.noun), s.op.where()
 		if m.program.settings.Check {
