@@ -87,7 +87,7 @@ func TestServices(t *testing.T) {
 					t.Errorf("%s (%s): %+v", report.Verdict, report.Remark(), report.Failure)
 				}
 				// Each bug is found by the search that trusts the libraries, and not only by a sample that runs them in full.
-				if words := textOf(t, report); foldedRow.MatchString(words) {
+				if words := narrowTextOf(t, report); foldedRow.MatchString(words) {
 					t.Errorf("the report has steps of a library:\n%s", words)
 				}
 			})
@@ -95,7 +95,7 @@ func TestServices(t *testing.T) {
 	}
 }
 
-func textOf(t *testing.T, report *explore.Report) string {
+func narrowTextOf(t *testing.T, report *explore.Report) string {
 	t.Helper()
 	var words strings.Builder
 	if err := report.WriteText(&words, 200, "ravel"); err != nil {
@@ -156,7 +156,7 @@ func TestInclude(t *testing.T) {
 	check := func(test, include string) (*explore.Report, string) {
 		program := golang.Program{Package: networkFaults + "/shop", Test: test, Include: include}
 		report := verdictOf(t, program, explore.Options{Workers: 1, MaxStates: 500})
-		return report, textOf(t, report)
+		return report, narrowTextOf(t, report)
 	}
 	if report, words := check("TestOneRequest", ""); report.States > 30 || !strings.Contains(words, "trusted libraries (net/http)") {
 		t.Errorf("with trust:\n%s", words)
