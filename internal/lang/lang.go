@@ -98,7 +98,7 @@ func (f *Flags) Fit(args []string) error {
 	namesGo := func(arg string) bool {
 		name, _ := Split(arg)
 		path, _, _ := strings.Cut(name, testSeparator)
-		return !isPython(name) && isGo(path)
+		return !isPython(name) && (isGo(path) || strings.Contains(path, "/")) // a wrong path gets its own error
 	}
 	if len(f.goFlags()) > 0 && !slices.ContainsFunc(args, namesGo) {
 		return errors.New("--short, --ldflags and the words after -- are for Go code")

@@ -9,6 +9,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"html"
 	"net/url"
 	"os"
@@ -75,10 +76,12 @@ func spellings(value string) []string {
 	asJSON, _ := json.Marshal(value) // a string always can be
 	asGo := unquoted(strconv.Quote(value))
 	asPython := strings.ReplaceAll(asGo, `\"`, `"`)
+	asBytes := strings.TrimPrefix(fmt.Sprintf("%#v", []byte(value)), "[]byte")
 	all := []string{
 		value, asGo, unquoted(strconv.Quote(asGo)), unquoted(strconv.QuoteToASCII(value)), unquoted(string(asJSON)),
 		asPython, strings.ReplaceAll(asPython, "'", `\'`),
 		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
+		unquoted(asBytes), unquoted(fmt.Sprint([]byte(value))),
 		hex.EncodeToString([]byte(value)), base64.RawStdEncoding.EncodeToString([]byte(value)),
 	}
 	slices.Sort(all)

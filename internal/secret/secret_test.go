@@ -49,9 +49,10 @@ func TestEverySpellingIsMasked(t *testing.T) {
 	asJSON, _ := json.Marshal(value)
 	for _, spelled := range []string{
 		value, fmt.Sprintf("%q", value), fmt.Sprintf("%+q", value), fmt.Sprintf("%x", value), string(asJSON),
-		fmt.Sprintf("%q", fmt.Sprintf("%q", value)), url.QueryEscape(value), `'a"b\'c\\d<é> e\nf&g'`,
+		fmt.Sprintf("%q", fmt.Sprintf("%q", value)), fmt.Sprint([]byte(value)), fmt.Sprintf("%#v", []byte(value))[len("[]byte"):],
+		url.QueryEscape(value), `'a"b\'c\\d<é> e\nf&g'`,
 	} {
-		if got := Mask("(" + spelled + ")"); strings.Trim(got, `()"'\`) != "$X" {
+		if got := Mask("(" + spelled + ")"); strings.Trim(got, `()[]{}"'\`) != "$X" {
 			t.Errorf("%s became %s", spelled, got)
 		}
 	}
