@@ -50,7 +50,7 @@ func Prepare(config Config, settings model.Settings) error {
 		return err
 	}
 	if real := m.(*opened).real; real != nil {
-		real.prepare(1)
+		real.prepare(firstRealSeed)
 		<-real.started
 	}
 	m.Close()
@@ -81,7 +81,7 @@ func Open(config Config, settings model.Settings) (model.Model, error) {
 		o.real = &realRuns{pool: newPool(processes.ctx, config), args: o.args}
 		o.real.pool.isReal = true
 		if settings.Check && config.Spares == nil {
-			o.real.prepare(1)
+			o.real.prepare(firstRealSeed)
 		}
 	}
 	if err := o.shakeHands(settings.Params); err != nil {
@@ -156,6 +156,7 @@ func (o *opened) observe() model.Observation {
 	if variation := o.memo.variation(); variation != "" {
 		seen.Notes = model.Notes(model.Assumption, variation+" never steers the program")
 	}
+	seen.Notes = append(seen.Notes, o.memo.trustNotes()...)
 	return seen
 }
 

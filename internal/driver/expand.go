@@ -34,8 +34,13 @@ func (m *machine) Expand(from []uint32, scope model.Scope, to *model.Transitions
 	case model.HeldMove:
 		first, end, want = end, end+1, noMore
 	case model.ReducedMoves:
-		if want = reducedMoves; m.at.ample != nil {
-			first, end, m.state.Reduced = *m.at.ample, *m.at.ample+1, true
+		want = reducedMoves
+		only, err := m.onlyMove()
+		if err != nil {
+			return err
+		}
+		if only >= 0 {
+			first, end, m.state.Reduced = only, only+1, true
 		}
 	}
 	to.LookAtAll = true // transitions are slow to learn, so the search must be able to stop after any
@@ -58,6 +63,14 @@ func (m *machine) Expand(from []uint32, scope model.Scope, to *model.Transitions
 		return m.fail(errDiverged)
 	}
 	return nil
+}
+
+// onlyMove returns a move that is enough for a reduced search, or else -1.
+func (m *machine) onlyMove() (int, error) {
+	if m.at.ample != nil {
+		return *m.at.ample, nil
+	}
+	return m.quietMove()
 }
 
 func (m *machine) follow(move int, pick model.Picker, want prefetch) (*edge, error) {

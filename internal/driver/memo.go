@@ -23,6 +23,7 @@ type memo struct {
 	checked  int          // runs that were repeated to see whether they end alike
 	broken   bool         // some step has ended in an error
 	observed model.Observation
+	trusted  map[string]bool // the libraries whose quiet moves a search has made alone
 
 	varying atomic.Pointer[string] // is set once two runs of a schedule differ: to words for how, or ""
 	noted   atomic.Bool            // the search has been given a step that says so
@@ -30,14 +31,15 @@ type memo struct {
 
 // A node is a state. Only path and moves change, under the memo's lock.
 type node struct {
-	state   model.State
-	content uint64   // the driver's id, which is the state's unless it is partial
-	actors  []string // of each move, unless there is an edit
-	edit    *moveEdit
-	ample   *int // a move that is enough for a reduced search
-	outcome model.Outcome
-	path    *path // the shortest run that is known to come here
-	moves   map[int]*branch
+	state      model.State
+	content    uint64   // the driver's id, which is the state's unless it is partial
+	actors     []string // of each move, unless there is an edit
+	edit       *moveEdit
+	ample      *int  // a move that is enough for a reduced search
+	candidates []int // the moves that may turn out to be quiet
+	outcome    model.Outcome
+	path       *path // the shortest run that is known to come here
+	moves      map[int]*branch
 }
 
 // A branch is what is known of a move after some of its picks: the next
@@ -59,6 +61,7 @@ type edge struct {
 	step    *model.Step
 	key     uint64
 	elapsed int64
+	quiet   string // the trusted library that the step has never left, if any
 }
 
 // A path is the choices of a run that was really made. The empty one is nil.
@@ -277,6 +280,7 @@ func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge
 	if to == nil {
 		state := model.State{ID: id, Moves: len(r.Moves), TimerWaiting: r.Held}
 		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: model.Outcome(r.Outcome), path: by}
+		to.candidates = r.Candidates
 		if r.Edit != nil {
 			to.edit, to.state.Moves = r.Edit, r.Edit.before.state.Moves+len(r.Edit.Added)-len(r.Edit.Removed)
 		}
@@ -284,7 +288,7 @@ func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge
 	} else if by.len() < to.path.len() {
 		to.path = by
 	}
-	return &edge{to: to, step: m.steps[key], key: key, elapsed: r.Elapsed}, nil
+	return &edge{to: to, step: m.steps[key], key: key, elapsed: r.Elapsed, quiet: r.Quiet}, nil
 }
 
 // wantsCheck reports whether a run that has just ended should be made again.

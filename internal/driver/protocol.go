@@ -84,18 +84,20 @@ type reply struct {
 
 	Ask *model.Pick `json:"ask"`
 
-	ID       uint64          `json:"id"`
-	Partial  bool            `json:"partial"`
-	Moves    []string        `json:"moves"`
-	Edit     *moveEdit       `json:"edit"`
-	Held     bool            `json:"held"`
-	Outcome  outcome         `json:"outcome"`
-	MayStall bool            `json:"mayStall"`
-	Uses     model.Varied    `json:"uses"`
-	Ample    *int            `json:"ample"`
-	Next     *int            `json:"next"`
-	Elapsed  int64           `json:"elapsed"`
-	Step     json.RawMessage `json:"step"` // decoded once for all transitions that share it
+	ID         uint64          `json:"id"`
+	Partial    bool            `json:"partial"`
+	Moves      []string        `json:"moves"`
+	Edit       *moveEdit       `json:"edit"`
+	Held       bool            `json:"held"`
+	Outcome    outcome         `json:"outcome"`
+	MayStall   bool            `json:"mayStall"`
+	Uses       model.Varied    `json:"uses"`
+	Ample      *int            `json:"ample"`
+	Candidates []int           `json:"candidates"`
+	Quiet      string          `json:"quiet"`
+	Next       *int            `json:"next"`
+	Elapsed    int64           `json:"elapsed"`
+	Step       json.RawMessage `json:"step"` // decoded once for all transitions that share it
 }
 
 // An outcome is a [model.Outcome] of which every field is sent.

@@ -3,8 +3,14 @@ package driver
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/ravel/ravel/internal/model"
+)
+
+const (
+	firstRealSeed = 101 // samples of variations have the low seeds
+	quickStart    = time.Second / 2
 )
 
 // realRuns holds the process in which a program runs with the scheduler and the virtual clock off.
@@ -14,10 +20,11 @@ type realRuns struct {
 	description json.RawMessage // of the program, as the driver gave it when it was opened for the search
 
 	// The process starts in the background. The fields after started may be read once that is closed.
-	seed    uint64 // of its variation; 0 if there is no process
-	started chan struct{}
-	process *process
-	err     error
+	seed           uint64 // of its variation; 0 if there is no process
+	started        chan struct{}
+	process        *process
+	err            error
+	isQuickToStart bool
 }
 
 // prepare starts a process for a seed, unless there is one.
@@ -33,7 +40,9 @@ func (r *realRuns) prepare(seed uint64) {
 	r.seed, r.started = seed, make(chan struct{})
 	go func() {
 		defer close(r.started)
+		start := time.Now()
 		r.process, _, r.err = r.pool.launch(&learner{program: &opened{env: env}})
+		r.isQuickToStart = time.Since(start) < quickStart && r.pool.config.Spares == nil // a spare does not show
 	}()
 }
 
@@ -46,10 +55,10 @@ func (r *realRuns) release() {
 }
 
 // runForReal implements [model.Capabilities.RunForReal]. Another seed costs another
-// process, so there is one only for a program whose search has seen that it matters.
+// process, so there is one only if the search has seen that it matters, and the last was quick to start.
 func (o *opened) runForReal(ctx context.Context, number int) (model.Outcome, error) {
-	seed := uint64(1)
-	if o.memo.observation().Uses&model.VariedSeed != 0 {
+	seed := uint64(firstRealSeed)
+	if number > 0 && o.real.isQuickToStart && o.memo.observation().Uses&model.VariedSeed != 0 {
 		seed += uint64(number)
 	}
 	return o.real.run(ctx, seed)

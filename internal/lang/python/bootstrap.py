@@ -49,6 +49,9 @@ def main() -> None:
         found = " ".join([sys.executable, "is", sys.implementation.name, sys.version.split()[0]])
         print(json.dumps({"error": found + ", and ravel needs CPython 3.11 to 3.15; see --python"}))
         return
+    if sys.platform == "win32":
+        print(json.dumps({"error": "ravel cannot keep a run's files private on Windows; use WSL"}))
+        return
     codes: typing.Any = compiled(line, "".join(sys.argv[1:]))
 
     def file(module: str) -> str:

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 // inTwoOrders follows a program that defines use, and calls that in each of several runs.
@@ -75,6 +76,13 @@ sys.path.append(os.path.abspath("../site-packages"))
 import caching
 def use():
     assert open("cache/made").read() == "once" and os.path.isdir(caching.temporary)`,
+		"the time of a change": `
+def use():
+    open("new.txt", "w").close()
+    time.sleep(3600)
+    before = os.path.getmtime("old.txt")
+    open("old.txt", "w").close()
+    assert round(time.time() - os.path.getmtime("new.txt")) == 3600 and os.path.getmtime("old.txt") != before`,
 		"functions that a class holds": `
 class Files:
     open, remove = open, os.remove
@@ -100,6 +108,18 @@ temporary = tempfile.mkdtemp()`)
 			})
 		}
 	})
+}
+
+func TestModulesThatPythonImportsAsItStartsKeepFilesPrivateToo(t *testing.T) {
+	site := t.TempDir()
+	save(t, filepath.Join(site, "sitecustomize.py"), "import glob, pathlib, shutil, tempfile")
+	t.Setenv("PYTHONPATH", site)
+	verdictCase{verdict: "proved"}.run(t, app(t, testenv.Need(t, "python3"), `
+import pathlib, tempfile
+async def main():
+    folder = pathlib.Path(__file__).parent
+    with tempfile.NamedTemporaryFile(dir=folder):
+        assert len([*folder.glob("*")]) == 2`))
 }
 
 func TestSQLiteWaitsAndTellsTheTimeAsTheProgramDoes(t *testing.T) {

@@ -42,7 +42,7 @@ async def main(n=1):
 `
 	onBothEnds(t, func(t *testing.T, python string) {
 		for _, c := range []struct{ end, entry, n, want string }{
-			{"", "", "1", "(1, '__main__', 'asyncio.unix_events', '1')"},
+			{"", "", "1", "(1, '__main__', 'asyncio.unix_events', '101')"},
 			{"asyncio.run(main(2))", "", "3", "(3, '__main__',"},
 			{"asyncio.run(main(2))", "main", "2", "(2, 'app',"},
 			{"if __name__ == '__main__': sys.exit(2)", "", "4", "(4, 'app',"},

@@ -211,35 +211,37 @@ func TestReductionKeepsEveryOutcome(t *testing.T) {
 // reachable returns the outcomes of a search in the given scope, and counts its states.
 func reachable(t *testing.T, p model.Program, settings model.Settings, scope model.Scope) (map[model.Outcome]bool, int) {
 	t.Helper()
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	opened, err := p.Open(settings)
-	must(err)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer opened.Close()
-	machine, err := opened.NewMachine()
-	must(err)
+	found, states, err := walk(opened, scope)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found, states
+}
+
+func walk(opened model.Model, scope model.Scope) (map[model.Outcome]bool, int, error) {
+	machine, _ := opened.NewMachine() // it starts nothing yet
 	expander := machine.(model.Expander)
 	start, err := expander.Start()
-	must(err)
 	found, seen := map[model.Outcome]bool{}, map[uint64]bool{}
-	for queue := [][]uint32{start}; len(queue) > 0; queue = queue[1:] {
+	for queue := [][]uint32{start}; len(queue) > 0 && err == nil; queue = queue[1:] {
 		onward := model.Transitions{Look: func() bool { return true }}
-		must(expander.Expand(queue[0], scope, &onward))
+		err = expander.Expand(queue[0], scope, &onward)
 		for _, next := range onward.List {
 			if !seen[next.To] {
 				seen[next.To], queue = true, append(queue, expander.Apply(nil, queue[0], onward.Delta(&next)))
 			}
 		}
 		if machine.State().Moves == 0 {
-			outcome, err := machine.Outcome()
-			must(err)
+			outcome, _ := machine.Outcome()
 			found[outcome] = true
 		}
 	}
-	return found, len(seen)
+	return found, len(seen), err
 }
 
 // Among hundreds of tasks, moves travel as edits, and most states are not read.

@@ -6,7 +6,7 @@ its loop asks the server what comes next, and the server asks ravel.
 
 import functools
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from . import watchdog, wire
@@ -15,7 +15,7 @@ from .describe import assumptions, outcomes, secrets, steps
 from .describe.variables import Shown
 from .races import points, sites
 from .real import server as real
-from .schedule import lifecycle, reduction, runs
+from .schedule import lifecycle, reduction, runs, trust
 from .schedule.ready import CALLBACK, AnyOrder
 from .schedule.runs import Abandon, Run, Settings
 from .schedule.timers import LONGEST
@@ -44,6 +44,7 @@ class _Shared:
     def __init__(self) -> None:
         self.made: set[int] = set()  # each move that any driver has made: its state's id xor index
         self.identified: dict[int, int] = {}  # the ids of some states, by the choices before them
+        self.loud: set[int] = set()  # the candidates among the moves made that were not quiet
 
 
 class Server:
@@ -67,6 +68,8 @@ class Server:
         self.other_moves: list[str] = []  # than tasks', if there are many of those
         self.shown = Shown()
         self.printed = self.now = 0
+        self.state: wire.Message = {}  # as it was reported
+        self.watched: trust.Step | None = None
 
     def play(self, script: Callable[[], None]) -> None:
         error = None
@@ -95,7 +98,12 @@ class Server:
                 self.move = self._report_point() or self._requested_move()
             except Exception:
                 _crash()
+            self._watch_if_candidate()
         return self.move
+
+    def _watch_if_candidate(self) -> None:
+        if trust.is_candidate(self.run, self.move):
+            self.watched = trust.Step(self.run, self.move)
 
     def _requested_move(self) -> str:
         request = self.request or wire.receive()
@@ -113,13 +121,31 @@ class Server:
         """Returns a move that nobody has made, if ravel wants such moves, and tells it so."""
         if not self.ahead or "moves" not in reply:
             return ""
-        is_reduced = self.is_reducing and "ample" in reply
-        for number in [reply["ample"]] if is_reduced else range(len(reply["moves"])):
+        for number in self._wanted_moves(reply):
             if (key := reply["id"] ^ number) not in self.made or "partial" in reply:
                 self.made.add(key)
                 reply["next"], self.ahead = number, self.ahead - 1
                 return str(reply["moves"][number])
         return ""
+
+    def _wanted_moves(self, reply: wire.Message) -> Iterable[int]:
+        """A reduced search tries the candidates in turn, and wants all moves if none is quiet."""
+        if self.is_reducing and "ample" in reply:
+            return [reply["ample"]]
+        for number in reply.get("candidates", ()) if self.is_reducing else ():
+            if reply["id"] ^ number not in self.shared.loud:
+                return [number]
+        return range(len(reply["moves"]))
+
+    def _judge_candidate(self, watched: trust.Step, reply: wire.Message) -> None:
+        library, before = watched.end(), self.state
+        if library and "outcome" not in reply:
+            reply["quiet"] = library
+        elif before.get("candidates") and self.move in before["moves"]:
+            number = before["moves"].index(self.move)
+            self.shared.loud.add(before["id"] ^ number)
+            if self.is_reducing and number in before["candidates"][:-1]:
+                self.ahead = 0  # the search will not go on from here if the next one is quiet
 
     def pick(self, run: Run, among: int, wide: bool) -> int:
         if self.picks:
@@ -180,17 +206,23 @@ class Server:
             reply["held"] = True
         if len(moves) > 1 and reduction.is_callback_inert(run):
             reply["ample"] = moves.index(CALLBACK)
+        elif candidates := trust.candidates(run, moves):
+            reply["candidates"] = candidates
         return reply
 
     def _report(self, reply: wire.Message, outcome: wire.Message | None, lines: list[str]) -> str:
         run = self.run
-        if run.races and run.races.learned and run.settings.learns and not self.is_replaying:
-            wire.send({"points": points.join(run.races.learned | run.settings.points)})
+        learned = run.learned | run.races.learned if run.races else run.learned
+        if learned and run.settings.learns and not self.is_replaying:
+            wire.send({"points": points.join(learned | run.settings.points)})
             return ""
         if outcome is not None:
             if run.stall.length:
                 outcome["stall"] = min(run.stall.length, LONGEST)
             reply["outcome"] = outcome
+        if self.watched is not None:
+            self._judge_candidate(self.watched, reply)
+        self.state, self.watched = reply, None
         if run.may_stall:
             reply["mayStall"] = True
         if run.uses:
@@ -241,11 +273,11 @@ def _prepare(request: wire.Message) -> None:
     wire.reserve()
     secrets.learn(request["secrets"] or [])
     imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
-    if request["real"]:
-        real.serve({"open": request})
     if not (test and test["list"]):  # collecting a large suite takes long, and has no steps
         watchdog.start(request["patience"])
     sites.switches_in = options["switchesIn"]
+    if request["real"]:
+        real.serve({"open": request})
     lifecycle.install()
 
 

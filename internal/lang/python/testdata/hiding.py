@@ -12,6 +12,7 @@ import datetime
 import decimal
 import enum
 import functools
+import gc
 import hashlib
 import io
 import itertools
@@ -426,7 +427,9 @@ def sliced():
 
 @opaque
 def finalizer():
-    return attribute(type("Holder", (), {"__del__": lambda self: None})())
+    return attribute(
+        type("Holder", (), {"__del__": lambda self: None, "free": lambda self: gc.collect()})()
+    )
 
 
 async def visit(write, letter):

@@ -18,7 +18,7 @@ from . import imports, sources
 _ABSENT = object()
 
 _assumed: dict[str, list[str]] = {}  # by file
-_hashing: set[str] = set()  # the files in which the hashes of strings may matter
+_hashing: set[str] = set()  # the files that call hash
 _originals: dict[str, tuple[Any, str, Any]] = {}  # the owner, name and value of each dotted name
 
 
@@ -31,7 +31,7 @@ def _read(path: str, _: bytes, tree: ast.Module) -> None:
         for name in imported
         if name not in libraries.UNDERSTOOD and imports.finder.is_installed_package(name)
     ]
-    if _makes_sets(nodes) or any(getattr(node, "id", "") == "hash" for node in nodes):
+    if any(getattr(node, "id", "") == "hash" for node in nodes):
         _hashing.add(path)
     if _makes_sets(nodes):
         found.append(assumptions.SET_ORDER)

@@ -21,7 +21,7 @@ SOME_ORDERS = (
 )
 COLLECTOR = (
     "the garbage collector frees no cycle, "
-    "such as a waiting task to which the program has kept no reference"
+    "such as a waiting task to which the program has kept no reference, and none delays a finalizer"
 )
 CLOCK = "code takes no time to run, on a machine that has been up for 12 days"
 MAX_WAKINGS = 4

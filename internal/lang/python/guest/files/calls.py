@@ -22,6 +22,8 @@ Call = Callable[..., Any]
 
 # Each is called with every place that is about to change.
 before_change: list[Callable[[Place], None]] = []
+# Each is called before the status of a file is read.
+before_status: list[Callable[[], None]] = []
 # Tells whether an installed package is being imported. What it opens then stays open.
 is_importing: Callable[[], bool] = bool
 
@@ -123,11 +125,13 @@ def look(call: Call, path: Any, *args: Any, **options: Any) -> Any:
 
 
 def status(call: Call, path: Any, **options: Any) -> os.stat_result:
+    for function in before_status:
+        function()
     return copying.as_original(look(call, path, **options))
 
 
 def status_of_descriptor(call: Call, fd: int) -> os.stat_result:
-    return copying.as_original(call(fd))
+    return status(call, fd)
 
 
 def access(call: Call, path: Any, mode: int, **options: Any) -> bool:

@@ -61,11 +61,24 @@ def _walk(path: str) -> Iterator[tuple[str, os.stat_result]]:
             yield from _walk(f"{path}/{name}")
 
 
-def _attributes(path: str, status: os.stat_result) -> str:
-    """A time counts only if it is the original's, or if the run has chosen it."""
+def _has_real_time(status: os.stat_result) -> bool:
+    """Tells whether the system has given a file the time at which the run changed it."""
     original = copying.original_of(status)
     is_as_before = original is not None and original.st_mtime_ns == status.st_mtime_ns
-    time = status.st_mtime_ns if status.st_mtime_ns in calls.set_times else is_as_before
+    return not is_as_before and status.st_mtime_ns not in calls.set_times
+
+
+def with_real_times() -> list[str]:
+    found: list[str] = []
+    with contextlib.suppress(NotImplementedError):  # the rest keep theirs
+        for top in store.copies, store.temporary:
+            found += (path for path, status in _walk(top) if _has_real_time(status))
+    return found
+
+
+def _attributes(path: str, status: os.stat_result) -> str:
+    """A time counts only if it is the original's, or if the run has chosen it."""
+    time = status.st_mtime_ns if status.st_mtime_ns in calls.set_times else _has_real_time(status)
     extended: list[Any] = []
     with contextlib.suppress(OSError, AttributeError):  # not every system has these
         names = sorted(stock.listxattr(path, follow_symlinks=False))

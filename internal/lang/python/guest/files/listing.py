@@ -37,7 +37,7 @@ def names(_: Call, path: Any = None) -> list[Any]:
 class DirEntry:
     """Takes the place of os.DirEntry, which would look at the real file."""
 
-    __slots__ = ("_folder", "_found", "_statuses", "name", "path")
+    __slots__ = ("_folder", "_found", "_inode", "_mode", "_statuses", "name", "path")
     __class_getitem__: Any = classmethod(GenericAlias)
 
     def __init__(self, folder: Any, name: Any, found: Any = None) -> None:
@@ -45,6 +45,13 @@ class DirEntry:
         self._folder = folder if isinstance(folder, int) else None
         self.path = name if isinstance(folder, int) else os.path.join(folder, name)
         self._found = found  # the system's own entry, which knows the type without a call
+        self._mode = self._inode = (
+            0  # as they were when the folder was listed, if there is no such entry
+        )
+        if found is None:
+            with contextlib.suppress(OSError):
+                status = calls.status(stock.lstat, self.path, dir_fd=self._folder)
+                self._mode, self._inode = status.st_mode, status.st_ino
         self._statuses: dict[bool, os.stat_result] = {}
 
     def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:
@@ -59,7 +66,7 @@ class DirEntry:
                 return stat.S_IFDIR
             return stat.S_IFREG if self._found.is_file() else 0
         try:
-            mode = self.stat(follow_symlinks=False).st_mode
+            mode = self._mode or self.stat(follow_symlinks=False).st_mode
             return stat.S_IFMT(self.stat().st_mode if follow and stat.S_ISLNK(mode) else mode)
         except FileNotFoundError:
             return 0
@@ -77,12 +84,12 @@ class DirEntry:
         return False
 
     def inode(self) -> int:
-        return self.stat(follow_symlinks=False).st_ino
+        return int(self._found.inode()) if self._found is not None else self._inode
 
     def parts(self) -> tuple[Any, ...]:
         """Stands for it in a state."""
         modes = [(follow, status.st_mode) for follow, status in self._statuses.items()]
-        return "entry", self.path, self._folder, modes
+        return "entry", self.path, self._folder, self._mode, modes
 
     def __fspath__(self) -> Any:
         return self.path
@@ -98,9 +105,6 @@ class Entries:
         folder = "." if path is None else path if isinstance(path, int) else os.fspath(path)
         if store.is_used:
             found = [DirEntry(folder, name) for name in names(stock.listdir, path)]
-            for entry in found:
-                with contextlib.suppress(OSError):
-                    entry.is_symlink()  # the system's entries know their type from the start
         else:
             found = [DirEntry(folder, entry.name, entry) for entry in stock.scandir(path)]
         self._rest = found[::-1]

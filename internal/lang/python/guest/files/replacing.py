@@ -7,9 +7,10 @@ that they find when they are imported.
 import abc
 import fcntl
 import functools
+import gc
 import io
 import os
-import sys
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from . import calls, listing
@@ -105,6 +106,31 @@ class FileIO(StockFileIO, metaclass=_FileType):  # type: ignore[misc]
         super().__init__(file, mode, closefd, _opener(file, closefd, opener))
 
 
+def _replace_everywhere(by_original: dict[Any, Any]) -> None:
+    """A .pth file may have imported modules, whose classes and defaults hold the originals too."""
+
+    def new(value: Any) -> Any:
+        if type(value) is staticmethod:
+            return new(value.__func__) if new(value.__func__) is not value.__func__ else value
+        return (
+            by_original.get(value, value) if type(value) in (BuiltinFunctionType, type) else value
+        )
+
+    def changes(members: Any) -> dict[str, Any]:
+        return {key: new(value) for key, value in members.items() if new(value) is not value}
+
+    for item in gc.get_objects():
+        if type(item) is FunctionType and (item.__defaults__ or item.__kwdefaults__):
+            item.__defaults__ = item.__defaults__ and tuple(map(new, item.__defaults__))
+            if item.__kwdefaults__:
+                item.__kwdefaults__ |= changes(item.__kwdefaults__)
+        elif type(item) is ModuleType and not item.__name__.startswith("_ravel"):
+            vars(item).update(changes(vars(item)))
+        elif issubclass(type(item), type):
+            for key, value in changes(vars(item)).items():
+                type.__setattr__(item, key, value)
+
+
 def install() -> None:
     by_original: dict[Any, Any] = {StockFileIO: FileIO, stock.DirEntry: listing.DirEntry}
     by_original[io.open] = replacement(_open, io.open)
@@ -114,12 +140,7 @@ def install() -> None:
     for names, call in _CALLS.items():
         for original in filter(None, map(vars(stock).get, names.split())):
             by_original[original] = replacement(call, original)
-    kinds = {type(io.open), type}
-    for name, module in [*sys.modules.items()]:
-        members = getattr(module, "__dict__", {}) if not name.startswith("_ravel") else {}
-        for key, value in [*members.items()]:
-            if type(value) in kinds and value in by_original:
-                members[key] = by_original[value]
+    _replace_everywhere(by_original)
     for name in "dir_fd", "fd", "follow_symlinks", "effective_ids":
         supported = vars(os)[f"supports_{name}"]
         supported |= {by_original[call] for call in supported if call in by_original}

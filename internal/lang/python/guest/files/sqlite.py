@@ -149,6 +149,7 @@ class Connection(_Connection):  # type: ignore[misc]
         super().__init__(name, timeout=waits, check_same_thread=False, **options)
         owner = threading.get_ident() if check_same_thread else None
         self._ravel = Session(weakref.ref(self), path, timeout, owner)
+        self._ravel.is_shared = name not in ("", ":memory:")
         self._ravel.settings += store.without_name(name), detect_types
         add_function = super().create_function
         add_function(_PRIVATE_NAME, 1, lambda name: native.of_database(str(name or ""), is_uri)[0])

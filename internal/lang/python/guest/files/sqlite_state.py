@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
+from ..schedule import trust
 from . import sqlite_simulation, store
 
 _sqlite3: Any = __import__("_sqlite3")
@@ -48,6 +49,7 @@ class Session:
         self.owner = owner  # the only thread that may use it, if it was opened so
         self.settings: list[Any] = []  # all that has configured it
         self.is_closed = False
+        self.is_shared = True  # other connections can see its database
         self._unknown = ""  # what it has that cannot be compared
         self._calls = 0  # that have not returned
         self._readers: weakref.WeakSet[Position] = weakref.WeakSet()
@@ -69,6 +71,8 @@ class Session:
     def call(self, function: Callable[[], Any]) -> Any:
         """Makes a call that may give up a lock."""
         self.check_thread()
+        if self.is_shared:
+            trust.note_visible()
         self._calls += 1
         try:
             result = function()

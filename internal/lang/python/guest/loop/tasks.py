@@ -8,7 +8,7 @@ from typing import Any
 
 from ..code import sources
 from ..describe import show
-from ..schedule import runs
+from ..schedule import runs, trust
 
 StockFuture: Any = asyncio.Future
 StockTask: Any = asyncio.Task
@@ -52,7 +52,7 @@ class Task(StockTask, Future):  # type: ignore[misc]
         actor = run.spawn(parent, self, label)
         _set(self, "ravel_actor", actor)
         if type(coro) is not CoroutineType or coro.cr_code.co_filename not in sources.shown:
-            actor.site = run.where()
+            actor.site, actor.is_of_library = run.where(), trust.is_called_by_library()
         run.tasks_made += 1
         if name is None:
             name = f"Task-{run.tasks_made if are_numbered() else actor.place}"
@@ -102,6 +102,7 @@ class Task(StockTask, Future):  # type: ignore[misc]
         if self.done():
             return False
         self.ravel_plain = False
+        trust.note_cancellation([self.ravel_actor])
         runs.current.notes.append(("cancels", self.ravel_actor))
         return bool(super().cancel(msg))
 

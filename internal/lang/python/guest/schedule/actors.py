@@ -15,6 +15,7 @@ class Actor:
         "chain",
         "children",
         "first_steps",
+        "is_of_library",
         "label",
         "number",
         "place",
@@ -35,6 +36,7 @@ class Actor:
         self.serial = ""  # tells it from others with the same label: "2", or "2.1" for a child
         self.alias = ""  # its name in a report of one run, if another has had the same
         self.site = ""  # the line that started it, if it runs none of the user's
+        self.is_of_library = False  # a trusted one has started it
         self.children = 0
         self.work: Any = None  # the Task or the ProgramThread, until it ends
         self.step: Any = None  # the handle of a task that is runnable

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..code import frames, imports, survey
-from ..files import contents, native, sqlite_simulation, temporary
+from ..files import contents, native, sqlite_simulation, temporary, times
 from ..loop import loop, tasks, unordered
 from ..races import watch
 from ..sockets import transports
@@ -27,13 +27,13 @@ from ..stdlib import (
     sets,
 )
 from ..threads import jobs, local, locks, methods, queues, starting
-from . import draws, runs
+from . import draws, runs, trust
 
 # Modules with an install function, which is called once, or a reset function for each run, or both.
 _MODULES: list[Any] = [patches, frames, tasks, sets, unordered, loop, clock, draws, logs, identity]
-_MODULES += locks, local, queues, starting, methods, jobs, watch
+_MODULES += locks, local, queues, starting, methods, jobs, watch, trust
 _MODULES += natives, exits, survey, libraries, transports, guards
-_MODULES += environment, contents, temporary, native, sqlite_simulation
+_MODULES += environment, contents, temporary, native, sqlite_simulation, times
 _RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
 
 _FULL_COLLECTION = 500  # runs from one to the next

@@ -81,6 +81,8 @@ class Run:
         self.threads: list[ProgramThread] = []  # empty until one is started, or the main one blocks
         self.races: history.History | None = None  # these two come with the first thread
         self.watcher: Watcher | None = None
+        self.trusted_step: Watcher | None = None  # if the step began in a trusted library
+        self.learned: set[str] = set()  # points, besides those of races
         self.loops: list[Any] = []  # those that are not closed
         self.poll: Callable[[Run], None] | None = None  # looks at the sockets, once there are any
         self.steps = 0
@@ -220,10 +222,14 @@ class Run:
     def enter_program(self) -> None:
         if self.watcher is not None:
             self.watcher.enter()
+        if self.trusted_step is not None:
+            self.trusted_step.enter()
 
     def leave_program(self) -> None:
         if self.watcher is not None:
             self.watcher.leave()
+        if self.trusted_step is not None:
+            self.trusted_step.leave()
 
     def stops_at(self, point: str) -> bool:
         return point in self.settings.points
@@ -348,6 +354,8 @@ class Run:
 
     def advance(self, to: int) -> None:
         if to > self.now:
+            for function in before_advancing:
+                function()
             self.now = to
             self.readers.clear()
             if self.roundings or to % _EXACT_IN_FLOATS:
@@ -420,7 +428,7 @@ class Run:
                 wire.finish({"clock": True})
             self.has_read_clock = True
             if is_calendar:
-                self.uses |= DATE | PHASE
+                self.uses |= DATE if is_called_by_library() else DATE | PHASE
             if reader is not None:
                 self._tick(frames.is_own(reader), is_calendar)
         return self.now
@@ -461,4 +469,7 @@ class Run:
         wire.finish({"strayed": True})
 
 
+# Tells whether the present call is for a trusted library, which works at any time of day.
+is_called_by_library: Callable[[], bool] = bool
+before_advancing: list[Callable[[], None]] = []  # each is called before the clock moves
 current: Run  # also while it is cleared away

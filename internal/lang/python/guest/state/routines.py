@@ -101,7 +101,8 @@ def _class(cls: type) -> list[Any]:
         return ["class", cls.__module__, cls.__qualname__]
     if name := outside_name(cls):
         return ["class", name]
-    if "__del__" in vars(cls):
+    # Garbage is no part of a state, and only the collector would run its finalizers.
+    if "__del__" in vars(cls) and "collect" in sources.words:
         raise NotImplementedError(f"{cls.__name__}.__del__, which the garbage collector calls")
     return ["class", cls.__qualname__, len(cls.__bases__), *cls.__bases__, *_namespace(vars(cls))]
 

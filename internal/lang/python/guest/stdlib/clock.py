@@ -74,13 +74,13 @@ def epoch() -> int:
     return (settings.date * _DAY or FIXED_EPOCH) * SECOND + settings.phase
 
 
-def _with_ticks(now: int) -> int:
+def with_ticks(now: int) -> int:
     return now + runs.current.ticks * _MICROSECOND
 
 
 def monotonic_at(now: int) -> float:
     """Gains a little with each move, or else 0.3 - 0.2 would say that sleep(0.1) ended early."""
-    return ORIGIN + (_with_ticks(now) / SECOND + runs.current.roundings * 1e-9)
+    return ORIGIN + (with_ticks(now) / SECOND + runs.current.roundings * 1e-9)
 
 
 def _timestamp_at(now: int) -> float:
@@ -98,12 +98,12 @@ def deadline_at(when: float) -> int:
 
 
 def _calendar(now: int) -> float:
-    return (epoch() + _with_ticks(now)) / SECOND
+    return (epoch() + with_ticks(now)) / SECOND
 
 
 def _processor_time(_: int) -> int:
     """Sleeping adds none."""
-    return _with_ticks(_PROCESSOR_TIME)
+    return with_ticks(_PROCESSOR_TIME)
 
 
 def _sleep(seconds: float) -> None:
@@ -124,8 +124,8 @@ def _of_now(stock: Callable[[float], Any]) -> Callable[..., Any]:
 
 def _clock_gettime_ns(clock: int) -> int:
     if clock == time.CLOCK_REALTIME:
-        return epoch() + _with_ticks(_read(True))
-    return ORIGIN * SECOND + _with_ticks(_read())
+        return epoch() + with_ticks(_read(True))
+    return ORIGIN * SECOND + with_ticks(_read())
 
 
 def _replace_class_methods(cls: type, **methods: Callable[..., Any]) -> None:
@@ -139,13 +139,13 @@ def install() -> None:
     strftime, asctime = time.strftime, time.asctime
     for name in "monotonic", "perf_counter":
         vars(time)[name] = lambda: monotonic_at(_read())
-        vars(time)[name + "_ns"] = lambda: ORIGIN * SECOND + _with_ticks(_read())
+        vars(time)[name + "_ns"] = lambda: ORIGIN * SECOND + with_ticks(_read())
     for name in "process_time", "thread_time":
         vars(time)[name] = lambda: _processor_time(_read()) / SECOND
         vars(time)[name + "_ns"] = lambda: _processor_time(_read())
     vars(time).update(
         time=lambda: _timestamp_at(_read(True)),
-        time_ns=lambda: epoch() + _with_ticks(_read(True)),
+        time_ns=lambda: epoch() + with_ticks(_read(True)),
         clock_gettime=lambda clock: _clock_gettime_ns(clock) / SECOND,
         clock_gettime_ns=_clock_gettime_ns,
         sleep=_sleep,

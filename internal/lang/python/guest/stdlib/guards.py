@@ -11,7 +11,7 @@ from ..code import frames
 from ..describe import assumptions
 from ..files import audit
 from ..loop.loop import Loop
-from ..schedule import runs
+from ..schedule import runs, trust
 from ..sockets.polling import DESCRIPTOR
 from . import environment
 
@@ -50,6 +50,7 @@ def _audit(event: str, args: tuple[Any, ...]) -> None:
     if event not in _WATCHED:
         return
     if event in audit.EVENTS:
+        trust.note_visible()
         if not audit.is_from_here(sys._getframe(1)):
             audit.check(event, args)
     elif frames.importing():
