@@ -44,7 +44,7 @@ both(functools.partial(log.append, 1), functools.partial(log.append, 2)); assert
 import pathlib, tempfile
 (path := pathlib.Path(tempfile.mkdtemp(), "n")).write_text("1")
 both(lambda: path.write_text("2"), lambda: int(path.read_text()))`},
-		"a lock may be found held": {verdict: "violated", words: words("is about to release lock lock"), program: `
+		"a lock may be found held": {verdict: "violated", words: words("finds lock held"), program: `
 lock = threading.Lock()
 def attempt():
     if lock.acquire(blocking=False): lock.release(); return True
@@ -72,7 +72,7 @@ last = 0
 def count():
     global last
     for last in range(20): pass
-both(count, lambda: last)`},
+threading.Thread(target=count).start(); last`},
 		"a long computation is not followed to its end": {verdict: "proved", words: words("in 1,000 rounds"), program: `
 both(lambda: sum(i for i in range(3000)), int)`},
 		"results that only an operand holds": {verdict: "violated", program: `

@@ -91,6 +91,7 @@ class Server:
             self.request = wire.receive()
 
     def choose(self, run: Run) -> str:
+        run.is_described = not self.moves
         if self.moves:
             self.move = self.moves.pop()
         else:

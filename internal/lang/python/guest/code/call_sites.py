@@ -63,18 +63,20 @@ def _expressions(file: str) -> dict[tuple[int | None, int | None], list[ast.expr
 
 def is_in_for_loop(stack: Iterable[FrameType]) -> bool:
     """Tells whether the innermost loop of some frames, given innermost first, is no `while`."""
-    loops = (_innermost_loop(frame.f_code, frame.f_lineno) for frame in stack)
+    loops = (
+        _innermost_loop(f.f_code.co_filename, f.f_code.co_firstlineno, f.f_lineno) for f in stack
+    )
     return next(filter(None, loops), ast.While) is not ast.While
 
 
 @functools.lru_cache(4096)
-def _innermost_loop(code: CodeType, line: int | None) -> type | None:
+def _innermost_loop(file: str, first_line: int, line: int | None) -> type | None:
     kinds = ast.While, ast.For, ast.AsyncFor, ast.ListComp, ast.SetComp, ast.DictComp
     around = [
         type(node)
-        for node in ast.walk(parsed(code.co_filename))
+        for node in ast.walk(parsed(file))
         if isinstance(node, kinds)
-        and code.co_firstlineno <= node.lineno <= (line or 0) <= (node.end_lineno or 0)
+        and first_line <= node.lineno <= (line or 0) <= (node.end_lineno or 0)
     ]
     return around[-1] if around else None
 

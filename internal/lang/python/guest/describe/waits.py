@@ -36,7 +36,7 @@ def of_blocking_call(wait: Wait) -> tuple[str, str]:
     where = wait.actor.site if own is None else frames.position(own)
     called = [frame.f_code.co_name for frame in inner]
     if wait.intent:
-        return wait.intent, where
+        return wait.intent(), where
     if "_sleep" in called:
         return f"sleeps {show.value(frames.variables(inner[0]).get('seconds'))} s", where
     if "join_at_exit" in called:

@@ -69,12 +69,14 @@ _INSTRUCTIONS = {
 }
 
 # These parts of the standard library check and then act for the user, and so count as the user's.
-_WATCHED_LIBRARY = [
+_LIBRARY = [
     functools.cached_property.__get__.__code__,
     pathlib.Path.write_text.__code__,
     pathlib.Path.write_bytes.__code__,
 ]
 
+
+_LIBRARY_ADDRESSES = frozenset(map(object.__hash__, _LIBRARY))
 
 # Tests compare the search with one that stops at every instruction of the functions whose names
 # start with this.
@@ -148,7 +150,7 @@ def is_watched(code: CodeType) -> bool:
     """The body of a class is not, as its variables are nobody else's yet."""
     if code.co_filename in sources.shown:
         return bool(code.co_flags & inspect.CO_OPTIMIZED) or code.co_name == "<module>"
-    return any(code is other for other in _WATCHED_LIBRARY)
+    return object.__hash__(code) in _LIBRARY_ADDRESSES
 
 
 def of(code: CodeType) -> dict[int, Site]:

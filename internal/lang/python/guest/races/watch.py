@@ -5,7 +5,9 @@ function is called for all of them.
 """
 
 import collections
+import functools
 import sys
+from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
@@ -68,7 +70,7 @@ class Watcher:
             self.has_muted_sites = True
             return False
         if site.is_forced:
-            _pause(site, frame, "yields")
+            _pause(site, frame, lambda: "yields")
             return True
         if site.kind is Kind.RETURN:
             touched = self._stored_result(frame)
@@ -138,13 +140,14 @@ class Watcher:
         return False
 
     def _stop(self, site: Site, frame: FrameType, access: Access) -> None:
-        _pause(site, frame, accessing.intent(site, frame, access))
-        self.run.notes.append(accessing.deed(site, frame, access))
-        self.run.access_at = self.run.where(frame)
-        _keep_variables(frame)
+        _pause(site, frame, functools.partial(accessing.intent, site, frame, access))
+        if self.run.is_described:
+            self.run.notes.append(accessing.deed(site, frame, access))
+            self.run.access_at = self.run.where(frame)
+            _keep_variables(frame)
 
 
-def _pause(site: Site, frame: FrameType, intent: str) -> None:
+def _pause(site: Site, frame: FrameType, intent: Callable[[], str]) -> None:
     try:
         waiting.pause(frame, intent, [site.offset, *site.all_slots(frame)])
     finally:

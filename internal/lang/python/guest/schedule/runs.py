@@ -128,6 +128,7 @@ class Run:
         self.scheduled = Scheduled()
         self.caveat = ""
         self.has_read_clock = False
+        self.is_described = False  # ravel is told of it, as it is no part of a replay
         self.access_at = ""  # the line of the racy access with which it began
         self.has_acted = False  # it began with something of the user's that other threads can see
 

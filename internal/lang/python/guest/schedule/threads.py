@@ -43,7 +43,7 @@ class Wait(Suspension):
         super().__init__(frame, origin)
         self.actor, self.condition = actor, condition
         self.has_expired = False
-        self.intent = ""  # if it is no call, but a stop before an access that races: its words
+        self.intent: Callable[[], str] | None = None  # words for a stop before a racy access
         self.scheduled: Scheduled | None = None  # by the task or callback that it interrupts
 
     def expire(self) -> None:

@@ -5,6 +5,7 @@ import concurrent.futures
 import concurrent.futures.thread
 import functools
 import itertools
+import logging
 import sys
 from types import FrameType
 from typing import Any
@@ -134,7 +135,14 @@ def _before_waiting_for_any(*_: object) -> None:
     runs.current.learn(points.JOB_END)
 
 
+def _log_crash(*args: Any, **options: Any) -> None:
+    """Each worker of a run that is abandoned comes here, and a traceback is slow to format."""
+    if not runs.current.over:
+        logging.Logger.critical(_pools._base.LOGGER, *args, **options)
+
+
 def install() -> None:
+    _pools._base.LOGGER.critical = _log_crash
     _pools._WorkItem.run = _run
     _Future.__hash__ = lambda _: 0
     _wrap_futures()

@@ -7,6 +7,8 @@ import threading
 from types import FrameType, ModuleType
 from typing import Any
 
+from ..code import frames
+from ..describe import names
 from ..races import points
 from ..schedule import runs, threads
 from . import local, waiting
@@ -36,6 +38,8 @@ class Lock:
             condition = self._is_free if is_waiting else waiting.always
             waiting.block(condition, timeout if timeout > 0 else None)
         if self.is_held:
+            if frames.is_own(caller):
+                run.notes.append(("finds", f"{names.of(self, caller) or 'a lock'} held"))
             return False
         self.is_held, self.holder = True, run.actor.place
         if caller.f_code is not _CONDITION_WAIT:  # whose own lock is a signal, and guards nothing

@@ -50,7 +50,7 @@ def block(
     return bool(condition())
 
 
-def pause(frame: FrameType, intent: str, operands: list[Any]) -> None:
+def pause(frame: FrameType, intent: Callable[[], str], operands: list[Any]) -> None:
     """Ends the step in the middle of the user's code, before an access that races."""
     run = runs.current
     wait = _new_wait(run, frame, always)
@@ -91,7 +91,7 @@ def _suspend(run: Run, wait: Wait, timeout: float | None = None, is_guard: bool 
         run.next_move()
     finally:
         thread.wait = actor.wait = wait.frame = wait.frames = None
-        wait.operands = []
+        wait.operands, wait.intent = [], None
         run.timers.discard(timer)
     run.scheduled = wait.scheduled or run.scheduled
 
