@@ -37,6 +37,12 @@ both(add); assert n == 2`},
 @functools.lru_cache
 def client(): return []
 first, second = both(lambda: client()); assert first is second`},
+		"a cached property that is computed twice, unless Python locks it": {verdict: "violated", program: `
+class Service:
+    @functools.cached_property
+    def session(self): return []
+service = Service()
+first, second = both(lambda: service.session); assert first is second and sys.version_info >= (3, 12)`},
 		"a job that is a method of a list": {verdict: "violated", words: words("[2, 1]"), program: `
 log = []
 both(functools.partial(log.append, 1), functools.partial(log.append, 2)); assert log == [1, 2], log`},

@@ -3,6 +3,7 @@
 import array
 import collections
 import enum
+import functools
 import gc
 import io
 import os
@@ -135,6 +136,8 @@ def attribute(item: Any, name: str, writes: bool) -> list[Access]:
         is_method = owner and type(vars(owner)[name]) in (FunctionType, MethodDescriptorType)
         if owner is not None and not is_method:
             found.append((owner, name, False))
+        if owner is not None and isinstance(vars(owner)[name], functools.cached_property):
+            found += use(attributes(item))  # into which it writes
         if sorts[cls] is Sort.LIBRARY and not is_method:
             found.append((item, WHOLE, False))
     return found

@@ -59,9 +59,10 @@ def note_put(items: object, item: object) -> None:
 def note_taken(items: object, item: object) -> None:
     run = runs.current
     if run.races is not None:
-        stack = frames.callers(sys._getframe())
-        is_job = run.thread.is_in_pool and not any(map(frames.is_own, stack))
-        run.races.take(run.thread, items, item, is_job)
+        is_job = not any(map(frames.is_own, frames.callers(sys._getframe())))
+        run.races.take(run.thread, items, item, is_job and run.thread.is_in_pool)
+        if is_job:
+            run.enter_program()  # what the last job has passed many times is news in this one
 
 
 def install() -> None:
