@@ -37,7 +37,8 @@ for name, program in runpy.run_path(path).items():
         for place in itertools.count():
             loop = Loop(place, length)
             with asyncio.Runner(loop_factory=lambda: loop) as runner:
-                results.add(f"returned {runner.run(program())!r}")
-                if loop.readings_left >= 0:
-                    break
+                result = runner.run(program())
+            results.add(f"returned {result!r}")
+            if loop.readings_left >= 0:
+                break
 print(*sorted(results), sep="\n")

@@ -97,7 +97,7 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
         return "clock", "clock", [f"fires a timer of {owner.name}" if owner else "fires a timer"]
     words = f"advances {elapsed / SECOND:g} s"
     if run.stall.delayed:
-        words += " before the last timer is set"
+        words += " while the last timer is being set"
     return "clock", "clock", [words]
 
 

@@ -5,16 +5,20 @@ pass a task that is ready, nor one task pass another, so a search with stalls ke
 of stock asyncio. Other orders would show failures that no machine can have.
 """
 
+import asyncio
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from ..describe import assumptions
 from .ready import DUE
 from .threads import ProgramThread
-from .timers import Timer
+from .timers import NEVER, Timer
 
 if TYPE_CHECKING:
     from .runs import Run
+
+
+_ON_TIMEOUT = vars(asyncio.Timeout)["_on_timeout"]
 
 
 class Stall:
@@ -36,7 +40,7 @@ class Stall:
 
     def is_offered(self, run: "Run") -> bool:
         """Tells whether the clock can move only by a stall, or by one as well."""
-        return not self.is_over and bool(self._overtaken(run) or self._later_deadlines(run))
+        return not self.is_over and bool(self._overtaken(run) or self._delays(run))
 
     def _overtaken(self, run: "Run") -> int:
         """Returns the next deadline, if a stall may hold up all that can move until then."""
@@ -48,39 +52,44 @@ class Stall:
         is_too_long = self.length + deadline - run.now > self.longest
         return 0 if is_guarded or is_too_long else deadline
 
-    def _later_deadlines(self, run: "Run") -> list[int]:
-        """Returns the deadlines that the newest timer would miss, had a stall come just before it.
+    def _delays(self, run: "Run") -> list[tuple[int, bool]]:
+        """Returns each stall that matters as the newest timer is set, and if it moves that.
 
-        That is the only way for two timers of one loop to change places, and it takes a stall only
-        as long as the difference between their deadlines.
+        Only so can two timers of one loop change places. A stall just before the clock is read puts
+        the timer behind another. One just after makes asyncio.timeout expire ahead of all timers.
         """
         newest, pending = self.newest, run.timers.pending
         if newest is None or self.length or newest not in pending:
             return []
-        limit = min(
-            [newest.deadline + self.longest] + [t.deadline - 1 for t in pending if t.is_guard]
-        )
-        rivals = (timer.deadline for timer in pending if timer._loop is newest._loop)
-        return sorted({deadline for deadline in rivals if newest.deadline < deadline <= limit})
+        first_guard = next((timer.deadline for timer in pending if timer.is_guard), NEVER)
+        rivals = {t.deadline for t in pending if t._loop is newest._loop and t is not newest}
+        found = [(d - newest.deadline, True) for d in rivals if newest.deadline < d < first_guard]
+        is_timeout = getattr(newest._callback, "__func__", None) is _ON_TIMEOUT
+        if is_timeout and min(rivals, default=NEVER) <= newest.deadline < first_guard:
+            found.append((newest.deadline - run.now, False))
+        return sorted(delay for delay in found if delay[0] <= self.longest)
 
     def move_clock(self, run: "Run") -> bool:
         """Takes the clock's step, unless that turns out to be an ordinary one. Tells which."""
-        overtaken, later = self._overtaken(run), self._later_deadlines(run)
+        overtaken, delays = self._overtaken(run), self._delays(run)
         has_plain_move = bool(overtaken) or not run.count_runnable()
-        ways = has_plain_move + len(later)
+        ways = has_plain_move + len(delays)
         way = (run.pick(ways) if ways > 1 else 0) - has_plain_move
         if way >= 0:
-            self._put_off_newest(run, later[way])
+            self._delay_newest(run, *delays[way])
         elif overtaken:
             self._hold_up(run, overtaken)
         return self.has_grown
 
-    def _put_off_newest(self, run: "Run", deadline: int) -> None:
+    def _delay_newest(self, run: "Run", delay: int, moves_deadline: bool) -> None:
         timer = self.delayed = self.newest
         assert timer is not None
         run.timers.discard(timer)
-        delay, timer.deadline = deadline - timer.deadline, deadline
-        run.timers.add(timer)
+        if moves_deadline:
+            timer.deadline += delay
+            run.timers.add(timer)
+        else:
+            timer._loop.ready.add_due(timer)
         self._grow(run, delay)
         self.is_over = True
 
@@ -119,5 +128,5 @@ class Stall:
         held = sorted(thread.suffix for thread in self.held)
         guards = [timer.is_guard for timer in run.timers.pending]
         rounds = [loop.ready.has_begun_round for loop in run.loops]
-        newest = self.newest if self._later_deadlines(run) else None
+        newest = self.newest if self._delays(run) else None
         return [self.length, str((held, sorted(self.fired.items()), guards, rounds)), newest]
