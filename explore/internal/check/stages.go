@@ -141,8 +141,8 @@ func (s *stages) caveats(limit table.Limit) (caveats []string) {
 			text.Count(s.cutRuns(), "run")))
 	}
 	if s.dpor.Diverged {
-		caveats = append(caveats, "some runs took other steps on the same choices: look for a loop over a map "+
-			"with more than 8 pointers as keys, or for something outside the program that changes")
+		caveats = append(caveats, "some runs took other steps on the same choices: look for an order that "+
+			"depends on addresses, or for something outside the program that changes")
 	}
 	return caveats
 }

@@ -21,16 +21,16 @@ func Assumption(kind wire.NoteKind, where string) string {
 	if text := timeAssumption(kind, where); text != "" {
 		return text
 	}
-	const sampled = ", which was only sampled"
+	const sampled = "; that was only sampled"
 	at := place(where)
 	return map[wire.NoteKind]string{
 		wire.Spun:         "a goroutine that spins" + at + " waits until something that it reads changes",
 		wire.SetFinalizer: "no finalizer runs" + at,
 		wire.StartedEarly: "goroutines that start during initialisation" + at + " come to rest before the rest begins",
 
-		wire.RangedOverMap:     "the order of maps does not matter" + at + sampled + " beyond the start of one loop in each run",
-		wire.UsedPool:          "it does not matter which item a sync.Pool gives" + at + sampled + " beyond one Get in each run",
-		wire.ReadCores:         fmt.Sprintf("the number of processors does not matter%s%s beyond %d", at, sampled, wire.Cores),
+		wire.RangedOverMap:     "the order of maps does not matter" + at + "; one loop in each run was searched, and the rest only sampled",
+		wire.UsedPool:          "it does not matter which item a sync.Pool gives" + at + "; one Get in each run was searched, and the rest only sampled",
+		wire.ReadCores:         fmt.Sprintf("the number of processors does not matter%s; %d was searched, and others only sampled", at, wire.Cores),
 		wire.StartedOwnEarly:   "the order of the goroutines that start during initialisation does not matter" + at + sampled,
 		wire.CancelledSiblings: "the order in which a context cancels its children does not matter" + at + sampled,
 		wire.SeededHash:        "the seed of a hash does not matter" + at + sampled,
