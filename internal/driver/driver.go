@@ -114,10 +114,9 @@ func (o *opened) shakeHands(given map[string]string) error {
 	}
 	o.info = model.Info{
 		Name: model.HideInName(config.Path), External: true, Entry: config.Entry, Args: args, Capabilities: greeting.Capabilities,
-		Own: greeting.Own, AssumptionOrder: greeting.AssumptionOrder,
 		Notes: append(model.Notes(model.Assumption, greeting.Assumes...), model.Notes(model.Advice, greeting.Advice...)...),
 	}
-	o.info.Tick = time.Millisecond
+	o.info.Own, o.info.Tick = greeting.Own, time.Millisecond
 	if o.real != nil {
 		o.real.description = greeting.Real
 	}
@@ -154,7 +153,8 @@ func (o *opened) NewMachine() (model.Machine, error) {
 func (o *opened) observe() model.Observation {
 	seen := o.memo.observation()
 	if variation := o.memo.variation(); variation != "" {
-		seen.Notes = model.Notes(model.Assumption, variation+" never steers the program")
+		riskiest := variation + " never steers the program"
+		seen.Notes, seen.Risks[riskiest] = model.Notes(model.Assumption, riskiest), math.MaxInt
 	}
 	seen.Notes = append(seen.Notes, o.memo.trustNotes()...)
 	return seen

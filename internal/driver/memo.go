@@ -3,6 +3,7 @@ package driver
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,7 @@ type memo struct {
 	setup    *edge
 	nodes    map[uint64]*node
 	steps    map[uint64]*model.Step
+	risks    map[string]int // of the assumptions that steps have named
 	made     []madeMove
 	expanded atomic.Int64 // transitions that the search has asked for
 	checked  int          // runs that were repeated to see whether they end alike
@@ -116,7 +118,9 @@ func (m *memo) pathTo(n *node) *path {
 func (m *memo) observation() model.Observation {
 	m.mutex.RLock()
 	defer m.mutex.RUnlock()
-	return m.observed
+	observed := m.observed
+	observed.Risks = maps.Collect(maps.All(m.risks))
+	return observed
 }
 
 func (m *memo) start() *edge {
@@ -171,7 +175,7 @@ func (m *memo) addSetup(r *reply) (_ *edge, err error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.setup == nil {
-		m.nodes, m.steps = map[uint64]*node{}, map[uint64]*model.Step{}
+		m.nodes, m.steps, m.risks = map[uint64]*node{}, map[uint64]*model.Step{}, map[string]int{}
 		m.setup, err = m.newEdge(r, r.ID, nil, nil)
 	}
 	return m.setup, err
@@ -267,18 +271,22 @@ func withPicks(key uint64, picks []model.Pick) uint64 {
 func (m *memo) newEdge(r *reply, id uint64, picks []model.Pick, by *path) (*edge, error) {
 	key := withPicks(hash.String(string(r.Step)), picks)
 	if m.steps[key] == nil {
-		step := &model.Step{}
-		if err := json.Unmarshal(r.Step, step); err != nil {
+		var sent sentStep
+		if err := json.Unmarshal(r.Step, &sent); err != nil {
 			return nil, fmt.Errorf("the driver described a step badly: %w", err)
 		}
+		step := &sent.Step
 		step.Mask()
-		step.Picks, m.steps[key] = picks, step
+		step.Picks, step.LeadsUp, m.steps[key] = picks, sent.LeadsUp, step
+		for i := range min(len(sent.Risks), len(step.Assumes)) {
+			m.risks[step.Assumes[i]] = sent.Risks[i]
+		}
 	}
 	m.observed.MayStall = m.observed.MayStall || r.MayStall
 	m.observed.Uses |= r.Uses
 	to := m.nodes[id]
 	if to == nil {
-		state := model.State{ID: id, Moves: len(r.Moves), TimerWaiting: r.Held}
+		state := model.State{ID: id, Moves: len(r.Moves), TimerWaiting: r.TimerWaiting}
 		to = &node{state: state, content: r.ID, actors: r.Moves, ample: r.Ample, outcome: model.Outcome(r.Outcome), path: by}
 		to.candidates = r.Candidates
 		if r.Edit != nil {

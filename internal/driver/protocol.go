@@ -64,40 +64,46 @@ type choice struct {
 
 // A reply is an error, an opened file, a question or a state.
 type reply struct {
-	Error   string `json:"error"`
-	Clock   bool   `json:"clock"`
-	Strayed bool   `json:"strayed"`
-	Points  string `json:"points"`
+	Error    string `json:"error"`
+	Clock    bool   `json:"clock"`
+	Diverged bool   `json:"diverged"`
+	Points   string `json:"points"`
 
 	Params []parameter `json:"params"`
 	model.Capabilities
-	Assumes         []string         `json:"assumes"`
-	AssumptionOrder []string         `json:"assumptionOrder"`
-	Advice          []string         `json:"advice"`
-	Own             model.OwnOptions `json:"own"`
-	Unrepeatable    string           `json:"unrepeatable"`
-	Skipped         string           `json:"skipped"`
-	Tests           []ListedTest     `json:"tests"`
+	Assumes      []string         `json:"assumes"`
+	Advice       []string         `json:"advice"`
+	Own          model.OwnOptions `json:"own"`
+	Unrepeatable string           `json:"unrepeatable"`
+	Skipped      string           `json:"skipped"`
+	Tests        []ListedTest     `json:"tests"`
 
-	Real  json.RawMessage `json:"real"`
-	Spent bool            `json:"spent"`
+	Real        json.RawMessage `json:"real"`
+	MustRestart bool            `json:"spent"`
 
 	Ask *model.Pick `json:"ask"`
 
-	ID         uint64          `json:"id"`
-	Partial    bool            `json:"partial"`
-	Moves      []string        `json:"moves"`
-	Edit       *moveEdit       `json:"edit"`
-	Held       bool            `json:"held"`
-	Outcome    outcome         `json:"outcome"`
-	MayStall   bool            `json:"mayStall"`
-	Uses       model.Varied    `json:"uses"`
-	Ample      *int            `json:"ample"`
-	Candidates []int           `json:"candidates"`
-	Quiet      string          `json:"quiet"`
-	Next       *int            `json:"next"`
-	Elapsed    int64           `json:"elapsed"`
-	Step       json.RawMessage `json:"step"` // decoded once for all transitions that share it
+	ID           uint64          `json:"id"`
+	Partial      bool            `json:"partial"`
+	Moves        []string        `json:"moves"`
+	Edit         *moveEdit       `json:"edit"`
+	TimerWaiting bool            `json:"held"`
+	Outcome      outcome         `json:"outcome"`
+	MayStall     bool            `json:"mayStall"`
+	Uses         model.Varied    `json:"uses"`
+	Ample        *int            `json:"ample"`
+	Candidates   []int           `json:"candidates"`
+	Quiet        string          `json:"quiet"`
+	Next         *int            `json:"next"`
+	Elapsed      int64           `json:"elapsed"`
+	Step         json.RawMessage `json:"step"` // decoded once for all transitions that share it
+}
+
+// A sentStep is a [model.Step] with what only a driver sends.
+type sentStep struct {
+	model.Step
+	LeadsUp bool  `json:"leadsUp"`
+	Risks   []int `json:"risks"` // of its Assumes
 }
 
 // An outcome is a [model.Outcome] of which every field is sent.
@@ -146,7 +152,7 @@ func (r *reply) err() error {
 		return model.ErrClock
 	case r.Points != "":
 		return model.NewPointsError{Points: r.Points}
-	case r.Strayed:
+	case r.Diverged:
 		return errDiverged
 	case r.Error != "":
 		return errors.New(r.Error)

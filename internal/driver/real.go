@@ -78,7 +78,7 @@ func (r *realRuns) run(ctx context.Context, seed uint64) (model.Outcome, error) 
 	r.process.send(request{Start: &starting{Args: r.args, Real: r.description}})
 	answer, err := r.process.receive()
 	isSpared := spare()
-	if !isSpared || err != nil || answer.Spent {
+	if !isSpared || err != nil || answer.MustRestart {
 		r.pool.discard(r.process)
 		r.seed = 0
 	}

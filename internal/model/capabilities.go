@@ -48,6 +48,8 @@ type Capabilities struct {
 // An Observation is what some runs have relied on.
 type Observation struct {
 	Notes []Note
+	// Risks rank assumptions, of steps or of notes. One with a higher risk is shown first, and one with none last.
+	Risks map[string]int
 	// MayStall is set once any run has set a timer that is no guard. Without one a stall
 	// changes nothing, so none is searched.
 	MayStall bool

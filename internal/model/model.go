@@ -146,8 +146,6 @@ type Info struct {
 
 	Notes []Note // those that hold for every search of the program
 	Own   OwnOptions
-	// AssumptionOrder ranks the assumptions that steps bring by their first words, the riskiest first.
-	AssumptionOrder []string
 }
 
 // A Property is a named condition on states.

@@ -55,6 +55,9 @@ type Step struct {
 	Vars   []Var     `json:"vars,omitempty"`   // each variable that was made or changed, as it is afterwards
 	Caveat string    `json:"caveat,omitempty"` // why a search that takes this step is not complete, with the line
 
+	// LeadsUp is set for reports, if the Text says only which call the task is about to make.
+	LeadsUp bool `json:"-"`
+
 	// Library is set if a report is to show the step as that library's, and not as its task's.
 	// Such steps that are Routine share one row if they follow one another.
 	Library string `json:"-"`
@@ -80,9 +83,6 @@ type Step struct {
 	// Duty is set if fairness is owed to this choice of the actor, such as the delivery of one message.
 	Duty string `json:"-"`
 }
-
-// AboutTo starts the phrase with which a step ends just before a call.
-const AboutTo = "is about to "
 
 // These start the step of a rule that delivers a message: to a handler, or to an endpoint.
 const (

@@ -3,8 +3,8 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -19,6 +19,8 @@ type Scope struct {
 	Advice     []string // on how to get past the limit
 	StepAdvice []string // in place of all other advice
 	Deadlocks  bool     // some task must finish, so a deadlock could have been found
+
+	risks map[string]int // of the assumptions
 }
 
 // noteSteps reads the scope off the graph of an exhaustive search.
@@ -42,14 +44,15 @@ func (r *Result) noteSteps(t *table.Table) {
 // noteObserved adds what the program says of itself, and of its runs so far.
 func (c *checker) noteObserved() {
 	r, s := c.result, &c.result.Scope
-	notes := slices.Concat(c.space.Observe().Notes, r.Info.Notes)
+	observed := c.space.Observe()
+	notes := slices.Concat(observed.Notes, r.Info.Notes)
 	if r.Limit != "" {
 		r.Caveats = appendNew(r.Caveats, model.Texts(notes, model.CutCaveat))
 	}
 	r.Caveats = appendNew(r.Caveats, model.Texts(notes, model.Caveat))
 	s.Hints = appendNew(s.Hints, model.Texts(notes, model.Hint))
 	s.Deadlocks = s.Deadlocks || r.Info.Plans
-	r.assume(model.Texts(notes, model.Assumption))
+	s.assume(model.Texts(notes, model.Assumption), observed.Risks)
 	s.Advice = model.Texts(notes, model.Advice)
 	if r.Limit == table.MaxSteps {
 		s.StepAdvice = model.Texts(notes, model.StepAdvice)
@@ -57,13 +60,13 @@ func (c *checker) noteObserved() {
 }
 
 // assume adds to what a proof rests on, and keeps the riskiest first.
-func (r *Result) assume(more []string) {
-	s := &r.Scope
-	s.Assumes = appendNew(s.Assumes, more)
-	rank := func(assumption string) uint { // one that is not listed comes last
-		return uint(slices.IndexFunc(r.Info.AssumptionOrder, func(start string) bool { return strings.HasPrefix(assumption, start) }))
+func (s *Scope) assume(more []string, risks map[string]int) {
+	if s.risks == nil {
+		s.risks = map[string]int{}
 	}
-	slices.SortStableFunc(s.Assumes, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	maps.Copy(s.risks, risks)
+	s.Assumes = appendNew(s.Assumes, more)
+	slices.SortStableFunc(s.Assumes, func(a, b string) int { return cmp.Compare(s.risks[b], s.risks[a]) })
 }
 
 func appendNew(list, more []string) []string {

@@ -62,7 +62,7 @@ func searchStalls(session *search.Session, clean *Result) (violated *Result) {
 		return last
 	default:
 		clean.Stalls = Stalls{Tried: true, Complete: last.isProof(), Limit: last.Limit, Limits: last.Limits, Caveats: last.Caveats}
-		clean.assume(last.Scope.Assumes)
+		clean.Scope.assume(last.Scope.Assumes, last.Scope.risks)
 	}
 	return nil
 }

@@ -81,9 +81,7 @@ func (s trace) write(b *strings.Builder, l layout) {
 }
 
 // onlyLeadsUp reports whether a step has nothing to show but the call that its task is about to make.
-func onlyLeadsUp(e model.Event) bool {
-	return strings.HasPrefix(e.Text, model.AboutTo) && len(e.Vars) == 0
-}
+func onlyLeadsUp(e model.Event) bool { return e.LeadsUp && len(e.Vars) == 0 }
 
 // A line stands for one step, or for rounds that repeat the steps before them.
 type line struct {

@@ -80,6 +80,7 @@ func (m *machine) Describe() model.Step {
 	phrases := m.clockPhrases(step.Tasks)
 	for _, c := range m.last.calls {
 		if phrase := c.phrase(); phrase != "" {
+			step.LeadsUp = c.op.leadsUp && len(phrases) == 0 && m.isReported()
 			phrases = append(phrases, phrase)
 		}
 	}
@@ -87,6 +88,9 @@ func (m *machine) Describe() model.Step {
 	step.Mask()
 	return step
 }
+
+// isReported reports whether steps may go into a report, which needs some fields that no saved graph has.
+func (m *machine) isReported() bool { return m.program.settings.Check || m.program.settings.Lines }
 
 // Outline implements [model.SlotMachine].
 func (m *machine) Outline() model.Step {
@@ -203,8 +207,7 @@ func (m *machine) describeTask(s *slot) model.Task {
 	task := model.Task{Place: by.place.String(), Name: by.name, Daemon: by.daemon, Status: model.Done}
 	switch {
 	case s.flags&killed != 0:
-		task.Detail = "killed"
-		task.Killed = m.program.settings.Check || m.program.settings.Lines // only reports need it, and no saved graph has it
+		task.Detail, task.Killed = "killed", m.isReported()
 	case s.flags&blocked != 0:
 		task.Status, task.Detail, task.Where = model.Blocked, joinWords(s.op.verb, s.op.noun), s.op.where()
 		if m.program.settings.Check {

@@ -19,6 +19,7 @@ type op struct {
 	unordered  bool   // it starts an action of AfterUnordered
 	slot       int32  // the slot that can hold it, or that it reads
 	id         uint32 // its number in the memo
+	leadsUp    bool   // it ends the step just before a call
 	idTerm     uint64 // what it adds to the id of a state while it is in that slot
 	actor      *actor
 	successors branch // belongs to the memo: the op that follows each answer

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/ravel/ravel/internal/hash"
-	"github.com/ravel/ravel/internal/model"
 )
 
 // Yield ends the step, which the text describes. The task stays runnable.
@@ -16,7 +15,10 @@ func (e *Engine) Yield(call, text string) {
 // Before is Yield at the start of a call on an object. Within Atomically it does nothing.
 func (e *Engine) Before(what string) {
 	if !e.IsAtomic(what) {
-		e.Yield(what, model.AboutTo+what)
+		th := e.taskCaller(what)
+		o := th.newPause(opYield, "is about to "+what)
+		o.leadsUp = true
+		th.pause(o)
 	}
 }
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from . import watchdog, wire
 from .code import entry, imports
-from .describe import assumptions, outcomes, secrets, steps
+from .describe import outcomes, secrets, steps
 from .describe.variables import Shown
 from .races import points, sites
 from .real import server as real
@@ -32,7 +32,6 @@ _TRAITS = {
     "jumps": True,
     "mustEnd": True,
     "stalls": True,
-    "assumptionOrder": assumptions.RISKIEST_FIRST,
     "unrepeatable": "it may depend on the order of a set of functions, a file, "
     "or state in an installed package (see --include)",
 }
@@ -244,7 +243,7 @@ class Server:
             if changed or lines or run.caveat or apart:
                 step.update(vars=changed, traceback=lines, caveat=run.caveat, apart=apart)
             if run.assumed or run.hints:
-                step.update(assumes=run.assumed, hints=run.hints)
+                step.update(assumes=[*run.assumed], risks=[*run.assumed.values()], hints=run.hints)
             if run.now != self.now:
                 reply["elapsed"] = min(run.now // _MILLISECOND - self.now // _MILLISECOND, 1 << 50)
         self._remember(shown)

@@ -17,7 +17,7 @@ from . import imports, sources
 
 _ABSENT = object()
 
-_assumed: dict[str, list[str]] = {}  # by file
+_assumed: dict[str, list[tuple[str, ...]]] = {}  # by file: each assumption, and its details
 _hashing: set[str] = set()  # the files that call hash
 _originals: dict[str, tuple[Any, str, Any]] = {}  # the owner, name and value of each dotted name
 
@@ -26,17 +26,18 @@ def _read(path: str, _: bytes, tree: ast.Module) -> None:
     nodes = list(ast.walk(tree))
     aliases = _aliases(nodes)
     imported = sorted({module.partition(".")[0] for module, _ in aliases.values()})
-    found = _assumed[path] = [
-        assumptions.PACKAGE.format(name)
+    found: list[tuple[str, ...]] = [
+        (assumptions.PACKAGE, name)
         for name in imported
         if name not in libraries.UNDERSTOOD and imports.finder.is_installed_package(name)
     ]
+    _assumed[path] = found
     if any(getattr(node, "id", "") == "hash" for node in nodes):
         _hashing.add(path)
     if _makes_sets(nodes):
-        found.append(assumptions.SET_ORDER)
+        found.append((assumptions.SET_ORDER,))
     if {"gc", "weakref"} & {*imported} or any(getattr(n, "name", "") == "__del__" for n in nodes):
-        found.append(assumptions.COLLECTOR)
+        found.append((assumptions.COLLECTOR,))
     for first, *rest in filter(None, map(_assigned_attribute, nodes)):
         if first in aliases:
             module, dotted = aliases[first]
@@ -92,7 +93,7 @@ def _watch(dotted: str, _: object) -> None:
 
 def _assume(path: str) -> None:
     for assumption in _assumed[path]:
-        runs.current.assume(assumption)
+        runs.current.assume(*assumption)
     if path in _hashing:
         runs.current.uses |= runs.SEED
 

@@ -40,27 +40,23 @@ LOOPBACK = "a read gets all that has been sent, as on a loopback, under --order 
 BUFFERS = f"a connection holds either {SMALL_BUFFER >> 10} or {LARGE_BUFFER >> 10:,} KiB unread"
 EARLY_CONNECT = "a client that comes before its server is refused only once that has bound its port"
 
-# By the start of their words.
-RISKIEST_FIRST = [
-    words.partition("{")[0]
-    for words in (
-        "a value that differs",  # ravel itself finds this out
-        SKIPPED_GUARD,
-        PACKAGE,
-        LONG_LOOPS,
-        THREADS,
-        LONG_STALLS,
-        EARLY_CONNECT,
-        WRITES,
-        LOOPBACK,
-        BUFFERS,
-        SOCKETS,
-        SOME_ORDERS,
-        OTHER_SETS,
-        SET_ORDER,
-        COLLECTOR,
-        CLOCK,
-        SIGNALS,
-        TOKENS,
-    )
-]
+_RISKIEST_FIRST = (
+    SKIPPED_GUARD,
+    PACKAGE,
+    LONG_LOOPS,
+    THREADS,
+    LONG_STALLS,
+    EARLY_CONNECT,
+    WRITES,
+    LOOPBACK,
+    BUFFERS,
+    SOCKETS,
+    SOME_ORDERS,
+    OTHER_SETS,
+    SET_ORDER,
+    COLLECTOR,
+    CLOCK,
+    SIGNALS,
+    TOKENS,
+)
+RISKS = {assumption: risk for risk, assumption in enumerate(reversed(_RISKIEST_FIRST), 1)}

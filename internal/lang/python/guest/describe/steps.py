@@ -61,6 +61,8 @@ def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
     if len(phrases) > _MAX_PHRASES:
         phrases[_MAX_PHRASES - 2 : -1] = ["…"]
     step["text"] = ", ".join(phrases) or "runs"
+    if step["text"].startswith("is about to "):
+        step["leadsUp"] = True
     step["tasks"] = [tasks[place] for place in sorted(tasks, key=_tree_order)]
     return step
 

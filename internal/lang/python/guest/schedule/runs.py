@@ -122,7 +122,7 @@ class Run:
         self.born: list[tuple[Actor, Any]] = []
         self.woken: list[Actor] = []
         self.notes: list[tuple[str, Any]] = []  # what else it did: a verb, and an actor or words
-        self.assumed: list[str] = []
+        self.assumed: dict[str, int] = {}  # with the risk of each
         self.hints: list[str] = []  # for the report of a clean search
         self.waits_before: dict[ProgramThread, tuple[Wait | None, bool]] = {}
         self.scheduled = Scheduled()
@@ -282,7 +282,7 @@ class Run:
             self.origin = self.director.identify(self, "step")
         self.steps += 1
         self.history, self.origin = hash((self.history, move)), hash((self.origin, move))
-        self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], [], []
+        self.born, self.woken, self.notes, self.assumed, self.hints = [], [], [], {}, []
         self.caveat = self.access_at = ""
         self.has_read_clock = self.has_acted = False
         self.handle, self.scheduled = None, Scheduled()
@@ -333,9 +333,8 @@ class Run:
             self.assume(assumptions.SOME_ORDERS)
         return orders.nth(items, self.pick(orders.count(len(items))))
 
-    def assume(self, assumption: str) -> None:
-        if assumption not in self.assumed:
-            self.assumed.append(assumption)
+    def assume(self, assumption: str, *details: str) -> None:
+        self.assumed[assumption.format(*details)] = assumptions.RISKS.get(assumption, 0)
 
     def set_timer(self, timer: Timer, is_guard: bool = False) -> None:
         """Whether it is a guard matters only while there can be a stall, or to say if there can."""
@@ -467,7 +466,7 @@ class Run:
 
     def stray(self) -> NoReturn:
         """Reports that the schedule cannot be repeated."""
-        wire.finish({"strayed": True})
+        wire.finish({"diverged": True})
 
 
 # Tells whether the present call is for a trusted library, which works at any time of day.
