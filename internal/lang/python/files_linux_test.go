@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/ravel/ravel/explore"
 	py "github.com/ravel/ravel/internal/lang/python"
 	"github.com/ravel/ravel/internal/testenv"
@@ -54,6 +56,20 @@ func compareWithRealFiles(t *testing.T, python, forRavel string, runs uint64) {
 func TestARunSeesWhatItWouldOnRealFiles(t *testing.T) {
 	skipIfShort(t)
 	compareWithRealFiles(t, testenv.Need(t, "python3"), "python3", 12)
+}
+
+func TestAWriteByNativeCodeIsStoppedAndRefused(t *testing.T) {
+	t.Parallel()
+	version, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+	if errno != 0 || version < 2 {
+		t.Skip("needs Landlock")
+	}
+	p := app(t, testenv.Need(t, "python3"), `
+import ctypes
+async def main():
+    ctypes.pythonapi.unlink(__file__.encode()) and ctypes.pythonapi.PyErr_SetFromErrno(ctypes.py_object(OSError))`)
+	defer testenv.Watch(t, filepath.Dir(p.Path))()
+	wantError(t, p, explore.Options{}, "app.py:4: PermissionError", "native code can write only under TMPDIR")
 }
 
 func TestManyRunsSeeWhatTheyWouldOnRealFiles(t *testing.T) {

@@ -122,6 +122,20 @@ async def main():
         assert len([*folder.glob("*")]) == 2`))
 }
 
+// A cursor that stayed alive would keep its table locked.
+func TestAnItemOfAQueueIsFreedWhenItsTakerDropsIt(t *testing.T) {
+	t.Parallel()
+	verdictCase{verdict: "proved"}.run(t, app(t, testenv.Need(t, "python3"), `
+import concurrent.futures, queue, weakref
+class Item: pass
+items = queue.SimpleQueue()
+def take():
+    items.put(Item())
+    assert weakref.ref(items.get())() is None
+with concurrent.futures.ThreadPoolExecutor() as pool:
+    pool.submit(take).result()`))
+}
+
 func TestSQLiteWaitsAndTellsTheTimeAsTheProgramDoes(t *testing.T) {
 	skipIfShort(t)
 	onBothEnds(t, func(t *testing.T, python string) {

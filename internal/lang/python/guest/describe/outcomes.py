@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures
+import dis
 import linecache
 import queue
 import threading
@@ -51,6 +52,10 @@ def failed(error: BaseException, is_unseen: bool = False) -> tuple[wire.Message,
     if isinstance(error, ModuleNotFoundError | SyntaxError) and _is_of_import(error):
         wire.refuse(explain(error))
     leaves = _leaves(error)
+    for leaf in filter(_is_denied_to_native_code, leaves):
+        wire.refuse(
+            f"{explain(leaf)}; native code can write only under TMPDIR, to keep your files safe"
+        )
     value, lines = line(error), _traceback(error)
     if leaves != [error]:
         value += ": " + "; ".join(sorted(map(line, leaves)))
@@ -93,6 +98,15 @@ def _who(future: Any) -> str:
     if hasattr(future, "ravel_actor"):
         return str(future.ravel_actor.name_in_state)
     return str(getattr(future, "ravel_job", "a future"))
+
+
+def _is_denied_to_native_code(error: BaseException) -> bool:
+    """Tells whether the system may have stopped a write that went round the private files."""
+    entries = list(frames.traceback_entries(error.__traceback__))
+    if not entries or frames.is_drivers(entries[-1].tb_frame):
+        return False
+    instruction = dis.opname[entries[-1].tb_frame.f_code.co_code[entries[-1].tb_lasti]]
+    return "CALL" in instruction and "permission denied" in _in_full(error).lower()
 
 
 def _is_of_import(error: ModuleNotFoundError | SyntaxError) -> bool:
