@@ -1,6 +1,9 @@
 package files
 
-import "syscall"
+import (
+	"slices"
+	"syscall"
+)
 
 // A baseline is the files as initialisation has left them.
 type baseline struct {
@@ -41,7 +44,9 @@ type savedMemory struct {
 // maxSavedMemory is how much mapped memory is compared after each run. With more, a new process is quicker.
 const maxSavedMemory = 64 << 20
 
-func (b *baseline) has(number uint64) bool { return b != nil && b.content[number] != nil }
+func (b *baseline) has(number uint64) bool {
+	return b != nil && slices.ContainsFunc(b.files, func(f savedFile) bool { return f.stat.Ino == number })
+}
 
 func (l *layer) freeze() {
 	b := &baseline{byPath: map[string]int{}, content: map[uint64]*savedContent{}, spares: map[int]spare{}}
@@ -51,6 +56,11 @@ func (l *layer) freeze() {
 	err := l.saveTree(l.temporary)
 	if err == nil && len(l.merged) > 0 {
 		err = l.saveTree(l.copies)
+	}
+	for number, node := range l.inodes {
+		if err == nil && !node.isFolder && b.content[number] == nil {
+			err = l.saveTree(l.keptPath(number)) // it has no name now, but may be open, or an original's other name may lead to it
+		}
 	}
 	if err == nil {
 		err = l.saveDescriptors()
@@ -64,10 +74,11 @@ func (l *layer) saveTree(real string) error {
 	if err := syscall.Lstat(real, &file.stat); err != nil {
 		return err
 	}
+	l.stampIfUnseen(real, &file.stat)
 	b.byPath[real], b.files = len(b.files), append(b.files, file)
 	number := file.stat.Ino
-	b.content[number] = new(savedContent)
 	if file.stat.Mode&syscall.S_IFMT != syscall.S_IFDIR {
+		b.content[number] = new(savedContent)
 		if _, known := l.inodes[number]; known {
 			return nil
 		}
@@ -119,7 +130,7 @@ func (l *layer) saveMappings() bool {
 				return false
 			}
 			b.memory = append(b.memory, savedMemory{m.memory(), string(m.memory())})
-		case m.writesToFile() && b.has(m.file.number) && l.willChangeContent(m.file.number) == nil:
+		case m.writesToFile() && b.content[m.file.number] != nil && l.willChangeContent(m.file.number) == nil:
 			b.content[m.file.number].mapped = true
 		default:
 			return false

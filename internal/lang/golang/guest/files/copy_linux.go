@@ -26,6 +26,9 @@ type inode struct {
 // makePrivate prepares for a change to an entry. Its folder, and the file if there is one, are private afterwards.
 func (l *layer) makePrivate(e *entry) error {
 	l.run.changed = true
+	if e.private && e.exists {
+		l.stampIfUnseen(e.real, &e.stat)
+	}
 	if e.private || e.unnamed {
 		return nil
 	}

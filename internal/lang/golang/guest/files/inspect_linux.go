@@ -127,8 +127,8 @@ func (l *layer) disguise(stat *syscall.Stat_t, private bool) {
 		return
 	}
 	if l.Now != nil {
-		if stat.Mtim == stat.Ctim {
-			stat.Mtim = l.now() // the kernel has set it, for a write by C code or to a mapping
+		if hasUnseenWrite(stat) {
+			stat.Mtim = l.now()
 		}
 		stat.Ctim = stat.Mtim
 	}

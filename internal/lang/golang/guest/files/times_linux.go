@@ -45,6 +45,18 @@ func (l *layer) stampOpen(fd int, isNew bool) {
 	_, _, _ = syscall.Syscall6(syscall.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(unsafe.Pointer(&times)), 0, 0, 0) // as above
 }
 
+// hasUnseenWrite reports whether the kernel was the last to set a private file's time. That
+// is so after a write that did not come to the layer: one by C code, or to a mapping.
+func hasUnseenWrite(stat *syscall.Stat_t) bool { return stat.Mtim == stat.Ctim }
+
+// stampIfUnseen must come before any other change to a private file, after which such a write could not be told.
+func (l *layer) stampIfUnseen(real string, stat *syscall.Stat_t) {
+	if l.Now != nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && hasUnseenWrite(stat) {
+		stat.Mtim = l.now()
+		_ = syscall.UtimesNano(real, []syscall.Timespec{stat.Atim, stat.Mtim}) // at worst the real time shows
+	}
+}
+
 // useClock replaces each "now" among the times of utimensat.
 func (l *layer) useClock(c *Call) {
 	if l.Now == nil {
