@@ -6,7 +6,7 @@ package runtime
 import (
 	"internal/runtime/sys"
 	"internal/stringslite"
-	"unsafe"
+	_ "unsafe" // for linkname
 )
 
 var (
@@ -55,8 +55,13 @@ func ravelSystemCall(number, a1, a2, a3, a4, a5, a6 uintptr) (result, errno uint
 //go:noinline
 func ravelGrowStack() {
 	var room [ravelStackRoom]byte
-	memclrNoHeapPointers(noescape(unsafe.Pointer(&room)), 1)
+	ravelUse(&room)
 }
+
+// ravelUse keeps the compiler from finding that room is not needed.
+//
+//go:noinline
+func ravelUse(*[ravelStackRoom]byte) {}
 
 // ravelEnterFiles hides what a goroutine does from the scheduler and the race detector, and lets
 // its system calls through. It reports whether the goroutine was a task, for ravelLeaveFiles.
