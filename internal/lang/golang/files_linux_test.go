@@ -1,6 +1,8 @@
 package golang_test
 
 import (
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -8,6 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/lang/golang"
+	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -15,26 +20,61 @@ const fileFaults = "testdata/faults/files"
 
 func TestFileFaults(t *testing.T) {
 	testenv.Go(t)
-	mentions := map[string]string{
-		"./failclean::TestMoveAside":    "lost update",
-		"./outside::TestDevice":         "which cannot be kept private, at outside_linux_test.go:11",
-		"./outside::TestSharedMemory":   "shares between processes, at outside_linux_test.go:13",
-		"./outside::TestForkExec":       "starts a subprocess",
-		"./inc::TestSubprocess":         "starts a subprocess in C code",
-		"./steps::TestLocksInTwoOrders": "waits for a lock on a file",
-	}
 	ravel := testenv.BuildRavel(t)
 	for _, workers := range []string{"1", "4"} {
 		t.Run(workers+" workers", func(t *testing.T) {
 			testenv.Faults{
 				Folder: fileFaults, Ravel: ravel, Flags: []string{"--workers", workers}, Unchanged: true,
 				Then: func(t *testing.T, line string, result testenv.Result) {
-					if output := result.Stdout + result.Stderr; !strings.Contains(output, mentions[line]) {
-						t.Errorf("there is no %q in\n%s", mentions[line], output)
+					if strings.HasPrefix(line, "./failclean") && !strings.Contains(result.Stdout, "lost update") {
+						t.Errorf("it is violated for another reason:\n%s", result.Stdout)
 					}
 				},
 			}.Run(t)
 		})
+	}
+}
+
+func TestUsesOfFiles(t *testing.T) {
+	testenv.Go(t)
+	folder := testenv.Copy(t, fileFaults)
+	t.Cleanup(testenv.Watch(t, folder))
+	// Each of these has this in its failure or refusal. The other tests of their packages are proved.
+	want := map[string]string{
+		"TestRoot":                "both made it",
+		"TestCloseBeforeSync":     "file already closed",
+		"TestSeekThenRead":        "record",
+		"TestEnvironment":         "both were first",
+		"TestDirectCalls":         "file exists",
+		"TestLocksInTwoOrders":    "deadlock",
+		"TestReadersSplitRecords": "acegik",
+		"TestDevice":              "which cannot be kept private, at outside_linux_test.go:11",
+		"TestSharedMemory":        "shares between processes, at outside_linux_test.go:13",
+		"TestForkExec":            "starts a subprocess",
+		"TestSubprocess":          "starts a subprocess in C code",
+	}
+	for _, name := range []string{"steps", "closing", "fileoffset", "mtime", "inherited", "direct", "inc", "outside"} {
+		tests, err := golang.Program{Package: filepath.Join(folder, name)}.Tests(model.Settings{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, test := range tests {
+			_, function, _ := strings.Cut(test.Name, "::")
+			t.Run(function, func(t *testing.T) {
+				t.Parallel()
+				report, err := explore.Check(t.Context(), test.Program, explore.Options{Workers: 1, NoGraph: true})
+				got := fmt.Sprint(err)
+				if err == nil {
+					got = report.Verdict
+				}
+				if got == explore.Violated {
+					got = fmt.Sprint(report.Failure.Kind, ": ", report.Failure.Message)
+				}
+				if want := cmp.Or(want[function], explore.Proved); !strings.Contains(got, want) {
+					t.Errorf("got %q, want %q", got, want)
+				}
+			})
+		}
 	}
 }
 
