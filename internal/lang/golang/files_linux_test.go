@@ -93,7 +93,7 @@ func TestACheckThatIsStoppedLeavesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			if c.signal != nil {
-				awaitMatches(filepath.Join(temporary, "ravel-*", "*", "tmp", "*", "*", "started"), true)
+				awaitMatches(filepath.Join(temporary, "ravel-[0-9]*", "*", "tmp", "*", "*", "started"), true)
 				if err := check.Process.Signal(c.signal); err != nil {
 					t.Fatal(err)
 				}
@@ -101,7 +101,7 @@ func TestACheckThatIsStoppedLeavesNothing(t *testing.T) {
 			if _ = check.Wait(); c.signal == nil && check.ProcessState.ExitCode() != 3 {
 				t.Errorf("the check ended with %v, and not at its limit", check.ProcessState)
 			}
-			awaitMatches(filepath.Join(temporary, "ravel-*"), false)
+			awaitMatches(filepath.Join(temporary, "ravel-[0-9]*"), false)
 		})
 	}
 }

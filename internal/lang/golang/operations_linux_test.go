@@ -50,11 +50,14 @@ func TestRandomFileOperations(t *testing.T) {
 }
 
 func buildOperations(t *testing.T) operations {
-	selection, err := build.Select(t.Context(), "testdata/operations", "")
+	selection, err := build.Select(t.Context(), "testdata/operations", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	binaries, err := selection.Build(t.Context(), selection.Packages, false)
+	if err := build.Compile(t.Context(), selection.Packages, false); err != nil {
+		t.Fatal(err)
+	}
+	hooked, err := selection.Packages[0].Link(t.Context(), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,7 +65,7 @@ func buildOperations(t *testing.T) operations {
 	if output, err := exec.Command("go", "build", "-C", "testdata/operations", "-o", plain).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	return operations{binaries[0], plain}
+	return operations{hooked, plain}
 }
 
 func (o operations) asAnotherUser(t *testing.T) {

@@ -90,13 +90,14 @@ func (m *Model) reopen(settings model.Settings) (model.Model, error) {
 func (m *Model) Info() model.Info {
 	info := m.info
 	info.Capabilities = model.Capabilities{
-		Mergeable: true,
-		Plans:     true,
-		Stalls:    true,
-		Tick:      time.Nanosecond,
-		Reopen:    m.reopen,
-		Release:   m.release,
-		Observe:   m.observe,
+		Mergeable:  true,
+		Plans:      true,
+		Stalls:     true,
+		Tick:       time.Nanosecond,
+		Reopen:     m.reopen,
+		Release:    m.release,
+		Observe:    m.observe,
+		RunForReal: m.runForReal,
 	}
 	return info
 }

@@ -44,6 +44,9 @@ func with(op, object, number string) string {
 
 func plain(op string) string { return "hook.Call(hook." + op + ", nil, nil, 0, 0)" }
 
+// simulated is code that is left out of a real run.
+func simulated(statements string) string { return "if !hook.Real { " + statements + " }" }
+
 func refuse(what string) string {
 	return fmt.Sprintf("{ what := %q; %s }", what, on("Refuse", "&what"))
 }

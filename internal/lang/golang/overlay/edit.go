@@ -75,7 +75,7 @@ var packageClause = regexp.MustCompile(`(?m)^package \w+`)
 // unsafe "raw", since the file may or may not import it already.
 func addImports(source string) string {
 	imports := ""
-	if strings.Contains(source, "hook.Call(") || strings.Contains(source, "(hook.") {
+	if strings.Contains(source, "hook.Call(") || strings.Contains(source, "(hook.") || strings.Contains(source, "hook.Real") {
 		imports += `; import "ravel/hook"`
 	}
 	if strings.Contains(source, "raw.Pointer(") {

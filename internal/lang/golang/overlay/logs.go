@@ -9,7 +9,7 @@ func logEdits() map[string]edit {
 				"if w := ravelUnordered(&"+writer+"); w != nil { _, err := w.Write("+bytes+"); return err }; "+on("Log", "&"+lock)),
 			extend(`//go:norace
 func ravelUnordered(w *io.Writer) io.Writer {
-	if _, file := (*w).(interface{ Fd() uintptr }); file || *w == io.Discard {
+	if _, file := (*w).(interface{ Fd() uintptr }); (file || *w == io.Discard) && !hook.Real {
 		return *w
 	}
 	return nil

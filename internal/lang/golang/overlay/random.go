@@ -21,7 +21,7 @@ func randomEdits(release string) map[string]edit {
 	}
 	return map[string]edit{
 		"runtime/rand.go": all(
-			before("globalRand.state.Init(*seed)", "clear(seed[:])"), // the keys of the hash functions come from here
+			before("globalRand.state.Init(*seed)", "if !ravelFindReal() { clear(seed[:]) }"), // the keys of the hash functions come from here
 			enter("rand", "if getg().ravel { return ravelMapSeed }"),
 			enter("legacy_fastrand", "if true { return uint32(ravelRandom()) }"),
 			enter("legacy_fastrandn", "if true { return uint32(ravelRandom() >> 32 * uint64(n) >> 32) }"),
@@ -44,7 +44,7 @@ func randomEdits(release string) map[string]edit {
 			enter("PCG.next", reseed("p", "p.ravelTimed, p.hi = false, p.hi+change")),
 		),
 		"math/rand/v2/rand.go":         all(source("ravelRandom"), enter("Rand.uint64n", draw("runtimeSource", "uint64"))),
-		"crypto/internal/rand/rand.go": enter("reader.Read", "if true { for i := range b { b[i] = byte("+plain("Random")+") }; return len(b), nil }"),
+		"crypto/internal/rand/rand.go": enter("reader.Read", "if !hook.Real { for i := range b { b[i] = byte("+plain("Random")+") }; return len(b), nil }"),
 		maphash:                        source("ravelSeed"),
 		"os/tempfile.go":               source("ravelRealRandom"),
 	}

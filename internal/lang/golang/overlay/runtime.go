@@ -16,11 +16,11 @@ func runtimeEdits() map[string]edit {
 			rewrite(`\bGosched\(\)`, "ravelGosched()"),
 			// Stacks that move, and preemption, would change what a task's stack holds from run to run.
 			rewrite(`malg\(stackMin\)`, "malg(ravelStack)"),
-			rewrite(`const forcePreemptNS = .*`, "const forcePreemptNS, ravelStack = 2000 * 1000 * 1000, 64 << 10"),
+			rewrite(`const forcePreemptNS = .*`, "const ravelStack = 64 << 10; var forcePreemptNS int64 = 2000 * 1000 * 1000"),
 		),
 		// Leak detectors that read all stacks must see neither the scheduler nor the main goroutine, which only waits.
 		"runtime/traceback.go": all(
-			enter("isSystemGoroutine", "if gp.goid == 1 && !fixed { return true }"),
+			enter("isSystemGoroutine", "if gp.goid == 1 && !fixed && !hook.Real { return true }"),
 			enter("showfuncinfo", `if stringslite.HasPrefix(sf.name(), "ravel/") { return false }`),
 		),
 		"runtime/mgc.go":      inRuntime(enter("gcStart", leave), enter("GC", plain("Collect")+"; "+leave)),

@@ -1,34 +1,34 @@
 package overlay
 
-// testingEdits are for package testing.
+// testingEdits are for package testing. In a real run they only choose the tests.
 func testingEdits() map[string]edit {
 	return map[string]edit{
 		"testing/testing.go": all(
 			replace("type common struct {", "type common struct { ravelLog string; ravelAsked, ravelEnded bool;"),
-			before("parseCpuList()\n\n", "if m.ravelServe(); true { m.exitCode = 0; return }"),
+			before("parseCpuList()\n\n", "if hook.Real { defer m.ravelKeepWanted()() } else { m.ravelServe(); m.exitCode = 0; return }"),
 			// The reason for which a flag is refused is then the last that the program writes.
 			enter("Init", "if !initRan { flag.Usage = func() {} }"),
 			enter("T.Parallel", "t.ravelParallel()"),
 			replace("if !ok || shouldFailFast() {\n\t\treturn true", "if !ok || ravelSkips(testName) {\n\t\treturn true"),
-			before("go tRunner(t, f)", "if t.ravelStart(f) { return true }"),
+			before("go tRunner(t, f)", simulated("if t.ravelStart(f) { return true }")),
 			before("go tRunner(t2, f)", "ravelSay(hook.Label, t.name)"),
 			// What tests share here would order their goroutines, and so hide data races.
-			enter("common.log", "if c.level > 0 { c.ravelLogs(s); return }"),
-			enter("common.Helper", "if c.level > 0 { ravelHelper(); return }"),
-			enter("common.Failed", "if c.level > 0 { return false }"),
-			enterEach("testState.waitParallel testState.release", "if true { return }"),
+			enter("common.log", simulated("if c.level > 0 { c.ravelLogs(s); return }")),
+			enter("common.Helper", simulated("if c.level > 0 { ravelHelper(); return }")),
+			enter("common.Failed", simulated("if c.level > 0 { return false }")),
+			enterEach("testState.waitParallel testState.release", simulated("return")),
 			rewrite(`(?m)^\t+(running\.(Store|Delete)|parallelSt(art|op)\.Add)\(.*$`, ""),
 			before("t.report() //", on("TestEnd", "&t.common")),
-			enter("common.Fail", "c.ravelFail()"),
-			before("didPanic := false", "ravelPanicked(err)"),
+			enter("common.Fail", simulated("c.ravelFail()")),
+			before("didPanic := false", simulated("ravelPanicked(err)")),
 			enter("common.checkRaces", "if true { return 0 }"),
-			enter("common.Context", "if c.ravelNeedsCancel(true, false) { c.cancelCtx() }"),
-			replace("if c.cancelCtx != nil {", "if c.ravelNeedsCancel(false, true) {"),
+			enter("common.Context", simulated("if c.ravelNeedsCancel(true, false) { c.cancelCtx() }")),
+			replace("if c.cancelCtx != nil {", "if hook.Real && c.cancelCtx != nil || c.ravelNeedsCancel(false, true) {"),
 		),
 		"testing/fuzz.go": all(
 			before("go tRunner(t, func", "ravelSay(hook.Label, t.name)"),
 			replace("fullName(nil, name); ok {", "fullName(nil, name); ok && !ravelSkips(name) {"),
-			before("didPanic := false", "ravelPanicked(err)"),
+			before("didPanic := false", simulated("ravelPanicked(err)")),
 		),
 		// An example prints to a copy of os.Stdout, and each of its writes is a step.
 		"os/file.go": all(

@@ -4,7 +4,7 @@ package overlay
 func timeEdits() map[string]edit {
 	return map[string]edit{
 		"runtime/time.go": inRuntime(
-			enter("time_runtimeNow", "if true { return ravelNow() }"),
+			enter("time_runtimeNow", "if !hook.Real { return ravelNow() }"),
 			enter("time_runtimeNano", "if ravelControls() { return 1 }"),
 			enter("timeSleep", "if ravelControls() { ravelCall(hook.Sleep, nil, nil, uint64(ns), 0); return }"),
 			enter("newTimer", "if ravelControls() { return ravelNewTimer(when, period, f, arg, c) }"),

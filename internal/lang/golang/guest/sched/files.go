@@ -28,6 +28,9 @@ func lockFiles()
 //go:linkname unlockFiles runtime.ravelUnlockFiles
 func unlockFiles()
 
+//go:linkname goUnseen runtime.ravelGoUnseen
+func goUnseen(f func())
+
 // withFiles calls a function that uses package files.
 func withFiles(use func()) {
 	task := enterFiles()

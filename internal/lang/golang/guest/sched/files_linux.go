@@ -11,9 +11,6 @@ import (
 //go:linkname intercept runtime.ravelIntercept
 func intercept(number uintptr)
 
-//go:linkname goUnseen runtime.ravelGoUnseen
-func goUnseen(f func())
-
 // Only the runtime and package os call these.
 var _, _, _ = systemCall, aroundC, closesAfterRun
 

@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,20 +39,8 @@ type Config struct {
 	Included        wire.Libraries
 	Scratch         string // a folder for the folders of the processes
 	RealStart       int64  // see [wire.Setup]
-}
 
-// RunPattern returns the value of -test.run that selects the test.
-func (c Config) RunPattern() string {
-	levels := strings.Split(c.Test, "/")
-	tops := strings.Split(levels[0], "+")
-	for i := range tops {
-		tops[i], _, _ = strings.Cut(tops[i], "#")
-	}
-	pattern := "^(" + strings.Join(tops, "|") + ")$"
-	for _, level := range levels[1:] {
-		pattern += "/^" + regexp.QuoteMeta(level) + "$"
-	}
-	return pattern
+	real bool // see [RunForReal]
 }
 
 // A Process is a hooked program that is running.
@@ -129,11 +116,16 @@ func (p *Process) configure(c Config) {
 	}
 	p.command.Env = append(p.command.Environ(),
 		"RAVEL_TEST="+c.Test, "RAVEL_ROUND="+strconv.Itoa(c.Round), "RAVEL_ALLOW_LEAK="+c.AllowLeak,
-		"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=off", "GOTRACEBACK=single",
-		"GODEBUG="+strings.TrimPrefix(os.Getenv("GODEBUG")+",gcshrinkstackoff=1,adaptivestackstart=0", ","),
-		"GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0",
 	)
 	p.command.Env = append(p.command.Env, folderEnvironment(p.folder)...)
+	if c.real {
+		p.command.Env, p.command.Stdout = append(p.command.Env, realEnvironment(c.Variation.Processors)...), p.stderr.writer
+		return
+	}
+	p.command.Env = append(p.command.Env,
+		"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=off", "GOTRACEBACK=single", godebug("gcshrinkstackoff=1,adaptivestackstart=0"),
+		"GORACE=suppress_equal_stacks=0 suppress_equal_addresses=0 atexit_sleep_ms=0",
+	)
 }
 
 // Close ends the process. It may be called while Run waits, and more than once.

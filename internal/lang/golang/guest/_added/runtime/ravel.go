@@ -40,6 +40,10 @@ func ravelWatch()
 
 // ravelStart makes the main goroutine a task, before any package is initialised.
 func ravelStart() {
+	if hook.Real {
+		ravelStartReal()
+		return
+	}
 	ravelFirst = getg()
 	ravelFatal = func(s string) { ravelSay(hook.Panic, "fatal error: "+s) }
 	ravelController = (*g)(ravelNewTask(func() { ravelControl(unsafe.Pointer(ravelFirst)) }, nil))
@@ -68,6 +72,9 @@ func ravelControls() bool {
 //go:noinline
 func ravelCall(op hook.Op, p, q unsafe.Pointer, n, m uint64) uint64 {
 	if !ravelControls() {
+		if hook.Real {
+			ravelCallReal(op, p)
+		}
 		return 0
 	}
 	gp := getg()

@@ -25,7 +25,7 @@ var (
 // ravelServe takes the place of running all the tests. It returns only if ravel wants a later call of m.Run.
 func (m *M) ravelServe() {
 	hook.Call(hook.Round, nil, nil, 0, 0)
-	if ravelRounds++; strconv.Itoa(ravelRounds) != os.Getenv("RAVEL_ROUND") {
+	if !ravelCountRound() {
 		return
 	}
 	pattern := os.Getenv("RAVEL_ALLOW_LEAK")
@@ -34,17 +34,28 @@ func (m *M) ravelServe() {
 		return pattern != "" && matches
 	}
 	excuses("") // compiles the pattern, so that runs only read it
-	tops, sub, hasSub := strings.Cut(os.Getenv("RAVEL_TEST"), "/")
 	var tests []func(*T)
-	for top := range strings.SplitSeq(tops, "+") {
+	for _, top := range ravelReadWanted() {
 		tests = append(tests, m.ravelFind(top))
-	}
-	ravelTogether = len(tests) > 1
-	if ravelWanted, _, _ = strings.Cut(tops, "#"); hasSub {
-		ravelWanted += "/" + rewrite(sub)
 	}
 	run := func() { ravelRun(tests, m.deps) }
 	hook.Call(hook.Serve, unsafe.Pointer(&run), unsafe.Pointer(&excuses), 0, 0)
+}
+
+// ravelCountRound counts a call of m.Run, and reports whether it is the one that ravel wants.
+func ravelCountRound() bool {
+	ravelRounds++
+	return strconv.Itoa(ravelRounds) == os.Getenv("RAVEL_ROUND")
+}
+
+// ravelReadWanted sets ravelWanted and ravelTogether, and returns the top tests that ravel names.
+func ravelReadWanted() []string {
+	tops, sub, hasSub := strings.Cut(os.Getenv("RAVEL_TEST"), "/")
+	if ravelWanted, _, _ = strings.Cut(tops, "#"); hasSub {
+		ravelWanted += "/" + rewrite(sub)
+	}
+	ravelTogether = strings.Contains(tops, "+")
+	return strings.Split(tops, "+")
 }
 
 // ravelFind returns what starts a test, fuzz test or example below the root. NAME#01 is the second of a name.
