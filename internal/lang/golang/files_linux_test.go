@@ -93,7 +93,7 @@ func TestACheckThatIsStoppedLeavesNothing(t *testing.T) {
 				t.Fatal(err)
 			}
 			if c.signal != nil {
-				awaitMatches(filepath.Join(temporary, "ravel-[0-9]*", "*", "tmp", "*", "*", "started"), true)
+				awaitMatches(t, filepath.Join(temporary, "ravel-tmp-*", "*", "tmp", "*", "*", "started"), true)
 				if err := check.Process.Signal(c.signal); err != nil {
 					t.Fatal(err)
 				}
@@ -101,17 +101,19 @@ func TestACheckThatIsStoppedLeavesNothing(t *testing.T) {
 			if _ = check.Wait(); c.signal == nil && check.ProcessState.ExitCode() != 3 {
 				t.Errorf("the check ended with %v, and not at its limit", check.ProcessState)
 			}
-			awaitMatches(filepath.Join(temporary, "ravel-[0-9]*"), false)
+			awaitMatches(t, filepath.Join(temporary, "ravel-tmp-*"), false)
 		})
 	}
 }
 
-// awaitMatches returns once a pattern has matches, or has none. If that never happens, the test times out.
-func awaitMatches(pattern string, wanted bool) {
-	for {
+// awaitMatches returns once a pattern has matches, or has none.
+func awaitMatches(t *testing.T, pattern string, wanted bool) {
+	const guard = 5 * time.Minute
+	for start := time.Now(); time.Since(start) < guard; {
 		if matches, _ := filepath.Glob(pattern); (len(matches) > 0) == wanted {
 			return
 		}
 		time.Sleep(time.Millisecond)
 	}
+	t.Fatalf("it never became %t that %s has matches", wanted, pattern)
 }

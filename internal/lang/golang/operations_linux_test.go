@@ -129,7 +129,7 @@ func (o operations) compare(t *testing.T, setup, runs int) {
 
 // temporaryFolders lists those of the processes that are running.
 func temporaryFolders(t *testing.T) string {
-	folders, err := filepath.Glob(filepath.Join(os.TempDir(), "ravel-*", "*", "tmp"))
+	folders, err := filepath.Glob(filepath.Join(os.TempDir(), "ravel-tmp-*", "*", "tmp"))
 	if err != nil || len(folders) == 0 {
 		t.Fatalf("no process has a temporary folder: %v", err)
 	}
