@@ -4,6 +4,7 @@
 // each figure beside its target. Its arguments name the sections to run; with
 // none it runs them all. It needs python3, spin and a C compiler. The section
 // goker runs only if it is named with a checkout of GoBench, as goker=PATH.
+// With earlier=PATH, a Go test is compared with another build of ravel.
 package main
 
 import (
@@ -32,6 +33,10 @@ func run(wanted []string) error {
 			fmt.Println("\n== goker")
 			b.goker(checkout)
 		}
+		if ravel, ok := strings.CutPrefix(name, "earlier="); ok {
+			fmt.Println("\n== earlier")
+			b.againstEarlier(ravel)
+		}
 	}
 	// A child's peak memory starts from its parent's, so the sections that work in this process go last.
 	for _, section := range []struct {
@@ -42,7 +47,7 @@ func run(wanted []string) error {
 		{"symbolic", b.symbolic}, {"limits", b.limits}, {"asyncio", b.asyncio}, {"pytest", b.pytest},
 		{"goroutines", b.goroutines},
 		{"services", b.services}, {"protocols", b.protocols},
-		{"steps", b.steps}, {"strategies", b.strategies},
+		{"files", b.files}, {"steps", b.steps}, {"strategies", b.strategies},
 	} {
 		if len(wanted) == 0 || slices.Contains(wanted, section.name) {
 			fmt.Printf("\n== %s\n", section.name)

@@ -39,6 +39,7 @@ func newBench() (*bench, error) {
 // A cost is what a whole process took, and what it printed.
 type cost struct {
 	seconds float64
+	working float64 // seconds of all processors, with those of its children
 	bytes   float64 // at its peak
 	output  []byte
 }
@@ -62,7 +63,8 @@ func (b *bench) once(line string) cost {
 	if runtime.GOOS != "darwin" {
 		peak *= 1024
 	}
-	return cost{time.Since(start).Seconds(), peak, output}
+	working := c.ProcessState.UserTime() + c.ProcessState.SystemTime()
+	return cost{time.Since(start).Seconds(), working.Seconds(), peak, output}
 }
 
 // medians runs some command lines in turn, three times over, so that a machine that
