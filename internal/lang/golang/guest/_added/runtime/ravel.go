@@ -91,18 +91,8 @@ func ravelCall(op hook.Op, p, q unsafe.Pointer, n, m uint64) uint64 {
 		systemstack(func() { ready(ravelController, 0, false) })
 		goexit1()
 	}
-	ravelScrub()
 	gp.ravel, ravelUnwritten = true, raceenabled
 	return answer
-}
-
-// ravelScrub clears the stack that the scheduler has used. The scheduler compares
-// stacks to find tasks that spin, and its own leavings would differ each time.
-//
-//go:noinline
-func ravelScrub() {
-	var used [2048]byte
-	memclrNoHeapPointers(noescape(unsafe.Pointer(&used)), 1)
 }
 
 func ravelSay(op hook.Op, text string) {
