@@ -18,6 +18,7 @@ import (
 // there, and so is not yet in the queue.
 type stall struct {
 	began  int32 // the step of its first move, or 0
+	latest int32 // and of its last so far
 	over   bool
 	length int64
 	held   []option      // those that it has overtaken
@@ -157,6 +158,7 @@ func (r *run) moveInStall() {
 	if s.began == 0 {
 		s.began, s.rounds = r.step, map[*site]int{}
 	}
+	s.latest = r.step
 	s.rounds[at]++
 	s.recurs = s.recurs || s.fired[at]
 	s.length += next - r.clock.now
@@ -221,7 +223,7 @@ func (r *run) noteRunOut(at *site, set int32, guard bool) {
 		s.fired = map[*site]bool{}
 	}
 	s.fired[at] = true
-	s.guardFired = s.guardFired || guard && set < s.began
+	s.guardFired = s.guardFired || guard && set < s.latest
 }
 
 func (f frame) testFile() bool {
