@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,8 +30,7 @@ func TestDocs(t *testing.T) {
 	skipIfShort(t)
 	guides, _ := filepath.Glob("../docs/*.md") // the patterns are well formed
 	others, _ := filepath.Glob("../docs/*/*.md")
-	pages := append(guides, others...)
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range slices.Concat(guides, others, []string{"../README.md"}) {
 		t.Run(strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(page, "../"), "docs/"), "/", "-"), func(t *testing.T) {
 			t.Parallel()
 			checkPage(t, page)

@@ -14,6 +14,7 @@ import (
 type ListedTest struct {
 	File    string `json:"file"`    // an absolute path
 	Name    string `json:"name"`    // within the file
+	Line    int    `json:"line"`    // or 0
 	Error   string `json:"error"`   // why it cannot be loaded
 	Skipped string `json:"skipped"` // why it skips itself as it is loaded
 }

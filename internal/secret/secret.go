@@ -81,7 +81,7 @@ func spellings(value string) []string {
 		value, asGo, unquoted(strconv.Quote(asGo)), unquoted(strconv.QuoteToASCII(value)), unquoted(string(asJSON)),
 		asPython, strings.ReplaceAll(asPython, "'", `\'`),
 		url.QueryEscape(value), url.PathEscape(value), html.EscapeString(value),
-		unquoted(asBytes), unquoted(fmt.Sprint([]byte(value))),
+		unquoted(asBytes), unquoted(fmt.Sprintf("%d", []byte(value))),
 		hex.EncodeToString([]byte(value)), base64.RawStdEncoding.EncodeToString([]byte(value)),
 	}
 	slices.Sort(all)

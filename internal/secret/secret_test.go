@@ -49,7 +49,7 @@ func TestEverySpellingIsMasked(t *testing.T) {
 	asJSON, _ := json.Marshal(value)
 	for _, spelled := range []string{
 		value, fmt.Sprintf("%q", value), fmt.Sprintf("%+q", value), fmt.Sprintf("%x", value), string(asJSON),
-		fmt.Sprintf("%q", fmt.Sprintf("%q", value)), fmt.Sprint([]byte(value)), fmt.Sprintf("%#v", []byte(value))[len("[]byte"):],
+		fmt.Sprintf("%q", fmt.Sprintf("%q", value)), fmt.Sprintf("%v", []byte(value)), fmt.Sprintf("%#v", []byte(value))[len("[]byte"):],
 		url.QueryEscape(value), `'a"b\'c\\d<é> e\nf&g'`,
 	} {
 		if got := Mask("(" + spelled + ")"); strings.Trim(got, `()[]{}"'\`) != "$X" {

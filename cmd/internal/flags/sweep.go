@@ -17,10 +17,12 @@ type Sweep struct {
 
 var sweepForm = regexp.MustCompile(`^\s*([^\s=,]+)\s*=\s*(-?\d{1,9})\s*\.\.\s*(-?\d{1,9})\s*$`)
 
+// Type implements pflag.Value.
 func (s *Sweep) Type() string { return "NAME=A..B" }
 
 func (s *Sweep) String() string { return "" }
 
+// Set implements pflag.Value.
 func (s *Sweep) Set(given string) error {
 	parts := sweepForm.FindStringSubmatch(given)
 	if parts == nil {

@@ -13,6 +13,7 @@ import (
 // A Union is one JSON object that has the keys of several.
 type Union []any
 
+// MarshalJSON joins the members of the objects.
 func (u Union) MarshalJSON() ([]byte, error) {
 	var members [][]byte
 	for _, object := range u {

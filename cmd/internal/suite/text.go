@@ -74,6 +74,9 @@ func (r Rules) PrintEnd(c *print.Console, tests []Test, command string) error {
 	if counts[explore.Timed] > 0 {
 		c.Say("A timed test is right whenever the machine keeps up; checked alone, it shows the stall that breaks it.")
 	}
+	if counts[broken] == 0 && r.Exit(tests) == exit.Bad {
+		c.Say("The exit code is 2, as no test could be checked.")
+	}
 	if len(open) > 0 && r.Exit(tests) == exit.Cut {
 		open = append(open, r.Accept...)
 		slices.Sort(open)

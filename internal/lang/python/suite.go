@@ -73,7 +73,7 @@ func (p Program) Tests(settings model.Settings) ([]model.Test, error) {
 	for i, found := range listed {
 		test := suiteTest{p, asTyped(path, found.File), found.Name, found.Err(), spares}
 		test.program.Path = strings.TrimSuffix(test.file+testSeparator+test.name, testSeparator)
-		tests[i] = model.Test{Name: test.program.Path, Program: test, Broken: found.Error != ""}
+		tests[i] = model.Test{Name: test.program.Path, Program: test, File: test.file, Line: found.Line, Broken: found.Error != ""}
 	}
 	return tests, nil
 }

@@ -297,3 +297,11 @@ func TestWhichFilesAreSuites(t *testing.T) {
 		}
 	}
 }
+
+func TestServicesListTellsWhereEachTestIs(t *testing.T) {
+	const file = "testdata/faults/suites/py_broken/test_ok.py"
+	tests := listTests(t, py.Program{Path: file, Python: servicesPython(t)})
+	if len(tests) != 1 || tests[0].File != file || tests[0].Line != 2 {
+		t.Errorf("got %+v", tests)
+	}
+}

@@ -30,6 +30,7 @@ class Listed:
     name: str = ""
     error: str = ""
     skipped: str = ""
+    line: int = 0  # from 1, if it is known
 
 
 class Skipped(Exception):

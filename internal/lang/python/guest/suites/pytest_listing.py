@@ -44,10 +44,16 @@ class _Lister:
             self.uncollected.append(found)
 
 
+def _line_of(item: pytest.Item) -> int:
+    """A test that is inherited or imported from another file has no line in its own."""
+    path, line, _ = item.reportinfo()
+    return int(line) + 1 if line is not None and str(path) == str(item.path) else 0
+
+
 def list_tests(prefix: str) -> list[cases.Listed]:
     """The working folder stands for what pytest collects with no arguments, as by `testpaths`."""
     lister, path = _Lister(), imports.finder.file
     config = pytest_session.configure(lister, [] if path == os.getcwd() else [path])
     items = pytest_session.start(config).perform_collect()
-    tests = [cases.Listed(str(item.path), name_of(item)) for item in items]
+    tests = [cases.Listed(str(item.path), name_of(item), line=_line_of(item)) for item in items]
     return [test for test in tests if cases.selects(prefix, test.name)] + lister.uncollected
