@@ -24,16 +24,16 @@ type Model struct {
 	// fresh is set if each run gets a new process: to confirm a failure, or since a
 	// process that was used again has not behaved as a new one.
 	fresh    atomic.Bool
-	stallsAt atomic.Int32 // see [trace.Plan]
+	stallsAt atomic.Int32 // the line at which the test is known to get stuck; see Plan.StallsAt in package planned
 
 	// These are guarded by the mutex.
-	trusted   wire.Libraries          // that have run
-	compared  bool                    // a first and a second run were
+	trusted   wire.Libraries          // the trusted libraries that have run
+	compared  bool                    // a process's first run has been compared with a repetition of it
 	confirmed map[model.Outcome]bool  // failures that were seen in a new process
-	notes     [wire.NoteKinds]*string // where each was first in the source
-	busy      *string                 // where a run that was cut was
-	loops     map[string]narrate.Loop // by their places
-	failure   *string                 // the message of a process's first run
+	notes     [wire.NoteKinds]*string // for each kind of note, the earliest line that has caused it
+	busy      *string                 // the line at which a run that was cut took most of its last steps
+	loops     map[string]narrate.Loop // the loops that kept runs going to their limit, by file and line
+	failure   *string                 // the message with which the first run of a process has failed
 }
 
 // shared is what the models of one program have in common.

@@ -11,7 +11,8 @@ import (
 // isLibrarysCount reports whether a call lists all stacks on behalf of a dependency. Those that look for leaks in this
 // way try again until a goroutine has had time to end, so their tests are spared the steps.
 func (c *call) isLibrarysCount() bool {
-	return c.op == hook.CountGoroutines && c.n != 0 && !(c.site.direct && c.site.user.own())
+	listsStacks := c.op == hook.CountGoroutines && c.n != 0
+	return listsStacks && (!c.site.direct || !c.site.user.own())
 }
 
 // census returns the object that stands for the number of goroutines.

@@ -18,13 +18,13 @@ type object struct {
 	// The accesses so far end with a group that commute, which all depend on the group before.
 	mode            planned.Mode
 	group, previous []int32
-	touched         int32 // the last step that did
+	touched         int32 // the last step that accessed it
 
 	released int32 // the step in which a lock was last given up without a step of its own, as that of a Once is
 	changes  uint64
 	writes   uint64
 	holder   *task
-	progress uint64 // the holder's, when it took the lock
+	progress uint64 // how often the holder had made progress when it took the lock
 	asker    *task  // the writer that waits for the readers to leave
 
 	admitted int // how many readers go before the next writer

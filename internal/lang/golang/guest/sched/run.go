@@ -20,11 +20,11 @@ type run struct {
 
 	live    []*task // in the order of their places
 	root    *task
-	current *task // the one that has its turn
+	current *task // the task that has its turn
 	options []option
 	objects map[unsafe.Pointer]*object
-	spare   []*object // made for earlier runs
-	used    int       // of spare
+	spare   []*object // objects that were made for earlier runs, and are used again
+	used    int       // how many of those this run has taken
 	timers  []*timer
 	pools   map[unsafe.Pointer]*pool
 	files   *object
@@ -36,26 +36,26 @@ type run struct {
 	overtaken []option // the options of the tasks, if a stall is on offer too
 	bubbles   []*bubble
 
-	step     int32    // the one being taken
-	hashes   []uint64 // of each step's history
-	hash     uint64   // of what the step being taken has done
+	step     int32    // the number of the step being taken
+	hashes   []uint64 // for each step, a hash of its history
+	hash     uint64   // a hash of what the step being taken has done
 	after    int      // where its part of After starts
 	barrier  int32    // the last step that waited for all else
-	uses     []use    // scratch
+	uses     []use    // the accesses of the step being taken
 	sleepers []sleeper
 	listings int32 // how often the waiters of channels were listed
 
 	setsDeadline bool // the step being taken has set a timer or begun a sleep
 
-	races      int // that the detector had seen before this run
+	races      int // how many races the detector had seen before this run
 	cores      uint64
 	seedChange uint64 // one for all generators that are seeded with the time, so that equal seeds stay equal
 	finalizers bool
-	measured   bool // the heap
+	measured   bool // the program has read the figures of the heap
 	over       bool
 	killing    bool
 
-	start      mark // at the end of the set-up
+	start      mark // the length of the record at the end of the set-up
 	standstill standstill
 }
 

@@ -26,7 +26,7 @@ type process struct {
 	dirty   bool
 
 	resumes   uint64 // how often a task has been given its turn
-	collectAt uint64 // the size of the heap
+	collectAt uint64 // the size of the heap from which garbage is collected between runs
 	in, out   []byte
 }
 
@@ -46,7 +46,7 @@ const (
 	bootSteps  = 1_000_000
 	flushBytes = 32 << 10
 	spareHeap  = 8 << 20
-	maxHeap    = 256 << 20 // by which a process may grow before it is replaced
+	maxHeap    = 256 << 20 // how much a process may grow before it is replaced
 )
 
 // control is the controller's function. The main goroutine is waiting for its turn.

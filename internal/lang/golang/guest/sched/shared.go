@@ -48,7 +48,8 @@ func (r *run) sharesWithoutStep(t *task, c *call) bool {
 	}
 	// Draws from a seeded generator conflict with each other, and are too many to search.
 	setting, generator := c.n != 0 && c.op == hook.SharedRead, c.n != 0 && c.op == hook.SharedWrite
-	if !(setting && proc.Points&wire.Settings == 0 || generator && !varied()) {
+	stepless := setting && proc.Points&wire.Settings == 0 || generator && !varied()
+	if !stepless {
 		return false
 	}
 	c.object.sharing.stepless.add(t)

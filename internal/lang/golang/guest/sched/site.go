@@ -12,10 +12,10 @@ import (
 // A site is the stack from which an operation is called, or a function.
 type site struct {
 	id      int32
-	pc      uintptr // of the user's frame
+	pc      uintptr // the return address in the user's frame
 	user    frame
 	callee  string // what the user's frame calls
-	direct  bool   // that is the operation itself
+	direct  bool   // the callee is the operation itself, and no library is in between
 	ranger  uint64 // for a loop over a map, a hash of the function that makes use of it
 	inTest  bool   // a test file itself makes the call
 	class   class

@@ -17,7 +17,7 @@ type task struct {
 	place            uint64  // a hash of that
 	children         int32
 	function, origin *site
-	label            string // for its next child
+	label            string // the name of the next goroutine that it starts
 	complaint        []byte // what it last wrote to standard error
 	bubble           *bubble
 	self             object // stands for the task in footprints
@@ -33,20 +33,20 @@ type task struct {
 	wait   int32 // its place in the run's Waits
 	last   int32 // the last step in which it moved
 	steps  uint64
-	epoch  int32 // of the clock when it came to its call
+	epoch  int32 // the clock's epoch when the task came to its call
 	since  int32 // its place in the queue under FIFO order, or 0 if it has no option
-	offers int   // to deviate, in this step
+	offers int   // how often it has had the option to deviate in this step
 
 	admitted bool // it may read-lock, though a writer has asked; see admitReaders
 
-	cond     *object // that it has joined
+	cond     *object // the Cond that it waits on
 	ticket   uint32
-	notified int32 // the step that did
+	notified int32 // the step that has signalled it
 
 	random       uint64 // the state of its wide draws
 	serials      uint64
 	pooled       uint64 // how many items it has put into pools
-	foreignLocks int    // that it holds within the standard library
+	foreignLocks int    // how many locks it holds within the standard library
 	loop
 	libraryTask
 }
