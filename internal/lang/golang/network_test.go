@@ -138,8 +138,8 @@ func TestSocketsBehaveAsRealOnes(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the table has what Linux does")
 	}
-	real := exec.CommandContext(t.Context(), "go", "test", "-C", networkFaults, "-count=1", "./sockets")
-	if output, err := real.CombinedOutput(); err != nil {
+	stock := exec.CommandContext(t.Context(), "go", "test", "-C", networkFaults, "-count=1", "./sockets")
+	if output, err := stock.CombinedOutput(); err != nil {
 		t.Errorf("with real sockets: %v\n%s", err, output)
 	}
 }
