@@ -49,9 +49,9 @@ func Prepare(config Config, settings model.Settings) error {
 	if err != nil {
 		return err
 	}
-	if real := m.(*opened).real; real != nil {
-		real.prepare(firstRealSeed)
-		<-real.started
+	if runner := m.(*opened).real; runner != nil {
+		runner.prepare(firstRealSeed)
+		<-runner.started
 	}
 	m.Close()
 	return nil

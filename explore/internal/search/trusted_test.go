@@ -53,7 +53,7 @@ func surveyService(t *testing.T, program golang.Program) survey {
 				return err
 			}
 			maps.Copy(found.sampled, outcomesOf(sample.Graph.Table()))
-			found.longest = max(found.longest, int(sample.Longest))
+			found.longest = max(found.longest, sample.Longest)
 		}
 		if program.Include != "" {
 			return nil
