@@ -78,8 +78,8 @@ func TestServices(t *testing.T) {
 				continue
 			}
 			t.Run(filepath.Base(test.Name), func(t *testing.T) {
-				if name == "websocket" && !buggy {
-					testenv.Slow(t) // it has many stalls
+				if !buggy && (name == "websocket" || strings.Contains(test.Name, "Proxy")) {
+					testenv.Slow(t) // these have many stalls
 				}
 				t.Parallel()
 				report := verdictOf(t, test.Program, explore.Options{Workers: 1})

@@ -133,6 +133,8 @@ func (n *Narrator) describeLibraryStep(s *model.Step, step int32, c call) {
 		s.Text = "times out"
 	case c.Op == hook.Cancel && !c.Enters:
 		s.Text = "cancels the context of a request"
+	case n.unseen(actor) && c.Enters:
+		s.Text = "answers a request"
 	case n.unseen(actor):
 		s.Text, s.Routine = "goes on", true
 	case c.Enters:

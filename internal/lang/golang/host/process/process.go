@@ -91,6 +91,7 @@ func Start(ctx context.Context, c Config) (_ *Process, err error) {
 	}
 	if err = errors.Join(err1, err2, err); err == nil {
 		p.command.ExtraFiles, p.command.Stderr = []*os.File{theirRequests, theirAnswers}, p.stderr.writer
+		p.command.Stdout = p.stderr.writer // a pipe, as under go test; programs take /dev/null for a terminal
 		p.configure(c)
 		p.child, err = child.StartConfined(ctx, p.command, p.folder)
 	}
@@ -119,7 +120,7 @@ func (p *Process) configure(c Config) {
 	)
 	p.command.Env = append(p.command.Env, folderEnvironment(p.folder)...)
 	if c.real {
-		p.command.Env, p.command.Stdout = append(p.command.Env, realEnvironment(c.Variation.Processors)...), p.stderr.writer
+		p.command.Env = append(p.command.Env, realEnvironment(c.Variation.Processors)...)
 		return
 	}
 	p.command.Env = append(p.command.Env,

@@ -57,6 +57,13 @@ func TestFixedIgnoredSignal(t *testing.T) {
 	syscall.Kill(syscall.Getpid(), syscall.SIGUSR1)
 }
 
+// Libraries add colours if their output is a character device. Under go test it is a pipe.
+func TestFixedOutputIsNoTerminal(t *testing.T) {
+	if info, err := os.Stdout.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+		t.Error(info, err)
+	}
+}
+
 // Output that is captured must be read while it is written, or the pipe fills up.
 func capture(t *testing.T, readMeanwhile bool) {
 	r, w, _ := os.Pipe()
