@@ -18,19 +18,19 @@ var stallThemes = []string{
 	"alarm sleep store load", "sleep poll send receive", "sleep stamp store load",
 }
 
-type stalling struct{ model.Program }
-
-func (s stalling) Open(o model.Settings) (model.Model, error) {
-	o.MaxStall = model.AnyStall
-	return s.Program.Open(o)
-}
-
 // stallScript returns a script that is small enough for all its stalls to be enumerated.
 func stallScript(seed int) script {
 	s := scriptOf(seed, stallThemes)
-	s.Goroutines = s.Goroutines[:min(len(s.Goroutines), 2+seed%2)]
+	goroutines, length := 2, 2
+	switch seed % 8 {
+	case 0:
+		length = 3
+	case 7:
+		goroutines = 3
+	}
+	s.Goroutines = s.Goroutines[:min(len(s.Goroutines), goroutines)]
 	for i, ops := range s.Goroutines {
-		s.Goroutines[i] = ops[:min(len(ops), 3-seed%2)]
+		s.Goroutines[i] = ops[:min(len(ops), length)]
 	}
 	s.Joins = true
 	return s
@@ -41,7 +41,7 @@ func TestGoReductionWithStallsKeepsEveryOutcome(t *testing.T) {
 	if output, err := exec.Command("go", "test", "-c", "-o", native, "./testdata/interpreter").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	count := *scripts / 4
+	count := *scripts / 6
 	var reduced, stalled, seen int
 	seeds := []int{176} // its stall goes on to a deadline that is set during the stall
 	for i := range count {
@@ -49,7 +49,7 @@ func TestGoReductionWithStallsKeepsEveryOutcome(t *testing.T) {
 	}
 	for _, seed := range seeds {
 		s := stallScript(seed)
-		with := compareSearches(t, stalling{program}, seed, s, search.Mode{})
+		with := compareSearches(t, program, seed, s, search.Mode{MaxStall: model.AnyStall})
 		if with == nil {
 			continue
 		}

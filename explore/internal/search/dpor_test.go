@@ -106,7 +106,11 @@ func try(t *testing.T, program model.Program, text string, mode search.Mode) (r 
 }
 
 func searchEachWay(space *search.Space) (r trial, err error) {
-	plan := space.PlanOf(*graphStates)
+	states := *graphStates
+	if space.Mode.MaxStall > 0 {
+		states *= 10 // even the smallest scripts have many ways to stall
+	}
+	plan := space.PlanOf(states)
 	if *quickScripts {
 		plan.MaxSteps = 0
 	}
