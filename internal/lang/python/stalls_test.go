@@ -117,6 +117,9 @@ func testGeneratedStalls(t *testing.T, first, end int) {
 			punctual, _ := reachable(t, p, model.Settings{Clocked: true, FIFO: true}, model.AllMoves)
 			gained += len(valuesOf(found)) - len(valuesOf(punctual))
 
+			// A check also searches every order without a stall, which covers timers that are nearly tied.
+			anyOrder, _ := reachable(t, p, model.Settings{Clocked: true}, model.ReducedMoves)
+			maps.Copy(found, anyOrder)
 			printed, err := exec.Command(python, "-B", "testdata/run_stalled.py", p.Path).Output()
 			if err != nil {
 				t.Fatal(err)
