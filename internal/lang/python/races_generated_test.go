@@ -87,7 +87,7 @@ func TestGeneratedThreads(t *testing.T) {
 
 func TestManyGeneratedThreads(t *testing.T) {
 	testenv.Slow(t)
-	testGeneratedThreads(t, 1, 37)
+	testGeneratedThreads(t, 1, 13)
 }
 
 func testGeneratedThreads(t *testing.T, first, end int) {

@@ -50,6 +50,16 @@ both(functools.partial(log.append, 1), functools.partial(log.append, 2)); assert
 import pathlib, tempfile
 (path := pathlib.Path(tempfile.mkdtemp(), "n")).write_text("1")
 both(lambda: path.write_text("2"), lambda: int(path.read_text()))`},
+		"a lock on a file": {verdict: "proved", program: `
+import fcntl, tempfile
+path, n = tempfile.mkdtemp() + "/lock", 0
+def add():
+    global n
+    with open(path, "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        n += 1
+(other := threading.Thread(target=add)).start(); add(); other.join()
+assert n == 2`},
 		"a lock may be found held": {verdict: "violated", words: words("finds lock held"), program: `
 lock = threading.Lock()
 def attempt():

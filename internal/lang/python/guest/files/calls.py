@@ -310,10 +310,15 @@ def change_descriptor(call: Call, fd: int, *args: Any, **options: Any) -> None:
     change(call, fd, *args, **options)
 
 
+before_locking: list[Call] = []  # each gets what lock_file does
+
+
 def lock_file(call: Call, fd: Any, *args: Any) -> Any:
     """A lock on the original would hold up other workers, and the user's own programs."""
     with lock:
         take_descriptor(fd if isinstance(fd, int) else fd.fileno())
+    for function in before_locking:
+        function(call, fd, *args)
     return call(fd, *args)
 
 

@@ -9,7 +9,7 @@ from contextvars import Context, copy_context
 from types import BuiltinMethodType, CoroutineType, FunctionType
 from typing import Any
 
-from ..code import call_sites, frames
+from ..code import call_sites, frames, sources
 from ..describe import assumptions, waits
 from ..races import history
 from ..schedule import ready, runs
@@ -21,6 +21,12 @@ from .tasks import Future, JobFuture, StockTask, Task
 
 _BaseEventLoop: Any = asyncio.BaseEventLoop
 _stock_wrap_future = asyncio.wrap_future
+# In newer versions a job that is done by the time it is wrapped is awaited without suspending.
+_RESOLVES_AT_ONCE = any(
+    "_get_running_loop" in code.co_names
+    for code in sources.nested(vars(asyncio.futures)["_chain_future"].__code__)
+    if code.co_name == "_call_set_state"
+)
 _UNCATCHABLE = {getattr(signal, name, None) for name in ("SIGKILL", "SIGSTOP")}
 
 # Callbacks with which newer versions of asyncio only keep their own records. They are dropped, so
@@ -335,6 +341,8 @@ _policy = _events.get("_get_event_loop_policy") or _events["get_event_loop_polic
 @functools.wraps(_stock_wrap_future)
 def _wrap_future(future: Any, *, loop: Any = None) -> Any:
     """The new future answers for the job's exception. If it is cancelled, nobody wants that."""
+    if _RESOLVES_AT_ONCE and sys._getframe(1).f_code.co_name == "run_in_executor":
+        waiting.let_others_go_first()
     wrapped = _stock_wrap_future(future, loop=loop)
     if wrapped is not future and type(wrapped) is Future:
         wrapped.__class__ = JobFuture

@@ -1,6 +1,7 @@
 """The lock, on which the standard library builds all other ways to wait."""
 
 import _thread
+import fcntl
 import functools
 import sys
 import threading
@@ -9,6 +10,7 @@ from typing import Any
 
 from ..code import frames
 from ..describe import names
+from ..files import calls
 from ..races import points
 from ..schedule import runs, threads
 from . import local, waiting
@@ -94,6 +96,27 @@ def before_release(caller: FrameType) -> None:
         waiting.let_others_run(caller)
 
 
+def _wait_for_file(call: Any, file: Any, operation: int, *_: object) -> None:
+    """A thread that really waited in flock would keep the holder from ever going on."""
+
+    def is_free() -> bool:
+        if is_taken := _try_file(call, file, operation):
+            call(file, fcntl.LOCK_UN)
+        return is_taken
+
+    may_wait = call.__name__ == "flock" and operation in (fcntl.LOCK_SH, fcntl.LOCK_EX)
+    if may_wait and len(runs.current.threads) > 1 and not _try_file(call, file, operation):
+        waiting.block(is_free)
+
+
+def _try_file(flock: Any, file: Any, operation: int) -> bool:
+    try:
+        flock(file, operation | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
 def _get_ident() -> int:
     real, thread = threads.real_ident(), runs.current.thread
     return thread.ident if real == thread.real_ident else real
@@ -109,6 +132,7 @@ def _low_level_module() -> ModuleType:
 
 
 def install() -> None:
+    calls.before_locking.append(_wait_for_file)
     waiting.shorthands.add(Lock.__exit__.__code__)
     vars(threading).update(Lock=Lock, _allocate_lock=Lock, _CRLock=None, get_ident=_get_ident)
     vars(functools).update(RLock=RecursiveLock)  # which cached_property takes, up to 3.11
