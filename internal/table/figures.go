@@ -92,6 +92,12 @@ func (t *Table) measure(count *scheduleCount) (depth, width int, cyclic bool) {
 	return depth, int(slices.Max(levels)), !acyclic
 }
 
+// HasCycle reports whether some run can come back to a state before its end.
+func (t *Table) HasCycle() bool {
+	_, acyclic := t.topologicalPass(nil)
+	return !acyclic
+}
+
 // onward returns the edges from a state, or none if a run only idles there at its end.
 func (t *Table) onward(state uint32) []Edge {
 	out := t.Out(state)

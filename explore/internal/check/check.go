@@ -60,7 +60,8 @@ func (c *checker) check() error {
 		return err
 	}
 	c.space.Midway = nil
-	r.mayLoop = c.cyclic || r.Limit != ""
+	// Only a program with an order of its own is searched again for a loop, which costs more than this test.
+	r.mayLoop = r.Limit != "" || c.cyclic && r.Info.FIFORuntime != "" && t.HasCycle()
 	if r.isProof() && !r.Info.Plans {
 		r.noteJudged(t, c.seen, c.space.VisitsStates())
 		if c.cyclic && r.mayHideEndlessRuns() {

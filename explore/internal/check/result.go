@@ -48,7 +48,7 @@ type Result struct {
 	Excused *Result
 
 	observed    model.Observation // by the runs without a stall
-	mayLoop     bool              // the graph may have a cycle
+	mayLoop     bool              // the graph may have a cycle that the program's own order never leaves
 	TrySymbolic bool              // a symbolic search may get past the limit
 
 	// These describe a violation.
