@@ -83,11 +83,19 @@ func (o operations) asAnotherUser(t *testing.T) {
 		}
 		return path
 	}
+	foreign := filepath.Join(folder, "foreign")
+	err = errors.Join(
+		os.MkdirAll(foreign+"/sticky", 0o755), os.Chmod(foreign+"/sticky", 0o777|os.ModeSticky),
+		os.WriteFile(foreign+"/file", nil, 0o644), os.WriteFile(foreign+"/sticky/file", nil, 0o644),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
 	hooked := *o.Hooked
 	hooked.Path = share(hooked.Path)
 	programs, _ := json.Marshal(operations{&hooked, share(o.Plain)})
 	command := exec.Command(share(os.Args[0]), "-test.run=^TestRandomFileOperations$")
-	command.Dir, command.Env = folder, append(os.Environ(), builtOperations+"="+string(programs), "TMPDIR="+folder)
+	command.Dir, command.Env = folder, append(os.Environ(), builtOperations+"="+string(programs), "TMPDIR="+folder, "FOREIGN="+foreign)
 	command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

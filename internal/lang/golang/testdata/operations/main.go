@@ -60,6 +60,9 @@ func main() {
 	if order == "" {
 		order = runTasks(randoms)
 	}
+	if folder := os.Getenv("FOREIGN"); folder != "" {
+		tryForeign(folder)
+	}
 	for _, root := range roots {
 		describe(root)
 	}
@@ -82,6 +85,16 @@ func runTasks(randoms [tasks]*rand.Rand) (order string) {
 	}
 	group.Wait()
 	return order
+}
+
+// tryForeign makes calls that must fail, in a folder where all is another user's.
+func tryForeign(folder string) {
+	file, shared := folder+"/file", folder+"/sticky/file"
+	transcript = append(transcript, fmt.Sprint(
+		os.WriteFile(file, nil, 0o644), os.Chmod(file, 0o777), os.Remove(file), os.Rename(file, folder+"/new"),
+		os.Mkdir(folder+"/new", 0o755), os.Truncate(file, 0), os.Remove(shared), os.Rename(shared, shared+".new"),
+	))
+	describe(folder)
 }
 
 func describe(root string) {
