@@ -50,18 +50,19 @@ func fileStepEdits() map[string]edit {
 
 // privateFileEdits bring system calls to package ravel/files, which keeps each run's changes private.
 func privateFileEdits() map[string]edit {
-	intercept := func(function, rest string) edit {
-		return enter(function, "if ravelIntercepts(trap) { r1, err = ravelSystemCall(trap, a1, a2, a3, "+rest+"); return }")
+	intercept := func(functions, rest string) edit {
+		return enterEach(functions, "if ravelIntercepts(trap) { r1, err = ravelSystemCall(trap, a1, a2, a3, "+rest+"); return }")
 	}
+	unlessRavelCloses := func(finalizer string) edit { return replace(finalizer, "if !ravelCloses(fd) { "+finalizer+" }") }
 	const aroundC = "ravelCallsC(sys.GetCallerPC())"
 	return map[string]edit{
 		"runtime/runtime2.go":      rewrite(`(?m)^\tsyscallbp +uintptr`, "$0; ravelInFiles bool"),
 		"runtime/cgocall.go":       all(enter("cgocall", aroundC), before("KeepAlive(fn)", aroundC)),
-		"syscall/syscall_linux.go": all(intercept("Syscall", "0, 0, 0"), intercept("Syscall6", "a4, a5, a6"), intercept("RawSyscall6", "a4, a5, a6")),
+		"syscall/syscall_linux.go": all(intercept("Syscall", "0, 0, 0"), intercept("Syscall6 RawSyscall6", "a4, a5, a6")),
 		"syscall/exec_unix.go":     enterEach("forkExec Exec", refuse("starts a subprocess")),
 
-		"os/file_unix.go": replace("runtime.SetFinalizer(f.file, (*file).close)", "if !ravelCloses(fd) { runtime.SetFinalizer(f.file, (*file).close) }"),
-		"os/root_unix.go": replace("runtime.SetFinalizer(r.root, (*root).Close)", "if !ravelCloses(fd) { runtime.SetFinalizer(r.root, (*root).Close) }"),
+		"os/file_unix.go": unlessRavelCloses("runtime.SetFinalizer(f.file, (*file).close)"),
+		"os/root_unix.go": unlessRavelCloses("runtime.SetFinalizer(r.root, (*root).Close)"),
 
 		"syscall/zsyscall_darwin_amd64.go": macOSEdits(),
 		"syscall/zsyscall_darwin_arm64.go": macOSEdits(),

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"slices"
 	"syscall"
 )
@@ -20,8 +21,8 @@ type baseline struct {
 }
 
 type savedFile struct {
-	real string
-	stat syscall.Stat_t
+	realPath string
+	stat     syscall.Stat_t
 }
 
 // savedContent says what has become of a private file. Its content is saved when a run first changes it.
@@ -69,26 +70,26 @@ func (l *layer) freeze() {
 	b.state, l.run = l.clone(), effects{}
 }
 
-func (l *layer) saveTree(real string) error {
-	b, file := l.baseline, savedFile{real: real}
-	if err := syscall.Lstat(real, &file.stat); err != nil {
+func (l *layer) saveTree(realPath string) error {
+	b, file := l.baseline, savedFile{realPath: realPath}
+	if err := syscall.Lstat(realPath, &file.stat); err != nil {
 		return err
 	}
-	l.stampIfUnseen(real, &file.stat)
-	b.byPath[real], b.files = len(b.files), append(b.files, file)
+	l.stampIfUnseen(realPath, &file.stat)
+	b.byPath[realPath], b.files = len(b.files), append(b.files, file)
 	number := file.stat.Ino
 	if file.stat.Mode&syscall.S_IFMT != syscall.S_IFDIR {
 		b.content[number] = new(savedContent)
 		if _, known := l.inodes[number]; known {
 			return nil
 		}
-		return l.remember(real, number, inode{identity: identityOf(&file.stat), user: file.stat.Uid, group: file.stat.Gid})
+		return l.remember(realPath, number, inode{identity: identityOf(&file.stat), user: file.stat.Uid, group: file.stat.Gid})
 	}
-	return unnoticed(real, func(*syscall.Stat_t) error {
-		entries, err := list(real)
+	return unnoticed(realPath, func(*syscall.Stat_t) error {
+		entries, err := list(realPath)
 		for _, name := range entries.names() {
 			if err == nil {
-				err = l.saveTree(real + "/" + name)
+				err = l.saveTree(realPath + "/" + name)
 			}
 		}
 		return err
@@ -107,7 +108,7 @@ func (l *layer) saveDescriptors() error {
 	}
 	for _, fd := range inherited {
 		other, err := control(fd, syscall.F_DUPFD_CLOEXEC, outOfTheWay)
-		if err == syscall.EBADF {
+		if errors.Is(err, syscall.EBADF) {
 			continue
 		} else if err != nil {
 			return err

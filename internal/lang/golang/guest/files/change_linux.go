@@ -33,7 +33,7 @@ func (l *layer) create(c *Call) (uintptr, error) {
 		return 0, err
 	}
 	l.stampFolderOf(&e)
-	return 0, l.stampNew(e.real)
+	return 0, l.stampNew(e.realPath)
 }
 
 func (l *layer) link(c *Call) (uintptr, error) {
@@ -125,7 +125,7 @@ func (l *layer) willLoseName(e *entry, mustBeEmpty bool) error {
 	}
 	if l.inodes[e.stat.Ino].foreignMode != 0 {
 		var parent syscall.Stat_t
-		folder, _ := split(e.real)
+		folder, _ := split(e.realPath)
 		if syscall.Lstat(folder, &parent) == nil && l.inodes[parent.Ino].foreignMode&syscall.S_ISVTX != 0 {
 			return syscall.EPERM // it is another user's, in a folder like /tmp
 		}
@@ -224,7 +224,7 @@ func (l *layer) truncate(c *Call) (uintptr, error) {
 	if _, err := c.runOn(argument, &e); err != nil || l.Now == nil {
 		return 0, err
 	}
-	return 0, setTimes(e.real, syscall.Timespec{Nsec: timeOmit}, l.now())
+	return 0, setTimes(e.realPath, syscall.Timespec{Nsec: timeOmit}, l.now())
 }
 
 // willWriteTo prepares for a change to the content of a regular file.

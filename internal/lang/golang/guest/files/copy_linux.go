@@ -1,6 +1,9 @@
 package files
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
+)
 
 // This file makes private copies of originals.
 
@@ -27,7 +30,7 @@ type inode struct {
 func (l *layer) makePrivate(e *entry) error {
 	l.run.changed = true
 	if e.private && e.exists {
-		l.stampIfUnseen(e.real, &e.stat)
+		l.stampIfUnseen(e.realPath, &e.stat)
 	}
 	if e.private || e.unnamed {
 		return nil
@@ -43,9 +46,9 @@ func (l *layer) makePrivate(e *entry) error {
 			return cannotCopy(e.path[:end], err)
 		}
 	}
-	e.real, e.private = l.privatePath(e.path), true
+	e.realPath, e.private = l.privatePath(e.path), true
 	if e.exists {
-		return syscall.Lstat(e.real, &e.stat)
+		return syscall.Lstat(e.realPath, &e.stat)
 	}
 	return nil
 }
@@ -67,7 +70,7 @@ func changeToKernel(e *entry) error {
 
 // refuseIfAllowed refuses a write to something that has no copy, unless the write would fail anyway.
 func refuseIfAllowed(e *entry, what string) error {
-	if err := syscall.Access(e.real, mayWrite); err != nil {
+	if err := syscall.Access(e.realPath, mayWrite); err != nil {
 		return err
 	}
 	return Refusal("writes to " + e.path + ", which is " + what + " and cannot be kept private")
@@ -92,7 +95,7 @@ func (l *layer) copyEntry(path string) error {
 			}
 			return l.copyFile(path, original, &stat)
 		})
-	} else if err == syscall.ENOENT {
+	} else if errors.Is(err, syscall.ENOENT) {
 		err = nil
 	}
 	l.merged[folder].private[name] = err == nil
@@ -125,10 +128,10 @@ func (l *layer) addLinks(number uint64, more int64) {
 
 // copyFile copies a file of any kind, but not yet its content or entries.
 func (l *layer) copyFile(path, original string, stat *syscall.Stat_t) error {
-	real := l.privatePath(path)
+	realPath := l.privatePath(path)
 	if number, copied := l.copied[identityOf(stat)]; copied {
 		l.addLinks(number, -1)
-		return syscall.Link(l.keptPath(number), real)
+		return syscall.Link(l.keptPath(number), realPath)
 	}
 	node := inode{identity: identityOf(stat), user: stat.Uid, group: stat.Gid}
 	var err error
@@ -136,27 +139,27 @@ func (l *layer) copyFile(path, original string, stat *syscall.Stat_t) error {
 	case syscall.S_IFDIR:
 		node.isFolder = true
 		l.merged[path] = merged{original: original, device: stat.Dev, private: map[string]bool{}}
-		err = syscall.Mkdir(real, syscall.S_IRWXU)
+		err = syscall.Mkdir(realPath, syscall.S_IRWXU)
 	case syscall.S_IFLNK:
-		err = copyLink(original, real)
+		err = copyLink(original, realPath)
 	case syscall.S_IFREG:
 		node.source = original
-		err = makeHollow(real, stat.Size)
+		err = makeHollow(realPath, stat.Size)
 	case syscall.S_IFIFO, syscall.S_IFSOCK:
-		err = syscall.Mknod(real, kind|syscall.S_IRWXU, 0)
+		err = syscall.Mknod(realPath, kind|syscall.S_IRWXU, 0)
 	default:
 		err = Refusal("it is a device")
 	}
 	if err != nil {
 		return err
 	}
-	return l.finishCopy(real, orRoot(original), stat, node)
+	return l.finishCopy(realPath, orRoot(original), stat, node)
 }
 
 // finishCopy makes a copy look like its original, and take its place wherever that is open.
-func (l *layer) finishCopy(real, original string, stat *syscall.Stat_t, node inode) error {
+func (l *layer) finishCopy(realPath, original string, stat *syscall.Stat_t, node inode) error {
 	var own syscall.Stat_t
-	if err := syscall.Lstat(real, &own); err != nil {
+	if err := syscall.Lstat(realPath, &own); err != nil {
 		return err
 	}
 	mode := stat.Mode
@@ -164,21 +167,21 @@ func (l *layer) finishCopy(real, original string, stat *syscall.Stat_t, node ino
 		node.foreignMode, mode = mode, mode&^syscall.S_IRWXU|rightsTo(original)<<6
 	}
 	node.extraLinks = int64(stat.Nlink) - int64(own.Nlink)
-	if err := l.remember(real, own.Ino, node); err != nil {
+	if err := l.remember(realPath, own.Ino, node); err != nil {
 		return err
 	}
 	if !node.isFolder && stat.Nlink > 1 {
 		l.copied[node.identity] = own.Ino
 	}
-	if err := l.reopen(node.identity, real, &own); err != nil {
+	if err := l.reopen(node.identity, realPath, &own); err != nil {
 		return err
 	}
 	if mode&syscall.S_IFMT != syscall.S_IFLNK {
-		if err := syscall.Chmod(real, mode); err != nil {
+		if err := syscall.Chmod(realPath, mode); err != nil {
 			return err
 		}
 	}
-	return setTimes(real, l.shifted(stat.Atim), l.shifted(stat.Mtim))
+	return setTimes(realPath, l.shifted(stat.Atim), l.shifted(stat.Mtim))
 }
 
 func rightsTo(path string) (rights uint32) {
@@ -191,16 +194,16 @@ func rightsTo(path string) (rights uint32) {
 }
 
 // remember adds a private file to the inodes.
-func (l *layer) remember(real string, number uint64, node inode) error {
+func (l *layer) remember(realPath string, number uint64, node inode) error {
 	if node.isFolder {
 		l.inodes[number] = node
 		return nil
 	}
 	node.extraLinks--
 	l.inodes[number] = node
-	err := syscall.Link(real, l.keptPath(number))
-	if err == syscall.ENOENT && syscall.Mkdir(l.kept, syscall.S_IRWXU) == nil {
-		err = syscall.Link(real, l.keptPath(number))
+	err := syscall.Link(realPath, l.keptPath(number))
+	if errors.Is(err, syscall.ENOENT) && syscall.Mkdir(l.kept, syscall.S_IRWXU) == nil {
+		err = syscall.Link(realPath, l.keptPath(number))
 	}
 	return err
 }

@@ -1,6 +1,9 @@
 package files
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
+)
 
 // This file has the calls on an open file.
 
@@ -141,7 +144,7 @@ func (l *layer) lock(c *Call, waits bool) (uintptr, error) {
 		l.run.irreversible = l.run.irreversible || inherited && c.number == syscall.SYS_FLOCK
 	}
 	result, err := c.run()
-	if err == syscall.EWOULDBLOCK && waits {
+	if errors.Is(err, syscall.EWOULDBLOCK) && waits {
 		return 0, Wait
 	}
 	if err == nil {

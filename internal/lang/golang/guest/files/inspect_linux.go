@@ -67,7 +67,7 @@ func (l *layer) inspect(c *Call) (uintptr, error) {
 	}
 	if c.number == syscall.SYS_STATFS {
 		if m, isMerged := l.merged[e.path]; isMerged {
-			e.real = m.original
+			e.realPath = m.original
 		}
 	}
 	return c.runOn(argument, &e)

@@ -90,7 +90,7 @@ func (l *layer) cutOut(from, to uintptr) (cut []mapping) {
 }
 
 // remap makes the shared mappings of an original show its copy. Private ones need not see changes.
-func (l *layer) remap(original identity, real string, copied *syscall.Stat_t) error {
+func (l *layer) remap(original identity, realPath string, copied *syscall.Stat_t) error {
 	for i := range l.mappings {
 		m := &l.mappings[i]
 		if m.file != original || m.flags&syscall.MAP_SHARED == 0 {
@@ -99,7 +99,7 @@ func (l *layer) remap(original identity, real string, copied *syscall.Stat_t) er
 		if err := l.fill(copied.Ino); err != nil {
 			return err
 		}
-		fd, err := syscall.Open(real, syscall.O_RDONLY|syscall.O_NOATIME|syscall.O_CLOEXEC, 0)
+		fd, err := syscall.Open(realPath, syscall.O_RDONLY|syscall.O_NOATIME|syscall.O_CLOEXEC, 0)
 		if err != nil {
 			return err
 		}

@@ -46,7 +46,9 @@ func (l *layer) open(c *Call) (uintptr, error) {
 	if !e.exists {
 		l.stampFolderOf(&e)
 	}
-	l.descriptors[fd] = descriptor{file: identityOf(&e.stat), kind: e.stat.Mode & syscall.S_IFMT, flags: flags, private: e.private, fromC: c.fromC}
+	l.descriptors[fd] = descriptor{
+		file: identityOf(&e.stat), kind: e.stat.Mode & syscall.S_IFMT, flags: flags, private: e.private, fromC: c.fromC,
+	}
 	return result, err
 }
 
@@ -100,7 +102,7 @@ func keepsNothing(device uint64) bool {
 }
 
 // reopen makes the descriptors and mappings of an original stand for its copy.
-func (l *layer) reopen(original identity, real string, copied *syscall.Stat_t) error {
+func (l *layer) reopen(original identity, realPath string, copied *syscall.Stat_t) error {
 	for fd, d := range l.descriptors {
 		if d.file != original || d.kind == syscall.S_IFLNK || d.kind == syscall.S_IFIFO {
 			continue
@@ -108,14 +110,14 @@ func (l *layer) reopen(original identity, real string, copied *syscall.Stat_t) e
 		if err := l.fill(copied.Ino); err != nil {
 			return err
 		}
-		if err := replace(fd, real, d.flags&^(syscall.O_CREAT|syscall.O_EXCL)); err != nil {
+		if err := replace(fd, realPath, d.flags&^(syscall.O_CREAT|syscall.O_EXCL)); err != nil {
 			return err
 		}
 		d.file, d.private = identityOf(copied), true
 		l.forget(fd)
 		l.descriptors[fd] = d
 	}
-	return l.remap(original, real, copied)
+	return l.remap(original, realPath, copied)
 }
 
 // replace opens a path under a descriptor that is in use, and at its offset.

@@ -1,6 +1,9 @@
 package files
 
-import "syscall"
+import (
+	"errors"
+	"syscall"
+)
 
 // This file finds what a path names, one part at a time, as the kernel would.
 
@@ -13,20 +16,20 @@ type merged struct {
 
 // An entry is a name in a folder, and the file of that name if there is one.
 type entry struct {
-	path    string // as the program sees it: absolute, with no symbolic link before its last part
-	real    string
-	ending  string // "/" or "/." if the program's path ended so, which makes a difference to the kernel
-	private bool
-	unnamed bool // it is a pipe or the like, found by way of /proc/self/fd
-	dotDot  bool // the program's path ended in ".."
-	exists  bool
-	stat    syscall.Stat_t // the real one
+	path     string // as the program sees it: absolute, with no symbolic link before its last part
+	realPath string
+	ending   string // "/" or "/." if the program's path ended so, which makes a difference to the kernel
+	private  bool
+	unnamed  bool // it is a pipe or the like, found by way of /proc/self/fd
+	dotDot   bool // the program's path ended in ".."
+	exists   bool
+	stat     syscall.Stat_t // the real one
 }
 
 func (e *entry) is(kind uint32) bool { return e.exists && e.stat.Mode&syscall.S_IFMT == kind }
 
 // forKernel returns the path to give to the kernel.
-func (e *entry) forKernel() string { return orRoot(e.real + e.ending) }
+func (e *entry) forKernel() string { return orRoot(e.realPath + e.ending) }
 
 func orRoot(path string) string {
 	if path == "" {
@@ -36,7 +39,7 @@ func orRoot(path string) string {
 }
 
 // locate returns the real path of a path that the program sees.
-func (l *layer) locate(path string) (real string, private bool) {
+func (l *layer) locate(path string) (realPath string, private bool) {
 	for folder, name := path, ""; len(l.merged) > 0 && folder != l.temporary; folder, name = split(folder) {
 		m, isMerged := l.merged[folder]
 		switch {
@@ -57,19 +60,19 @@ func (l *layer) privatePath(path string) string {
 }
 
 // seenAs is the reverse of locate.
-func (l *layer) seenAs(real string) string {
+func (l *layer) seenAs(realPath string) string {
 	switch {
-	case real == "/":
+	case realPath == "/":
 		return ""
-	case within(real, l.copies):
-		return real[len(l.copies):]
-	case within(real, l.temporary):
-		return real
+	case within(realPath, l.copies):
+		return realPath[len(l.copies):]
+	case within(realPath, l.temporary):
+		return realPath
 	}
-	seen, longest := real, 0
+	seen, longest := realPath, 0
 	for path, m := range l.merged {
-		if n := len(m.original); n > longest && within(real, m.original) {
-			seen, longest = path+real[n:], n
+		if n := len(m.original); n > longest && within(realPath, m.original) {
+			seen, longest = path+realPath[n:], n
 		}
 	}
 	return seen
@@ -78,9 +81,9 @@ func (l *layer) seenAs(real string) string {
 // entryAt returns the entry of a path that needs no resolving.
 func (l *layer) entryAt(path string) (entry, error) {
 	e := entry{path: path}
-	e.real, e.private = l.locate(path)
-	err := syscall.Lstat(orRoot(e.real), &e.stat)
-	if err == syscall.ENOENT {
+	e.realPath, e.private = l.locate(path)
+	err := syscall.Lstat(orRoot(e.realPath), &e.stat)
+	if errors.Is(err, syscall.ENOENT) {
 		return e, nil
 	}
 	e.exists = err == nil
@@ -140,7 +143,7 @@ func (l *layer) resolve(at int, path string, follow following) (entry, error) {
 		}
 
 		links++
-		target, err := readLink(e.real)
+		target, err := readLink(e.realPath)
 		if err != nil {
 			return e, err
 		}
@@ -189,11 +192,11 @@ func (l *layer) folderOf(fd int) (string, error) {
 	case stat.Nlink == 0:
 		return "", syscall.ENOENT
 	}
-	real, err := readLink(descriptorPath(fd))
+	realPath, err := readLink(descriptorPath(fd))
 	if err != nil {
 		return "", Refusal("uses an open folder, which ravel cannot follow without /proc")
 	}
-	return l.seenAs(real), nil
+	return l.seenAs(realPath), nil
 }
 
 // maySearch checks the permission to look up a name, where the kernel will not see the folder in the real path.
@@ -201,8 +204,8 @@ func (l *layer) maySearch(folder, name string) error {
 	if _, isMerged := l.merged[folder]; l.user == 0 || !isMerged && name != "." && name != ".." {
 		return nil
 	}
-	real, _ := l.locate(folder)
-	return syscall.Access(orRoot(real), mayExecute)
+	realPath, _ := l.locate(folder)
+	return syscall.Access(orRoot(realPath), mayExecute)
 }
 
 // isOpenFile reports whether a link is one of /proc/self/fd, and stands for something other than an original.
@@ -221,10 +224,10 @@ func isRemoved(target string) bool {
 
 // openFile returns the entry for a link of /proc/self/fd, which the kernel is left to follow.
 func (l *layer) openFile(link entry, target string) (entry, error) {
-	e := entry{path: l.seenAs(target), real: link.real, exists: true}
+	e := entry{path: l.seenAs(target), realPath: link.realPath, exists: true}
 	e.private = within(target, l.copies) || within(target, l.temporary)
 	e.unnamed = !e.private
-	return e, syscall.Stat(e.real, &e.stat)
+	return e, syscall.Stat(e.realPath, &e.stat)
 }
 
 func firstName(path string) (name, rest string) {

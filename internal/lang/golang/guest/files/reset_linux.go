@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"syscall"
 	"unsafe"
 )
@@ -33,8 +34,8 @@ func (l *layer) reset() bool {
 	}
 	moved := l.workingFolder != b.workingFolder || l.workingIsGone
 	l.state = b.clone()
-	if real, _ := l.locate(l.workingFolder); moved {
-		return ok && syscall.Chdir(orRoot(real)) == nil
+	if realPath, _ := l.locate(l.workingFolder); moved {
+		return ok && syscall.Chdir(orRoot(realPath)) == nil
 	}
 	return ok
 }
@@ -101,12 +102,12 @@ func (l *layer) resetTree() error {
 }
 
 // removeNew removes whatever is not in its place in the baseline, and leaves the other folders open to changes.
-func (l *layer) removeNew(real string) error {
+func (l *layer) removeNew(realPath string) error {
 	var stat syscall.Stat_t
-	if err := syscall.Lstat(real, &stat); err != nil {
+	if err := syscall.Lstat(realPath, &stat); err != nil {
 		return err
 	}
-	i, isOld := l.baseline.byPath[real]
+	i, isOld := l.baseline.byPath[realPath]
 	if isOld {
 		old := &l.baseline.files[i].stat
 		isOld = old.Ino == stat.Ino && old.Mode&syscall.S_IFMT == stat.Mode&syscall.S_IFMT
@@ -115,44 +116,44 @@ func (l *layer) removeNew(real string) error {
 		if isOld {
 			return nil
 		}
-		return syscall.Unlink(real)
+		return syscall.Unlink(realPath)
 	}
 	if stat.Mode&syscall.S_IRWXU != syscall.S_IRWXU {
-		_ = syscall.Chmod(real, stat.Mode|syscall.S_IRWXU) // if this fails, so does the listing
+		_ = syscall.Chmod(realPath, stat.Mode|syscall.S_IRWXU) // if this fails, so does the listing
 	}
-	entries, err := list(real)
+	entries, err := list(realPath)
 	for _, name := range entries.names() {
 		if err == nil {
-			err = l.removeNew(real + "/" + name)
+			err = l.removeNew(realPath + "/" + name)
 		}
 	}
 	if err != nil || isOld {
 		return err
 	}
-	return syscall.Rmdir(real)
+	return syscall.Rmdir(realPath)
 }
 
 // putBack gives a file of the baseline its name again. That cannot be done for a folder.
 func (l *layer) putBack(file *savedFile) error {
 	var stat syscall.Stat_t
-	err := syscall.Lstat(file.real, &stat)
-	if err == syscall.ENOENT && file.stat.Mode&syscall.S_IFMT != syscall.S_IFDIR {
-		return syscall.Link(l.keptPath(file.stat.Ino), file.real)
+	err := syscall.Lstat(file.realPath, &stat)
+	if errors.Is(err, syscall.ENOENT) && file.stat.Mode&syscall.S_IFMT != syscall.S_IFDIR {
+		return syscall.Link(l.keptPath(file.stat.Ino), file.realPath)
 	}
 	return err
 }
 
 func (f *savedFile) restoreAttributes() error {
 	var stat syscall.Stat_t
-	err := syscall.Lstat(f.real, &stat)
+	err := syscall.Lstat(f.realPath, &stat)
 	if err == nil && (stat.Uid != f.stat.Uid || stat.Gid != f.stat.Gid) {
-		err = syscall.Lchown(f.real, int(f.stat.Uid), int(f.stat.Gid))
+		err = syscall.Lchown(f.realPath, int(f.stat.Uid), int(f.stat.Gid))
 	}
 	if err == nil && stat.Mode != f.stat.Mode {
-		err = syscall.Chmod(f.real, f.stat.Mode)
+		err = syscall.Chmod(f.realPath, f.stat.Mode)
 	}
 	if err == nil && (stat.Atim != f.stat.Atim || stat.Mtim != f.stat.Mtim) {
-		err = setTimes(f.real, f.stat.Atim, f.stat.Mtim)
+		err = setTimes(f.realPath, f.stat.Atim, f.stat.Mtim)
 	}
 	return err
 }

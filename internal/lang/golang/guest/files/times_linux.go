@@ -19,16 +19,16 @@ func (l *layer) shifted(t syscall.Timespec) syscall.Timespec {
 	return syscall.NsecToTimespec(t.Nano() + l.Shift)
 }
 
-func (l *layer) stampNew(real string) error {
+func (l *layer) stampNew(realPath string) error {
 	if l.Now == nil {
 		return nil
 	}
-	return setTimes(real, l.now(), l.now())
+	return setTimes(realPath, l.now(), l.now())
 }
 
 // stampFolderOf notes that the entries of a folder have changed.
 func (l *layer) stampFolderOf(e *entry) {
-	if folder, _ := split(e.real); l.Now != nil && e.path != l.temporary {
+	if folder, _ := split(e.realPath); l.Now != nil && e.path != l.temporary {
 		_ = setTimes(folder, syscall.Timespec{Nsec: timeOmit}, l.now()) // if this fails, disguise still hides the real time
 	}
 }
@@ -50,10 +50,10 @@ func (l *layer) stampOpen(fd int, isNew bool) {
 func hasUnseenWrite(stat *syscall.Stat_t) bool { return stat.Mtim == stat.Ctim }
 
 // stampIfUnseen must come before any other change to a private file, after which such a write could not be told.
-func (l *layer) stampIfUnseen(real string, stat *syscall.Stat_t) {
+func (l *layer) stampIfUnseen(realPath string, stat *syscall.Stat_t) {
 	if l.Now != nil && stat.Mode&syscall.S_IFMT == syscall.S_IFREG && hasUnseenWrite(stat) {
 		stat.Mtim = l.now()
-		_ = syscall.UtimesNano(real, []syscall.Timespec{stat.Atim, stat.Mtim}) // at worst the real time shows
+		_ = syscall.UtimesNano(realPath, []syscall.Timespec{stat.Atim, stat.Mtim}) // at worst the real time shows
 	}
 }
 

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"errors"
 	"syscall"
 	_ "unsafe" // for linkname
 
@@ -40,10 +41,10 @@ func systemCall(number uintptr, args [6]uintptr) (result, errno uintptr) {
 		result, err = c.Do()
 		releases = files.Releases()
 	})
-	if err == files.Wait && callHook(uint8(hook.WriteFile), nil, nil, 0, releases+1) != 0 { //nolint:errorlint // it is never wrapped
+	if errors.Is(err, files.Wait) && callHook(uint8(hook.WriteFile), nil, nil, 0, releases+1) != 0 {
 		return systemCall(number, args)
 	}
-	switch err := err.(type) { //nolint:errorlint // as above
+	switch err := err.(type) { //nolint:errorlint // nothing here wraps an error
 	case files.Verdict:
 		return passOn(number, args)
 	case files.Refusal:
