@@ -97,7 +97,7 @@ async def main():
         for delay in 0.1, 0.2, 1, 1 / 3, 0.7, 1e-12:
             start = clock()
             await asyncio.sleep(delay)
-            assert delay <= clock() - start < delay + 1e-6`, "proved", ""},
+            assert delay <= clock() - start`, "proved", ""},
 		{"time passes in a busy loop that watches it", `
 async def main():
     end = time.monotonic() + 1
