@@ -12,6 +12,11 @@ func timeEdits() map[string]edit {
 			enter("resetTimer", "if ravelControls() { ravelArm(t); "+
 				"return ravelCall(hook.ResetTimer, raw.Pointer(t), nil, uint64(when-1), uint64(period)) != 0 }"),
 		),
+		// Under the scheduler only Now reads the monotonic clock, and its readings are relative already.
+		"time/time.go": all(
+			rewrite(`!runtimeIsBubbled\(\)`, "hook.Real && $0"),
+			replace("mono -= startNano", "if hook.Real { mono -= startNano }"),
+		),
 		"runtime/chan.go": all(
 			rewrite(`(?m)^\tbubble +\*synctestBubble$`, "$0; ravelBubble uintptr"),
 			before("if b := getg().bubble; b != nil {\n\t\tc.bubble = b", "if getg().ravel { c.ravelBubble = ravelBubble }"),

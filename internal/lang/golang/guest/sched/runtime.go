@@ -59,6 +59,9 @@ func raceForget(p unsafe.Pointer, size uintptr)
 //go:linkname raceCount runtime.ravelRaces
 func raceCount() int
 
+//go:linkname startClock runtime.ravelStartClock
+func startClock(start int64)
+
 //go:linkname seedMaps runtime.ravelSeedMaps
 func seedMaps(change uint64)
 

@@ -78,6 +78,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	p.booting = true
 	r.reset(bootPlan())
 	r.clock.now, r.Booting = p.Start, true
+	startClock(p.Start)
 	p.startFiles()
 	first := r.newTask(nil, 1)
 	first.g, first.started = main, true

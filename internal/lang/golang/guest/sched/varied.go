@@ -106,8 +106,12 @@ func (r *run) useCores(c *call) uint64 {
 func (r *run) inheritedNotes() (notes []wire.Note) {
 	var seen [wire.NoteKinds]bool
 	for _, note := range r.Notes {
+		if note.Kind == wire.ReadClock {
+			note.Kind = wire.ReadDate // a replay needs the date, but no sample is due
+		}
+		always := note.Kind == wire.ReadCores || note.Kind == wire.ReadDate
 		sampled := note.Kind == wire.RangedOverMap || note.Kind == wire.SeededHash || note.Kind == wire.CancelledSiblings
-		if !seen[note.Kind] && (note.Kind == wire.ReadCores || sampled && proc.sites.all[note.Site].user.own()) {
+		if !seen[note.Kind] && (always || sampled && proc.sites.all[note.Site].user.own()) {
 			seen[note.Kind], notes = true, append(notes, wire.Note{Site: note.Site, Kind: note.Kind})
 		}
 	}

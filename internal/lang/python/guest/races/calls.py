@@ -32,7 +32,7 @@ _FILE_PACKAGES = _names("""os posix nt io _io genericpath posixpath shutil glob 
     dbm shelve gzip zipfile tarfile fcntl""")
 _NO_IO = _names("""join joinpath basename dirname split splitext abspath normpath relpath fspath
     with_name with_suffix with_stem relative_to as_posix expanduser getpid getenv getcwd urandom
-    cpu_count""")
+    cpu_count text_encoding fsencode fsdecode""")
 _LISTING = _names("listdir scandir walk glob iglob rglob iterdir rmtree rmdir copytree")
 _READING_FILES = _names("""exists lexists isfile isdir islink is_file is_dir stat lstat access
     getsize getmtime read_text read_bytes readlink resolve realpath""")

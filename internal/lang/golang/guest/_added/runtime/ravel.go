@@ -303,8 +303,15 @@ func ravelNow() (sec int64, nsec int32, mono int64) {
 	if ravelControls() {
 		now = int64(ravelCall(hook.Now, nil, nil, 0, 0))
 	}
-	return now / 1e9, int32(now % 1e9), 0
+	// A bubble's times lie before the origin. So they get no monotonic reading, as in stock Go.
+	return now / 1e9, int32(now % 1e9), max(now-ravelOrigin, 0)
 }
+
+// ravelOrigin is the time from which monotonic readings count.
+var ravelOrigin int64
+
+//go:linkname ravelStartClock
+func ravelStartClock(start int64) { ravelOrigin = start - 1 }
 
 // ravelMapSeed is what rand gives to tasks. It seeds the hashes of maps, which must
 // be the same each time that a schedule is run.

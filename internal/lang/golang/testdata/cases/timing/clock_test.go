@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 )
 
@@ -51,6 +52,25 @@ func TestBuggySameDay(t *testing.T) {
 	if time.Now().UTC().YearDay() != today {
 		t.Fatal("another day")
 	}
+}
+
+func TestFixedMonotonicReading(t *testing.T) {
+	start := time.Now()
+	fired := <-time.After(time.Hour)
+	if start == start.Round(0) || fired == fired.Round(0) {
+		t.Fatal("a time has no monotonic reading")
+	}
+	if time.Since(start) < time.Hour || time.Until(start) > -time.Hour || fired.Sub(start) < time.Hour {
+		t.Fatal("the readings do not follow the clock")
+	}
+}
+
+func TestFixedNoMonotonicReadingInBubble(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if fired := <-time.After(time.Hour); fired != time.Now().Round(0) {
+			t.Fatal(fired)
+		}
+	})
 }
 
 // Loading a time zone reads the clock, but only in a process's first run. That must not show.
