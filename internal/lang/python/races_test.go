@@ -152,10 +152,11 @@ func TestAProgramWithOneThreadIsNotWatched(t *testing.T) {
 		p := app(t, python, `
 def is_watched():
     return bool(sys.gettrace() or hasattr(sys, "monitoring") and sys.monitoring.get_events(4))
-async def main():
-    if random.randrange(2): await asyncio.to_thread(int)
+async def main(threaded=False):
+    if threaded: await asyncio.to_thread(int)
     return is_watched()`)
-		wantOutcomes(t, search(t, p, explore.Options{}), "returned False", "returned True")
+		wantOutcomes(t, search(t, p, explore.Options{}), "returned False")
+		wantOutcomes(t, search(t, p, explore.Options{Params: map[string]string{"threaded": "true"}}), "returned True")
 	})
 }
 

@@ -113,8 +113,10 @@ const (
 	Guard = 1e9
 	// StallRounds is how often a stall that is searched goes on to a deadline from one place in the program.
 	StallRounds = 4
-	// BusyPolls and BusySteps are how long a goroutine may keep the clock from moving.
-	BusyPolls, BusySteps = 200, 1500
+	// BusyPolls is for how many polls a goroutine may keep the clock from moving.
+	BusyPolls = 200
+	// BusySteps is for how many steps of any kind it may.
+	BusySteps = 1500
 	// MaxReadings is how often a goroutine may read the clock before time has to pass.
 	MaxReadings = 1000
 	// ExactTicks is how often a very fast ticker ticks before it starts to drop ticks.
