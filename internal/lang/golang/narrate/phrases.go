@@ -114,6 +114,8 @@ func (n *Narrator) does(c call, kase int32, inVain bool) string {
 		return n.within(c, "receives from "+n.channel(c, kase))
 	case c.Op == hook.ReadFile && c.Amount == hook.Closes:
 		return "closes a file"
+	case c.Op == hook.ReadFile || c.Op == hook.WriteFile:
+		return n.within(c, p.does)
 	case c.Op == hook.GroupAdd && c.Amount == -1:
 		return n.fill(c, "is done with @", p.noun)
 	case inVain:
