@@ -17,6 +17,7 @@ from .tree import Place, error
 
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _HARMLESS_DEVICES = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
+_UTIME_NAMES_NO_FILE = sys.version_info < (3, 13)  # in its errors
 
 Call = Callable[..., Any]
 
@@ -35,7 +36,7 @@ lock = vars(_thread)["RLock"]()
 
 
 class Naming:
-    """Holds the lock, and makes an error name the paths that the program gave."""
+    """Holds the lock, and makes an error name the paths that the program gave, or none."""
 
     def __init__(self, path: Any, other: Any = None) -> None:
         self.paths = path, other
@@ -45,8 +46,10 @@ class Naming:
 
     def __exit__(self, _: object, raised: BaseException | None, __: object) -> None:
         lock.release()
-        if isinstance(raised, OSError):
-            path, other = self.paths
+        path, other = self.paths
+        if isinstance(raised, OSError) and path is None:
+            del raised.filename
+        elif isinstance(raised, OSError):
             raised.filename = path if isinstance(path, int) else os.fspath(path)
             if other is not None:
                 raised.filename2 = os.fspath(other)
@@ -236,11 +239,22 @@ def link(
         source = find(src, src_dir_fd, follow)
         if source.status is None:
             raise error(errno.ENOENT)
+        if source.tail and not source.is_folder():
+            raise error(errno.ENOTDIR)
         real = take(source)
         target = _find_name(dst, dst_dir_fd, errno.EEXIST)
         if target.status is None and source.device() != target.device():
             raise error(errno.EXDEV)
+        if target.status is None and not target.tail:
+            _check_linkable(source.status, real)
         call(real, take(target), follow_symlinks=False)
+
+
+def _check_linkable(found: os.stat_result, real: str) -> None:
+    """Linux, as it is usually set up, links another user's file only if that may be written."""
+    is_open = stat.S_ISREG(found.st_mode) and stock.access(real, os.R_OK | os.W_OK)
+    if sys.platform == "linux" and copying.is_foreign(found) and not is_open:
+        raise error(errno.EPERM)
 
 
 def _link_follows(options: dict[str, Any]) -> bool:
@@ -270,7 +284,8 @@ def rename(
         if (source.parent or source).device() != (target.parent or target).device():
             raise error(errno.EXDEV)
         _check_sticky(source)
-        _check_sticky(target)
+        if _may_move(source):  # otherwise the system's error for the source comes first
+            _check_sticky(target)
         real = take(source)
         target = _find_name(dst, dst_dir_fd)  # the folders above it may just have been copied
         take(target)
@@ -279,11 +294,18 @@ def rename(
         tree.note_renaming(source, target)
 
 
+def _may_move(place: Place) -> bool:
+    if place.status is None or place.parent is None or place.tail == "/.":
+        return False
+    return bool(stock.access(place.parent.real, os.W_OK))
+
+
 def change(call: Call, path: Any, *args: Any, **options: Any) -> None:
     """Is for the calls that change a file which exists, given by its path or by a descriptor."""
     dir_fd = options.pop("dir_fd", None)
     real: int | str
-    with Naming(path):
+    is_unnamed = call.__name__.startswith("f") or (call is stock.utime and _UTIME_NAMES_NO_FILE)
+    with Naming(None if is_unnamed else path):
         if isinstance(path, int):
             take_descriptor(path)
             real, found = path, stock.fstat(path)
@@ -295,6 +317,9 @@ def change(call: Call, path: Any, *args: Any, **options: Any) -> None:
             real, found = take(place), place.status
         if copying.is_foreign(found) and _is_only_for_owner(call, [*args, *options.values()]):
             raise error(errno.EPERM)
+        is_foreign_touch = call is stock.utime and copying.is_foreign(found)
+        if is_foreign_touch and isinstance(real, str) and not stock.access(real, os.W_OK):
+            raise error(errno.EACCES)
         call(real, *args, **options)
         if call is stock.utime and _is_only_for_owner(call, [*args, *options.values()]):
             set_times.add((stock.fstat if real is path else stock.lstat)(real).st_mtime_ns)

@@ -45,7 +45,7 @@ def is_foreign(status: os.stat_result) -> bool:
 
 def copy(source: str, target: str, status: os.stat_result, needs_content: bool) -> None:
     """A folder is copied without what is in it."""
-    with _unnoticed_in(os.path.dirname(target)):
+    with unnoticed_in(os.path.dirname(target)):
         if original := original_of(status):  # it has been copied under another name
             stock.link(source, target, follow_symlinks=False)
             _names_taken[inode(original)] += 1
@@ -62,7 +62,7 @@ def copy(source: str, target: str, status: os.stat_result, needs_content: bool) 
 
 
 @contextlib.contextmanager
-def _unnoticed_in(folder: str) -> Iterator[None]:
+def unnoticed_in(folder: str) -> Iterator[None]:
     """Lets a file be added to a folder, whatever its mode, and leaves its times as they were."""
     status = stock.lstat(folder)
     stock.chmod(folder, 0o700)

@@ -34,6 +34,19 @@ def names(_: Call, path: Any = None) -> list[Any]:
     return [*map(os.fsencode, found)] if is_bytes else list(found)
 
 
+def _listed_type(folder: Any, name: str) -> int:
+    """A folder that may be read but not searched still tells the types of its entries."""
+    real = _real_folder(folder)
+    for place in [real, tree.merged[real].original] if real in tree.merged else [real]:
+        with contextlib.suppress(OSError), stock.scandir(place) as entries:
+            for entry in entries:
+                if entry.name == name and entry.is_symlink():
+                    return stat.S_IFLNK
+                if entry.name == name:
+                    return stat.S_IFDIR if entry.is_dir() else stat.S_IFREG
+    return 0
+
+
 class DirEntry:
     """Takes the place of os.DirEntry, which would look at the real file."""
 
@@ -45,13 +58,14 @@ class DirEntry:
         self._folder = folder if isinstance(folder, int) else None
         self.path = name if isinstance(folder, int) else os.path.join(folder, name)
         self._found = found  # the system's own entry, which knows the type without a call
-        self._mode = self._inode = (
-            0  # as they were when the folder was listed, if there is no such entry
-        )
+        # Without such an entry, these are as they were when the folder was listed.
+        self._mode = self._inode = 0
         if found is None:
-            with contextlib.suppress(OSError):
+            try:
                 status = calls.status(stock.lstat, self.path, dir_fd=self._folder)
                 self._mode, self._inode = status.st_mode, status.st_ino
+            except OSError:
+                self._mode = _listed_type(folder, os.fsdecode(name))
         self._statuses: dict[bool, os.stat_result] = {}
 
     def stat(self, *, follow_symlinks: bool = True) -> os.stat_result:

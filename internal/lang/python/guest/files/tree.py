@@ -200,7 +200,8 @@ def keep_from_looking_empty(folder: Place) -> None:
     """The system removes or replaces only an empty folder, so it must see one of the names."""
     if folder.real in merged and not stock.listdir(folder.real):
         for name in sorted(showing_through(folder.real))[:1]:
-            take(Place(folder, name))
+            with copying.unnoticed_in(folder.real):
+                take(Place(folder, name))
 
 
 def note_removal(place: Place) -> None:

@@ -8,6 +8,7 @@ builds the folder and that user makes the operations.
 
 import ast
 import asyncio
+import glob
 import io
 import mmap
 import os
@@ -110,7 +111,7 @@ def operation(draw, held):
         "samefile": lambda: os.path.samefile(p, q),
         "listdir": lambda: sorted(os.listdir(p)),
         "scandir": lambda: entries(p),
-        "glob": lambda: sorted(map(str, pathlib.Path(TOP).glob("*/*"))),
+        "glob": lambda: sorted(glob.glob(TOP + "/*/*")),  # pathlib's stops at an error, in any order
         "chdir": lambda: (os.chdir(p if number % 2 else TOP), os.getcwd()),
         "getcwd": os.getcwd,
         "copy2": lambda: shutil.copy2(p, q),
