@@ -18,6 +18,8 @@ from .tree import Place, error
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _HARMLESS_DEVICES = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"}
 _UTIME_NAMES_NO_FILE = sys.version_info < (3, 13)  # in its errors
+# Before 3.14, os.link calls Linux's plain link, which does not follow a symbolic link.
+_LINK_FOLLOWS = sys.platform != "linux" or sys.version_info >= (3, 14)
 
 Call = Callable[..., Any]
 
@@ -235,7 +237,7 @@ def link(
 ) -> None:
     with Naming(src, dst):
         has_folder = (src_dir_fd, dst_dir_fd) != (None, None)
-        follow = options.get("follow_symlinks", True) and (has_folder or _link_follows(options))
+        follow = options.get("follow_symlinks", True) and (has_folder or _LINK_FOLLOWS)
         source = find(src, src_dir_fd, follow)
         if source.status is None:
             raise error(errno.ENOENT)
@@ -255,11 +257,6 @@ def _check_linkable(found: os.stat_result, real: str) -> None:
     is_open = stat.S_ISREG(found.st_mode) and stock.access(real, os.R_OK | os.W_OK)
     if sys.platform == "linux" and copying.is_foreign(found) and not is_open:
         raise error(errno.EPERM)
-
-
-def _link_follows(options: dict[str, Any]) -> bool:
-    """Linux's plain link never follows. Python from 3.13.4 on avoids it if it is told to follow."""
-    return sys.platform != "linux" or (sys.version_info >= (3, 13, 4) and bool(options))
 
 
 def remove(call: Call, path: Any, *, dir_fd: int | None = None) -> None:
