@@ -33,7 +33,8 @@ func TestASignalLeavesNoChildAndNoChange(t *testing.T) {
 	}
 	t.Parallel()
 	for sent, endless := range map[syscall.Signal]string{
-		syscall.SIGINT:  "while True: await asyncio.sleep(random.randrange(2))",
+		// The list keeps states apart, so that the search cannot end before the signal comes.
+		syscall.SIGINT:  "drawn = []\n    while True: drawn.append(random.randrange(2)); await asyncio.sleep(0)",
 		syscall.SIGKILL: "sum(range(10**15))", // native code, in which the driver notices nothing
 	} {
 		p := app(t, python, `
