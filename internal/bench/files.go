@@ -5,7 +5,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 )
 
 // files measures what it costs to keep a Go test's files private. The test that touches
@@ -35,8 +34,6 @@ func (b *bench) againstEarlier(ravel string) {
 
 // perRun returns the processor's seconds for one more run, for two command lines that end in the number of runs.
 func (b *bench) perRun(runs int, one, other string) (float64, float64) {
-	b.once(one + "1") // both build here
-	b.once(other + "1")
-	c := b.medians(one+strconv.Itoa(runs), other+strconv.Itoa(runs), one+"1", other+"1")
+	c := b.manyAndOne(runs, one, other)
 	return (c[0].working - c[2].working) / float64(runs), (c[1].working - c[3].working) / float64(runs)
 }

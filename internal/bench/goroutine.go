@@ -18,9 +18,7 @@ func (b *bench) goroutines() {
 		goTest = "go test -C cases -race ./overdraft -run TestFixed -count="
 		runs   = 100_000
 	)
-	b.once(sample + "1") // both build here
-	b.once(goTest + "1")
-	c := b.medians(sample+strconv.Itoa(runs), goTest+strconv.Itoa(runs), sample+"1", goTest+"1")
+	c := b.manyAndOne(runs, sample, goTest)
 	ours, theirs := runs/(c[0].seconds-c[2].seconds), runs/(c[1].seconds-c[3].seconds)
 	atLeast("Go test, one worker: runs a second, over go test -race", ours/theirs, 0.5, "%.0f and %.0f", ours, theirs)
 	atMost("the same: time to start again, over go test -race", c[2].seconds/c[3].seconds, 2, "%.2f s and %.2f s", c[2].seconds, c[3].seconds)
@@ -34,4 +32,11 @@ func (b *bench) goroutines() {
 		log.Fatalf("eight goroutines were not proved:\n%s", proof)
 	}
 	atMost("8 goroutines, each with its own lock: runs to prove", must(strconv.ParseFloat(string(match[1]), 64)), 49, "besides the sample")
+}
+
+// manyAndOne measures two command lines that end in a number of runs: both with many runs, and then both with one.
+func (b *bench) manyAndOne(runs int, one, other string) []cost {
+	b.once(one + "1") // both build here
+	b.once(other + "1")
+	return b.medians(one+strconv.Itoa(runs), other+strconv.Itoa(runs), one+"1", other+"1")
 }

@@ -5,7 +5,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"strconv"
 )
 
 // services measures the sampling of a test with an HTTP server and two clients, against go test on real sockets.
@@ -16,9 +15,7 @@ func (b *bench) services() {
 		goTest = "go test -C network -race ./shop -run TestFixed -count="
 		runs   = 3000
 	)
-	b.once(sample + "1") // both build here
-	b.once(goTest + "1")
-	c := b.medians(sample+strconv.Itoa(runs), goTest+strconv.Itoa(runs), sample+"1", goTest+"1")
+	c := b.manyAndOne(runs, sample, goTest)
 	// Each seed is run twice: with net/http trusted, and under other values, which may search it in full.
 	ours, theirs := 2*runs/(c[0].seconds-c[2].seconds), runs/(c[1].seconds-c[3].seconds)
 	atLeast("HTTP test, one worker: runs a second, over go test -race", ours/theirs, 1, "%.0f and %.0f", ours, theirs)
