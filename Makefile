@@ -1,4 +1,3 @@
-VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 TESTFLAGS ?=
 NEXT_GO   ?= go1.27.3
@@ -44,5 +43,5 @@ bench:
 # For each platform, an archive with the binary and the manual, and a Python wheel.
 dist:
 	rm -rf dist
-	go run ./internal/dist -version $(VERSION) $(PLATFORMS)
+	go run ./internal/dist -version '$(VERSION)' $(PLATFORMS)
 	ls dist

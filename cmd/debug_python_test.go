@@ -19,15 +19,6 @@ import (
 
 const racyLine = 18 // of race.py
 
-func servicesPython(t *testing.T) string {
-	t.Helper()
-	python := os.Getenv("RAVEL_SERVICES_PYTHON")
-	if python == "" {
-		t.Skip("needs Python with pytest and debugpy; see make test-python")
-	}
-	return python
-}
-
 func TestReplayUnderPdb(t *testing.T) {
 	t.Parallel()
 	followRace(t, testenv.Need(t, "python3"))
@@ -35,7 +26,7 @@ func TestReplayUnderPdb(t *testing.T) {
 
 func TestServicesReplayUnderTheNewestPdb(t *testing.T) {
 	t.Parallel()
-	servicesPython(t)
+	testenv.ServicesPython(t)
 	followRace(t, testenv.Need(t, "python3.15"))
 }
 
@@ -65,7 +56,7 @@ func followRace(t *testing.T, python string) {
 
 func TestServicesPdbShowsEachTaskOfADeadlock(t *testing.T) {
 	t.Parallel()
-	d := startReplay(t, []string{"test_tasks.py::test_deadlock", "--python", servicesPython(t)}, "--debug")
+	d := startReplay(t, []string{"test_tasks.py::test_deadlock", "--python", testenv.ServicesPython(t)}, "--debug")
 	d.enter("continue")
 	d.await("-> await asyncio.gather(")
 	d.enter("break 10\ncontinue\np first.locked()")
@@ -93,7 +84,7 @@ func TestDebugSaysHowToInstallDebugpy(t *testing.T) {
 
 func TestServicesReplayInAnEditor(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	if exec.Command(python, "-c", "import debugpy").Run() != nil && os.Getenv("CI") == "" {
 		t.Skip("needs debugpy; see .ci/services.txt")
 	}

@@ -46,13 +46,9 @@ func checkPage(t *testing.T, page string) {
 	if !consoleBlock.Match(source) {
 		return
 	}
-	python := os.Getenv("RAVEL_SERVICES_PYTHON")
 	path := os.Getenv("PATH")
 	if page == "../docs/python.md" {
-		if python == "" {
-			t.Skip("needs Python with pytest, FastAPI and other packages; see make test-python")
-		}
-		path = filepath.Dir(python) + string(filepath.ListSeparator) + path
+		path = filepath.Dir(testenv.ServicesPython(t)) + string(filepath.ListSeparator) + path
 	}
 	folder := t.TempDir()
 	for _, name := range []string{"programs", "docs", "internal/lang/python/testdata/sockets"} {

@@ -40,10 +40,7 @@ func TestNoticesNameWhatTheBinaryHolds(t *testing.T) {
 
 // installWheel returns the bin folder of a new environment that has pytest, and a wheel of this source.
 func installWheel(t *testing.T) string {
-	python := os.Getenv("RAVEL_SERVICES_PYTHON")
-	if python == "" {
-		t.Skip("needs Python with pytest and pip; see make test-python")
-	}
+	testenv.ServicesPython(t)
 	content, err := os.ReadFile(string(testenv.BuildRavel(t)))
 	if err != nil {
 		t.Fatal(err)
@@ -54,16 +51,7 @@ func installWheel(t *testing.T) string {
 		t.Fatal(err)
 	}
 	wheels, _ := filepath.Glob(filepath.Join(folder, "*.whl"))
-	bin := filepath.Join(folder, "venv", "bin")
-	for _, words := range [][]string{
-		{python, "-m", "venv", "--system-site-packages", "--without-pip", filepath.Dir(bin)},
-		{filepath.Join(bin, "python"), "-m", "pip", "install", "--no-index", wheels[0]},
-	} {
-		if out, err := exec.Command(words[0], words[1:]...).CombinedOutput(); err != nil {
-			t.Fatalf("%q: %v\n%s", words, err, out)
-		}
-	}
-	return bin
+	return pipInstall(t, wheels[0])
 }
 
 var outcome = regexp.MustCompile(`(?m)^\S+::(test_\w+).* ([A-Z]+) +\[`)

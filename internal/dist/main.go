@@ -1,7 +1,8 @@
 // Command dist builds what a release offers for each platform: an archive with the binary and
 // the manual, and a Python wheel with the binary and the plugin for pytest.
 //
-// Run it from the top of the checkout, as "make dist" does.
+// Run it from the top of the checkout, as "make dist" does. Its arguments are platforms, such as
+// linux/amd64; with none it builds for this machine.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -20,15 +22,31 @@ const module = "github.com/ravel/ravel"
 
 func main() {
 	log.SetFlags(0)
-	version := flag.String("version", "unknown", "the version, as git describe gives it")
+	version := flag.String("version", "", "the version; by default, what git describe gives")
 	folder := flag.String("o", "dist", "the folder to write to")
 	flag.Parse()
-	for _, name := range flag.Args() {
+	if *version == "" {
+		*version = describeCheckout()
+	}
+	names := flag.Args()
+	if len(names) == 0 {
+		names = []string{runtime.GOOS + "/" + runtime.GOARCH}
+	}
+	for _, name := range names {
 		system, processor, _ := strings.Cut(name, "/")
 		if err := release(platform{system, processor}, *version, *folder); err != nil {
 			log.Fatalf("%s: %v", name, err)
 		}
 	}
+}
+
+// describeCheckout names the commit. A copy of the source without git has no version.
+func describeCheckout() string {
+	described, err := exec.Command("git", "describe", "--tags", "--always", "--dirty").Output()
+	if err != nil {
+		return "unknown"
+	}
+	return strings.TrimSpace(string(described))
 }
 
 // A platform is a GOOS and a GOARCH.

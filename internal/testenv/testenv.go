@@ -24,6 +24,16 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
+// ServicesPython returns an interpreter that has pytest, anyio, FastAPI and the like, or skips the test.
+func ServicesPython(t testing.TB) string {
+	t.Helper()
+	python := os.Getenv("RAVEL_SERVICES_PYTHON")
+	if python == "" {
+		t.Skip("needs Python with pytest, anyio, FastAPI and other packages; see make test-python")
+	}
+	return python
+}
+
 // Slow skips the test unless RAVEL_SLOW is set.
 func Slow(t testing.TB) {
 	t.Helper()
