@@ -10,6 +10,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/sim"
 )
@@ -45,8 +46,8 @@ func TestEachBugIsFoundAndEachRepairIsProved(t *testing.T) {
 			switch slow := os.Getenv("RAVEL_SLOW") != ""; {
 			case p.Name == "paxos" && !slow:
 				buggy["n"], fixed["n"] = "1", "1"
-			case p.Name == "raft-election" && testing.Short():
-				t.Skip("it takes a few seconds")
+			case p.Name == "raft-election" || p.Name == "quorum" || p.Name == "deposit-retry":
+				testenv.Long(t)
 			}
 			expect(t, p, explore.Options{Params: buggy}, "violated "+want.failure, want.buggy)
 			expect(t, p, explore.Options{Params: fixed}, "proved", want.fixed)

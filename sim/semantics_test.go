@@ -122,6 +122,7 @@ var goSemantics = []struct{ name, script, want string }{
 }
 
 func TestObjectsHaveGosSemantics(t *testing.T) {
+	testenv.Long(t)
 	for _, c := range goSemantics {
 		t.Run(c.name, func(t *testing.T) {
 			equal(t, strings.Join(outcomesOf(t, c.script, 20), " | "), c.want)
