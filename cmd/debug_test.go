@@ -58,12 +58,17 @@ func TestDebugSaysWhatItLacks(t *testing.T) {
 func TestGoOutputStandsBesideItsSteps(t *testing.T) {
 	testenv.Go(t)
 	result := testenv.Ravel("ravel").Run(t, debugged, "MY_TOKEN="+testenv.Secret, "check", ".::TestEachKindOfOutput", "--json")
-	failure := decode[struct {
+	report := decode[struct {
+		Caveats []string
 		Failure struct {
 			Output string
 			Steps  []struct{ Actor, Output string }
 		}
-	}](t, result.Stdout).Failure
+	}](t, result.Stdout)
+	if len(report.Caveats) > 0 {
+		t.Errorf("a test that fails in every run has the caveats %q", report.Caveats)
+	}
+	failure := report.Failure
 	got := map[string]string{}
 	for _, step := range failure.Steps[:len(failure.Steps)-1] {
 		got[step.Actor] += step.Output
@@ -73,7 +78,7 @@ func TestGoOutputStandsBesideItsSteps(t *testing.T) {
 		t.Errorf("the test wrote %q, and its goroutine %q", got["1"], got["1.1"])
 	}
 	flood := failure.Steps[len(failure.Steps)-1].Output
-	if !strings.HasPrefix(flood, "line 0 ") || !strings.Contains(flood, "\nline 9999 ") || len(flood) > 8<<10 || failure.Output != "loaded\n" {
+	if !strings.HasPrefix(flood, "line 0 ") || !strings.Contains(flood, "\nline 199 ") || len(flood) > 8<<10 || failure.Output != "loaded\n" {
 		t.Errorf("the set-up wrote %q, and the last step %q", failure.Output, flood)
 	}
 }

@@ -53,7 +53,7 @@ func TestEachKindOfOutput(t *testing.T) {
 	t.Log("Log")
 	fmt.Fprintln(t.Output(), "Output")
 	close(done)
-	for i := range 10_000 {
+	for i := range 200 {
 		fmt.Println("line", i, strings.Repeat(".", 100))
 	}
 	t.Fail()

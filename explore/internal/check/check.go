@@ -248,6 +248,7 @@ func (c *checker) concludeViolated() (err error) {
 // explain tidies a counterexample, and works out how likely it is and how it could have been avoided.
 func (c *checker) explain(t *table.Table) {
 	r := c.result
+	r.Caveats = nil // they say why a search without a failure is no proof
 	if r.Found.Violation.Kind == Unreachable {
 		c.setSchedule(nil)
 		return

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"time"
+
 	"github.com/ravel/ravel/explore/internal/search"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
@@ -31,6 +33,7 @@ func (c Failure) SampleOdds() *Odds {
 	const costShare = 15 // a run that costs more than its steps counts for this share of its cost
 	runner, limits, budgets := c.Space.Runner(), c.Space.Limits, c.Space.Budgets
 	o, steps, maxSteps := new(Odds), 0, min(limits.MaxSteps, 200+10*len(c.Found.Choices))
+	deadline := time.Now().Add(budgets.OddsTime)
 	err := runner.EachSeed(search.Uniform(), table.Seeds{Count: uint64(budgets.OddsSeeds)}, maxSteps, func(end search.End) bool {
 		if end.Outcome.Kind == model.Limit {
 			o.Within, end.Broke = maxSteps, c.Endless(end.PropertiesSeen)
@@ -43,7 +46,7 @@ func (c Failure) SampleOdds() *Odds {
 		}
 		o.Seeds++
 		steps += max(end.Steps, end.Cost/costShare)
-		return steps < min(budgets.OddsSteps, limits.MaxStates)
+		return steps < min(budgets.OddsSteps, limits.MaxStates) && time.Now().Before(deadline)
 	})
 	if err != nil || runner.Stopped() {
 		return nil

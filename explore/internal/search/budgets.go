@@ -3,7 +3,7 @@ package search
 import "time"
 
 // Budgets say how much work goes into each part of a check, beside the user's [Limits]. But for
-// real runs and shares of the timeout they count steps, runs and states, so a result is the same on any machine.
+// those that are times or shares of the timeout, they count steps, runs and states, so a result is the same on any machine.
 // A budget that ends or narrows the search for a verdict is named in the result when it does.
 type Budgets struct {
 	// A planner is checked in stages. Each stage after the first costs as much as all before it.
@@ -76,8 +76,9 @@ type Budgets struct {
 	ShrinkSteps          int
 	OddsSeeds            int
 	OddsSteps            int
-	GrowthSeeds          int // show what makes a space large
-	GrowthSteps          int // in each of them
+	OddsTime             time.Duration // for a program whose steps compute for long; the report gives the seeds that ran
+	GrowthSeeds          int           // show what makes a space large
+	GrowthSteps          int           // in each of them
 }
 
 // A SideBudget is the extent of a [SideSample], in steps.
@@ -113,6 +114,6 @@ func DefaultBudgets() Budgets {
 		StatesAfterViolation: 5000, ExtraStates: 100_000, ExternalStates: 2000, ShorterCost: 300_000,
 		PictureStates: 20_000, PictureCost: 10_000_000, ShrinkAttempts: 3000, ShrinkSteps: 1_000_000,
 		SurroundRuns: 2000, SurroundSteps: 1000, EarlyFIFOStates: 500,
-		OddsSeeds: 1000, OddsSteps: 20_000, GrowthSeeds: 10, GrowthSteps: 500,
+		OddsSeeds: 1000, OddsSteps: 20_000, OddsTime: 10 * time.Second, GrowthSeeds: 10, GrowthSteps: 500,
 	}
 }
