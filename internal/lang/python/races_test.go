@@ -61,6 +61,12 @@ both(functools.partial(log.append, 1), functools.partial(log.append, 2)); assert
 import pathlib, tempfile
 (path := pathlib.Path(tempfile.mkdtemp(), "n")).write_text("1")
 both(lambda: path.write_text("2"), lambda: int(path.read_text()))`},
+		"a stream that no longer tells its name": {verdict: "proved", program: `
+import io
+stream = io.BufferedReader(io.FileIO(__file__))
+with futures.ThreadPoolExecutor() as pool:
+    pool.submit(stream.detach).result().close()
+    assert type(pool.submit(stream.flush).exception()) is ValueError`},
 		"a lock on a file": {verdict: "proved", program: `
 import fcntl, tempfile
 path, n = tempfile.mkdtemp() + "/lock", 0

@@ -87,10 +87,18 @@ def use(item: Any, writes: bool = False) -> list[Access]:
         case Sort.ITERATOR:
             return [*_viewed(item), (item, WHOLE, True)]
         case Sort.FILE:
-            return file(getattr(item, "name", ""), getattr(item, "mode", "w") not in ("r", "rb"))
+            return _stream(item)
         case Sort.DATABASE:
             return [(Outside, Outside.DATABASES, True)]
     return []
+
+
+def _stream(item: Any) -> list[Access]:
+    try:
+        name, mode = getattr(item, "name", ""), getattr(item, "mode", "w")
+    except Exception:  # a detached stream refuses to tell, and so does a closed one of bz2 or lzma
+        name, mode = "", "w"
+    return file(name, mode not in ("r", "rb"))
 
 
 def _may_use_namespaces() -> bool:
