@@ -196,6 +196,18 @@ func TestWhatSocketsInMemoryRefuse(t *testing.T) {
 	}
 }
 
+func TestARealSocketThatAPackageMadeOnImportCannotConnect(t *testing.T) {
+	skipIfShort(t)
+	t.Parallel()
+	installed := filepath.Join(t.TempDir(), "site-packages")
+	save(t, filepath.Join(installed, "early.py"), "import _socket\nsock = _socket.socket()\n")
+	p := app(t, testenv.Need(t, "python3"), fmt.Sprintf(`
+sys.path.append(%q); import early
+async def main():
+    await asyncio.get_running_loop().sock_connect(early.sock, ("127.0.0.1", %d))`, installed, unusedListener(t)))
+	wantError(t, p, explore.Options{}, "app.py:4: uses the network")
+}
+
 func TestAUnixServerLeavesARealSocketsFileAlone(t *testing.T) {
 	needLinux(t)
 	t.Parallel()

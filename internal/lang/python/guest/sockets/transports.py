@@ -23,7 +23,7 @@ _fail = Loop.default_exception_handler
 
 _BORROWED = """_ensure_fd_no_transport add_reader add_writer remove_reader remove_writer
     sock_recv _sock_recv sock_recv_into _sock_recv_into sock_sendall _sock_sendall
-    sock_accept _sock_accept _sock_read_done _sock_write_done _sock_connect_cb"""
+    sock_accept _sock_accept _sock_read_done _sock_write_done _sock_connect _sock_connect_cb"""
 
 _transports: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
 
@@ -54,8 +54,9 @@ def _look_up_host(loop: Loop, host: Any, port: Any, family: int, flags: int) -> 
 
 
 async def _sock_connect(loop: Loop, sock: Any, address: Any) -> None:
-    if not isinstance(sock, sockets.Socket):
-        runs.current.refuse(polling.DESCRIPTOR)
+    if not issubclass(type(sock), sockets.Socket):  # a mock may pass for one with isinstance
+        await _Selecting.sock_connect(loop, sock, address)
+        return
     if sock.family != UNIX:
         kind = {"family": sock.family, "type": sock.type, "proto": sock.proto}
         address = (await loop._ensure_resolved(address, loop=loop, **kind))[0][4]

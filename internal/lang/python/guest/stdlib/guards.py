@@ -27,7 +27,7 @@ def _each(words: str, reason: str) -> dict[str, str]:
 
 # By audit event.
 _REFUSED = {
-    **_each("socket.__new__ socket.getaddrinfo socket.getnameinfo", _SOCKET),
+    **_each("socket.__new__ socket.connect socket.getaddrinfo socket.getnameinfo", _SOCKET),
     **_each("socket.gethostbyname socket.gethostbyaddr", _SOCKET),
     **_each("subprocess.Popen _posixsubprocess.fork_exec _winapi.CreateProcess", _PROCESS),
     **_each("os.system os.exec os.fork os.forkpty os.spawn os.posix_spawn os.startfile", _PROCESS),
@@ -97,7 +97,7 @@ def _audited(module: object, name: str, event: str) -> None:
 
 def install_for_real_run() -> None:
     """That has real sockets and threads, which are kept within the process in other ways."""
-    for event in "socket.__new__", "raw thread":
+    for event in "socket.__new__", "socket.connect", "raw thread":
         _REFUSED.pop(event, None)
     install()
 

@@ -8,6 +8,7 @@ import selectors
 import socket
 import struct
 import threading
+from unittest import mock
 
 
 async def echo(reader, writer):
@@ -284,6 +285,17 @@ async def descriptors():
     while data := os.read(other.fileno(), 100):
         received += data
     return seen, received
+
+
+async def mocks():
+    loop, seen = asyncio.get_running_loop(), []
+    for spec in None, socket.socket:
+        for error in None, OSError("unreachable"):
+            sock = mock.Mock(spec, family=socket.AF_INET, type=socket.SOCK_STREAM, proto=0)
+            sock.connect.side_effect = error
+            connecting = loop.sock_connect(sock, ("127.0.0.1", 1))
+            seen += await asyncio.gather(connecting, return_exceptions=True), sock.connect.call_args
+    return seen
 
 
 async def main(case="protocols"):
