@@ -9,6 +9,7 @@ import dataclasses
 import enum
 import logging
 import random
+import threading
 import time
 import typing
 from concurrent.futures import ThreadPoolExecutor
@@ -241,6 +242,7 @@ async def to_thread():
 
 
 async def one_thread():
+    _held = threading.main_thread()
     order, loop = [], asyncio.get_running_loop()
     with ThreadPoolExecutor(1) as pool:
         await asyncio.gather(*[loop.run_in_executor(pool, order.append, name) for name in "ab"])

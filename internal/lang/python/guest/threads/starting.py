@@ -190,6 +190,7 @@ def end_all(run: Run) -> None:
 def install() -> None:
     main = _threading._main_thread
     main._ident = main._native_id = MAIN_IDENT
+    main._stderr = None  # as an open file, it would keep apart all states that hold the thread
     _threading._active.clear()
     _threading._active[MAIN_IDENT] = main
     vars(threading).update(excepthook=_default_hook, __excepthook__=_default_hook)
