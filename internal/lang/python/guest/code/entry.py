@@ -15,10 +15,8 @@ from ..describe import assumptions, outcomes
 from ..schedule import lifecycle, runs
 from ..schedule.runs import Abandon, Run, Settings
 from ..stdlib import clock
-from . import frames, sources
+from . import arguments, frames, sources
 
-_TYPES: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float, str: str}
-_BY_NAME = {kind.__name__: kind for kind in _TYPES}
 _MAX_PROBE_STEPS = 10_000
 
 
@@ -49,14 +47,14 @@ def as_described(file: str, description: wire.Message) -> Any:
     for key, value in description.items():
         is_program = key in ("script", "main") and value is not None
         setattr(program, key, as_described(file, value) if is_program else value)
-    program.defaults = {name: _BY_NAME[kind]() for name, kind in program.defaults.items()}
+    program.defaults = {name: arguments.TYPES_BY_NAME[kind]() for name, kind in program.defaults.items()}
     return program
 
 
 def _description(program: "Function | Script", *names: str) -> wire.Message:
     """Of the parameters, only the types are needed."""
     found = {name: getattr(program, name) for name in names}
-    found["defaults"] = {param["name"]: param["type"] for param in _described(program.defaults)}
+    found["defaults"] = {param["name"]: param["type"] for param in arguments.described(program.defaults)}
     return found
 
 
@@ -145,7 +143,7 @@ class Function:
         return vars(sources.modules[self.module]), handed[0] if handed else None
 
     def parameters(self) -> list[wire.Message]:
-        return self.script.parameters() if self.script else _described(self.defaults)
+        return self.script.parameters() if self.script else arguments.described(self.defaults)
 
     def description(self) -> wire.Message:
         script = self.script and self.script.description()
@@ -158,7 +156,7 @@ class Function:
         if self.script:
             self.script.run(given)
         else:
-            _call(self._import()[0][self.name], _parsed(given, self.defaults))
+            _call(self._import()[0][self.name], arguments.parsed(given, self.defaults))
 
 
 class Script:
@@ -219,18 +217,18 @@ class Script:
             self._calls_main = True
 
     def _note_main(self, main: object) -> None:
-        if _is_callable_bare(main) and _described(_parameters(main)):
-            self._main_parameters = _parameters(main)
+        if _is_callable_bare(main) and arguments.described(arguments.defaults_of(main)):
+            self._main_parameters = arguments.defaults_of(main)
 
     def adopt(self, handed: Any) -> None:
         if isinstance(handed, CoroutineType) and frames.is_own(handed.cr_frame):
             given = frames.variables(handed.cr_frame)
-            declared = _parameters(frames.function_of(handed))
+            declared = arguments.defaults_of(frames.function_of(handed))
             self.defaults = {name: given.get(name, value) for name, value in declared.items()}
             self.target = _key(handed)
 
     def parameters(self) -> list[wire.Message]:
-        return self.main.parameters() if self.main else _described(self.defaults)
+        return self.main.parameters() if self.main else arguments.described(self.defaults)
 
     def description(self) -> wire.Message:
         main = self.main and self.main.description()
@@ -246,9 +244,9 @@ class Script:
                 run.assume(assumptions.SKIPPED_GUARD)
             self.main.run(given)
             return
-        args = _parsed(given, self.defaults)
+        args = arguments.parsed(given, self.defaults)
         if args:
-            run.on_entry = lambda c: _called_with(c, args) if _key(c) == self.target else c
+            run.on_entry = lambda c: arguments.called_with(c, args) if _key(c) == self.target else c
         members = _execute(self.file, self.module)
         if run.main.loop_entry is None and _is_callable_bare(members.get("main")):
             run.on_entry = None
@@ -291,16 +289,16 @@ def _check_callable(file: str, members: dict[str, Any], name: str, more: str) ->
         found = [n for n, f in members.items() if inspect.iscoroutinefunction(f)]
         hint = f"; --entry can name {', '.join(found)}" if found else ""
         wire.refuse(f"{sources.shown[file]}: no entry: it has no async def {name}{more}{hint}")
-    for parameter, default in _parameters(function).items():
+    for parameter, default in arguments.defaults_of(function).items():
         if default is ...:
             needs = f"{name} needs a default for its parameter {parameter}"
             wire.refuse(f"{sources.shown[file]}: {needs}")
-    return _parameters(function)
+    return arguments.defaults_of(function)
 
 
 def _is_callable_bare(function: object) -> bool:
     is_async = inspect.iscoroutinefunction(function)
-    return is_async and not any(value is ... for value in _parameters(function).values())
+    return is_async and not any(value is ... for value in arguments.defaults_of(function).values())
 
 
 def _is_main_with_parameters(code: object) -> bool:
@@ -315,38 +313,3 @@ def _key(item: Any) -> object:
         code = item.cr_code if isinstance(item, CoroutineType) else item.__code__
         return f"{code.co_filename}:{code.co_firstlineno} {code.co_qualname}"
     return object()
-
-
-def _described(defaults: dict[str, Any]) -> list[wire.Message]:
-    return [
-        {"name": name, "type": type(value).__name__, "default": str(value)}
-        for name, value in defaults.items()
-        if type(value) in _TYPES
-    ]
-
-
-def _parsed(given: dict[str, str], defaults: dict[str, Any]) -> dict[str, Any]:
-    return {name: _TYPES[type(defaults[name])](text) for name, text in given.items()}
-
-
-def _parameters(function: Any) -> dict[str, Any]:
-    """Returns the default of each parameter that can be named, or ... if it has none."""
-    function = inspect.unwrap(function)
-    if not hasattr(function, "__code__"):
-        return {}
-    code, defaults = function.__code__, function.__defaults__ or ()
-    names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    found = dict.fromkeys(names, ...)
-    found.update(zip(names[code.co_argcount - len(defaults) :], defaults, strict=False))
-    found.update(function.__kwdefaults__ or {})
-    return {n: found[n] for i, n in enumerate(names) if i >= code.co_posonlyargcount}
-
-
-def _called_with(coroutine: Any, args: dict[str, Any]) -> Any:
-    """Makes the call that gave a coroutine again, with some arguments replaced."""
-    function, values = frames.function_of(coroutine), frames.variables(coroutine.cr_frame)
-    names, rest, keywords = inspect.getargs(coroutine.cr_code)
-    count = coroutine.cr_code.co_argcount
-    coroutine.close()
-    named = {name: values[name] for name in names} | values.get(keywords or "", {}) | args
-    return function(*map(named.pop, names[:count]), *values.get(rest or "", ()), **named)
