@@ -23,7 +23,7 @@ func TestIndexAgreesWithAMap(t *testing.T) {
 				want, wantAdded = uint32(len(numbers)), append(wantAdded, i)
 				numbers[h] = want
 			}
-			if got, added := single.Add(h); got != want || added == known || single.Len() != len(numbers) {
+			if got, added := single.Add(h); got != want || added == known {
 				t.Fatalf("%x is added as %d, %v; want %d", h, got, added, want)
 			}
 			hashes, wantNumbers = append(hashes, h), append(wantNumbers, want)

@@ -28,9 +28,6 @@ const (
 	fetchAtOnce = 16 // so many buckets are fetched while as many before them are used
 )
 
-// Len returns the number of hashes added.
-func (x *Index) Len() int { return int(x.count) }
-
 // firstBucket is where the probe for a hash starts. The order of hashes is the same at each size of the table.
 func (x *Index) firstBucket(h uint64) uint64 { return h * 0x9e3779b97f4a7c15 >> 32 * x.buckets >> 32 }
 

@@ -193,11 +193,10 @@ func loopEdges(t *table.Table) (edges []uint32, r *regions) {
 // walkEdges takes each edge a few times. It goes through them in a scattered order,
 // so that a budget which is too small is spread over the whole graph.
 func (w *liveWalker) walkEdges() {
-	const stride = math.MaxUint32 + 16 // a prime above any number of edges
-	n := uint64(len(w.visits))
+	n := len(w.visits)
 	for wanted := uint8(1); wanted <= liveVisits; wanted++ {
-		for i := uint64(0); i < n && w.goesOn(); i++ {
-			if e := uint32(i * (stride % n) % n); w.visits[e] < wanted {
+		for i := 0; i < n && w.goesOn(); i++ {
+			if e := uint32(scattered(i, n)); w.visits[e] < wanted {
 				w.run(append(w.paths.To(w.table.Source(e)), e))
 			}
 		}

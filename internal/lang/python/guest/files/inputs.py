@@ -29,12 +29,6 @@ def _never(kind: str, name: str) -> bool:
 is_irrelevant: Callable[[str, str], bool] = _never
 
 
-def _holds_no_input(path: str) -> bool:
-    """The kernel's folders hold no data of the test's, but /dev/shm is a place for any file."""
-    is_of_kernel = path.startswith(("/dev/", "/proc/", "/sys/"))
-    return path.startswith(_PRIVATE) or (is_of_kernel and not path.startswith("/dev/shm/"))
-
-
 def _may_read_unseen(path: str) -> bool:
     """Tells whether a file is native code, whose own reads no hook sees."""
     if not path.endswith(".so") or "/lib-dynload/" in path:  # that has the standard library's
@@ -48,7 +42,8 @@ def note(kind: str, name: str = "") -> None:
     if (kind, name) in _noted:
         return
     is_path = kind in (FILE, LISTING)
-    if "\0" in name or (is_path and _holds_no_input(f"{name}/")) or is_irrelevant(kind, name):
+    is_private = is_path and f"{name}/".startswith(_PRIVATE)
+    if "\0" in name or is_private or is_irrelevant(kind, name):
         return
     _noted.add((kind, name))
     if is_path and not stock.access(name, os.F_OK):
