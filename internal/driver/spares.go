@@ -8,14 +8,14 @@ import (
 // Spares gives one test the processes that earlier tests of its file have left idle, so that it need not
 // start and import again. Tests may run at the same time. A nil one holds no processes.
 type Spares struct {
-	shelf *shelf
-	file  int // counts the files of the suite, in the order in which their tests start
+	shared *idleSet
+	file   int // counts the files of the suite, in the order in which their tests start
 
-	reserved []*process // no other test may take these; the shelf's mutex guards them
+	reserved []*process // no other test may take these; the mutex of shared guards them
 }
 
-// A shelf holds the idle processes of the last file whose tests have begun. They end with ravel at the latest.
-type shelf struct {
+// An idleSet holds the idle processes of the last file whose tests have begun. They end with ravel at the latest.
+type idleSet struct {
 	mutex sync.Mutex
 	file  int
 	idle  []*process
@@ -23,20 +23,20 @@ type shelf struct {
 
 // NewSpares returns the spares for each test of a suite.
 func NewSpares(tests []ListedTest) []*Spares {
-	all, shared, file := make([]*Spares, len(tests)), new(shelf), 0
+	all, shared, file := make([]*Spares, len(tests)), new(idleSet), 0
 	for i := range tests {
 		if i > 0 && tests[i].File != tests[i-1].File {
 			file++
 		}
-		all[i] = &Spares{shelf: shared, file: file}
+		all[i] = &Spares{shared: shared, file: file}
 	}
 	return all
 }
 
 // reserve sets aside a process for the search and one for real runs, and reports whether there are both.
 func (s *Spares) reserve() (hasBoth bool) {
-	s.shelf.mutex.Lock()
-	defer s.shelf.mutex.Unlock()
+	s.shared.mutex.Lock()
+	defer s.shared.mutex.Unlock()
 	hasBoth = true
 	isReal := func(p *process) bool { return p.isReal }
 	isPlain := func(p *process) bool { return !p.isReal && len(p.env) == 0 }
@@ -55,23 +55,23 @@ func (s *Spares) take(env []string, isReal bool) *process {
 	if s == nil {
 		return nil
 	}
-	s.shelf.mutex.Lock()
-	defer s.shelf.mutex.Unlock()
+	s.shared.mutex.Lock()
+	defer s.shared.mutex.Unlock()
 	return s.remove(func(p *process) bool { return p.isReal == isReal && slices.Equal(p.env, env) })
 }
 
 // remove prefers a reserved process. As no test of an earlier file will start any more, it ends their processes.
 func (s *Spares) remove(wanted func(*process) bool) *process {
-	shelf := s.shelf
-	if s.file > shelf.file {
-		for _, p := range shelf.idle {
+	shared := s.shared
+	if s.file > shared.file {
+		for _, p := range shared.idle {
 			p.Close()
 		}
-		shelf.file, shelf.idle = s.file, nil
+		shared.file, shared.idle = s.file, nil
 	}
 	lists := []*[]*process{&s.reserved}
-	if s.file == shelf.file {
-		lists = append(lists, &shelf.idle)
+	if s.file == shared.file {
+		lists = append(lists, &shared.idle)
 	}
 	for _, list := range lists {
 		for i, p := range slices.Backward(*list) {
@@ -89,8 +89,8 @@ func (s *Spares) keep(p *process) bool {
 	if s == nil || !p.child.Release() {
 		return false
 	}
-	s.shelf.mutex.Lock()
-	defer s.shelf.mutex.Unlock()
+	s.shared.mutex.Lock()
+	defer s.shared.mutex.Unlock()
 	s.reserved = append(s.reserved, p)
 	return true
 }
@@ -100,11 +100,11 @@ func (s *Spares) release() {
 	if s == nil {
 		return
 	}
-	s.shelf.mutex.Lock()
-	defer s.shelf.mutex.Unlock()
+	s.shared.mutex.Lock()
+	defer s.shared.mutex.Unlock()
 	for _, p := range s.reserved {
-		if s.file == s.shelf.file {
-			s.shelf.idle = append(s.shelf.idle, p)
+		if s.file == s.shared.file {
+			s.shared.idle = append(s.shared.idle, p)
 		} else {
 			p.Close()
 		}

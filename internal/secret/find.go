@@ -21,7 +21,7 @@ const shortest = 8
 
 var (
 	// A variable with such a name is a secret whatever its value looks like, unless that is a path.
-	telltaleName = regexp.MustCompile(`(?i)token|secret|pass(w|phrase|_|$)|key|credential|auth(_|$)|cookie|salt|.pwd|_pin$`)
+	secretName = regexp.MustCompile(`(?i)token|secret|pass(w|phrase|_|$)|key|credential|auth(_|$)|cookie|salt|.pwd|_pin$`)
 
 	// The system, terminals, compilers and CI services describe themselves in these.
 	harmlessName = regexp.MustCompile(`^(` +
@@ -48,7 +48,7 @@ func find(environment []string) (found []Secret) {
 		if len(value) < shortest || isPathList(value) {
 			continue
 		}
-		if telltaleName.MatchString(name) || !harmlessName.MatchString(name) && !harmlessValue.MatchString(value) {
+		if secretName.MatchString(name) || !harmlessName.MatchString(name) && !harmlessValue.MatchString(value) {
 			found = append(found, Secret{name, value})
 		}
 	}

@@ -90,8 +90,8 @@ func (c *checker) walkLive(machine model.LiveMachine, t *table.Table, total int)
 		visits: array.Make[uint8](len(t.Edges)), confirmed: make([]bool, len(t.Steps)), done: LiveRuns{Distinct: len(t.Steps)},
 	}
 	err := search.EachLive(c.space, machine, w.plan, func(m model.LiveMachine, run liveRun) error { return c.follow(t, m, run) })
-	if stray, found := errors.AsType[*strayError](err); found {
-		err = c.wordStray(t, stray)
+	if diverged, found := errors.AsType[*divergenceError](err); found {
+		err = c.explainDivergence(t, diverged)
 	}
 	return w.done, err
 }

@@ -17,15 +17,15 @@ type liveRun struct {
 	repeated int
 }
 
-// A strayError says that the last step of a path did something else live. The path is empty for the set-up.
-type strayError struct {
+// A divergenceError says that the last step of a path did something else live. The path is empty for the set-up.
+type divergenceError struct {
 	path    []uint32
 	instead string
 }
 
-func (e *strayError) Error() string { return e.instead }
+func (e *divergenceError) Error() string { return e.instead }
 
-// follow makes a run, and returns a [strayError] where it leaves the graph.
+// follow makes a run, and returns a [divergenceError] where it leaves the graph.
 func (c *checker) follow(t *table.Table, machine model.LiveMachine, run liveRun) error {
 	machine.SkipQueries(run.repeated > 0)
 	err := machine.Reset()
@@ -39,7 +39,7 @@ func (c *checker) follow(t *table.Table, machine model.LiveMachine, run liveRun)
 		choose.Choices[0], choose.Next = t.Steps[edge.Step].Choice, 0
 		move := choose.MoveOn(machine)
 		if move == search.GiveUp {
-			return &strayError{path, "cannot move"}
+			return &divergenceError{path, "cannot move"}
 		}
 		err = machine.Step(move, choose)
 		if err == nil && (!repeated || machine.State().ID != t.States[edge.To].ID) {
@@ -60,16 +60,16 @@ func (c *checker) compare(t *table.Table, machine model.Machine, state uint32, p
 	}
 	instead, err := differs(machine, want)
 	if instead != "" {
-		return &strayError{path, instead}
+		return &divergenceError{path, instead}
 	}
 	return err
 }
 
-// wordStray returns the error for the user. It runs the program, so no live run may be under way.
-func (c *checker) wordStray(t *table.Table, stray *strayError) error {
+// explainDivergence returns the error for the user. It runs the program, so no live run may be under way.
+func (c *checker) explainDivergence(t *table.Table, diverged *divergenceError) error {
 	step := t.Setup
 	var before []model.Choice
-	for i, e := range stray.path {
+	for i, e := range diverged.path {
 		if i > 0 {
 			before = append(before, step.Choice)
 		}
@@ -78,7 +78,7 @@ func (c *checker) wordStray(t *table.Table, stray *strayError) error {
 	if step.Text == "" {
 		step = c.space.Word(before, step)
 	}
-	return contradiction(c.space, &step, len(stray.path), stray.instead)
+	return contradiction(c.space, &step, len(diverged.path), diverged.instead)
 }
 
 // differs says what a live machine's last step did, unless it has led to the point that the memo has.

@@ -72,8 +72,8 @@ func (c *checker) stallStates(clean *Result) int {
 	budgets := c.space.Budgets
 	if c.space.Info.Plans {
 		first, _ := c.space.Runner().PlaySeed(0, c.space.Limits.MaxSteps) // the search meets any error again
-		dearness := min(max(first.Cost/(budgets.CheapStep*(first.Steps+1)), 1), budgets.MostDearness)
-		return budgets.PlannedStallStates/dearness + budgets.StallFactor*clean.States
+		costFactor := min(max(first.Cost/(budgets.CheapStep*(first.Steps+1)), 1), budgets.MaxCostFactor)
+		return budgets.PlannedStallStates/costFactor + budgets.StallFactor*clean.States
 	}
 	return budgets.StallStates + budgets.StallFactor*clean.States
 }

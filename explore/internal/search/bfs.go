@@ -37,25 +37,25 @@ type bfsSearch struct {
 	reduction *reduction // nil unless the model learns what it may leave out
 	outdated  bool       // and has learned that it left out too much
 
-	level   frontier
-	depth   int
-	skip    int  // how many states of the level were done before the pool began
-	closing bool // a limit was hit, so the states that are left are not expanded
-	lenient bool // and an error in one of them is ignored
+	level         frontier
+	depth         int
+	skip          int  // how many states of the level were done before the pool began
+	closing       bool // a limit was hit, so the states that are left are not expanded
+	ignoresErrors bool // and an error in one of them is ignored
 
-	_       cpu.CacheLinePad // workers read what is above, while merging writes what is below
-	merged  atomic.Uint32    // a copy of done for the workers, as of the last batch
-	_       cpu.CacheLinePad
-	seen    hash.Index // after a limit it may also hold states that were not admitted
-	targets []uint32   // for each arc of a batch, the number of the next state
-	next    frontier
-	states  uint32 // how many were admitted
-	done    uint32 // how many of them are in the sink
-	room    int    // the most states that there may be; it falls after a violation
-	result  BFS
-	limit   table.Limit
-	cut     uint64 // states that were left unexpanded at the limit on steps
-	refused bool   // the sink cannot do without edges
+	_          cpu.CacheLinePad // workers read what is above, while merging writes what is below
+	merged     atomic.Uint32    // a copy of done for the workers, as of the last batch
+	_          cpu.CacheLinePad
+	seen       hash.Index // after a limit it may also hold states that were not admitted
+	targets    []uint32   // for each arc of a batch, the number of the next state
+	next       frontier
+	states     uint32 // how many were admitted
+	done       uint32 // how many of them are in the sink
+	room       int    // the most states that there may be; it falls after a violation
+	result     BFS
+	limit      table.Limit
+	cut        uint64 // states that were left unexpanded at the limit on steps
+	needsEdges bool   // the sink cannot do without edges
 
 	noOutcome model.Outcome
 	harmless  struct { // the properties of the last state that was judged, if it is no end and breaks nothing
@@ -88,7 +88,7 @@ func (s *Space) BFS(plan Plan) (*BFS, error) {
 			return nil, nil
 		}
 		accepted := !b.outdated
-		if err == nil && accepted && !b.refused && b.limit == "" && !b.result.First.Found() {
+		if err == nil && accepted && !b.needsEdges && b.limit == "" && !b.result.First.Found() {
 			accepted, err = reduction.accepts(&b.result)
 		}
 		switch {
@@ -97,7 +97,7 @@ func (s *Space) BFS(plan Plan) (*BFS, error) {
 		case err != nil:
 			return nil, err
 		case !accepted:
-		case b.refused:
+		case b.needsEdges:
 			plan.CountOnly = false
 		case b.result.Table.Limit != "" || !addSpinning(b.result.Table, spinning):
 			b.result.Provisional = reduction != nil && b.result.Table.Limit != ""
@@ -106,8 +106,8 @@ func (s *Space) BFS(plan Plan) (*BFS, error) {
 	}
 }
 
-// enough is the limit of a search that has found a violation and looked around it.
-const enough table.Limit = "enough"
+// afterViolation is the limit of a search that has found a violation and looked around it.
+const afterViolation table.Limit = "afterViolation"
 
 func (b *bfsSearch) run() error {
 	if err := b.begin(); err != nil {
@@ -132,11 +132,11 @@ func (b *bfsSearch) run() error {
 		// A limit ends the pool's work, and it then closes what is left of the level.
 		for b.skip = 0; b.skip < b.level.len; b.skip = int(b.done - first) {
 			violated := b.result.First.Found()
-			b.lenient = b.closing && violated
+			b.ignoresErrors = b.closing && violated
 			err := pool.do(uint64(b.level.len - b.skip))
-			if err != nil && b.result.First.Found() && !b.lenient {
-				b.limit = enough // what goes wrong beyond a violation must not hide it
-			} else if err != nil || b.refused {
+			if err != nil && b.result.First.Found() && !b.ignoresErrors {
+				b.limit = afterViolation // what goes wrong beyond a violation must not hide it
+			} else if err != nil || b.needsEdges {
 				return err
 			}
 			b.closing = b.closing || b.limit != ""
@@ -151,7 +151,7 @@ func (b *bfsSearch) run() error {
 	b.seen = hash.Index{}
 	t := b.sink.finish()
 	t.Origin, t.Cut = b.space.origin(), b.cut
-	if b.limit != enough {
+	if b.limit != afterViolation {
 		t.Limit = b.limit
 	}
 	b.result.Table = t
@@ -189,7 +189,7 @@ func (b *bfsSearch) merge(found *expansion) bool {
 		admitted++
 	}
 	if admitted > 0 {
-		b.refused = !b.sink.add(first, found.visits[:admitted], found, b.targets)
+		b.needsEdges = !b.sink.add(first, found.visits[:admitted], found, b.targets)
 		if added := addedBy(&found.visits[admitted-1], found.added); added > 0 {
 			b.states += uint32(added)
 			found.piece, found.end = b.next.add(added, found), b.states
@@ -197,7 +197,7 @@ func (b *bfsSearch) merge(found *expansion) bool {
 	}
 	b.merged.Store(b.done)
 	session.states.Store(int64(b.states))
-	return admitted == len(found.visits) && !b.refused
+	return admitted == len(found.visits) && !b.needsEdges
 }
 
 // addedBy counts the new states that a batch has led to, up to and with a visit.
@@ -212,7 +212,7 @@ func (b *bfsSearch) admit(v *visit, added []uint32) bool {
 	if room := b.room - int(b.states); v.overflows || len(added) > room && addedBy(v, added) > room {
 		b.limit = table.MaxStates
 		if b.result.First.Found() {
-			b.limit = enough
+			b.limit = afterViolation
 		}
 		return false
 	}

@@ -30,7 +30,7 @@ type Budgets struct {
 	StallStates          int // that the search of stalls may visit, unless the user has set the limit
 	PlannedStallStates   int // the same for a planner, whose DPOR counts a state each time that it comes there
 	CheapStep            int // a step that costs n times this, as one through net/http does, divides those states by n
-	MostDearness         int // but by no more than this
+	MaxCostFactor        int // but by no more than this
 	StallFactor          int // and so many more for each state that has no stall
 	StallSeeds           int // in place of that search, if there can be no proof
 	Variations           int
@@ -103,7 +103,7 @@ func DefaultBudgets() Budgets {
 
 		StallStates: 5000, PlannedStallStates: 100_000, StallFactor: 4, StallSeeds: 128,
 		Variations: 4, CostlyVariations: 2, VariationSeeds: 64, CostlyVariationSeeds: 8, VariationShare: 5,
-		CheapStep: 10, MostDearness: 20, MidwayStage: 2, MidwayStates: 2000,
+		CheapStep: 10, MaxCostFactor: 20, MidwayStage: 2, MidwayStates: 2000,
 		RealRuns: 3, RealTime: 5 * time.Second, RealShare: 5, RealRepeatTime: 300 * time.Millisecond,
 
 		LiveSteps: 50_000, LiveEdgeShare: 20, UnreducedStates: 5000,

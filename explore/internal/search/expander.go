@@ -11,7 +11,7 @@ type expander struct {
 	search    *bfsSearch
 	index     int
 	machine   model.Machine
-	jumper    model.Expander // the same machine
+	snapshots model.Expander // the same machine
 	labels    *labeller
 	store     *pieceStore
 	arcs      model.Transitions // those of the batch in hand; a machine knows the search by this list
@@ -51,7 +51,7 @@ func (w *expander) expandAll(found *expansion, from, to int) (err error) {
 		if w.machine, err = b.space.machines.of(w.index); err != nil {
 			return err
 		}
-		w.jumper = w.machine.(model.Expander)
+		w.snapshots = w.machine.(model.Expander)
 		if w.labels != nil {
 			w.labels.detail = b.space.detail()
 		}
@@ -76,7 +76,7 @@ func (w *expander) expandAll(found *expansion, from, to int) (err error) {
 		w.overflows = w.overflows || len(w.arcs.List)-w.firstArc > b.plan.MaxStates && w.hasTooManyArcs()
 		switch {
 		case err == nil || w.overflows:
-		case b.lenient || b.space.session.guard.expired.Load():
+		case b.ignoresErrors || b.space.session.guard.expired.Load():
 			*v, w.arcs.List, err = unknownVisit(), w.arcs.List[:w.firstArc], nil
 		default:
 			w.visits, w.arcs.List = w.visits[:len(w.visits)-1], w.arcs.List[:w.firstArc]
@@ -98,7 +98,7 @@ func (w *expander) snapshot(found *expansion, p *piece, state int) []uint32 {
 		found.snapshots = append(found.snapshots, p.words...)
 	} else {
 		parent, delta := p.at(state)
-		found.snapshots = w.jumper.Apply(found.snapshots, parent, delta)
+		found.snapshots = w.snapshots.Apply(found.snapshots, parent, delta)
 	}
 	return found.snapshots[start:]
 }
@@ -106,20 +106,20 @@ func (w *expander) snapshot(found *expansion, p *piece, state int) []uint32 {
 func (w *expander) visit(v *visit, snapshot []uint32) (err error) {
 	b, list := w.search, &w.arcs
 	if b.closing {
-		v.state, err = w.jumper.Peek(snapshot)
+		v.state, err = w.snapshots.Peek(snapshot)
 		if err != nil || v.state.Moves > 0 {
 			v.unexpanded = true
 			return err
 		}
 	}
-	if err := w.jumper.Expand(snapshot, b.plan.Scope, list); err != nil {
+	if err := w.snapshots.Expand(snapshot, b.plan.Scope, list); err != nil {
 		return err
 	}
 	v.state = *w.machine.State()
 	s, arcs := &v.state, list.List[w.firstArc:]
 	switch {
 	case s.TimerWaiting && (b.spinning[s.ID] || s.Moves == 1 && slices.ContainsFunc(arcs, func(a arc) bool { return a.To == s.ID })):
-		return w.jumper.Expand(snapshot, model.HeldMove, list)
+		return w.snapshots.Expand(snapshot, model.HeldMove, list)
 	case s.Moves == 0 || s.Idle && !list.Caveat && !slices.ContainsFunc(arcs, func(a arc) bool { return a.To != s.ID }):
 		v.outcome = new(model.Outcome)
 		*v.outcome, err = w.machine.Outcome()

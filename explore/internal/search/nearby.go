@@ -114,9 +114,9 @@ func (n *nearbySearch) bestNumberings(recorded []turn) (best [][]turn) {
 	if len(fits) > 0 && !n.over() {
 		n.realign(fits[0].turns) // to learn which marks the program has
 	}
-	const mostRealigned = 12
+	const maxRealigned = 12
 	for i, f := range fits {
-		if i < mostRealigned && !n.over() {
+		if i < maxRealigned && !n.over() {
 			if realigned, gained := n.realign(f.turns); gained {
 				best = append(best, realigned)
 			}

@@ -86,54 +86,54 @@ func (k *reduction) pointAt(id pointID) *point {
 	return p
 }
 
-// A lesson says that a step from one point can make some accesses, and lead to some other points.
-type lesson struct {
+// An observation says that a step from one point can make some accesses, and lead to some other points.
+type observation struct {
 	from pointID
 	made []access
 	next []pointID
 }
 
-func (l *lesson) hash() uint64 {
-	sum := l.from.key
-	for _, a := range l.made {
+func (o *observation) hash() uint64 {
+	sum := o.from.key
+	for _, a := range o.made {
 		sum = hash.Join(sum, uint64(a))
 	}
-	for _, next := range l.next {
+	for _, next := range o.next {
 		sum = hash.Join(sum, next.key)
 	}
 	return sum
 }
 
-func (k *reduction) learn(l lesson) {
+func (k *reduction) learn(seen observation) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	p := k.pointAt(l.from)
-	p.stepped, p.accesses = true, append(p.accesses, l.made...)
+	p := k.pointAt(seen.from)
+	p.stepped, p.accesses = true, append(p.accesses, seen.made...)
 	slices.Sort(p.accesses)
 	p.accesses = slices.Compact(p.accesses)
-	for _, a := range l.made {
+	for _, a := range seen.made {
 		k.users = grown(k.users, int(a|(ways-1)))
-		k.users[a] = k.users[a].with(l.from.actor)
+		k.users[a] = k.users[a].with(seen.from.actor)
 	}
-	for _, id := range l.next {
+	for _, id := range seen.next {
 		next := k.pointAt(id)
 		next.earlier = append(next.earlier, p)
 	}
 }
 
 func (r *reducer) learn(s *stepAccesses, actor actorID) {
-	l := lesson{from: pointID{s.from.pointKey(), actor}, made: s.made, next: r.nextPoints[:0]}
+	seen := observation{from: pointID{s.from.pointKey(), actor}, made: s.made, next: r.nextPoints[:0]}
 	for _, o := range s.next {
-		l.next = append(l.next, pointID{o.pointKey(), actorID(o.slot)})
+		seen.next = append(seen.next, pointID{o.pointKey(), actorID(o.slot)})
 	}
-	r.nextPoints = l.next
-	key := l.hash()
+	r.nextPoints = seen.next
+	key := seen.hash()
 	if _, known := r.learned[key]; known {
 		return
 	}
 	r.learned[key] = struct{}{}
 	if r.program.symmetry == nil {
-		r.program.reduction.learn(l)
+		r.program.reduction.learn(seen)
 	} else {
 		r.learnImages(s, actor)
 	}

@@ -27,12 +27,12 @@ import (
 // An inventory is what a set-up has made and claimed.
 type inventory struct {
 	groups   [][]string
-	things   []thing
+	items    []setupItem
 	lastName string
 }
 
-// A thing is a task, Var, rule or property of the set-up.
-type thing struct {
+// A setupItem is a task, Var, rule or property of the set-up.
+type setupItem struct {
 	place *Place // nil for a property
 	name  string // if it has none, the last name before it
 	site  string // if it has none, the line that made it
@@ -66,20 +66,20 @@ func (e *Engine) NameNext(name string) {
 	}
 }
 
-// noteMade adds a thing to the inventory, if one is being taken.
+// noteMade adds an item to the inventory, if one is being taken.
 func (e *Engine) noteMade(place *Place, name string) {
 	if e.inventory == nil {
 		return
 	}
 	e.NameNext(name)
-	made := thing{place: place, name: e.inventory.lastName}
+	made := setupItem{place: place, name: e.inventory.lastName}
 	if name == "" {
 		made.site = "at " + callSite().short()
 	}
-	e.inventory.things = append(e.inventory.things, made)
+	e.inventory.items = append(e.inventory.items, made)
 }
 
-// A symmetry is a claim, with the way in which renamings move the things of the set-up.
+// A symmetry is a claim, with the way in which renamings move the items of the set-up.
 type symmetry struct {
 	*rename.Members
 	places     map[uint64]*Place // those that belong to members, by the hashes of their terms
@@ -95,7 +95,7 @@ func (p *program) readClaim(made *inventory) error {
 	}
 	members := rename.NewMembers(made.groups)
 	for i, name := range members.Names {
-		if !slices.ContainsFunc(made.things, func(t thing) bool { return members.Mentions(t.name, i) }) {
+		if !slices.ContainsFunc(made.items, func(t setupItem) bool { return members.Mentions(t.name, i) }) {
 			return secret.MaskError(fmt.Errorf("%s declares %q interchangeable, "+
 				"but its set-up makes no task, Var or rule that has this word in its name", p.config.Name, name))
 		}
@@ -110,7 +110,7 @@ func (p *program) readClaim(made *inventory) error {
 	}
 	p.info.Symmetry = claim
 	if claim.Unusable == "" {
-		p.symmetry = newSymmetry(members, made.things)
+		p.symmetry = newSymmetry(members, made.items)
 		p.memo.engine.members = members
 		claim.Mirrors, claim.WithImages = p.mirrors, p.symmetry.withImages
 	}
@@ -131,10 +131,10 @@ func (p *program) whyNoSymmetry() string {
 	return ""
 }
 
-func newSymmetry(members *rename.Members, things []thing) *symmetry {
+func newSymmetry(members *rename.Members, items []setupItem) *symmetry {
 	s := &symmetry{Members: members, places: map[uint64]*Place{}, bySlot: map[int32]*Place{}}
-	terms := s.termsOf(things)
-	for i, t := range things {
+	terms := s.termsOf(items)
+	for i, t := range items {
 		switch {
 		case t.place == nil:
 			s.properties = append(s.properties, terms[i])
@@ -146,11 +146,11 @@ func newSymmetry(members *rename.Members, things []thing) *symmetry {
 	return s
 }
 
-// termsOf returns a different term for each thing. One that lacks a counterpart under some renaming belongs to nobody.
-func (s *symmetry) termsOf(things []thing) []*rename.Term {
-	terms, exists := make([]*rename.Term, len(things)), map[uint64]bool{}
-	earlier := map[[2]uint64]uint64{} // how many things have each kind, site and name
-	for i, t := range things {
+// termsOf returns a different term for each item. One that lacks a counterpart under some renaming belongs to nobody.
+func (s *symmetry) termsOf(items []setupItem) []*rename.Term {
+	terms, exists := make([]*rename.Term, len(items)), map[uint64]bool{}
+	earlier := map[[2]uint64]uint64{} // how many items have each kind, site and name
+	for i, t := range items {
 		kind := placeKinds
 		if t.place != nil {
 			kind = t.place.kind

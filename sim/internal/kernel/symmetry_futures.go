@@ -13,29 +13,29 @@ const maxImages = 1 << 14
 func (r *reducer) learnImages(s *stepAccesses, actor actorID) {
 	from := func(by rename.Renaming) pointID { return r.imageOfPoint(s.from, actor, by) }
 	for _, a := range s.made {
-		r.learnOrbit(func(by rename.Renaming) lesson {
+		r.learnOrbit(func(by rename.Renaming) observation {
 			image := accessTo(r.imageOfSlot(a.slot(), by), 0, 0) + a%accessesPerSlot
-			return lesson{from: from(by), made: []access{image}}
+			return observation{from: from(by), made: []access{image}}
 		})
 	}
 	for _, o := range s.next {
-		r.learnOrbit(func(by rename.Renaming) lesson {
-			return lesson{from: from(by), next: []pointID{r.imageOfPoint(o, actorID(o.slot), by)}}
+		r.learnOrbit(func(by rename.Renaming) observation {
+			return observation{from: from(by), next: []pointID{r.imageOfPoint(o, actorID(o.slot), by)}}
 		})
 	}
 }
 
-// learnOrbit learns all the lessons that a function returns for some renaming.
-func (r *reducer) learnOrbit(under func(rename.Renaming) lesson) {
+// learnOrbit learns all the observations that a function returns for some renaming.
+func (r *reducer) learnOrbit(under func(rename.Renaming) observation) {
 	members, k := r.program.symmetry.Members, &r.program.reduction
 	queue := []rename.Renaming{members.Identity()}
 	for images := 0; len(queue) > 0 && !k.incomplete.Load(); queue = queue[1:] {
-		l := under(queue[0])
-		if r.learnedImages[l.hash()] {
+		seen := under(queue[0])
+		if r.learnedImages[seen.hash()] {
 			continue
 		}
-		r.learnedImages[l.hash()] = true
-		k.learn(l)
+		r.learnedImages[seen.hash()] = true
+		k.learn(seen)
 		for _, next := range members.Generators {
 			queue = append(queue, queue[0].Then(next))
 		}
