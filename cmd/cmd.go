@@ -39,7 +39,7 @@ type app struct {
 	signals  interrupts
 	saving   saving
 	deadline time.Time // of the last search, under --timeout
-	exit     int       // unless the command returns an error
+	exit     int       // the exit code, unless the command returns an error
 
 	analysisStopped bool // an interrupt has ended an analysis of a graph
 }

@@ -25,7 +25,7 @@ const (
 // something to report. Otherwise, and the second time, it quits.
 type interrupts struct {
 	ctx    context.Context
-	heeded atomic.Bool // some work ends by itself when ctx does
+	heeded atomic.Bool // the command has begun work that watches ctx, so a signal need not make it quit
 
 	leftToDebugger atomic.Bool // a debugger has the terminal, and Ctrl-C is meant for it
 }

@@ -45,7 +45,7 @@ type Failure struct {
 	Schedule *Schedule
 	Where    string        // the last "file:line" that the failing run came to, if that is known
 	Stall    time.Duration // how long some task is held up in that schedule, or 0
-	SavedIn  string        // the File of the one of Options.Saved that has this kind of failure, and has led to it
+	SavedIn  string        // if a schedule of Options.Saved has led to it and records the same kind of failure, the File of that
 }
 
 func newFailure(r *check.Result) *Failure {

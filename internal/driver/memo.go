@@ -28,8 +28,8 @@ type memo struct {
 	observed model.Observation
 	trusted  map[string]bool // the libraries whose quiet moves a search has made alone
 
-	varying atomic.Pointer[string] // is set once two runs of a schedule differ: to words for how, or ""
-	noted   atomic.Bool            // the search has been given a step that says so
+	varying atomic.Pointer[string] // nil until two runs of a schedule differ; then it says how they do, or is empty
+	noted   atomic.Bool            // some step has told the search of that difference
 }
 
 // A node is a state. Only path and moves change, under the memo's lock.

@@ -29,8 +29,8 @@ func (s *Symmetry) Members(between string) string {
 // Mirrors are one [Mirror] for each of some ways to rename the members. Only one may be used at a time.
 type Mirrors struct {
 	Count int
-	Basic int  // the first so many put each member in the place of each other one
-	All   bool // there is no other way to rename them
+	Basic int  // so many of the first renamings are enough to put each member in the place of each other one
+	All   bool // these are all the ways to rename the members
 	New   func(index int) Mirror
 }
 

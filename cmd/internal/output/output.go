@@ -26,7 +26,7 @@ type Request struct {
 	View    string
 
 	Notes  []string     // are printed after the result
-	Wholes []graph.Size // of the programs that were sampled under --symbolic
+	Wholes []graph.Size // under --symbolic, the size of the whole graph of each program that was sampled
 }
 
 // AddFlags adds -o and --json.

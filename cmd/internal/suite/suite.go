@@ -27,7 +27,7 @@ const (
 // A Test is one program of a suite, and how its check went.
 type Test struct {
 	model.Test
-	Together int // if not 0, it is so many tests of the suite, run at once
+	Together int // if not 0, this stands for so many parallel tests of the suite, which run at once
 
 	Report *explore.Report
 	Kept   *Kept  // takes the place of Report if the verdict is from the cache

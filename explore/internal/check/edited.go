@@ -16,7 +16,7 @@ import (
 type Further struct {
 	LongerStall time.Duration // the recorded schedule still fails, but only with this much longer stall
 	Nearby      int           // how many schedules near it were run
-	Whole       *Result       // of a check of all schedules, if it came to that
+	Whole       *Result       // the result of a check of all schedules, if one was made
 }
 
 // Replay runs a schedule again. That it does not fail may only mean that an edit has moved the

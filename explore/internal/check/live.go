@@ -13,9 +13,9 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
-// A memoised search runs each piece of the program's code once, and takes the word of
-// the program that it would do the same in every order and every round of a loop. Before
-// a proof, live runs test that word: they are aimed along the graph's edges, and each
+// A memoised search runs each piece of the program's code once, and trusts the program's
+// declaration that it would do the same in every order and every round of a loop. Before
+// a proof, live runs test that declaration: they are aimed along the graph's edges, and each
 // step must lead to the state that the search found.
 
 // How the live runs spend their budget.
@@ -30,7 +30,7 @@ const (
 // LiveRuns says how far live runs have confirmed a graph.
 type LiveRuns struct {
 	Runs            int
-	Steps, Distinct int // how many of how many distinct steps they took
+	Steps, Distinct int // they took Steps of the Distinct different steps that the graph has
 }
 
 // confirmLive returns an error if live runs contradict the graph of a complete search.

@@ -17,10 +17,10 @@ type Scope struct {
 	Hints      []string
 	Timers     bool     // some timer fired
 	Advice     []string // on how to get past the limit
-	StepAdvice []string // in place of all other advice
+	StepAdvice []string // takes the place of all other advice, if runs reached the limit on steps
 	Deadlocks  bool     // some task must finish, so a deadlock could have been found
 
-	risks map[string]int // of the assumptions
+	risks map[string]int // for each assumption, a number that is higher the riskier it is
 }
 
 // noteSteps reads the scope off the graph of an exhaustive search.
@@ -113,7 +113,7 @@ func (r *Result) noteJudged(t *table.Table, held uint64, visitedStates bool) {
 	}
 }
 
-// noteIdleRules keeps a live search from proving what rests on the word of an isolated
+// noteIdleRules keeps a live search from proving what rests on the declaration of an isolated
 // program: that a run has ended once its rules lead only back to the same state.
 func (r *Result) noteIdleRules(t *table.Table) {
 	if !r.Options.Mode.Live || !r.Info.Mergeable {

@@ -31,9 +31,9 @@ type Result struct {
 	States, Transitions int
 	Reduced             bool
 	Symmetry            *Symmetry      // nil unless a state was counted as one with its images
-	Schedules           uint64         // run by a tree search
-	Seeds               table.Seeds    // run by a sample
-	CutRuns             uint64         // those of them that reached the limit on steps
+	Schedules           uint64         // how many schedules a DFS has run
+	Seeds               table.Seeds    // the seeds that a sample has run
+	CutRuns             uint64         // how many of its runs reached the limit on steps
 	Symbolic            *symbolic.Size // in place of States and Transitions, if the search was symbolic
 
 	// What qualifies a clean search.
@@ -50,7 +50,7 @@ type Result struct {
 	// Excused has a failing run that is no violation: it needs a long stall, or only the simulation can have it.
 	Excused *Result
 
-	observed    model.Observation // by the runs without a stall
+	observed    model.Observation // what the runs without a stall have relied on
 	noSymmetry  string            // why a search with symmetry was given up
 	mayLoop     bool              // the graph may have a cycle that the program's own order never leaves
 	TrySymbolic bool              // a symbolic search may get past the limit
@@ -59,7 +59,7 @@ type Result struct {
 	Found      *search.Counterexample
 	Schedule   *token.Schedule
 	Events     []model.Event      // the set-up and the steps of the run; a replay always has them
-	Met        []search.Violation // all that the search came across
+	Met        []search.Violation // every violation that the search came across
 	Shortest   bool
 	Unshrunk   int // the steps that the counterexample first had
 	LastChance *explain.LastChance
@@ -70,11 +70,11 @@ type Result struct {
 	// These are set by a replay.
 	Replayed   *token.Schedule
 	Divergence string   // completes "the run diverged from the recorded one ..."
-	Further    *Further // unless the recorded schedule has failed
+	Further    *Further // what was searched next; nil if the recorded schedule has failed
 
-	Saved      *token.Schedule // that has led a check to its failure
+	Saved      *token.Schedule // the saved schedule that has led a check to its failure, if any
 	nearbyRuns int
-	earlyFIFO  *fifoFindings // of a short search, made as soon as there was a failure
+	earlyFIFO  *fifoFindings // what a short search in first-in-first-out order found, as soon as there was a failure
 }
 
 // isProof reports whether an exhaustive search has covered everything, and found nothing.

@@ -13,9 +13,9 @@ import (
 
 // Symmetry describes a search that has counted a state and its images as one.
 type Symmetry struct {
-	WithReduction bool // it has left out orders too
+	WithReduction bool // the search has also used partial-order reduction
 	Compared      int  // how many states were compared with an image, to test the program's claim
-	Complete      bool // each of the search's states was, with each of its images
+	Complete      bool // every state of the search was compared with every one of its images
 }
 
 // searchBySymmetry relies on the program's claim, and searches again without it where that turns out not to be sound.

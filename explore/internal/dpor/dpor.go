@@ -37,7 +37,7 @@ type state struct {
 	id      uint64
 	via     *Branch
 	depth   int
-	planned []int32 // options, in the order in which they were
+	planned []int32 // the options to try, in the order in which they were planned
 }
 
 // New returns a search that has yet to make its first run.

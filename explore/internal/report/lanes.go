@@ -25,15 +25,15 @@ const (
 // lanes give each task a column. A row has only one actor, so its words start in
 // that column and run on over those to the right.
 type lanes struct {
-	of      map[string]int // by task
+	of      map[string]int // the index of each task's lane
 	names   []string
 	earlier earlierValues
-	margins []string // for each lane, the guides of those to its left
-	headed  bool     // if not, each step names its task
-	folder  string   // of all source lines, which leave it out
+	margins []string // for each lane, the vertical lines of the lanes to its left
+	headed  bool     // the lanes have headings; if not, each step names its task
+	folder  string   // the folder that all source lines are in, and are shown without
 	digits  int
-	room    int  // between the numbers and the source lines
-	used    int  // of the room, by the longest row
+	room    int  // the columns between the numbers of the steps and the source lines
+	used    int  // how many of those columns the longest row takes
 	inline  bool // there is no room for a column of source lines
 }
 

@@ -35,13 +35,13 @@ type bfsSearch struct {
 	sink     sink
 
 	reduction *reduction // nil unless the model learns what it may leave out
-	outdated  bool       // and has learned that it left out too much
+	outdated  bool       // the model has learned that it left out too much, so the search must start over
 
 	level         frontier
 	depth         int
 	skip          int  // how many states of the level were done before the pool began
 	closing       bool // a limit was hit, so the states that are left are not expanded
-	ignoresErrors bool // and an error in one of them is ignored
+	ignoresErrors bool // a violation was found too, so an error in a state that is left does not count
 
 	_          cpu.CacheLinePad // workers read what is above, while merging writes what is below
 	merged     atomic.Uint32    // a copy of done for the workers, as of the last batch
@@ -49,13 +49,13 @@ type bfsSearch struct {
 	seen       hash.Index // after a limit it may also hold states that were not admitted
 	targets    []uint32   // for each arc of a batch, the number of the next state
 	next       frontier
-	states     uint32 // how many were admitted
+	states     uint32 // how many states were admitted
 	done       uint32 // how many of them are in the sink
 	room       int    // the most states that there may be; it falls after a violation
 	result     BFS
 	limit      table.Limit
 	cut        uint64 // states that were left unexpanded at the limit on steps
-	needsEdges bool   // the sink cannot do without edges
+	needsEdges bool   // the sink only counts, and has met a transition that it cannot count without the graph
 
 	noOutcome model.Outcome
 	harmless  struct { // the properties of the last state that was judged, if it is no end and breaks nothing
@@ -106,8 +106,8 @@ func (s *Space) BFS(plan Plan) (*BFS, error) {
 	}
 }
 
-// afterViolation is the limit of a search that has found a violation and looked around it.
-const afterViolation table.Limit = "afterViolation"
+// afterViolation is the limit of a search that has found a violation, and has visited enough states beyond it.
+const afterViolation table.Limit = "after-violation"
 
 func (b *bfsSearch) run() error {
 	if err := b.begin(); err != nil {

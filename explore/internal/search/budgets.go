@@ -2,90 +2,90 @@ package search
 
 import "time"
 
-// Budgets say how much work goes into each part of a check, beside the user's [Limits]. But for
+// Budgets say how much work goes into each part of a check, beside the user's [Limits]. Except for
 // those that are times or shares of the timeout, they count steps, runs and states, so a result is the same on any machine.
 // A budget that ends or narrows the search for a verdict is named in the result when it does.
 type Budgets struct {
 	// A planner is checked in stages. Each stage after the first costs as much as all before it.
-	FirstSeeds   int // of each strategy in the first stage
-	RunsPerSeed  int // that DPOR gets in it
-	StageCost    int // the most that a stage grows to, in steps
+	FirstSeeds   int // how many seeds each strategy runs in the first stage
+	RunsPerSeed  int // how many runs DPOR makes in the first stage for each of those seeds
+	StageCost    int // the most steps that one stage may take
 	ProofCost    int // DPOR gets little time if it seems to need more steps than this
 	CheapRun     int // a run that costs more steps than this makes samples smaller
-	MergedStates int // that a search of states from memory may keep, unless the user has set the limit
+	MergedStates int // the most states that a merged search keeps, unless the user has set the limit
 	LastSeeds    int // once there can be no proof, the search ends when the samples have so many runs
-	CutRuns      int // or so many that have reached the limit on steps
-	LongRun      int // the default limit on steps is raised for a test that ends within so many
+	CutRuns      int // it also ends when so many runs have reached the limit on steps
+	LongRun      int // the default limit on steps is raised for a test that ends within so many steps
 
 	// Other programs are sampled before or beside their search.
-	ProbeSeeds     int        // before a DFS, which may never come back to a failure near its root
-	SimulatorSide  SideBudget // beside a BFS
-	ExternalSide   SideBudget // the same, where a step costs about a thousand times as much
-	StaleSideRuns  int        // so many runs in a row that meet no new state end the opening
-	TrialStates    int        // of a reduced search tell whether a program of rules gains by reduction
-	NearStates     int        // are enumerated before a symbolic search, which judges nothing until it is complete
-	FIFOLoopStates int        // of first-in-first-out order are searched for a loop, after a limit has cut the search
+	ProbeSeeds     int        // seeds to run before a DFS, which may never come back to a failure near its root
+	SimulatorSide  SideBudget // the sample beside a BFS of a program on package sim
+	ExternalSide   SideBudget // the same for a program in another process, whose steps cost about a thousand times as much
+	StaleSideRuns  int        // the sample before a BFS ends after so many runs in a row that meet no new state
+	TrialStates    int        // the size of the trial that tells whether a program of rules gains by reduction
+	NearStates     int        // states to list before a symbolic search, which judges nothing until it is complete
+	FIFOLoopStates int        // states of first-in-first-out order to search for a loop, after a limit has cut the search
 
 	// A clean search is followed by stalls, variations and real runs.
-	StallStates          int // that the search of stalls may visit, unless the user has set the limit
-	PlannedStallStates   int // the same for a planner, whose DPOR counts a state each time that it comes there
-	CheapStep            int // a step that costs n times this, as one through net/http does, divides those states by n
-	MaxCostFactor        int // but by no more than this
-	StallFactor          int // and so many more for each state that has no stall
-	StallSeeds           int // in place of that search, if there can be no proof
-	Variations           int
-	CostlyVariations     int // for a program that is no planner, as each may start an interpreter
-	VariationSeeds       int // under each
-	CostlyVariationSeeds int
-	VariationShare       int // they take about one part in so many of the timeout, at most
-	MidwayStage          int // after which a planner's search pauses once, for samples of both
-	MidwayStates         int // after which a BFS does
-	RealRuns             int
-	RealTime             time.Duration // for all of them
-	RealShare            int           // or one part in so many of the timeout, if that is less
-	RealRepeatTime       time.Duration // after which no more of them start
+	StallStates          int           // the most states that the search of stalls visits, unless the user has set the limit
+	PlannedStallStates   int           // the same for a planner, whose DPOR counts a state each time that it comes there
+	CheapStep            int           // PlannedStallStates is divided by n if a step costs n times this, as one through net/http does
+	MaxCostFactor        int           // the largest such n
+	StallFactor          int           // further states for the search of stalls, for each state that was visited without a stall
+	StallSeeds           int           // seeds with stalls to run in place of that search, if there can be no proof
+	Variations           int           // how many variations a planner is sampled under
+	CostlyVariations     int           // the same for any other program, as each variation may start an interpreter
+	VariationSeeds       int           // seeds to run under each variation of a planner
+	CostlyVariationSeeds int           // the same for any other program
+	VariationShare       int           // variations take at most about the timeout divided by this
+	MidwayStage          int           // after this stage, a planner's search pauses once to sample stalls and variations
+	MidwayStates         int           // a BFS makes that pause after so many states
+	RealRuns             int           // the most real runs
+	RealTime             time.Duration // the time for all real runs together
+	RealShare            int           // they get the timeout divided by this, if that is less
+	RealRepeatTime       time.Duration // no further real run starts after this time
 
-	// Live runs test the word of a memoised program before a proof.
-	LiveSteps       int // and one more for every LiveEdgeShare edges of the graph
-	LiveEdgeShare   int
-	UnreducedStates int // of the full graph are confirmed beside a reduced one
+	// Before a proof, live runs test that a memoised program is as isolated as it declares.
+	LiveSteps       int // the steps that live runs may take along any graph
+	LiveEdgeShare   int // they may take one more step for every so many edges
+	UnreducedStates int // states of the full graph to confirm, beside a reduced graph
 
 	// A recorded schedule that does not fail is followed by those near it, and in a replay by a check.
-	NearbyRuns       int
-	CostlyNearbyRuns int // for a program in another process that is no planner
-	NearbySteps      int // that a run may take beyond three times the recorded ones
-	SavedShare       int // in a check, they take about one part in so many of the timeout, at most
+	NearbyRuns       int // the most schedules to try near the recorded one
+	CostlyNearbyRuns int // the same for a program in another process that is no planner
+	NearbySteps      int // a run may take so many steps beyond three times the recorded ones
+	SavedShare       int // in a check, saved schedules take at most about the timeout divided by this
 	ReplayCheckTime  time.Duration
 
 	// A claim of symmetry is tested before the search that relies on it, and again along its graph.
-	SymmetryRuns       int // before it
-	SymmetryStepsFirst int // that the test of those runs may take
-	SymmetrySteps      int // that the test along the graph may take, and one more for each edge
+	SymmetryRuns       int // random runs on which the claim is tested before the search
+	SymmetryStepsFirst int // the steps that this first test may take
+	SymmetrySteps      int // the steps that the test along the graph may take, besides one for each edge
 
 	// These explain a verdict, and never change it.
-	StatesAfterViolation int // tell how likely it is, and how it could have been avoided
-	EarlyFIFOStates      int // of first-in-first-out order are searched before all the rest
-	ExtraStates          int // for a shortest schedule, or a picture of the full graph
-	ExternalStates       int // in place of both, after a sampled failure of a program in another process
-	ShorterCost          int // in steps, for a planner's shortest schedule
-	PictureStates        int // of a planner's graph
-	PictureCost          int // in steps, for those
-	SurroundRuns         int // around the failing run, if those states are not all
-	SurroundSteps        int // that each may take beyond twice the failing run's
+	StatesAfterViolation int // states to visit beyond a violation, to tell its odds and its last chance
+	EarlyFIFOStates      int // states of first-in-first-out order to search as soon as there is a failure
+	ExtraStates          int // states to visit for a shortest schedule, or for a picture of the full graph
+	ExternalStates       int // takes the place of ExtraStates and PictureStates for a failing program in another process
+	ShorterCost          int // the steps that the search for a planner's shortest schedule may take
+	PictureStates        int // the most states in the picture of a planner's graph
+	PictureCost          int // the steps that the search for those states may take
+	SurroundRuns         int // runs to add around the failing one, if the picture cannot have all states
+	SurroundSteps        int // each may take so many steps beyond twice those of the failing run
 	ShrinkAttempts       int
 	ShrinkSteps          int
 	OddsSeeds            int
 	OddsSteps            int
 	OddsTime             time.Duration // for a program whose steps compute for long; the report gives the seeds that ran
-	GrowthSeeds          int           // show what makes a space large
-	GrowthSteps          int           // in each of them
+	GrowthSeeds          int           // seeds to run, to show what makes a space large
+	GrowthSteps          int           // the most steps in each of those runs
 }
 
 // A SideBudget is the extent of a [SideSample], in steps.
 type SideBudget struct {
-	Run      int // the most in one run
-	Opening  int // before the search begins
-	PerState int // for each state that the search visits
+	Run      int // the most steps in one run
+	Opening  int // the steps to take before the search begins
+	PerState int // further steps for each state that the search visits
 }
 
 // Affordable returns a number of runs, or fewer if each has a high cost in steps.

@@ -11,12 +11,12 @@ type expander struct {
 	search    *bfsSearch
 	index     int
 	machine   model.Machine
-	snapshots model.Expander // the same machine
+	snapshots model.Expander // the same machine, as one that can load snapshots
 	labels    *labeller
 	store     *pieceStore
 	arcs      model.Transitions // those of the batch in hand; a machine knows the search by this list
 	visits    []visit
-	firstArc  int // of the state that it expands
+	firstArc  int // the index in arcs of the first arc of the state that is being expanded
 	overflows bool
 }
 

@@ -14,7 +14,7 @@ type visit struct {
 	first, end uint32         // its arcs, among those of the expansion
 	unexpanded bool
 	overflows  bool // it leads to more states than the search may have, so its transitions were cut short
-	caveat     bool // one of its steps has one
+	caveat     bool // one of its steps has a caveat
 }
 
 // unknownVisit stands for a state that could not be looked at. It has one
@@ -30,14 +30,14 @@ type arc = model.Transition
 type expansion struct {
 	// Merging reads these.
 	visits  []visit
-	ids     []uint64  // for each arc, of the next state
-	steps   []uint32  // for each arc, if edges are kept
-	chances []float64 // for each arc, if edges are not kept and some arc has picks
+	ids     []uint64  // for each arc, the id of the next state
+	steps   []uint32  // for each arc, the number of its step, if edges are kept
+	chances []float64 // for each arc, its chance, if edges are not kept and some arc has picks
 
 	// It answers with these.
 	added []uint32 // the arcs that were the first to reach their states
-	piece *piece   // for those states; nil once it is filled in
-	end   uint32   // the number after that of the last of them
+	piece *piece   // the part of the frontier that is to hold those states; nil once it is filled in
+	end   uint32   // one more than the highest number among those states
 
 	arcs      model.Transitions
 	parents   []parent // for each visit

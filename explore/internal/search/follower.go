@@ -8,9 +8,9 @@ import (
 
 // A turn is a stretch of steps that one actor takes.
 type turn struct {
-	actor    string
-	recorded []model.Choice // for their picks
-	marks    []byte         // of the first of those
+	actor    string         // the actor that is moving
+	recorded []model.Choice // the recorded choices, of which the picks are used
+	marks    []byte         // the marks of the first of those choices
 	steps    int
 	goesOn   bool // after those steps it takes more, until it blocks
 }
@@ -68,8 +68,8 @@ func hashOfChoices(choices []model.Choice) (key uint64) {
 type follower struct {
 	turns  []turn
 	next   int // the index of the current turn
-	taken  int // steps, in that turn
-	waited int // steps of others, in that turn
+	taken  int // how many steps its actor has taken in that turn
+	waited int // how many steps other actors have taken in that turn
 
 	picks    map[string][]model.Pick // for each actor that has a turn, those that it has yet to make
 	actor    string                  // that is moving

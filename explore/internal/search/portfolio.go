@@ -7,7 +7,7 @@ type Portfolio []*Member
 // A Member is a search, and its claim on each stage.
 type Member struct {
 	Search
-	FirstRuns int // that it makes in the first stage
+	FirstRuns int // how many runs it makes in the first stage
 	// Weight is asked before each later stage, which is shared out in proportion. With 0 the search sits it out.
 	Weight func() int
 

@@ -27,9 +27,9 @@ type Runner struct {
 	stop      *atomic.Bool // ends a run early
 	labels    *labeller    // if set, the runner notes each step in taken
 	taken     []takenStep
-	unnoted   int    // how many of a run's first steps it does not note
-	ahead     int    // how many of the next seeds it will be asked to run next
-	runsAhead bool   // it tells a planner of those
+	unnoted   int    // how many of a run's first steps are left out of taken
+	ahead     int    // how many of the following seeds the runner will be asked for
+	runsAhead bool   // it tells a planner of those seeds, so that their runs can start early
 	watch     func() // if set, is called after the set-up and after each step
 }
 
@@ -37,7 +37,7 @@ type Runner struct {
 type takenStep struct {
 	id    uint64
 	step  uint32
-	moves uint32 // times two, plus one if a timer is held
+	moves uint32 // twice the number of the state's moves, plus one if a timer is held
 }
 
 func (t takenStep) state() table.State {

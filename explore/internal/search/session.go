@@ -60,9 +60,9 @@ type Session struct {
 
 	clocked    bool        // the program was seen to read the clock
 	points     string      // the scheduling points that were learned
-	details    string      // and what the hash of a state must include
-	reusable   model.Model // the first that was opened, if it can be reopened
-	unused     model.Model // was opened for its own options, in unusedMode
+	details    string      // what the hash of a state was seen to need, beyond the usual
+	reusable   model.Model // the first model that was opened, if it can be reopened
+	unused     model.Model // a model that was opened in unusedMode to read the program's own options, and has not run yet
 	unusedMode Mode
 	openErr    error // why the program could not be opened for its own options
 

@@ -31,7 +31,7 @@ type Space struct {
 	machines machineSet
 	runners  *machineSet // those that run whole schedules: the same, unless RunLive was called
 
-	pctLengths runLengths  // once they were measured
+	pctLengths runLengths  // zero until they are measured
 	sampled    atomic.Bool // some seed has been run to its end
 }
 
@@ -48,7 +48,7 @@ func (v Violation) IsLike(other Violation) bool {
 	return v.Kind == other.Kind && v.Message == other.Message
 }
 
-// IsAssertion reports whether a test has failed by its own word.
+// IsAssertion reports whether the failure is an assertion of the test, and not a crash or a hang.
 func (v Violation) IsAssertion() bool { return v.Cause == model.Assertion }
 
 // IsExcusedBy reports whether an assertion has failed after a longer stall than the given one.
@@ -134,7 +134,7 @@ func (set *machineSet) of(worker int) (m model.Machine, err error) {
 }
 
 // LiveMachine returns a machine that runs the program's code for every step, if the
-// space's own take the program's word for some steps. Otherwise it returns nil.
+// space's own machines repeat some steps from the memo. Otherwise it returns nil.
 func (s *Space) LiveMachine() (model.LiveMachine, error) {
 	if s.Info.NewLiveMachine != nil && s.VisitsStates() {
 		return s.Info.NewLiveMachine()

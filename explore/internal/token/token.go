@@ -32,7 +32,7 @@ type Schedule struct {
 	Loop            int    // how many of the last choices repeat for ever
 	Marks           []byte // for each of the first steps, its [MarkOf]
 
-	File string // that a check has read it from; it is no part of the token
+	File string // the file that a check has read it from, which is no part of the token
 }
 
 // MarkOf returns a hash of what a step did. Only if a schedule no longer fails as it did are marks looked at,

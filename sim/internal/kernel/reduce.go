@@ -84,8 +84,8 @@ type reducer struct {
 	members []member // the runnable tasks first, in the order of their moves
 	bySlot  []int32  // the index in members of each task; it may be left from another state
 	set     []int32  // the T that is being built
-	best    []int32
-	fewest  int // the moves of best, or of the state while there is none
+	best    []int32  // the smallest T so far
+	fewest  int      // how many moves best has, or the state has while there is no best
 	stamp   int
 }
 

@@ -9,13 +9,14 @@ import (
 // A Renamable is a [Handle] that may belong to one of some interchangeable members.
 type Renamable interface{ Term() *rename.Term }
 
-// An Arranged is a value of the simulator's own that is sorted by names, or that holds a hash of some.
+// An Arranged is a value of the simulator's own whose form depends on the names of members: it is sorted
+// by them, or holds a hash of them. To rename it part by part would not give the form that its image has.
 type Arranged interface {
-	// Meaning returns what the value stands for, without that.
+	// Meaning returns the content of the value, without that order or hash.
 	Meaning() Meaning
 }
 
-// A Meaning is some values in no order.
+// A Meaning is some values whose order does not count.
 type Meaning []any
 
 // Meaning implements [Arranged].
