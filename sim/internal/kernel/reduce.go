@@ -76,8 +76,8 @@ type reducer struct {
 	*machine
 	footprint     stepAccesses
 	learned       map[uint64]struct{} // hashes of the steps that this machine has passed on to be learned
-	learnedImages map[uint64]bool     // under symmetry, the hashes of the observations that it has passed on
-	nextPoints    []pointID           // for the observation in hand
+	learnedImages map[uint64]bool     // under symmetry, the hashes of the images that it has passed on
+	nextPoints    []pointID           // for the step that is being learned
 	relied        reliance
 
 	tail    []uint32

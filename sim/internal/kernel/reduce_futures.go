@@ -86,25 +86,25 @@ func (k *reduction) pointAt(id pointID) *point {
 	return p
 }
 
-// An observation says that a step from one point can make some accesses, and lead to some other points.
-type observation struct {
+// A learnedStep says that a step from one point can make some accesses, and lead to some other points.
+type learnedStep struct {
 	from pointID
 	made []access
 	next []pointID
 }
 
-func (o *observation) hash() uint64 {
-	sum := o.from.key
-	for _, a := range o.made {
+func (s *learnedStep) hash() uint64 {
+	sum := s.from.key
+	for _, a := range s.made {
 		sum = hash.Join(sum, uint64(a))
 	}
-	for _, next := range o.next {
+	for _, next := range s.next {
 		sum = hash.Join(sum, next.key)
 	}
 	return sum
 }
 
-func (k *reduction) learn(seen observation) {
+func (k *reduction) learn(seen learnedStep) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	p := k.pointAt(seen.from)
@@ -122,7 +122,7 @@ func (k *reduction) learn(seen observation) {
 }
 
 func (r *reducer) learn(s *stepAccesses, actor actorID) {
-	seen := observation{from: pointID{s.from.pointKey(), actor}, made: s.made, next: r.nextPoints[:0]}
+	seen := learnedStep{from: pointID{s.from.pointKey(), actor}, made: s.made, next: r.nextPoints[:0]}
 	for _, o := range s.next {
 		seen.next = append(seen.next, pointID{o.pointKey(), actorID(o.slot)})
 	}

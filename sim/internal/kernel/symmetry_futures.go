@@ -13,20 +13,20 @@ const maxImages = 1 << 14
 func (r *reducer) learnImages(s *stepAccesses, actor actorID) {
 	from := func(by rename.Renaming) pointID { return r.imageOfPoint(s.from, actor, by) }
 	for _, a := range s.made {
-		r.learnOrbit(func(by rename.Renaming) observation {
+		r.learnOrbit(func(by rename.Renaming) learnedStep {
 			image := accessTo(r.imageOfSlot(a.slot(), by), 0, 0) + a%accessesPerSlot
-			return observation{from: from(by), made: []access{image}}
+			return learnedStep{from: from(by), made: []access{image}}
 		})
 	}
 	for _, o := range s.next {
-		r.learnOrbit(func(by rename.Renaming) observation {
-			return observation{from: from(by), next: []pointID{r.imageOfPoint(o, actorID(o.slot), by)}}
+		r.learnOrbit(func(by rename.Renaming) learnedStep {
+			return learnedStep{from: from(by), next: []pointID{r.imageOfPoint(o, actorID(o.slot), by)}}
 		})
 	}
 }
 
-// learnOrbit learns all the observations that a function returns for some renaming.
-func (r *reducer) learnOrbit(under func(rename.Renaming) observation) {
+// learnOrbit learns all the images that a function returns for some renaming.
+func (r *reducer) learnOrbit(under func(rename.Renaming) learnedStep) {
 	members, k := r.program.symmetry.Members, &r.program.reduction
 	queue := []rename.Renaming{members.Identity()}
 	for images := 0; len(queue) > 0 && !k.incomplete.Load(); queue = queue[1:] {

@@ -8,7 +8,7 @@ from .. import wire
 from . import frames
 
 _TYPES: dict[type, Callable[[str], Any]] = {bool: "true".__eq__, int: int, float: float, str: str}
-TYPES_BY_NAME = {kind.__name__: kind for kind in _TYPES}
+_BY_NAME = {kind.__name__: kind for kind in _TYPES}
 
 
 def described(defaults: dict[str, Any]) -> list[wire.Message]:
@@ -17,6 +17,15 @@ def described(defaults: dict[str, Any]) -> list[wire.Message]:
         for name, value in defaults.items()
         if type(value) in _TYPES
     ]
+
+
+def type_names(defaults: dict[str, Any]) -> dict[str, str]:
+    return {parameter["name"]: parameter["type"] for parameter in described(defaults)}
+
+
+def zero_values(types: dict[str, str]) -> dict[str, Any]:
+    """Returns defaults that have the types which type_names has given."""
+    return {name: _BY_NAME[kind]() for name, kind in types.items()}
 
 
 def parsed(given: dict[str, str], defaults: dict[str, Any]) -> dict[str, Any]:

@@ -47,14 +47,14 @@ def as_described(file: str, description: wire.Message) -> Any:
     for key, value in description.items():
         is_program = key in ("script", "main") and value is not None
         setattr(program, key, as_described(file, value) if is_program else value)
-    program.defaults = {name: arguments.TYPES_BY_NAME[kind]() for name, kind in program.defaults.items()}
+    program.defaults = arguments.zero_values(program.defaults)
     return program
 
 
 def _description(program: "Function | Script", *names: str) -> wire.Message:
     """Of the parameters, only the types are needed."""
     found = {name: getattr(program, name) for name in names}
-    found["defaults"] = {param["name"]: param["type"] for param in arguments.described(program.defaults)}
+    found["defaults"] = arguments.type_names(program.defaults)
     return found
 
 

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// This file puts timers and the clock in the hands of the scheduler.
+// This file lets the scheduler control timers and the clock.
 
 // ravelNewTimer makes a timer that the runtime never starts. Under ravel the time
 // package's monotonic clock stands at 1, so a deadline is a duration plus 1.
