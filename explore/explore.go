@@ -68,7 +68,11 @@ func findGraph(space *search.Space, o *Options) (*table.Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		return sample.Graph.Table(), nil
+		found := sample.Graph.Table()
+		if space.Info.Code != nil && !o.NoGraph {
+			found.Code = space.Info.Code()
+		}
+		return found, nil
 	}
 	plan := space.FullPlan()
 	plan.CountOnly, space.Outlines = o.NoGraph, o.NoGraph

@@ -91,7 +91,9 @@ func (f *witnessFinder) witness(end uint32) (steps []Transition, seed *uint64) {
 	}
 	path := f.paths.To(f.nearest[end])
 	if run := f.runs[end]; run != nil {
-		seed = new(run.Seed)
+		if !f.table.Exhaustive {
+			seed = new(run.Seed)
+		}
 		if !f.table.Isolated {
 			path = run.Edges
 		}
@@ -107,10 +109,7 @@ func (f *witnessFinder) search() {
 	t := f.table
 	f.paths, f.nearest, f.runs = t.ShortestPaths(), t.NearestEnds(), map[uint32]*table.Path{}
 	for i, p := range t.Paths {
-		last := t.States[0]
-		if len(p.Edges) > 0 {
-			last = t.States[t.Edges[p.Edges[len(p.Edges)-1]].To]
-		}
+		last := t.States[t.LastState(p)]
 		cut := len(p.Edges) == t.MaxSteps && last.Moves > 0
 		if best := f.runs[last.End]; !cut && (best == nil || len(p.Edges) < len(best.Edges)) {
 			f.runs[last.End] = &t.Paths[i]

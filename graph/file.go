@@ -19,7 +19,7 @@ import (
 //
 //	bytes      content
 //	8          magic
-//	4          the version: 2, or 1 for a graph from before steps had messages
+//	4          the version: 3, or that of the files from which the graph was loaded
 //	n          the graph, as a zstd stream with a window of at most 1 MiB; format.go gives its fields
 //	0 or more  zeros, which keep a graph that packs unusually well within the cost of loading it
 //	8          n
@@ -27,7 +27,7 @@ import (
 //	8          magic
 const (
 	magic       = "\x89ravel\r\n" // like PNG's, it does not survive being treated as text
-	fileVersion = 2
+	fileVersion = 3
 	headerSize  = len(magic) + 4
 	trailerSize = 8 + 4 + len(magic)
 	zstdWindow  = 1 << 20
@@ -48,10 +48,8 @@ var order = binary.LittleEndian
 func (g *Graph) Save(w io.Writer) error {
 	sum := crc32.NewIEEE()
 	file := &countingWriter{Writer: io.MultiWriter(w, sum)}
-	t, version := table.Of(g).Whole(), uint32(fileVersion)
-	if t.LacksMessages {
-		version = 1
-	}
+	t := table.Of(g).Whole()
+	version := cmp.Or(t.OldVersion, fileVersion)
 	if _, err := file.Write(order.AppendUint32([]byte(magic), version)); err != nil {
 		return err
 	}
@@ -155,13 +153,19 @@ func decompress(compressed []byte, version uint32, budget int64) (*table.Table, 
 		return nil, err
 	}
 	defer decompressor.Close()
-	t := &table.Table{Loaded: true, LacksMessages: version == 1}
+	t := &table.Table{Loaded: true}
+	if version < fileVersion {
+		t.OldVersion = version
+	}
 	c := codec{in: bufio.NewReaderSize(decompressor, 1<<16), budget: budget}
 	if c.table(t); c.err != nil {
 		return nil, c.err
 	}
 	if _, err := c.in.ReadByte(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("more follows the graph")
+	}
+	if t.OldVersion != 0 {
+		markFailedTasks(t)
 	}
 	return t, t.Validate()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"maps"
 	"os"
 	"reflect"
 	"runtime"
@@ -23,6 +24,7 @@ import (
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/programs"
+	"github.com/ravel/ravel/sim"
 )
 
 func saved(t rapid.TB, g *graph.Graph) []byte {
@@ -48,7 +50,7 @@ const magic = "\x89ravel\r\n"
 // frame makes a file as file.go describes it, with a checksum that holds.
 func frame(content []byte) []byte {
 	packed := packer.EncodeAll(content, nil)
-	file := binary.LittleEndian.AppendUint64(append([]byte(magic+"\x02\x00\x00\x00"), packed...), uint64(len(packed)))
+	file := binary.LittleEndian.AppendUint64(append([]byte(magic+"\x03\x00\x00\x00"), packed...), uint64(len(packed)))
 	return append(binary.LittleEndian.AppendUint32(file, crc32.ChecksumIEEE(file)), magic...)
 }
 
@@ -149,6 +151,33 @@ func TestVersion2Loads(t *testing.T) {
 	}
 }
 
+// Nor must this one. It is of a Python program whose task fails.
+func TestVersion3Loads(t *testing.T) {
+	file, err := os.ReadFile("testdata/v3.ravel")
+	if err != nil {
+		t.Fatal(err)
+	}
+	g := load(t, file)
+	full := table.Of(g)
+	if got := fmt.Sprintln(slices.Collect(maps.Keys(full.Code)), full.Steps[0].Tasks[0].Failed); got != "[app.py] true\n" {
+		t.Errorf("got %q", got)
+	}
+	if !bytes.Equal(content(t, saved(t, g)), content(t, file)) {
+		t.Error("the graph is saved with other bytes than version 3 had")
+	}
+}
+
+func TestOldVersionsShowWhichTasksFailed(t *testing.T) {
+	g := search(sim.Program{Setup: func(s *sim.Scheduler, _ sim.Args) {
+		s.Spawn("fails", func(t *sim.Task) { t.Failf("no") })
+		s.Spawn("returns", func(*sim.Task) {})
+	}}, explore.Options{})
+	table.Of(g).OldVersion = 1
+	if got := dump(load(t, saved(t, g))); got != dump(g) {
+		t.Errorf("got %s, want %s", got, dump(g))
+	}
+}
+
 func TestShardsOfTwoVersionsMerge(t *testing.T) {
 	var shards []*graph.Graph
 	for _, name := range []string{"testdata/v1-messages.ravel", "testdata/v2.ravel"} {
@@ -179,7 +208,7 @@ func TestDamageIsNamed(t *testing.T) {
 	refused(t, nil, "empty")
 	refused(t, []byte(`{"format":"ravel-graph"}`), "not a saved graph")
 	refused(t, bytes.ReplaceAll(file, []byte("\r\n"), []byte("\n")), "not a saved graph")
-	refused(t, slices.Concat(file[:8], []byte{3}, file[9:]), "newer ravel")
+	refused(t, slices.Concat(file[:8], []byte{4}, file[9:]), "newer ravel")
 	refused(t, slices.Concat(file, file), "checksum")
 	for n := 1; n < len(file); n++ {
 		refused(t, file[:n], "truncated")

@@ -1,6 +1,11 @@
 package graph
 
 import (
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -33,12 +38,61 @@ func (c *codec) table(t *table.Table) {
 	items(c, &t.Paths, 32, (*codec).path)
 	c.tree(&t.Tree)
 
-	if t.LacksMessages { // version 1 ends here
+	if t.OldVersion == 1 {
 		return
 	}
-	items(c, &t.Setup.Messages, 120, (*codec).message)
-	for i := range t.Steps {
-		items(c, &t.Steps[i].Messages, 120, (*codec).message)
+	for step := range eachStep(t) {
+		items(c, &step.Messages, 120, (*codec).message)
+	}
+
+	if t.OldVersion == 2 {
+		return
+	}
+	for step := range eachStep(t) {
+		for i := range step.Messages {
+			text(c, &step.Messages[i].NewKey)
+		}
+		for i := range step.Tasks {
+			c.flag(&step.Tasks[i].Failed)
+		}
+	}
+	c.code(&t.Code)
+}
+
+// eachStep yields the set-up, and then the other steps.
+func eachStep(t *table.Table) iter.Seq[*model.Step] {
+	return func(yield func(*model.Step) bool) {
+		goOn := yield(&t.Setup)
+		for i := 0; i < len(t.Steps) && goOn; i++ {
+			goOn = yield(&t.Steps[i])
+		}
+	}
+}
+
+// markFailedTasks completes a table of version 1 or 2, which tell only by these words that a task has failed.
+func markFailedTasks(t *table.Table) {
+	for step := range eachStep(t) {
+		for i := range step.Tasks {
+			task := &step.Tasks[i]
+			saysSo := strings.HasPrefix(task.Detail, "failed") || task.Detail == "was running at the failure"
+			task.Failed = task.Status == model.Done && saysSo
+		}
+	}
+}
+
+// code is the names of the parts in order, and then their hashes.
+func (c *codec) code(code *model.Code) {
+	parts := slices.Sorted(maps.Keys(*code))
+	items(c, &parts, 64, text)
+	if c.in != nil && len(parts) > 0 {
+		*code = model.Code{}
+	}
+	for _, part := range parts {
+		hash := (*code)[part]
+		c.fixed64(&hash)
+		if c.in != nil {
+			(*code)[part] = hash
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import "github.com/ravel/ravel/internal/table"
 //
 // A graph whose seeds the others have all run, such as a repeated shard or one
 // that was cut short and run again, adds nothing. Any other overlap is an error,
-// and so are exhaustive graphs and those of different programs or settings.
+// and so are exhaustive graphs and those of different programs, versions of a program, or settings.
 // Errors count the graphs from 1.
 func Merge(graphs ...*Graph) (*Graph, error) {
 	tables := make([]*table.Table, len(graphs))

@@ -2,6 +2,7 @@ package graph_test
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
+	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/sim"
 )
@@ -72,6 +75,30 @@ func TestSeparatePlansMerge(t *testing.T) {
 	}
 }
 
+// A program that is not isolated also keeps the first run of each outcome, however late its seed.
+func TestLateOutcomesKeepTheirRuns(t *testing.T) {
+	draws := sim.Program{Setup: func(s *sim.Scheduler, _ sim.Args) {
+		sim.Start(s, "main", func(*sim.Task) int64 { return s.Random(400) })
+	}}
+	o := explore.Options{Seeds: 1500}
+	one := search(draws, o)
+	full, ends := table.Of(one), map[uint32]bool{}
+	for _, p := range full.Paths {
+		ends[full.States[full.LastState(p)].End] = true
+	}
+	if late := len(full.Paths) - table.PathSeeds; late <= 0 || late > 100 || len(ends) != len(full.Outcomes) {
+		t.Errorf("%d runs are kept, for %d of %d outcomes", len(full.Paths), len(ends), len(full.Outcomes))
+	}
+	o.Shards = 5
+	var shards []*graph.Graph
+	for o.Shard = range o.Shards {
+		shards = append(shards, load(t, saved(t, search(draws, o))))
+	}
+	if merged := merge(t, merge(t, shards[3:]...), merge(t, shards[:3]...)); !bytes.Equal(saved(t, merged), saved(t, one)) {
+		t.Error("differs from one run")
+	}
+}
+
 func TestShardCutShortAndRunAgain(t *testing.T) {
 	cut := builtin("fib2:n=4", explore.Options{Seeds: 100, Shard: 1, Shards: 4, MaxStates: 100})
 	partial := merge(t, shard(0, 4), cut, shard(3, 4))
@@ -94,6 +121,11 @@ func TestMergeRefuses(t *testing.T) {
 			sim.Start(s, "main", func(*sim.Task) int { return result })
 		}}, explore.Options{Seeds: 1, FirstSeed: first})
 	}
+	built := func(first uint64, code model.Code) *graph.Graph {
+		g := seeds(first, 1)
+		table.Of(g).Code = code
+		return g
+	}
 	base := seeds(0, 10)
 	for want, graphs := range map[string][]*graph.Graph{
 		"no graphs": nil,
@@ -106,7 +138,14 @@ func TestMergeRefuses(t *testing.T) {
 		"--max-steps: 10000 and 99":             {base, sample("fib2:n=4", explore.Options{MaxSteps: 99})},
 		"graph 2 is from an exhaustive search":  {base, whole("fib2:n=4")},
 		"edited: the same choice":               {version(1, 0), version(2, 1)},
-		"edited: the same seeds":                {version(1, 0), version(2, 0)},
+		"graphs 1 and 2 are of different versions of fib2:n=4: the executable for ": {
+			base, built(10, model.Code{"the executable for " + runtime.GOOS + "/" + runtime.GOARCH: 1}),
+		},
+		"graphs 1 and 3 are of different versions of fib2:n=4: b.py has changed": {
+			load(t, saved(t, merge(t, built(0, model.Code{"a.py": 1}), built(1, model.Code{"a.py": 1, "b.py": 2})))),
+			built(2, nil), built(3, model.Code{"b.py": 3}),
+		},
+		"edited: the same seeds": {version(1, 0), version(2, 0)},
 	} {
 		if _, err := graph.Merge(graphs...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

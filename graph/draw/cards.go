@@ -160,7 +160,7 @@ func (c *cards) draw(state uint32, box svg.Box, failing bool) svg.Markup {
 	top := box.Plus(0, padding-box.Height/2)
 	status := map[string]model.Status{}
 	for _, task := range contents.Tasks {
-		status[task.Place] = task.Status
+		status[task.Place] = shownStatus(task)
 	}
 	tasks := c.grid(len(c.places))
 	for i, place := range c.places {
@@ -188,7 +188,7 @@ func (c *cards) explain(l *legend) {
 	for _, contents := range c.allContents {
 		seen[""] = seen[""] || len(contents.Tasks) < len(c.places)
 		for _, task := range contents.Tasks {
-			seen[task.Status] = true
+			seen[shownStatus(task)] = true
 		}
 	}
 	for _, status := range []model.Status{model.Runnable, model.Blocked, model.Done} {
@@ -200,11 +200,14 @@ func (c *cards) explain(l *legend) {
 			l.add(row, taskSymbol(svg.Point{}, status, muted), c.StatusWord(status))
 		}
 	}
+	if seen[failedStatus] {
+		l.add(stateRow, taskSymbol(svg.Point{}, failedStatus, muted), "failed")
+	}
 	if seen[""] {
 		l.add(stateRow, taskSymbol(svg.Point{}, "", muted), "not born yet")
 	}
 	if c.View != nil && c.membership == nil {
-		l.add(viewRow, nil, "a card merges states, so a path through the cards may be no run")
+		l.add(viewRow, nil, "a card is a group of states, so a path through the cards may be no run")
 	}
 	c.vars.explain(l)
 	if slices.Max(c.untaken) > 0 {

@@ -68,6 +68,9 @@ func withOverlay(graphs []*graph.Graph) ([]*diagram, error) {
 	return diagrams, err
 }
 
+// noun says what a card or a dot stands for.
+func (s *diagram) noun() string { return words.Node(s.View != nil) }
+
 func (s *diagram) showsTasks() bool { return s.Kind() == table.FullView || s.Kind() == table.TasksView }
 
 func diagramOf(g *graph.Graph, shared *style) *diagram {
@@ -75,7 +78,7 @@ func diagramOf(g *graph.Graph, shared *style) *diagram {
 	summary := g.Summary()
 	name := text.ClipMiddle(summary.Program, maxTitle)
 	s := &diagram{Table: t, name: name, complete: summary.Complete, title: name, style: shared, untaken: t.Untaken(), doomed: t.Doomed()}
-	size := words.Size(summary.States, summary.Transitions, summary.Complete)
+	size := words.Size(summary.States, s.noun(), summary.Transitions, summary.Complete)
 	s.status = []string{size + words.Schedules(summary.Schedules, summary.Cyclic), summary.Coverage()}
 	if summary.Limit != "" {
 		s.status[1] += ", " + words.StoppedBy(summary.Limit)

@@ -46,7 +46,7 @@ func compose(panels []panel, keys *legend) svg.Markup {
 		}
 		width, top = max(width, left-margin), top+head+height+margin*0.6
 	}
-	key, height := keys.draw(width - 2*margin)
+	key, height := keys.draw(width-2*margin, panels[0].View != nil)
 	// With a size of its own, rather than the window's, a picture grows when a browser zooms.
 	return svg.Of(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %v %v" width="%[1]v" height="%[2]v" style="margin:auto" role="img" aria-label="%v" font-family="%v" fill="%v">
 <rect width="%[1]v" height="%[2]v" fill="#fff"/>

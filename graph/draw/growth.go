@@ -55,7 +55,9 @@ func growth(w io.Writer, parameter, view string, values []int, rows [][]graph.Si
 		return errors.New("a growth chart needs a row for each value, and the same programs in each row")
 	}
 	p := newChart(text.Clip(parameter, maxLabel), values)
-	p.Title.Text += view
+	if view != "" {
+		p.Title.Text, p.Y.Label.Text = "Groups as "+p.X.Label.Text+" grows"+view, "groups (log scale)"
+	}
 	bounded := false
 	for j := range rows[0] {
 		column := make([]graph.Size, len(rows))

@@ -141,15 +141,18 @@ func (l *legend) addOutcomes(s *diagram) {
 }
 
 // draw sets the rows in the given width. Short rows share a line.
-func (l *legend) draw(width float64) (m svg.Markup, height float64) {
+func (l *legend) draw(width float64, ofViews bool) (m svg.Markup, height float64) {
 	const indent, lineHeight, gap = 84.0, 22.0, 16.0
 	m.Add(`<path d="M0 0h%v" stroke="%v"/><g font-size="%v">`+"\n", width, pale, legendSize)
-	x, y := width, 0.0
+	x, y, names := width, 0.0, rowNames
+	if ofViews {
+		names[stateRow] = "Groups"
+	}
 	for row, keys := range l {
 		if len(keys) == 0 {
 			continue
 		}
-		bold := svg.BoldWidth(rowNames[row], legendSize)
+		bold := svg.BoldWidth(names[row], legendSize)
 		heading := bold + gap/2
 		need := heading
 		for _, key := range keys {
@@ -160,7 +163,7 @@ func (l *legend) draw(width float64) (m svg.Markup, height float64) {
 		} else if x+need > width {
 			x, y, heading = 0, y+lineHeight, indent
 		}
-		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v" %v>%v</text>`, x, y, muted, svg.Fit(bold), rowNames[row])
+		m.Add(`<text x="%v" y="%v" font-weight="bold" fill="%v" %v>%v</text>`, x, y, muted, svg.Fit(bold), names[row])
 		x += heading
 		for _, key := range keys {
 			if x > indent && x+key.width() > width {

@@ -132,7 +132,7 @@ func (sh *membership) size(set uint64) string {
 		}
 		return n
 	}
-	return words.Size(count(sh.stateIn), count(sh.edgeIn), true)
+	return words.Size(count(sh.stateIn), words.Node(true), count(sh.edgeIn), true)
 }
 
 // words names a set: "in both", "only in fib2".

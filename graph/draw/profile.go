@@ -43,9 +43,9 @@ func (s *diagram) profile(layers []int, keys *legend, room svg.Point) panel {
 	}
 	for i, b := range bars {
 		box := svg.Box{Point: svg.Point{Y: float64(i) * pitch}, Width: max(float64(b.states)*scale, 1.5), Height: min(pitch*0.8, 20)}
-		tip := []string{fmt.Sprintf("depth %d: %s", i, text.Count(b.states, "state"))}
+		tip := []string{fmt.Sprintf("depth %d: %s", i, text.Count(b.states, s.noun()))}
 		if each > 1 {
-			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, "state"))
+			tip[0] = fmt.Sprintf("depths %d to %d: %s", i*each, min((i+1)*each-1, depth), text.Count(b.states, s.noun()))
 		}
 		shapes := svg.Of(`<rect %v rx="2" fill="%v"/>`, box.Attributes(), plain)
 		if b.doomed > 0 {

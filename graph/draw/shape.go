@@ -51,7 +51,7 @@ func (s *diagram) shape(keys *legend, room svg.Point) panel {
 			p.body.Add("%v", s.endDot(at[state], max(min(step.X/2, 6), 4), ends[0].Result, strings.Join(s.endPhrases(state, ends[0]), ", ")))
 		}
 	}
-	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a state, by its depth")
+	keys.add(stateRow, svg.Of(`<circle r="2.5"/>`), "a "+s.noun()+", by its depth")
 	if slices.Max(s.untaken) > 0 {
 		keys.add(stateRow, svg.Of(`<circle r="3" fill="%v"/>`, palette.Open), "has choices unexplored")
 	}

@@ -85,7 +85,7 @@ func (s *diagram) panel(keys *legend, room svg.Point) (p panel, err error) {
 	} else if why := s.excess(maxShapeStates, maxShapeEdges); why != "" {
 		s.hard = true
 		p = s.profile(layers, keys, room)
-		p.drawn, p.reduced = "a profile of states by depth, as "+why+" are too many to draw", true
+		p.drawn, p.reduced = "a profile of "+s.noun()+"s by depth, as "+why+" are too many to draw", true
 	} else if why := s.excessForLabels(layers); why != "" {
 		s.hard = true
 		p = s.shape(keys, room)
@@ -106,7 +106,7 @@ func (s *diagram) panel(keys *legend, room svg.Point) (p panel, err error) {
 func (s *diagram) excess(states, edges int) string {
 	switch {
 	case len(s.States) > states:
-		return text.Count(len(s.States), "state")
+		return text.Count(len(s.States), s.noun())
 	case len(s.Edges) > edges:
 		return text.Count(len(s.Edges), "transition")
 	}
@@ -126,9 +126,9 @@ func (s *diagram) excessForLabels(layers []int) string {
 	case depth > maxLabelledDepth:
 		return text.Count(depth, "step") + " in a row"
 	case width > maxLabelledWidth:
-		return text.Count(width, "state") + " at one depth"
+		return text.Count(width, s.noun()) + " at one depth"
 	case fan > maxLabelledFan:
-		return text.Count(fan, "transition") + " from one state"
+		return text.Count(fan, "transition") + " from one " + s.noun()
 	case tasks > maxLabelledTasks:
 		return text.Count(tasks, "task")
 	}

@@ -7,10 +7,22 @@ import (
 	"github.com/ravel/ravel/internal/table"
 )
 
+// failedStatus is a status of pictures only, where a task that has failed must not look like one that has returned.
+const failedStatus model.Status = "failed"
+
+func shownStatus(task *model.Task) model.Status {
+	if task.Failed {
+		return failedStatus
+	}
+	return task.Status
+}
+
 // taskSymbol shows a task's status by its shape, and which task it is by its colour.
 // The empty status is that of a task not yet born.
 func taskSymbol(at svg.Point, status model.Status, colour string) svg.Markup {
 	switch status {
+	case failedStatus:
+		return svg.Of(`<path d="M%vl7.4 7.4m0-7.4l-7.4 7.4" stroke="%v" stroke-width="1.9" stroke-linecap="round"/>`, at.Plus(-3.7, -3.7), colour)
 	case model.Runnable:
 		return svg.Of(`<circle cx="%v" cy="%v" r="5.6" fill="%v"/>`, at.X, at.Y, colour)
 	case model.Blocked:

@@ -142,7 +142,7 @@ func (o *opened) reopen(s model.Settings) (model.Model, error) {
 // Info implements [model.Model].
 func (o *opened) Info() model.Info {
 	info := o.info
-	info.Reopen, info.Observe = o.reopen, o.observe
+	info.Reopen, info.Observe, info.Code = o.reopen, o.observe, o.pool.code.all
 	if o.real != nil {
 		info.RunForReal = o.runForReal
 	}

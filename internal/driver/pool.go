@@ -18,6 +18,7 @@ type pool struct {
 	isReal bool // its processes make real runs
 
 	processes child.Set[*process]
+	code      loadedCode
 }
 
 func newPool(ctx context.Context, config Config) *pool {
@@ -105,7 +106,7 @@ func (p *pool) start(user *learner) (_ *process, err error) {
 	} else if started, err = startProcess(p.ctx, &p.config, env); err != nil {
 		return nil, err
 	}
-	started.isReal = p.isReal
+	started.isReal, started.code = p.isReal, &p.code
 	started.user = user
 	p.processes.Add(started)
 	return started, nil

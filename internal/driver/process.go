@@ -25,8 +25,9 @@ import (
 type process struct {
 	ctx      context.Context
 	config   *Config
-	env      []string // beyond that of the config
-	isReal   bool     // it makes real runs
+	env      []string    // beyond that of the config
+	code     *loadedCode // of its pool
+	isReal   bool        // it makes real runs
 	command  *exec.Cmd
 	child    *child.Process
 	requests *json.Encoder
@@ -93,6 +94,7 @@ func (p *process) receive() (*reply, error) {
 		return nil, fmt.Errorf("%s does not answer as %s would: %s", p.command.Path, p.config.Language, text.Clip(secret.Mask(string(line)), 80))
 	}
 	r.mask()
+	p.code.add(r.Code)
 	p.hasNewInputs.Store(true)
 	if r.Uses&model.VariedDate != 0 {
 		inputs.From(p.ctx).Add(inputs.Date, "")

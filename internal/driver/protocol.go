@@ -136,6 +136,8 @@ type reply struct {
 	MayStall bool `json:"mayStall"`
 	// Uses is the sum of the parts of the variation that matter to this run: seed 1, processors 2, phase 4, date 8.
 	Uses model.Varied `json:"uses"`
+	// Code has a hash of each of the user's files that the driver has loaded since its last state.
+	Code model.Code `json:"code"`
 	// Ample is the index of a move that is independent of all that other moves can lead to, and that
 	// lies on no cycle of such moves.
 	Ample *int `json:"ample"`

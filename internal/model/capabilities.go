@@ -40,6 +40,8 @@ type Capabilities struct {
 	// run once would do the same again. A live machine runs the code for every step, and has the
 	// same ids as the others if that word is true.
 	NewLiveMachine func() (LiveMachine, error) `json:"-"`
+	// Code identifies the code that the runs so far have used.
+	Code func() Code `json:"-"`
 	// Observe tells what the runs of this model have relied on so far.
 	Observe func() Observation `json:"-"`
 	// RunForReal runs the program once with the scheduler and the virtual clock off. Files and

@@ -9,8 +9,10 @@ type Message struct {
 	Key   string       `json:"key"`
 	Text  string       `json:"text,omitempty"` // of one that is sent: its body, or what is known of it
 
-	// From is empty if the sender is the step's actor. On a receipt it is a hint: if messages with
-	// the Key come from that party, only those count, and Skip of them are passed over.
+	NewKey string `json:"newKey,omitempty"` // see [Rekeyed]
+
+	// From is empty if the sender is the step's actor. On a receipt it is a hint: if messages with the Key come
+	// from that party, only those count, and Skip of them are passed over. Only saved graphs of version 2 have a Skip.
 	From Party `json:"from,omitzero"`
 	Skip int   `json:"skip,omitempty"`
 	// To is empty on a receipt if the receiver is the step's actor, and on a send if it is not yet known.
@@ -33,6 +35,9 @@ const (
 	Lost     MessageEvent = "lost"
 	Queued   MessageEvent = "queued" // it arrives in an inbox, and goes on under the Key of the step's next send
 	Left     MessageEvent = "left"   // undoes the step's receipt, as the receiver has left the message on its way
+
+	// Rekeyed gives NewKey to all the messages with the Key. Such events in a row take effect at once.
+	Rekeyed MessageEvent = "rekeyed"
 )
 
 // Delivers reports whether a step begins with the arrival of a message at a node, or with its loss there.

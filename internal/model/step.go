@@ -109,6 +109,7 @@ type Task struct {
 	Status Status `json:"status"`
 	Born   bool   `json:"born,omitempty"`   // in this step
 	Daemon bool   `json:"daemon,omitempty"` // may stay blocked at the end
+	Failed bool   `json:"failed,omitempty"` // done: a failure has ended it
 	Detail string `json:"detail,omitempty"` // blocked: "awaits fib1(2)"; done: "returned 2"
 	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
 

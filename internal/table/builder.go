@@ -113,7 +113,7 @@ func (b *Builder) AddEnd(id uint64, outcome model.Outcome, runs uint64) {
 	b.ends[outcome] += runs
 }
 
-// AddPath keeps the run of a seed, as numbers from AddEdge.
+// AddPath adds a run, as numbers from AddEdge. The table has it if a [PathFilter] keeps it.
 func (b *Builder) AddPath(p Path) { b.paths = append(b.paths, p) }
 
 // Table returns the table; the builder cannot be used again. States are numbered
@@ -218,11 +218,18 @@ func (b *Builder) fillEnds(t *Table, states *numbering) {
 }
 
 func (b *Builder) fillPaths(t *Table, edges []uint32) {
-	t.Paths = b.paths
-	slices.SortFunc(t.Paths, func(p, q Path) int { return cmp.Compare(p.Seed, q.Seed) })
-	for _, p := range t.Paths {
+	slices.SortFunc(b.paths, func(p, q Path) int { return cmp.Compare(p.Seed, q.Seed) })
+	var filter PathFilter
+	for _, p := range b.paths {
 		for i, e := range p.Edges {
 			p.Edges[i] = edges[e]
+		}
+		var end model.Outcome
+		if outcome := t.Outcome(t.LastState(p)); outcome != nil {
+			end = *outcome
+		}
+		if filter.Keeps(&t.Origin, p.Seed, len(p.Edges), end) {
+			t.Paths = append(t.Paths, p)
 		}
 	}
 }

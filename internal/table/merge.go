@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ravel/ravel/internal/model"
@@ -36,6 +37,10 @@ func Merge(tables []*Table) (*Table, error) {
 			return nil, &Unmergeable{[]int{0, i}, err.Error()}
 		}
 	}
+	code, err := commonCode(tables)
+	if err != nil {
+		return nil, err
+	}
 	parts, repeats, err := splitRepeats(tables)
 	if err != nil {
 		return nil, err
@@ -44,8 +49,8 @@ func Merge(tables []*Table) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	lacksMessages := slices.ContainsFunc(parts, func(t *Table) bool { return t.LacksMessages })
-	if lacksMessages { // or a transition would count twice, with its messages and without
+	version := commonVersion(parts)
+	if version == 1 { // or a transition would count twice, with its messages and without
 		for i, t := range parts {
 			parts[i] = t.withoutMessages()
 		}
@@ -59,12 +64,39 @@ func Merge(tables []*Table) (*Table, error) {
 		return nil, changedProgram(tables[0], "the same seeds lead to different states")
 	}
 	merged := b.Table()
-	merged.Cut, merged.Properties, merged.LacksMessages = cut, tables[0].Properties, lacksMessages
+	merged.Cut, merged.Properties, merged.OldVersion, merged.Code = cut, tables[0].Properties, version, code
+	if version != 0 {
+		merged.Paths = slices.DeleteFunc(merged.Paths, func(p Path) bool { return !merged.IsEarly(p.Seed) })
+	}
 	merged.Loaded = slices.ContainsFunc(tables, func(t *Table) bool { return t.Loaded })
 	if merged.Isolated && merged.hasAmbiguousChoice() {
 		return nil, changedProgram(merged, "the same choice leads to different states")
 	}
 	return merged, nil
+}
+
+// commonVersion returns the OldVersion of a merge. Each version lists the messages of a step in its own way,
+// so a merge of different ones is of version 1, which has none.
+func commonVersion(parts []*Table) uint32 {
+	version := parts[0].OldVersion
+	if slices.ContainsFunc(parts, func(t *Table) bool { return t.OldVersion != version }) {
+		return 1
+	}
+	return version
+}
+
+// commonCode returns all that some tables know of their program's code, or an error if two contradict each other.
+func commonCode(tables []*Table) (model.Code, error) {
+	all := model.Code{}
+	for i, t := range tables {
+		if part, differs := all.Difference(t.Code); differs {
+			first := slices.IndexFunc(tables, func(other *Table) bool { _, has := other.Code[part]; return has })
+			return nil, &Unmergeable{[]int{first, i}, fmt.Sprintf(
+				"are of different versions of %s: %s has changed; run all shards on one version", t.title(), text.Plain(part))}
+		}
+		maps.Copy(all, t.Code)
+	}
+	return all, nil
 }
 
 func (t *Table) withoutMessages() *Table {
@@ -171,9 +203,6 @@ func (b *Builder) addTable(t *Table) {
 		b.ends[outcome] += t.Ended[i]
 	}
 	for _, p := range t.Paths {
-		if !b.origin.KeepsPath(p.Seed) {
-			continue
-		}
 		p.Edges = slices.Clone(p.Edges)
 		for i, e := range p.Edges {
 			p.Edges[i] = edges[e]

@@ -27,9 +27,6 @@ func countSeeds(ranges []Seeds) (n uint64) {
 	return n
 }
 
-// KeepsPath reports whether a seed is among the first [PathSeeds] of the plan.
-func (o *Origin) KeepsPath(seed uint64) bool { return seed-o.Plan.First < PathSeeds }
-
 // commonSeeds returns the seeds that are in both of two sorted lists.
 func commonSeeds(a, b []Seeds) (common []Seeds) {
 	for len(a) > 0 && len(b) > 0 {

@@ -28,7 +28,7 @@ type Table struct {
 	Holds  []uint64 // if checked: for each state, its model.State.Holds, or all ones if it was not judged; not saved
 	Ended  []uint64 // if sampled: for each outcome, how many runs had it
 	Cut    uint64   // how many runs, or states of an exhaustive search, reached MaxSteps
-	Paths  []Path   // if sampled: the runs of the first seeds, by rising seed
+	Paths  []Path   // some whole runs, by rising seed; see [PathFilter]
 	Tree   *Tree    // if the program is not isolated and all its schedules were run
 	Mark   *Mark    // if a check found a failure; it is drawn, but not saved
 	Full   *Table   // if this is a view: the graph that it is a view of
@@ -39,8 +39,11 @@ type Table struct {
 	Loaded     bool             // it comes from files, so whether the program has properties is not known
 	Details    *Details         // if parts of the graph were run again for people to read; not saved
 
-	// LacksMessages is set if it comes from a file of a version that had no Messages in its steps.
-	LacksMessages bool
+	Code model.Code // if sampled: which version of the program was run
+
+	// OldVersion is that of the files that it comes from, if that is not the latest. It is saved in that version again.
+	// Version 1 has no Messages in its steps. Versions 1 and 2 have no Code, and only the Paths of early seeds.
+	OldVersion uint32
 
 	// Counted is set by a search that only counted. The table then has no states,
 	// edges or steps, and serves only for a summary.
@@ -125,20 +128,6 @@ func (t *Table) RunsOf(edge uint32) uint64 {
 	}
 	return t.Runs[edge]
 }
-
-// A Path is the run of one seed, as indexes into Table.Edges.
-type Path struct {
-	Seed  uint64
-	Edges []uint32
-}
-
-// A seed's path is kept if it is among the first PathSeeds of Origin.Plan and
-// has at most PathSteps steps. The rule looks at no other seed, so that shards
-// keep just what one run would.
-const (
-	PathSeeds = 1000
-	PathSteps = 1000
-)
 
 // A Tree holds figures that were counted by running every schedule. The graph of a
 // program that is not isolated cannot give them, as it may merge states that differ.

@@ -106,7 +106,7 @@ func (o *Origin) validSeeds() bool {
 
 func (t *Table) validCounts() bool {
 	if t.Exhaustive {
-		return len(t.Runs) == 0 && len(t.Ended) == 0 && len(t.Paths) == 0
+		return len(t.Runs) == 0 && len(t.Ended) == 0
 	}
 	return len(t.Runs) == len(t.Edges) && len(t.Ended) == len(t.Outcomes)
 }
@@ -120,7 +120,8 @@ func (t *Table) validPaths() bool {
 			}
 			at = t.Edges[e].To
 		}
-		return t.KeepsPath(p.Seed) && len(p.Edges) <= PathSteps && len(commonSeeds(t.Seeds, []Seeds{{p.Seed, 1}})) > 0
+		wasRun := t.Exhaustive || len(commonSeeds(t.Seeds, []Seeds{{p.Seed, 1}})) > 0
+		return wasRun && len(p.Edges) <= PathSteps && (t.IsEarly(p.Seed) || !t.Isolated)
 	})
 }
 

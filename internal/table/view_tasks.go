@@ -49,7 +49,7 @@ func keepBirthsAndEnds(step *model.Step, _ uint64) {
 			task.Status = model.Runnable
 		}
 		if task.Born || task.Status == model.Done {
-			task.Detail, task.Where = "", ""
+			task.Detail, task.Where, task.Failed = "", "", false
 			step.Tasks = append(step.Tasks, task)
 		}
 	}

@@ -42,9 +42,17 @@ func BigCount(n *big.Int, noun string) string {
 	return Number(n) + " " + noun + "s"
 }
 
-// Size returns "26 states, 39 transitions", after "at least" if they are not exact.
-func Size(states, transitions int, exact bool) string {
-	size := text.Count(states, "state") + ", " + text.Count(transitions, "transition")
+// Node returns what a node of a graph is called: a "state", or in a view a "group" of states.
+func Node(inView bool) string {
+	if inView {
+		return "group"
+	}
+	return "state"
+}
+
+// Size returns "26 states, 39 transitions", after "at least" if they are not exact. The noun is that of [Node].
+func Size(nodes int, noun string, transitions int, exact bool) string {
+	size := text.Count(nodes, noun) + ", " + text.Count(transitions, "transition")
 	if !exact {
 		return "at least " + size
 	}

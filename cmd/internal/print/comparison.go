@@ -16,7 +16,9 @@ import (
 )
 
 // figureNames name what figures returns.
-var figureNames = []string{"states", "transitions", "depth", "width", "schedules", "outcomes"}
+func figureNames(inView bool) []string {
+	return []string{words.Node(inView) + "s", "transitions", "depth", "width", "schedules", "outcomes"}
+}
 
 // A figure is a cell of a table that compares programs.
 type figure struct {
@@ -68,7 +70,7 @@ func (c *Console) Comparison(comparison graph.Comparison) {
 	if programs[0].View != "" {
 		rows[0][0] = programs[0].View + " view"
 	}
-	for _, name := range figureNames {
+	for _, name := range figureNames(programs[0].View != "") {
 		rows = append(rows, []string{name})
 	}
 	first := figures(programs[0])
@@ -97,7 +99,8 @@ func (c *Console) Comparison(comparison graph.Comparison) {
 		}
 	}
 	c.Say("")
-	c.Say("shared in the tasks view: %s", words.Size(comparison.Shared.States, comparison.Shared.Transitions, complete))
+	shared := comparison.Shared
+	c.Say("shared in the tasks view: %s", words.Size(shared.States, words.Node(true), shared.Transitions, complete))
 	c.printChanges(comparison)
 }
 
@@ -146,7 +149,8 @@ func (c *Console) printWitness(program string, change graph.Change) {
 
 // Sweep prints the figures for each value of a parameter.
 func (c *Console) Sweep(over flags.Sweep, names []string, rows [][]graph.Summary) {
-	table := [][]string{slices.Concat([]string{over.Parameter, "program", figureNames[0], ""}, figureNames[1:], []string{"search"})}
+	columns := figureNames(len(rows) > 0 && rows[0][0].View != "")
+	table := [][]string{slices.Concat([]string{over.Parameter, "program", columns[0], ""}, columns[1:], []string{"search"})}
 	for i, row := range rows {
 		for j, s := range row {
 			line := []string{strconv.Itoa(over.Values[i]), names[j]}
@@ -193,7 +197,7 @@ func (c *Console) printSweepNotes(all []graph.Summary) {
 	}
 	c.Say("")
 	if all[0].View != "" {
-		c.Say("states, transitions, depth and width are those of the %s view", all[0].View)
+		c.Say("groups, transitions, depth and width are those of the %s view", all[0].View)
 	}
 	if all[0].Exhaustive {
 		c.Say("exhaustive searches (chance of a hash collision: at most %.0e each)", collision)

@@ -29,7 +29,8 @@ func CSV(w io.Writer, over flags.Sweep, rows [][]graph.Summary) error {
 
 // writeRecords writes a line for each program. The zero sweep leaves out the parameter's column.
 func writeRecords[T any](w io.Writer, over flags.Sweep, rows [][]T, describe func(T) csvRecord) error {
-	header := slices.Concat([]string{"program"}, figureNames, []string{"complete", "unexplored", "limit"})
+	// Like the keys of JSON, the columns are the same in every view.
+	header := slices.Concat([]string{"program"}, figureNames(false), []string{"complete", "unexplored", "limit"})
 	if over.Parameter != "" {
 		header = slices.Insert(header, 0, textCell(over.Parameter))
 	}

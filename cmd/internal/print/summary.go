@@ -18,7 +18,7 @@ const (
 
 // Summary says what a search found, and how far that can be trusted.
 func (c *Console) Summary(s graph.Summary) {
-	size := words.Size(s.States, s.Transitions, s.Complete)
+	size := words.Size(s.States, words.Node(s.View != ""), s.Transitions, s.Complete)
 	if s.View != "" {
 		size += " in the " + s.View + " view"
 	}

@@ -4,17 +4,16 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/zeebo/xxh3"
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/cache"
+	"github.com/ravel/ravel/internal/hash"
 	"github.com/ravel/ravel/internal/inputs"
 	"github.com/ravel/ravel/internal/secret"
 )
@@ -48,7 +47,7 @@ type cached struct {
 func OpenCache(began time.Time) *Cache {
 	folder, err1 := cache.Folder("verdicts")
 	working, err2 := os.Getwd()
-	self, err3 := hashOfRavel()
+	self, err3 := hash.Executable()
 	if err1 != nil || err2 != nil || err3 != nil {
 		return nil
 	}
@@ -106,18 +105,3 @@ func (c *Cache) Keep(t *Test, key string, read []inputs.Input, command string) {
 }
 
 func hasSecret(text string) bool { return secret.Mask(text) != text }
-
-func hashOfRavel() (xxh3.Uint128, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return xxh3.Uint128{}, err
-	}
-	binary, err := os.Open(path)
-	if err != nil {
-		return xxh3.Uint128{}, err
-	}
-	defer binary.Close()
-	sum := xxh3.New()
-	_, err = io.Copy(sum, binary)
-	return sum.Sum128(), err
-}

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
 )
@@ -17,6 +19,7 @@ type DFS struct {
 	runner          *Runner
 	choices         everyChoice
 	previous        []takenStep
+	path            table.Path // of the last run
 	nodes, maxNodes int
 	totals          table.Totals
 }
@@ -90,7 +93,15 @@ func (t *DFS) add(taken, previous []takenStep, end End) bool {
 	t.nodes += len(taken) - shared
 	t.PropertiesSeen |= end.PropertiesSeen
 	t.runner.space.session.states.Store(int64(t.nodes))
-	return t.Graph.add(from, taken[shared:], end.Outcome, nil) && t.nodes < t.maxNodes
+	g := t.Graph
+	t.path.Edges = t.path.Edges[:shared]
+	if !g.add(from, taken[shared:], end.Outcome, &t.path) {
+		return false
+	}
+	if number := t.Runs - 1; !g.origin.Isolated && g.paths.Keeps(&g.origin, number, len(taken), end.Outcome) {
+		g.builder.AddPath(table.Path{Seed: number, Edges: slices.Clone(t.path.Edges)})
+	}
+	return t.nodes < t.maxNodes
 }
 
 // Table returns the graph of the runs.

@@ -13,6 +13,7 @@ type RunGraph struct {
 	maxStates int
 	cut       uint64   // runs that reached the limit on steps
 	keys      []uint64 // scratch
+	paths     table.PathFilter
 }
 
 // NewRunGraph returns a graph that has only the initial state.

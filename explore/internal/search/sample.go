@@ -150,9 +150,9 @@ func (p *Sample) merge(found *runs) bool {
 	return p.Found == nil
 }
 
-// addSeed adds the run of a seed, and keeps its path if it is among the first.
+// addSeed adds the run of a seed, and keeps its path if the filter wants it.
 func (g *RunGraph) addSeed(seed uint64, taken []takenStep, end model.Outcome) bool {
-	if !g.origin.KeepsPath(seed) || len(taken) > table.PathSteps {
+	if !g.paths.Keeps(&g.origin, seed, len(taken), end) {
 		return g.add(g.start, taken, end, nil)
 	}
 	path := table.Path{Seed: seed}

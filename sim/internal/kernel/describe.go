@@ -243,7 +243,7 @@ func (m *machine) describeTask(s *slot) model.Task {
 	case s.op.kind == opCancelled:
 		task.Detail = "cancelled"
 	case s.op.kind == opFail:
-		task.Detail = "failed: " + s.op.noun
+		task.Detail, task.Failed = "failed: "+s.op.noun, true
 	default:
 		task.Status = model.Runnable
 	}

@@ -89,7 +89,7 @@ func (p *program) inspect() error {
 		return fmt.Errorf("%s has %d properties; the most is %d", p.config.Name, len(live.declared.properties), maxProperties)
 	}
 	p.info = model.Info{Name: p.config.Name, Args: p.config.Args}
-	p.info.Slots = true
+	p.info.Slots, p.info.Code = true, code
 	p.info.Mergeable, p.info.Jumps, p.info.Serial = p.isolated, p.memo != nil, !p.isolated
 	note := func(kind model.NoteKind, texts ...string) {
 		for _, text := range texts {

@@ -50,9 +50,10 @@ type tab struct {
 	window window
 }
 
-// probe gives tests the page's picture and its errors.
+// probe gives tests the page's picture, its pairing of messages, and its errors.
 const probe = `<script>var errors = []; addEventListener("error", (e) => errors.push(e.message))</script>
-<script type="module">import { picture } from "ravel/main"; window.shown = picture</script></body>`
+<script type="module">import { picture } from "ravel/main"; import { followMessages } from "ravel/messages";
+Object.assign(window, { shown: picture, followMessages })</script></body>`
 
 func (b browser) open(t testing.TB, graphs ...*graph.Graph) tab {
 	html, _ := write(t, graphs...)

@@ -106,9 +106,16 @@ func runsToKeep(t *table.Table) (runs [][]uint32) {
 	for _, p := range t.Paths[:min(len(t.Paths), keptRuns)] {
 		runs = append(runs, p.Edges)
 	}
-	paths := t.ShortestPaths()
+	paths, realRuns := t.ShortestPaths(), map[uint32][]uint32{}
+	for _, p := range slices.Backward(t.Paths) {
+		realRuns[t.States[t.LastState(p)].End] = p.Edges
+	}
 	for end, state := range t.NearestEnds() {
-		if int(end) > len(t.Outcomes)-keptRuns {
+		switch run, isKept := realRuns[end]; {
+		case int(end) <= len(t.Outcomes)-keptRuns:
+		case isKept && !t.Isolated:
+			runs = append(runs, run)
+		default:
 			runs = append(runs, paths.To(state))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // illegible lists the texts, in elements and in the picture, that are cut off or have less contrast
-// than the 4.5 to 1 that WCAG asks for. Only the timeline's other steps may be cut.
+// than the 4.5 to 1 that WCAG asks for.
 const illegible = `
 	const pen = new window.OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
 	const luminance = (...layers) => {
@@ -31,7 +31,7 @@ const illegible = `
 		contrast(e.placeholder ?? e.textContent, style(e, e.placeholder && "::placeholder").color, behind(e));
 		pen.font = style(e).fontSize + " " + style(e).fontFamily;
 		const width = e.placeholder ? pen.measureText(e.placeholder).width + 16 : e.scrollWidth;
-		if (e.clientWidth && width > e.clientWidth + 1 && !e.matches('.turn[aria-current="false"]')) faults.push("cut: " + (e.placeholder ?? e.textContent));
+		if (e.clientWidth && width > e.clientWidth + 1) faults.push("cut: " + (e.placeholder ?? e.textContent));
 	}
 	if (document.documentElement.scrollWidth > window.innerWidth) faults.push("the page is too wide");
 

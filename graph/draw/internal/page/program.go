@@ -92,14 +92,25 @@ func share(o graph.Outcome, s graph.Summary) string {
 	return humanize.Comma(int64(o.Runs)) + " of " + text.Count(s.Seeds, "run")
 }
 
-// addRuns adds the runs of seeds and the failing run to a full view. The scripts carry them over to the others.
+// addRuns adds the kept runs and the failing run to a full view. The scripts carry them over to the others.
 func (v *view) addRuns(t *table.Table, x *excerpt) {
+	var early []string
 	for _, p := range x.Paths {
 		turns, state := make([]uint32, len(p.Edges)), uint32(0)
 		for i, e := range p.Edges {
 			turns[i], state = e-x.First[state], x.Edges[e].To
 		}
-		v.Paths = append(v.Paths, path{strconv.FormatUint(p.Seed, 10), turns})
+		kept := path{Turns: turns}
+		if !t.Exhaustive {
+			kept.Seed = strconv.FormatUint(p.Seed, 10)
+		}
+		if !t.Exhaustive && t.IsEarly(p.Seed) {
+			early = append(early, kept.Seed)
+		}
+		v.Paths = append(v.Paths, kept)
+	}
+	if len(early) > 0 {
+		v.Seeds = early[0] + "–" + early[len(early)-1]
 	}
 	if t.Mark != nil {
 		v.Mark = &mark{x.Mark.Edges, t.Mark.Loop, Plain(t.Mark.Note), t.Mark.LastChance, Plain(words.LastChance(t.Mark)), insteadEdge(t, x)}

@@ -15,6 +15,7 @@ import (
 	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/programs/asyncio"
 	"github.com/ravel/ravel/programs/goroutine"
+	"github.com/ravel/ravel/sim"
 )
 
 const (
@@ -130,4 +131,55 @@ func (p tab) outcomesOfSeeds(seeds int) []string {
 			if (document.querySelector("#schedule-title b")?.textContent !== "Seed " + seed) return "the seed is missing";
 			return document.querySelector("#state .banner:not(.doomed)")?.firstChild.textContent ?? "";
 		})`, seeds)
+}
+
+// rareOrder is an order of steps that the first thousand seeds of hiddenOrder do not have.
+const rareOrder = "babababaabab"
+
+// hiddenOrder is not isolated: its states do not show in which order its tasks have moved.
+var hiddenOrder = sim.Program{Name: "hidden-order", Setup: func(s *sim.Scheduler, _ sim.Args) {
+	order := ""
+	for _, name := range []string{"a", "b"} {
+		s.Spawn(name, func(t *sim.Task) {
+			for range len(rareOrder)/2 - 1 {
+				order += name
+				t.Yield()
+			}
+			if order += name; order == rareOrder {
+				t.Failf("the rare order")
+			}
+		})
+	}
+}}
+
+// Whatever the page shows as a run of such a program must be one.
+func testNotIsolated(t *testing.T, open opener) {
+	p := open(explored(t, hiddenOrder, explore.Options{Seeds: 6000}), explored(t, hiddenOrder, explore.Options{}))
+	wantRareRun := func(title string) {
+		t.Helper()
+		p.wantMatch(p.texts("#schedule-title b")[0], "%s", title)
+		order := eval[string](p, `return picture.walk.edges.map((edge) => picture.walk.graph.step(edge).name).join("")`)
+		if order != rareOrder {
+			t.Errorf("the run to the failure has the order %s", order)
+		}
+	}
+	for _, title := range []string{`^Seed \d{4}$`, "^A run$"} {
+		p.click(".outcome:last-child")
+		wantRareRun(title)
+		p.press(escape)
+		p.enter("/", "the rare order"+enter)
+		wantRareRun(title)
+		p.press(up + escape + "]")
+	}
+
+	// This path ends in the failure too, but the program cannot take it.
+	p.press("]")
+	eval[bool](p, `for (const name of "aaaaaabbbbbb") {
+			const choices = [...document.querySelectorAll(".choice")].filter((e) => e.querySelector("b").textContent === name);
+			(choices.find((e) => e.textContent.includes("rare")) ?? choices[0]).click();
+		}
+		return true`)
+	p.wantPart("#state", "the rare order")
+	p.want("#schedule-title b", "Only a path")
+	p.want("#schedule", "")
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/internal/text"
@@ -120,7 +121,7 @@ func testGoChannels(t *testing.T, open opener) {
 	testenv.Go(t)
 	p := open(checked(t, goTest("TestBroadcast")))
 	p.wantArrows("TestBroadcast 2 received TestBroadcast 7", "TestBroadcast 3 received TestBroadcast.func1 5", "TestBroadcast.func1 6 received TestBroadcast 6")
-	p.wantPart(".task", "TestBroadcast failed")
+	p.wantPart(".task:has(.failed)", "TestBroadcast failed")
 	p.wantPart(".printed", "<b>one</b> is left")
 	p.press(up)
 	p.wantPart(".output", "<b>one</b> is left")
@@ -128,14 +129,46 @@ func testGoChannels(t *testing.T, open opener) {
 	p = open(checked(t, goTest("TestBytes")))
 	p.want(".label", "2 bytes | 3 bytes")
 	p.want(".transit .grow", "TestBytes → 3 bytes")
+}
 
-	p = open(explored(t, goTest("TestWorkers"), explore.Options{Seeds: 10}))
-	p.press("d")
-	for _, seed := range "0123456789" {
-		p.enter("s", string(seed))
-		if arrows := strings.Join(p.arrows(), "; "); strings.Count(arrows, "received") != 6 || strings.Contains(arrows, "waiting") {
-			t.Errorf("seed %c has the arrows %s, want six that are received", seed, arrows)
+// On every path through a graph whose runs meet, each receipt must be paired with the right send.
+func testGoEqualValues(t *testing.T, open opener) {
+	testenv.Go(t)
+	program := goTest("TestEqualValues")
+	whole, sample := explored(t, program, explore.Options{}), explored(t, program, explore.Options{Seeds: 30})
+	if err := annotate.Lines(t.Context(), program, nil, table.Of(whole), true); err != nil {
+		t.Fatal(err)
+	}
+	if got, most := sample.Summary().Transitions, whole.Summary().Transitions; got > most {
+		t.Errorf("a sample has %d transitions, and the whole graph %d", got, most)
+	}
+	p := open(whole, sample)
+	for range 2 {
+		// The oracle knows from the source on which channels each goroutine sends, and keeps a queue for each.
+		got := eval[struct{ Paths, States, Wrong int }](p, `const { graph } = picture.walk;
+			const found = { Paths: 0, States: graph.size, Wrong: 0 };
+			const check = (steps) => {
+				const toSend = { 1: ["tokens"], 1.1: ["a", "b"], 1.2: ["b", "a"] }, queues = { tokens: ["init"], a: [], b: [] };
+				const want = steps.flatMap(({ actor, text }, at) => {
+					if (text.startsWith("sends")) queues[toSend[actor].shift()].push(at);
+					const sentAt = queues[text.match(/^receives from (\w+)/)?.[1]]?.shift();
+					return sentAt > 0 ? [sentAt + ">" + at] : [];
+				});
+				const { arrivals, waiting } = window.followMessages(steps);
+				const arrows = arrivals.map(({ transit, at }) => transit.sentAt + ">" + at);
+				found.Paths++;
+				if (want.length !== 4 || arrows.join() !== want.join() || waiting.length !== 1) found.Wrong++;
+			};
+			const extend = (edges, state) => {
+				if (!graph.out(state).length) check(graph.steps(edges));
+				for (const edge of graph.out(state)) extend([...edges, edge], graph.view.to[edge]);
+			};
+			extend([], 0);
+			return found`)
+		if got.Wrong > 0 || got.Paths < got.States {
+			t.Errorf("want more paths than states, and no wrong one; got %+v", got)
 		}
+		p.press("]")
 	}
 }
 

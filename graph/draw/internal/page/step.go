@@ -29,6 +29,7 @@ type task struct {
 	Place   string `json:"place"`
 	Name    string `json:"name"`
 	Status  string `json:"status"`
+	Failed  bool   `json:"failed,omitempty"`
 	Detail  string `json:"detail,omitempty"`
 	Where   string `json:"where,omitempty"`
 	Library string `json:"library,omitempty"`
@@ -61,13 +62,14 @@ func (v *view) newStep(t *table.Table, basic, detailed *model.Step, colors Color
 	for _, one := range detailed.Tasks {
 		v.Colors[one.Place] = colors.Actors.Of(one.Place)
 		s.Tasks = append(s.Tasks, task{
-			Place: one.Place, Name: Plain(one.Name), Status: t.StatusWord(one.Status),
+			Place: one.Place, Name: Plain(one.Name), Status: t.StatusWord(one.Status), Failed: one.Failed,
 			Detail: Plain(one.Detail), Where: Plain(words.Line(one.Where)), Library: Plain(one.Library),
 		})
 	}
 	s.addVariables(basic, detailed)
 	if v.Kind == table.FullView { // the other views show a run by the steps of this one
-		s.Messages, s.Output = plainMessages(detailed.Messages), v.keptOutput(detailed.Output)
+		// The keys of messages must fit those of all other steps, so they come from the search.
+		s.Messages, s.Output = plainMessages(basic.Messages), v.keptOutput(detailed.Output)
 	}
 	return s
 }

@@ -42,8 +42,9 @@ func useAsAReader(t *testing.T, b browser) {
 		{"details", testDetails}, {"double click", testDoubleClick}, {"focus and help", testFocusAndHelp}, {"phone", testPhone},
 		{"groups", testGroups}, {"run to a group", testRunToGroup}, {"highlight", testHighlightStays}, {"legible", testLegible},
 		{"messages", testMessages}, {"lost messages", testLostMessages}, {"endpoints", testEndpoints},
-		{"Python service", testPythonService}, {"seeds", testSeedsOfBuiltIns},
-		{"Go channels", testGoChannels}, {"Go service", testGoService}, {"Go last chance", testGoLastChance}, {"Go and Python seeds", testSeedsOfExamples},
+		{"Python service", testPythonService}, {"seeds", testSeedsOfBuiltIns}, {"not isolated", testNotIsolated},
+		{"Go channels", testGoChannels}, {"Go equal values", testGoEqualValues}, {"Go service", testGoService},
+		{"Go last chance", testGoLastChance}, {"Go and Python seeds", testSeedsOfExamples},
 	} {
 		if testing.Short() && i == 2 {
 			break
@@ -287,7 +288,7 @@ func testTheme(t *testing.T, open opener) {
 func testText(t *testing.T, open opener) {
 	g := marked(table.Of(explored(t, awkwardProgram, explore.Options{})), awkward)
 	p := open(g, g)
-	for _, selector := range []string{"#programs", "#mark", ".banner", ".var", ".task", ".name", ".turn", ".outcome"} {
+	for _, selector := range []string{"#programs", "#mark", ".banner", ".var", ".task:has(.failed)", ".name", ".turn", ".outcome"} {
 		p.wantPart(selector, text.Plain(awkward))
 	}
 	if title := eval[string](p, `return document.title`); !strings.HasPrefix(title, text.Plain(awkward)) {

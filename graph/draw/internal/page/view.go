@@ -41,6 +41,7 @@ type view struct {
 	Runs []uint64 `json:"runs,omitempty"`
 
 	Paths   []path    `json:"paths,omitempty"`
+	Seeds   string    `json:"seeds,omitempty"`
 	Mark    *mark     `json:"mark,omitempty"`
 	Members []int     `json:"members,omitempty"`
 	NodeOf  []int     `json:"nodeOf,omitempty"`
@@ -68,7 +69,7 @@ type outcome struct {
 }
 
 type path struct {
-	Seed  string   `json:"seed"`
+	Seed  string   `json:"seed,omitempty"`
 	Turns []uint32 `json:"turns"`
 }
 
@@ -99,17 +100,9 @@ const maxText = 1000
 // Plain spells out control characters, which a browser would hide or obey.
 func Plain(s string) string { return text.Clip(s, maxText) }
 
-// nounOf returns what a view of some kind calls its nodes.
-func nounOf(kind string) string {
-	if kind == table.FullView {
-		return "state"
-	}
-	return "group"
-}
-
 // setFigures words the size of a view whose Complete is set.
 func (v *view) setFigures(t *table.Table) {
-	v.Size = text.Count(len(t.States), nounOf(v.Kind))
+	v.Size = text.Count(len(t.States), words.Node(t.View != nil))
 	if !v.Complete {
 		v.Size = "at least " + v.Size
 	}
@@ -141,7 +134,7 @@ func newView(t *table.Table, x *excerpt, colors Colors) *view {
 		}
 	}
 	if v.states = len(t.States); len(x.States) < v.states {
-		v.part = "only " + text.Count(len(x.States), nounOf(t.Kind())) + ": those nearest the start, and a few whole runs"
+		v.part = "only " + text.Count(len(x.States), words.Node(t.View != nil)) + ": those nearest the start, and a few whole runs"
 		v.Notes = append(v.Notes, "This graph is too large for a page, which has "+v.part+".")
 	}
 	return v

@@ -28,6 +28,7 @@ type Binary struct {
 	Regions  []wire.Region
 	Own      map[string]bool // the packages of the user's own code, as its symbols name them
 	tested   string          // the one that was asked for
+	sources  []listed        // the packages that are not standard
 
 	cache.Entry
 }
@@ -44,6 +45,7 @@ type variant struct {
 	key      string          // of its binary in the cache
 	users    map[string]bool // the packages in that binary that are not standard
 	own      map[string]bool // those of them that are the user's
+	sources  []listed        // the same as users, but for the main function that go test generates
 
 	linking sync.Mutex
 	regions []wire.Region
@@ -95,7 +97,8 @@ func (b builder) compile(ctx context.Context, variants []*variant, tests bool) e
 	} else {
 		defer time.AfterFunc(slowBuild, func() { model.ShowStatus(ctx, "building") }).Stop()
 	}
-	args := []string{"-overlay=" + b.overlay, "-deps", "-export", "-json=ImportPath,Dir,BuildID,Standard,Deps,Error", fmt.Sprint("-test=", tests)}
+	const fields = "ImportPath,Dir,BuildID,Standard,Deps,Error,GoFiles,CgoFiles,CFiles,HFiles,SFiles,EmbedFiles"
+	args := []string{"-overlay=" + b.overlay, "-deps", "-export", "-json=" + fields, fmt.Sprint("-test=", tests)}
 	for _, v := range variants {
 		args = append(args, v.arguments()...)
 	}
@@ -126,11 +129,15 @@ func (v *variant) read(compiled map[string]listed) {
 	var complaints []string
 	ids := slices.Clone(v.linker)
 	v.users, v.own = map[string]bool{"main": true}, map[string]bool{"main": !isTest}
+	v.sources = nil
 	for _, path := range slices.Concat([]string{v.ImportPath}, root.Deps, []string{root.ImportPath}) {
 		l := compiled[path]
 		if ids = append(ids, l.BuildID); !l.Standard {
 			v.users[strings.Fields(path)[0]] = true // without the " [p.test]" of a package that is compiled for a test
 			v.own[strings.Fields(path)[0]] = v.isOwn(l.Dir)
+		}
+		if !l.Standard && path != v.ImportPath+".test" {
+			v.sources = append(v.sources, l)
 		}
 		if l.Error == nil {
 			continue
@@ -185,6 +192,7 @@ func (p *Package) Link(ctx context.Context, noRace bool) (*Binary, error) {
 	b := &Binary{
 		Path: filepath.Join(tools.Cache, name), Dir: v.Dir, Module: v.ownFolder(),
 		Standard: filepath.Join(tools.Root, "src"), Race: v.race, CanRace: tools.Race, Own: v.own, tested: v.ImportPath,
+		sources: v.sources,
 	}
 	isNew := false
 	var err error

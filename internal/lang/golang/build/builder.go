@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ravel/ravel/internal/cache"
@@ -54,9 +55,16 @@ type listed struct {
 	Clause                                       string `json:"Name"`
 	Standard                                     bool
 	GoFiles, CgoFiles, TestGoFiles, XTestGoFiles []string
+	CFiles, HFiles, SFiles, EmbedFiles           []string
 	Deps                                         []string
 	Module                                       struct{ Dir, Version string }
 	Error                                        *struct{ Pos, Err string }
+}
+
+// path leaves out the " [p.test]" of a package that is compiled for a test.
+func (l *listed) path() string {
+	path, _, _ := strings.Cut(l.ImportPath, " ")
+	return path
 }
 
 func (l *listed) files() []string {

@@ -100,6 +100,7 @@ func (m *Model) Info() model.Info {
 		Tick:       time.Nanosecond,
 		Reopen:     m.reopen,
 		Release:    m.release,
+		Code:       m.config.Binary.Code,
 		Observe:    m.observe,
 		RunForReal: m.runForReal,
 		Debug:      m.debug,

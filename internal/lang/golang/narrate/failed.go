@@ -21,7 +21,7 @@ func (n *Narrator) endFailedTasks(s *model.Step, step int32) {
 			return
 		}
 		done := n.task(task, standing{status: model.Done}, false)
-		done.Detail = detail
+		done.Detail, done.Failed = detail, true
 		s.Tasks = append(slices.DeleteFunc(s.Tasks, func(t model.Task) bool { return t.Place == done.Place }), done)
 	}
 	if actor := n.run.Steps[step].Task; actor > rootTask && n.run.Tasks[actor].Ended == 0 {

@@ -27,7 +27,7 @@ type Narrator struct {
 	names    []string
 	handlers map[handling]string
 
-	transfers map[int32][]transfer // of messages, by step
+	traffic []traffic // of messages, by step
 
 	// The state after a step.
 	step    int32

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from . import watchdog, wire
-from .code import dependencies, entry, imports
+from .code import dependencies, digests, entry, imports
 from .debug import session
 from .describe import outcomes, secrets, steps
 from .describe.variables import Shown
@@ -234,6 +234,8 @@ class Server:
             reply["mayStall"] = True
         if run.uses:
             reply["uses"] = run.uses
+        if loaded := digests.take():
+            reply["code"] = loaded
         regions = None
         if outcome is None or outcome["kind"] == "deadlock":
             reply["id"], apart, regions = self.states.current()
@@ -306,6 +308,7 @@ def _prepare(request: wire.Message) -> None:
     wire.reserve()
     secrets.learn(request["secrets"] or [])
     dependencies.install()
+    digests.install()
     imports.finder = imports.Finder(_file(request), options["include"] or (), is_script=not test)
     if "debug" in request:
         watchdog.start(None)

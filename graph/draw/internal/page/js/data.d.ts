@@ -50,6 +50,8 @@ export interface View {
 
   /** Only a full view has runs. */
   paths?: Path[];
+  /** The first and the last of the early seeds that have their runs here: "0–999". */
+  seeds?: string;
   mark?: Mark;
 
   /** In a program's other views: how many states each stands for. */
@@ -85,8 +87,9 @@ export interface Step {
 
 /** internal/model/message.go describes it. */
 export interface Message {
-  event: "sent" | "received" | "lost" | "queued" | "left";
+  event: "sent" | "received" | "lost" | "queued" | "left" | "rekeyed";
   key: string;
+  newKey?: string;
   text?: string;
   from?: Party;
   skip?: number;
@@ -119,6 +122,8 @@ export interface Task {
   place: string;
   name: string;
   status: "runnable" | "blocked" | "live" | "done";
+  /** It is done because of a failure. */
+  failed?: boolean;
   detail?: string;
   where?: string;
   /** It is set while the task runs none of the user's code. */
@@ -141,8 +146,8 @@ export interface Outcome {
 }
 
 export interface Path {
-  /** Text, as a seed may be too large for a number. */
-  seed: string;
+  /** Text, as a seed may be too large for a number. The runs of an exhaustive search have none. */
+  seed?: string;
   /** For each step, which of the edges from its state it takes. */
   turns: number[];
 }

@@ -41,6 +41,10 @@ export function fill(id, children) {
   (buttons.find((button) => button.ariaCurrent === "true") ?? buttons[0] ?? parent).focus({ preventScroll: true });
 }
 
+/** Lets a name such as TestPool.func1#2 break between its words. @param {string} name */
+export const breakable = (name) =>
+  name.split(/(?<=\.)|(?=[#(])|(?<=[a-z_])(?=[A-Z])|(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
+
 /** Returns the first line of a text, and says if more follow. @param {string} text */
 export function firstLine(text) {
   const [first, ...rest] = text.trim().split("\n");

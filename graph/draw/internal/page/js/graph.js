@@ -91,7 +91,21 @@ export class Graph {
     return edges.reverse();
   }
 
-  /** Returns the edges of a seed's run. @param {Path} path */
+  /**
+   * Reports whether the program is known to take a path. Any path of an isolated program's full graph is a run.
+   * In that of another program, only the runs that the search has made are sure to be real.
+   * @param {number[]} edges
+   */
+  hasRun(edges) {
+    const { isolated, mark, paths = [], first } = this.view;
+    if (this.merged || isolated) return !this.merged;
+    return (
+      edges.every((edge, i) => edge === mark?.edges[i]) ||
+      paths.some(({ turns }) => edges.every((edge, i) => edge - first[this.from[edge]] === turns[i]))
+    );
+  }
+
+  /** Returns the edges of a kept run. @param {Path} path */
   follow(path) {
     let state = 0;
     return path.turns.map((turn) => {
@@ -162,6 +176,9 @@ export class Graph {
     return part;
   }
 }
+
+/** Returns the name of the symbol that shows a task. @param {Task} task */
+export const symbolOf = ({ status, failed }) => (failed ? "failed" : status);
 
 /** Orders places as the spawn tree does: "1.2" comes before "1.10". */
 export const comparePlaces = new Intl.Collator("en", { numeric: true }).compare;

@@ -1,6 +1,7 @@
 // Shows the current state: the step that led to it, its choices, and every task, variable and message.
 
 import { count, element, fill, span } from "ravel/dom";
+import { symbolOf } from "ravel/graph";
 import { routeOf } from "ravel/messages";
 import { tint } from "ravel/theme";
 
@@ -206,7 +207,7 @@ function taskRow(view, task, before, listed) {
       className: changed ? "row task changed" : "row task",
       style: `${tint(view.colors[task.place])}; --indent: ${indent}`,
     },
-    span(`symbol ${task.status}`, ""),
+    span(`symbol ${symbolOf(task)}`, ""),
     element(
       "span",
       { className: "grow" },

@@ -1,7 +1,7 @@
 // Works out the lanes and rows of a run's sequence diagram.
 
 import { comparePlaces } from "ravel/graph";
-import { followMessages, partyKey } from "ravel/messages";
+import { followMessages, hasTraffic, partyKey } from "ravel/messages";
 
 /** @import { Party, Step, Task } from "ravel/data" */
 /** @import { Arrival, Transit } from "ravel/messages" */
@@ -50,7 +50,7 @@ export class Lifelines {
   /** @param {number} n @param {Arrival[]} arrivals */
   addRow(n, arrivals) {
     const [step, previous] = [this.steps[n], this.rows.at(-1)];
-    if (step.routine && !step.messages && previous && this.steps[previous.last].routine) {
+    if (step.routine && !hasTraffic(step) && previous && this.steps[previous.last].routine) {
       previous.last = n;
       return;
     }

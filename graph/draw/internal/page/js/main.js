@@ -5,9 +5,10 @@ import { listenForGestures } from "ravel/gestures";
 import { Graph } from "ravel/graph";
 import { showState } from "ravel/inspector";
 import { listenForKeys } from "ravel/keys";
+import { hasTraffic } from "ravel/messages";
 import { inEachTab, showHeader, showOverview } from "ravel/overview";
 import { Picture } from "ravel/picture";
-import { failingRun, runTo, runToGroup, seedRun, shortestRun, someRun } from "ravel/runs";
+import { failingRun, keptRun, runTo, runToGroup, shortestRun, someRun } from "ravel/runs";
 import { search } from "ravel/search";
 import { showSequence } from "ravel/sequence";
 import { watchTheme } from "ravel/theme";
@@ -34,8 +35,8 @@ function graphOf(view) {
 /** The graph in the picture. */
 let graph = graphOf(views[open]);
 /**
- * A run is always a walk on the full graph, whichever view is in the picture. A walk on a view that
- * merges states only moves the selection, and is never shown as a run.
+ * A run is always a walk on the full graph, whichever view is in the picture. A walk that the program
+ * may be unable to take, such as one through groups, only moves the selection, and is never shown as a run.
  */
 let walk = new Walk(graph);
 /** Returns the full graph of the program in the picture. The overlay has only itself. */
@@ -100,7 +101,7 @@ function openView(view, asSequence = showsSequence && view.tab !== graph.view.ta
     if (marked) followMark();
     if (seed) followSeed(seed);
   }
-  if (showsSequence && !walk.edges.length) walk = someRun(graph);
+  if (showsSequence && !(walk.edges.length && graph.hasRun(walk.edges))) walk = someRun(graph);
   find();
   const index = view.outcomes.findIndex(({ text }) => text === outcome);
   if (index >= 0) highlightOutcome(index);
@@ -140,6 +141,7 @@ function visit(state) {
     walk = new Walk(graph);
   }
   walk.visit(state);
+  if (!graph.merged && !graph.hasRun(walk.edges)) walk = runTo(graph, new Set([state])) ?? walk;
 }
 
 function followMark() {
@@ -152,9 +154,9 @@ function followSeed(typed) {
     .normalize("NFKC")
     .replace(/[\s,_]/g, "")
     .replace(/^0+(?=\d)/, "");
-  const path = fullGraph().view.paths?.find((path) => path.seed === seed);
+  const path = fullGraph().view.paths?.find((kept) => kept.seed === seed);
   fill("seed-error", [!path && seed && "not kept in this page"]);
-  if (path) follow(seedRun(fullGraph(), path));
+  if (path) follow(keptRun(fullGraph(), path));
   else walk = new Walk(graph);
 }
 
@@ -290,5 +292,5 @@ new ResizeObserver(() => {
 
 followMark();
 // A failure that comes of messages is easier to follow in its sequence diagram than in the graph.
-openView(graph.view, !graph.merged && walk.edges.some((edge) => graph.step(edge).messages));
+openView(graph.view, !graph.merged && walk.edges.some((edge) => hasTraffic(graph.step(edge))));
 show();

@@ -27,14 +27,17 @@ export function pass(waiting, step, at) {
   const arrivals = [];
   /** @type {Transit | undefined} */
   let queued;
-  for (const message of step.messages ?? []) {
+  const { messages = [] } = step;
+  for (const [index, message] of messages.entries()) {
     const { event, key, text = "", from, to } = message;
     if (event === "sent") {
       waiting.push(queued ? { ...queued, key } : { key, text, from: partyOrActor(from, step), to, sentAt: at });
       queued = undefined;
+    } else if (event === "rekeyed") {
+      if (messages[index - 1]?.event !== "rekeyed") rekey(waiting, messages);
     } else if (event === "left") {
-      const index = arrivals.findLastIndex(({ transit }) => transit.key === key);
-      if (index >= 0) waiting.unshift(arrivals.splice(index, 1)[0].transit);
+      const undone = arrivals.findLastIndex(({ transit }) => transit.key === key);
+      if (undone >= 0) waiting.unshift(arrivals.splice(undone, 1)[0].transit);
     } else {
       const transit = meant(waiting, message, at);
       if (!transit) continue;
@@ -45,6 +48,18 @@ export function pass(waiting, step, at) {
   }
   return arrivals;
 }
+
+/** Applies all of a step's changes of keys at once. @param {Transit[]} waiting @param {Message[]} messages */
+function rekey(waiting, messages) {
+  const newKeys = new Map(messages.filter(({ event }) => event === "rekeyed").map(({ key, newKey }) => [key, newKey]));
+  for (const [i, transit] of waiting.entries()) {
+    const key = newKeys.get(transit.key);
+    if (key !== undefined) waiting[i] = { ...transit, key };
+  }
+}
+
+/** Reports whether a step sends, receives or loses a message. @param {Step} step */
+export const hasTraffic = ({ messages = [] }) => messages.some(({ event }) => event !== "rekeyed");
 
 /** Returns the message that a receipt or a loss is of. @param {Transit[]} waiting @param {Message} message @param {number} at */
 function meant(waiting, { event, key, from, skip = 0 }, at) {

@@ -20,7 +20,7 @@ export function showHeader(views, view, kind, showsSequence, open) {
     tab(other, other.tab === view.tab, other.title, other.overlay ? "" : span("size", ` ${other.size}`)),
   );
   const own = views.filter((other) => other.tab === view.tab);
-  const { paths, mark } = own[0];
+  const { seeds, mark } = own[0];
 
   fill("programs", tabs.length > 1 ? tabs : [element("h1", {}, view.title)]);
   fill(
@@ -40,8 +40,8 @@ export function showHeader(views, view, kind, showsSequence, open) {
     "notes",
     [...(view.overlay?.changes ?? []), ...(view.notes ?? [])].map((note) => element("p", {}, note)),
   );
-  inputById("seed").hidden = !paths;
-  inputById("seed").placeholder = `Seed ${paths?.[0].seed}–${paths?.at(-1)?.seed}`;
+  inputById("seed").hidden = !seeds;
+  inputById("seed").placeholder = `Seed ${seeds}`;
   byId("mark").hidden = !mark;
   fill("mark", [element("b", {}, "Failure"), mark?.note]);
   byId("chance").hidden = !mark?.lastChance;
@@ -50,7 +50,7 @@ export function showHeader(views, view, kind, showsSequence, open) {
 }
 
 /** @param {View} view @param {boolean} showsSequence */
-function showLegend({ kind, untaken, omitted, doomed }, showsSequence) {
+function showLegend({ kind, untaken, omitted, doomed, steps }, showsSequence) {
   /** @param {string} symbol @param {string} meaning */
   const entry = (symbol, meaning = symbol) => element("span", {}, span(`symbol ${symbol}`, ""), meaning);
   if (showsSequence) {
@@ -64,6 +64,7 @@ function showLegend({ kind, untaken, omitted, doomed }, showsSequence) {
   const statuses = { full: ["runnable", "blocked", "done"], tasks: ["live", "done"], outcomes: [], vars: [] };
   fill("legend", [
     ...statuses[kind].map((status) => entry(status)),
+    kind === "full" && steps.some(({ tasks }) => tasks?.some((task) => task.failed)) && entry("failed"),
     doomed.length > 0 && entry("doomed", "only bad ends remain"),
     gaps.length > 0 && entry("open", `choices ${gaps.join(" or ")}`),
   ]);

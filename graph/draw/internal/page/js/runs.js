@@ -12,27 +12,27 @@ export function failingRun(full) {
 }
 
 /** @param {Graph} full @param {Path} path */
-export const seedRun = (full, path) =>
-  new Walk(full, full.follow(path), { title: `Seed ${path.seed}`, seed: path.seed });
+export const keptRun = (full, path) =>
+  new Walk(full, full.follow(path), { title: path.seed ? `Seed ${path.seed}` : "A run", seed: path.seed });
 
 /** Returns a run that is worth a first look, or else the start. @param {Graph} full */
 export function someRun(full) {
   const [path] = full.view.paths ?? [];
   const end = full.order.find((state) => full.lines(state).length > 0) ?? full.order[full.size - 1];
-  return failingRun(full) ?? (path ? seedRun(full, path) : shortestRun(full, end));
+  return failingRun(full) ?? (path ? keptRun(full, path) : shortestRun(full, end));
 }
 
 /** @param {Graph} graph @param {number} state */
 export const shortestRun = (graph, state) => new Walk(graph, graph.pathTo(state), { title: "A shortest path" });
 
 /**
- * Returns a run that stands at one of some states, if the page has any of them. A path through the
- * graph of a program that is not isolated may be no run, so there it prefers those that were really made.
+ * Returns a walk that stands at one of some states, if the page has any of them. A path through the
+ * graph of a program that is not isolated may be no run, so there it first tries the runs that were made.
  * @param {Graph} full @param {Set<number>} goals
  */
 export function runTo(full, goals) {
   const { isolated, paths = [], to } = full.view;
-  for (const run of [failingRun(full), ...(isolated ? [] : paths.map((path) => seedRun(full, path)))]) {
+  for (const run of [failingRun(full), ...(isolated ? [] : paths.map((path) => keptRun(full, path)))]) {
     const index = run?.edges.findIndex((edge) => goals.has(to[edge])) ?? -1;
     if (!run || index < 0) continue;
     run.seek(index + 1);

@@ -3,7 +3,7 @@
 // The rows are text, so the browser sets their heights. The lines are then drawn behind them. An
 // arrow runs down beside its sender while the message is in flight, and crosses where it arrives.
 
-import { byId, count, element, fill, firstLine, shape, span } from "ravel/dom";
+import { breakable, byId, count, element, fill, firstLine, shape, span } from "ravel/dom";
 import { Lifelines } from "ravel/lifelines";
 import { tint } from "ravel/theme";
 
@@ -34,6 +34,9 @@ const DOT_DEPTH = 13;
 /** @param {Walk} walk @param {(at: number) => void} seek */
 export function showSequence(walk, seek) {
   const pane = byId("sequence");
+  if (!walk.graph.hasRun(walk.edges)) {
+    return fill("sequence", [element("p", { className: "words muted" }, "This path is no run that the page has.")]);
+  }
   const diagram = new Diagram(walk, pane.clientWidth);
   const drawing = shape("svg", { "aria-hidden": "true" });
   const [heading, rows] = [diagram.heading(), diagram.rows(seek)];
@@ -93,18 +96,11 @@ class Diagram {
   }
 
   heading() {
-    // A long name may break between its words.
     const names = this.lanes.map((lane) =>
       element(
         "span",
         { className: lane.name.length * 8 + 10 > this.laneWidth ? "lane long" : "lane", style: this.tintOf(lane) },
-        element(
-          "b",
-          {},
-          ...lane.name
-            .split(/(?<=\.)|(?=[#(])|(?<=[a-z_])(?=[A-Z])|(?<=_)/)
-            .flatMap((part) => [part, element("wbr", {})]),
-        ),
+        element("b", {}, ...breakable(lane.name)),
       ),
     );
     return element("div", { className: "heading" }, ...names);

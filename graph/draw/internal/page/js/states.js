@@ -220,12 +220,17 @@ export class StatePainter {
     ctx.fillText(notes.filter(Boolean).join(" · "), right, y);
   }
 
-  /** A disc is runnable or live, a ring blocked and a tick done. @param {Context} ctx @param {Task} task @param {Point} at @param {number} radius */
+  /** A disc is runnable or live, a ring blocked, a tick done and a cross failed. @param {Context} ctx @param {Task} task @param {Point} at @param {number} radius */
   drawSymbol(ctx, task, { x, y }, radius) {
     ctx.fillStyle = ctx.strokeStyle = color(this.graph.view.colors[task.place]);
     ctx.lineWidth = radius * 0.36;
     ctx.beginPath();
-    if (task.status === "done") {
+    if (task.failed) {
+      for (const arm of [radius * 0.7, -radius * 0.7]) {
+        ctx.moveTo(x - arm, y - Math.abs(arm));
+        ctx.lineTo(x + arm, y + Math.abs(arm));
+      }
+    } else if (task.status === "done") {
       ctx.moveTo(x - radius * 0.8, y);
       ctx.lineTo(x - radius * 0.2, y + radius * 0.6);
       ctx.lineTo(x + radius * 0.8, y - radius * 0.7);

@@ -1,6 +1,6 @@
 // Shows the schedule as a timeline, with a lane for each task.
 
-import { byId, count, element, fill, firstLine, span } from "ravel/dom";
+import { breakable, byId, count, element, fill, firstLine, span } from "ravel/dom";
 import { comparePlaces } from "ravel/graph";
 import { tint } from "ravel/theme";
 
@@ -21,18 +21,18 @@ const MAX_LANES = 100;
 
 /** Says which run is shown, beside the buttons that step through it. @param {Walk} walk */
 export function showRunTitle(walk) {
-  const isRun = !walk.graph.merged && walk.edges.length > 0;
-  fill(
-    "schedule-title",
-    isRun ? [element("b", {}, walk.origin.title ?? "Your path"), span("muted", ending(walk))] : [],
-  );
+  const { graph, edges, origin } = walk;
+  const [title, remark] = graph.hasRun(edges)
+    ? [origin.title ?? "Your path", ending(walk)]
+    : ["Only a path", "the program is not isolated, and this page has no run that takes these steps"];
+  fill("schedule-title", graph.merged || !edges.length ? [] : [element("b", {}, title), span("muted", remark)]);
 }
 
 /** @param {Walk} walk @param {(at: number) => void} seek */
 export function showTimeline(walk, seek) {
   const { graph, edges, at, origin } = walk;
-  byId("schedule").hidden = graph.merged || !edges.length;
-  if (graph.merged) return;
+  byId("schedule").hidden = !edges.length || !graph.hasRun(edges);
+  if (byId("schedule").hidden) return;
   // Room for every lane that may come keeps the picture from jumping at each step.
   byId("schedule").style = `--lanes: ${new Set([graph.view.setup, ...graph.view.steps].map(laneKey)).size}`;
   const [first, last] = [Math.max(1, at - MAX_STEPS_EACH_SIDE), Math.min(edges.length, at + MAX_STEPS_EACH_SIDE)];
@@ -58,7 +58,7 @@ export function showTimeline(walk, seek) {
         "span",
         { className: "name", title: lane.name, style: `${color}; grid-row: ${row}` },
         span("symbol", ""),
-        ...nameParts(lane.name),
+        element("span", {}, ...breakable(lane.name)),
       ),
     );
     for (const [i, { after, task }] of lane.changes.entries()) {
@@ -90,21 +90,21 @@ export function showTimeline(walk, seek) {
     }
   }
   fill("lanes", cells);
-  // scrollIntoView would scroll the whole page too.
-  const [pane, current] = [byId("lanes"), byId("lanes").querySelector('.turn[aria-current="true"]')];
-  const box = current instanceof HTMLElement ? current : { offsetLeft: 0, offsetTop: 0, offsetWidth: 0 };
-  const names = cells[0].offsetWidth;
-  pane.scrollLeft = box.offsetLeft - names - Math.max(pane.clientWidth - names - box.offsetWidth, 0) / 2;
-  pane.scrollTop = Math.min(Math.max(pane.scrollTop, box.offsetTop + 26 - pane.clientHeight), box.offsetTop - 26);
+  scrollToCurrent(byId("lanes"), cells[0]);
 }
 
 /**
- * Splits a name so that its end stays in sight if it is too long. That is where closures and numbered tasks differ.
- * @param {string} name
+ * Brings the current step into sight. scrollIntoView would scroll the whole page too.
+ * @param {HTMLElement} pane @param {HTMLElement} corner It is as wide as the names, and as high as the steps' numbers.
  */
-function nameParts(name) {
-  const at = Math.max(name.search(/[.#][^.#]{1,8}$/), 0) || name.length;
-  return [span("stem", name.slice(0, at)), span("suffix", name.slice(at))];
+function scrollToCurrent(pane, corner) {
+  const current = pane.querySelector('.turn[aria-current="true"]');
+  if (!(current instanceof HTMLElement)) return pane.scrollTo(0, 0);
+  const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = current;
+  const spare = Math.max(pane.clientWidth - corner.offsetWidth - offsetWidth, 0);
+  pane.scrollLeft = offsetLeft - corner.offsetWidth - spare / 2;
+  const [least, most] = [offsetTop + offsetHeight + 4 - pane.clientHeight, offsetTop - corner.offsetHeight - 2];
+  pane.scrollTop = Math.min(Math.max(pane.scrollTop, least), most);
 }
 
 /** All the tasks of a library share one lane. @param {Step} step */
@@ -140,8 +140,6 @@ function lanes(steps, first) {
 function ending({ graph, edges, at, origin }) {
   const parts = [`step ${at} of ${edges.length}`];
   if (origin.loop) parts.push(`a loop of ${count(origin.loop, "step")} repeats for ever`);
-  else parts.push(...graph.lines(graph.view.to[edges[edges.length - 1]]).map((line) => line.text));
-  if (!graph.view.isolated && !origin.marked && !origin.seed)
-    parts.push("may be no run, as the program is not isolated");
+  else parts.push(...graph.lines(graph.view.to[edges[edges.length - 1]] ?? 0).map((line) => line.text));
   return parts.join(" · ");
 }

@@ -231,6 +231,8 @@ func (r *run) applyCase(k channelCase, quietly bool) {
 	default:
 		if len(c.filled) >= length {
 			enabler, c.filled = c.filled[0], c.filled[1:]
+		} else if !quietly {
+			r.Effects[r.step].TakesOlder = true
 		}
 		c.freed = append(c.freed, r.step)
 	}

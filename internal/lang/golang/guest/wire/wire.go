@@ -173,6 +173,8 @@ type Effect struct {
 	Output planned.Span // of a step that prints, which is part of the state
 	NoOp   bool         // it failed to lock or swap, or found its work done already
 
+	TakesOlder bool // it received a value that was in the channel before the run began
+
 	Written planned.Span // all that it printed or logged: at most the first and the last KeptOutput bytes
 }
 

@@ -138,6 +138,8 @@ def _task(actor: Actor, work: Any, doing: tuple[str, str] | None = None) -> Mess
         verb, space, rest = (doing or _doing(actor, work))[0].partition(" ")
         past = {"returns": "returned", "fails:": "failed:"}
         task.update(status="done", detail=past[verb] + space + rest if verb in past else rest)
+        if verb == "fails:":
+            task["failed"] = True
     elif not actor.wait.is_over() if actor.wait else actor.step is None:
         task["status"] = "blocked"
         task["detail"], task["where"] = doing or _doing(actor, work)

@@ -113,26 +113,23 @@ func TestPolls(t *testing.T) {
 	}
 }
 
-// Runs meet in one state although other workers, on other lines, have sent what the channel holds.
-func TestWorkers(t *testing.T) {
-	jobs, done := make(chan int, 3), make(chan bool, 3)
-	jobs <- 1
-	jobs <- 1
-	jobs <- 1
-	close(jobs)
+// tokens has a value that no step has sent.
+var tokens = make(chan bool, 2)
+
+func init() { tokens <- true }
+
+// Runs meet in one state although the equal values in each channel were sent in another order, and under other names.
+func TestEqualValues(t *testing.T) {
+	tokens <- true
+	<-tokens
+	a, b := make(chan bool, 2), make(chan bool, 2)
+	put := func(out chan bool) { out <- true }
 	var wg sync.WaitGroup
-	wg.Go(func() {
-		for range jobs {
-			done <- true
-		}
-	})
-	wg.Go(func() {
-		for range jobs {
-			done <- true
-		}
-	})
+	wg.Go(func() { a <- true; b <- true })
+	wg.Go(func() { put(b); put(a) })
+	<-a
 	wg.Wait()
-	for range 3 {
-		<-done
-	}
+	<-b
+	<-a
+	<-b
 }
