@@ -36,7 +36,7 @@ func TestGrowthNamesTheTasksView(t *testing.T) {
 	if err := Growth(&out, "n", []int{3}, [][]graph.Summary{{{States: 26, FullStates: 74}}}); err != nil {
 		t.Fatal(err)
 	}
-	if p := parseSVG(t, out.String()); !p.shows("States as n grows (tasks view)") {
+	if p := parseSVG(t, out.String()); !p.shows("Groups as n grows (tasks view)") {
 		t.Errorf("the chart shows %q", p.text)
 	}
 }

@@ -131,7 +131,7 @@ func TestStatesShowTheirVariables(t *testing.T) {
 
 func TestTheOverlayShowsFib1InsideFib2(t *testing.T) {
 	p := drawSVG(t, explored(t, "fib1", explore.Options{}), explored(t, "fib2", explore.Options{}))
-	if !p.shows("in both: 10 states, 9 transitions") || !p.shows("only in fib2: 16 states, 36 transitions") || p.shows("only in fib1") {
+	if !p.shows("in both: 10 groups, 9 transitions") || !p.shows("only in fib2: 16 groups, 36 transitions") || p.shows("only in fib1") {
 		t.Errorf("the legend is wrong: %q", p.text)
 	}
 	if bands := strings.Count(p.source, sharedBand); p.count[".state"] != 26+74+26 || bands != 9+1 { // one is in the legend

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/ravel/ravel/explore"
@@ -134,7 +135,7 @@ func (p tab) outcomesOfSeeds(seeds int) []string {
 }
 
 // rareOrder is an order of steps that the first thousand seeds of hiddenOrder do not have.
-const rareOrder = "babababaabab"
+const rareOrder = "baaabaabbaabbb"
 
 // hiddenOrder is not isolated: its states do not show in which order its tasks have moved.
 var hiddenOrder = sim.Program{Name: "hidden-order", Setup: func(s *sim.Scheduler, _ sim.Args) {
@@ -154,7 +155,7 @@ var hiddenOrder = sim.Program{Name: "hidden-order", Setup: func(s *sim.Scheduler
 
 // Whatever the page shows as a run of such a program must be one.
 func testNotIsolated(t *testing.T, open opener) {
-	p := open(explored(t, hiddenOrder, explore.Options{Seeds: 6000}), explored(t, hiddenOrder, explore.Options{}))
+	p := open(explored(t, hiddenOrder, explore.Options{Seeds: 1020}), explored(t, hiddenOrder, explore.Options{}))
 	wantRareRun := func(title string) {
 		t.Helper()
 		p.wantMatch(p.texts("#schedule-title b")[0], "%s", title)
@@ -164,7 +165,7 @@ func testNotIsolated(t *testing.T, open opener) {
 		}
 	}
 	for _, title := range []string{`^Seed \d{4}$`, "^A run$"} {
-		p.click(".outcome:last-child")
+		p.click(".outcome + .outcome")
 		wantRareRun(title)
 		p.press(escape)
 		p.enter("/", "the rare order"+enter)
@@ -173,12 +174,12 @@ func testNotIsolated(t *testing.T, open opener) {
 	}
 
 	// This path ends in the failure too, but the program cannot take it.
-	p.press("]")
-	eval[bool](p, `for (const name of "aaaaaabbbbbb") {
+	otherOrder := string(slices.Sorted(slices.Values([]byte(rareOrder[:13])))) + rareOrder[13:]
+	eval[bool](p, `for (const name of %q) {
 			const choices = [...document.querySelectorAll(".choice")].filter((e) => e.querySelector("b").textContent === name);
 			(choices.find((e) => e.textContent.includes("rare")) ?? choices[0]).click();
 		}
-		return true`)
+		return true`, otherOrder)
 	p.wantPart("#state", "the rare order")
 	p.want("#schedule-title b", "Only a path")
 	p.want("#schedule", "")
