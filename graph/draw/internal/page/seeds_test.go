@@ -168,12 +168,13 @@ func testNotIsolated(t *testing.T, open opener) {
 		p.click(".outcome + .outcome")
 		wantRareRun(title)
 		p.press(escape)
-		p.enter("/", "the rare order"+enter)
+		p.enter("/", "rare"+enter)
 		wantRareRun(title)
 		p.press(up + escape + "]")
 	}
 
 	// This path ends in the failure too, but the program cannot take it.
+	p.press("]")
 	otherOrder := string(slices.Sorted(slices.Values([]byte(rareOrder[:13])))) + rareOrder[13:]
 	eval[bool](p, `for (const name of %q) {
 			const choices = [...document.querySelectorAll(".choice")].filter((e) => e.querySelector("b").textContent === name);
