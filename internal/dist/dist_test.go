@@ -63,7 +63,7 @@ func TestTheWheelGivesPytestTheVerdicts(t *testing.T) {
 	if err := os.Symlink(testenv.Need(t, "true"), filepath.Join(tools, "true")); err != nil {
 		t.Fatal(err)
 	}
-	const patient = "--ravel-args=--timeout=5m"
+	const patient, one = "--ravel-args=--timeout=5m", "test_till.py::test_option"
 	for name, c := range map[string]struct {
 		args           []string
 		outcomes, says string
@@ -76,7 +76,8 @@ func TestTheWheelGivesPytestTheVerdicts(t *testing.T) {
 		"-x":       {[]string{"--ravel", patient, "-x"}, "racy FAILED", "ravel: 1 violated\n"},
 		"-m":       {[]string{"--ravel", patient, "-m", "repaired"}, "locked PROVED, locked PROVED", "ravel: 2 proved\n"},
 		"accepted": {[]string{"--ravel", patient + " --accept refused", "-k", "refused"}, "refused PASSED", "ravel: 1 refused\n"},
-		"option":   {[]string{"--ravel", patient, "--currency", "yen", "test_till.py::test_option"}, "option FAILED", "'yen'"},
+		// The option's value is the same word as the name of the test, which is not passed on.
+		"option":   {[]string{"--ravel", patient, one, "--currency", one}, "option FAILED", "'" + one + "'"},
 		"bad flag": {[]string{"--ravel", "--ravel-args=--timeuot=1s", "-k", "racy"}, "racy FAILED", "--timeout"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -68,9 +68,24 @@ def _find_ravel() -> str:
 def _options_of(config: pytest.Config) -> str:
     """Returns the options that pytest was given, for the pytest that ravel runs."""
     words = [os.fspath(word) for word in config.invocation_params.args]
-    left_out = {*config.option.file_or_dir, "--", "--pdb", "--trace"}
-    options = shlex.join(word for word in words if word not in left_out)
+    options = shlex.join(
+        word
+        for index, word in enumerate(words)
+        if word not in ("--", "--pdb", "--trace") and not _names_tests(config, words, index)
+    )
     return f"{os.environ.get('PYTEST_ADDOPTS', '')} {options}"
+
+
+def _names_tests(config: pytest.Config, words: list[str], index: int) -> bool:
+    """Tells a path of tests from an option's value that is the same word: `--cov app app`."""
+    paths, word = config.option.file_or_dir, words[index]
+    if words.count(word) <= paths.count(word) or word not in paths:
+        return word in paths
+    marked = [*words[:index], "\0", *words[index + 1 :]]
+    try:
+        return "\0" in config._parser.parse_known_args(marked).file_or_dir
+    except (pytest.UsageError, ValueError):  # an option has refused it as its value
+        return False
 
 
 class _Checker:
