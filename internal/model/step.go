@@ -114,7 +114,7 @@ type Task struct {
 	Where  string `json:"where,omitempty"`  // blocked: the "file:line" at which it waits
 
 	Killed bool `json:"-"` // done: it was killed, as in a crash
-	Idle   bool `json:"-"` // a library's own task that waits for work, which a report leaves out
+	Idle   bool `json:"-"` // a report leaves out its wait: it is a library's own and waits for work, or it ends after the last step
 
 	Library string `json:"-"` // set while the task is wholly in the code of that library
 

@@ -246,10 +246,14 @@ func (c *Counterexample) Mark(t *table.Table) {
 	}
 	at := uint32(0)
 	for i, choice := range c.Choices {
+		isChosen := func(e table.Edge) bool { return model.CompareChoices(t.Steps[e.Step].Choice, choice) == 0 }
+		// One choice can have two edges, as a goroutine is found to spin only in a later round of its loop.
 		k := slices.IndexFunc(t.Out(at), func(e table.Edge) bool {
-			return model.CompareChoices(t.Steps[e.Step].Choice, choice) == 0 &&
-				(t.Isolated || i < len(c.taken) && t.States[e.To].ID == c.taken[i].id)
+			return isChosen(e) && i < len(c.taken) && t.States[e.To].ID == c.taken[i].id
 		})
+		if k < 0 && t.Isolated {
+			k = slices.IndexFunc(t.Out(at), isChosen)
+		}
 		if k < 0 {
 			return
 		}

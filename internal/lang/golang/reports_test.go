@@ -6,6 +6,7 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/internal/lang/golang"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -42,5 +43,26 @@ func TestReportsUseTheProgramsTerms(t *testing.T) {
 				t.Errorf("a failure that is no leak in every run is excused:\n%s", &b)
 			}
 		})
+	}
+}
+
+func TestALeakListsNoGoroutineThatEndsLater(t *testing.T) {
+	var b strings.Builder
+	if err := checkPrimitive(t, "TestBuggyLoopBesideSlowWork").WriteText(&b, 200, "ravel"); err != nil {
+		t.Fatal(err)
+	}
+	_, waits, _ := strings.Cut(b.String(), "Who waits for what:\n")
+	waits, _, _ = strings.Cut(waits, "\n\n")
+	if !strings.Contains(waits, "func1 sleeps") || strings.Contains(waits, "func2") {
+		t.Errorf("only the first goroutine should be listed:\n%s", &b)
+	}
+}
+
+// A goroutine is found to spin only in a later round, so its step leads from one state to two.
+func TestPictureOfSpinsHasTheWholeGraph(t *testing.T) {
+	report := checkPrimitive(t, "TestBuggySpinForEachOther")
+	drawn := table.Of(report.Graph)
+	if unexplored := drawn.Figures().Unexplored; unexplored > 0 || drawn.Mark == nil {
+		t.Errorf("the picture has %d states, %d choices unexplored, and the mark %v", len(drawn.States), unexplored, drawn.Mark)
 	}
 }

@@ -162,6 +162,7 @@ type standing struct {
 	status   model.Status
 	wait     int
 	blockers string
+	endsSoon bool // in the steps that were dropped from the end of the run
 }
 
 // blockers returns who keeps a task from the lock that it waits for.
@@ -197,7 +198,7 @@ func (n *Narrator) standings(step int32) []standing {
 		case t.Ended != 0 && t.Ended <= step:
 			all[i] = standing{status: model.Done}
 		case all[i].status != model.Runnable:
-			all[i] = standing{status: model.Blocked, wait: n.waiting[i]}
+			all[i] = standing{status: model.Blocked, wait: n.waiting[i], endsSoon: last && t.EndsLater}
 			if blockers, ahead := n.blockers(task); len(blockers) > 0 {
 				all[i].blockers = fmt.Sprint(blockers, ahead)
 			}
@@ -325,6 +326,7 @@ func (n *Narrator) task(task int32, now standing, born bool) model.Task {
 	if t.Idle {
 		t.Daemon, t.Library = true, shortName(n.run.Tasks[task].Library)
 	}
+	t.Idle = t.Idle || now.endsSoon
 	if n.moves(task) {
 		t.Detail = "keeps going round a loop"
 		return t
