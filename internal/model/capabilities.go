@@ -65,6 +65,8 @@ type Observation struct {
 	MayStall bool
 	// Uses says which parts of a [Variation] could have made a difference to some run.
 	Uses Varied
+	// Finalizes is set if some run has set a finalizer that a real collector may run earlier.
+	Finalizes bool
 }
 
 // A Note qualifies the result of a search that found nothing wrong.

@@ -90,8 +90,11 @@ func (r *Result) alwaysFails() bool {
 	return r.Odds != nil && r.Odds.Probability == 1
 }
 
-// onlyFailsInVirtualTime reports whether a failure is put down to the simulation, in which
-// computing takes no time: every schedule fails an assertion, having read the clock, and real runs pass.
-func (r *Result) onlyFailsInVirtualTime() bool {
-	return r.Real.Passed && r.Found.Violation.IsAssertion() && r.observed.Uses&model.VariedPhase != 0
+// onlyFailsInSimulation reports whether every schedule fails an assertion while real runs pass, and the simulation
+// explains that: in it, computing takes no time, and allocating starts no collection of garbage.
+func (r *Result) onlyFailsInSimulation() bool {
+	return r.Real.Passed && r.Found.Violation.IsAssertion() && (r.ReadsClock() || r.observed.Finalizes)
 }
+
+// ReadsClock reports whether the program's own code has read the clock in some run.
+func (r *Result) ReadsClock() bool { return r.observed.Uses&model.VariedPhase != 0 }

@@ -29,7 +29,7 @@ func Check(session *search.Session, o Options) (*Result, error) {
 	if err := r.confirm(session); err != nil {
 		return nil, err
 	}
-	if r.onlyFailsInVirtualTime() {
+	if r.onlyFailsInSimulation() {
 		return &Result{
 			Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table, Real: r.Real, Excused: r,
 			States: r.States, Transitions: r.Transitions, Schedules: r.Schedules, Reduced: r.Reduced, Seeds: r.Seeds,

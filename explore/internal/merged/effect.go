@@ -10,13 +10,11 @@ import (
 // first to use has a slot beyond those of that state.
 type effect struct {
 	hash    uint64
-	barrier bool // see planned.Step
-	// movesClock is set if a wait has ended early in it. Any other step may read the clock, and says nothing of that.
-	movesClock bool
-	actor      int32 // the class of its task
-	moved      []int32
-	uses       []planned.Access // with slots for objects
-	own        []prospect       // what the step itself does, and the waits that it ends and begins
+	barrier bool  // see planned.Step
+	actor   int32 // the class of its task
+	moved   []int32
+	uses    []planned.Access // with slots for objects
+	own     []prospect       // what the step itself does, and the waits that it ends and begins
 
 	// past is what anything needs that must come after this step.
 	past             needs
@@ -73,8 +71,7 @@ func (r *Reader) beginEffect(step int32) draft {
 		}
 		d.addWants(d.classOrStarter(w.Task), planned.In(r.run.Wants, w.Wants), d.past)
 	}
-	d.movesClock = s.Now != r.run.Steps[step-1].Now
-	if s.SetsDeadline && s.MayStall || d.movesClock {
+	if s.SetsDeadline && s.MayStall {
 		d.own = append(d.own, prospect{deed: interrupts, task: d.actor, needs: d.past})
 	}
 	return d
@@ -145,7 +142,7 @@ func (r *Reader) link(d draft, step int32) {
 func (d draft) finish() {
 	d.own = normalised(d.own)
 	h := digest(hashOf(d.own))
-	h.add(flag(d.barrier), flag(d.movesClock), d.actor, d.goesOn, int32(len(d.moved)), int32(len(d.uses)), int32(len(d.slots)))
+	h.add(flag(d.barrier), d.actor, d.goesOn, int32(len(d.moved)), int32(len(d.uses)), int32(len(d.slots)))
 	h.add(d.moved...)
 	h.add(d.slots...)
 	for _, u := range d.uses {

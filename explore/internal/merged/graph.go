@@ -68,11 +68,11 @@ type state struct {
 	way    *way
 
 	// These belong to the reduction.
-	waits   *waits
-	futures *futures
-	in      []*edge
-	full    bool // every option is tried
-	queued  bool
+	waits    *waits
+	futures  *futures
+	in       []*edge
+	allTried bool // each option has an edge or a branch
+	queued   bool
 }
 
 type edge struct {

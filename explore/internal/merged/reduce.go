@@ -61,7 +61,7 @@ func (*reduction) defers(*state) bool                 { return false }
 func (r *reduction) stranded(s *state) { r.tryAll(s) }
 
 func (r *reduction) tryAll(s *state) {
-	s.full = true
+	s.allTried = true
 	for option := range s.tried {
 		r.try(s, option)
 	}
@@ -72,8 +72,8 @@ func (r *reduction) added(e *edge) {
 	if s == nil {
 		return
 	}
-	// A stall conflicts with every step, and so does a step that moves the clock or cuts the run short.
-	if e.cuts || e.opaque || e.effect.movesClock || s.shape.mayStall {
+	// A stall conflicts with every step, and so does a step that cuts the run short.
+	if e.cuts || e.opaque || s.shape.mayStall {
 		r.tryAll(s)
 	}
 	r.markChanged(s)
@@ -142,7 +142,7 @@ func (r *reduction) settle() {
 	for len(r.changed) > 0 {
 		s := heap.Pop(&r.changed).(*state)
 		s.queued = false
-		if !s.full {
+		if !s.allTried {
 			r.choose(s)
 		}
 		for _, e := range s.in {
@@ -178,7 +178,7 @@ func (r *reduction) choose(s *state) {
 			r.try(s, i)
 		}
 	}
-	s.full = !slices.Contains(s.tried, false)
+	s.allTried = !slices.Contains(s.tried, false)
 }
 
 // A choice is the chosen classes of one state, and what is a threat to them.

@@ -99,8 +99,11 @@ func (w *writer) inconclusive() {
 		return
 	}
 	if w.r.Excused != nil && w.r.Excused.Stall() == 0 {
-		w.say("%s, but real runs pass. The program reads the clock, and in ravel's simulation computing takes no time.",
-			allFail(w.r.Excused))
+		why := "sets a finalizer, and in ravel's simulation allocating collects no garbage"
+		if w.r.Excused.ReadsClock() {
+			why = "reads the clock, and in ravel's simulation computing takes no time"
+		}
+		w.say("%s, but real runs pass. The program %s.", allFail(w.r.Excused), why)
 		w.excused()
 		return
 	}

@@ -170,6 +170,7 @@ func (m *Model) observe() (seen model.Observation) {
 			seen.Uses |= narrate.Varies(wire.NoteKind(kind))
 		}
 	}
+	seen.Finalizes = m.notes[wire.SetFinalizer] != nil
 	m.observeTime(&seen)
 	return seen
 }

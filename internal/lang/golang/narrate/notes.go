@@ -25,7 +25,7 @@ func Assumption(kind wire.NoteKind, where string) string {
 	at := place(where)
 	return map[wire.NoteKind]string{
 		wire.Spun:         "a goroutine that spins" + at + " waits until something that it reads changes",
-		wire.SetFinalizer: "no finalizer runs while the test or main function does" + at,
+		wire.SetFinalizer: "no finalizer runs while the test or main function can get on without it" + at,
 		wire.StartedEarly: "goroutines that start during initialisation" + at + " come to rest before the rest begins",
 
 		wire.RangedOverMap:     "the order of maps does not matter" + at + "; one loop in each run was searched, and the rest only sampled",

@@ -196,6 +196,8 @@ func (w *world) do(id int, o op) {
 		time.Sleep(time.Duration(o.A) * w.second / 2)
 	case "stamp":
 		w.stamp(id)
+	case "clock":
+		w.see(id, int(time.Now().Unix()%60))
 	case "stop":
 		w.see(id, number(w.timer.Stop()))
 	case "reset":

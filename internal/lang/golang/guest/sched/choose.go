@@ -198,6 +198,15 @@ func (r *run) chooseSteadily() int {
 	return best
 }
 
+// seldomConflicts reports whether an operation can nearly always go first with no other order being tried.
+func seldomConflicts(op hook.Op) bool {
+	switch op {
+	case hook.Start, hook.Unlock, hook.ReadUnlock, hook.WriteUnlock, hook.GroupAdd:
+		return true
+	}
+	return false
+}
+
 // pick makes and records a choice within a step.
 func (r *run) pick(question planned.Pick) int64 {
 	if question.Of < 2 {

@@ -17,6 +17,7 @@ type clock struct {
 	// See reading.go.
 	readings int64   // how far they have put the time that is shown ahead of now
 	lastRead int32   // the last step in which the user's code read the clock
+	reader   *task   // the task of that step
 	raced    bool    // two readings could have come in the other order
 	face     *object // stands for the clock in footprints
 
@@ -47,6 +48,9 @@ type timer struct {
 	early            bool
 	bubble           *bubble
 	site             *site
+
+	sentAt  int32 // the step that put the value into its channel
+	resetBy *task // the task whose Reset has made it run out at once
 
 	owner *task // the one that armed it, of which its function becomes a child
 	child int32
@@ -109,6 +113,7 @@ func (r *run) noteWait(t *task, c *call) {
 		r.note(wire.SetDeadline, c.site)
 	}
 	r.setsDeadline = true
+	r.useEarlyClock(t)
 }
 
 func (r *run) newTimer(t *task, c *call) {
@@ -118,7 +123,7 @@ func (r *run) newTimer(t *task, c *call) {
 }
 
 func (r *run) addTimer(m *timer) {
-	if r.object(m.p).timer, m.task, m.armedAt = m, nil, 0; m.armed {
+	if r.object(m.p).timer, m.task, m.armedAt, m.sentAt = m, nil, 0, 0; m.armed {
 		r.timers = append(r.timers, m)
 	}
 	if sends, _ := timerKind(m.p); sends {
@@ -131,7 +136,10 @@ func (r *run) arm(m *timer, t *task, c *call) {
 	r.noteWait(t, c)
 	now := r.now(t.bubble)
 	m.when, m.period = r.deadline(t, int64(c.n)), r.deadline(t, int64(c.m))-now
-	m.owner, m.bubble, m.armedAt = t, t.bubble, r.step
+	m.owner, m.bubble, m.armedAt, m.resetBy = t, t.bubble, r.step, nil
+	if c.op == hook.ResetTimer && m.when <= now && !proc.booting {
+		m.resetBy = t
+	}
 	m.guard = t.bubble == nil && guards(c.site, int64(c.n))
 	if m.channel == nil {
 		t.children++
@@ -180,6 +188,9 @@ func (r *run) fire(m *timer) {
 	}
 	r.noteRunOut(m.site, m.armedAt, m.guard)
 	if m.armed = m.period > 0; m.channel != nil {
+		if !m.full() {
+			m.sentAt = r.step
+		}
 		sendTime(m.p, r.shown(min(m.when, r.now(m.bubble)), m.bubble))
 		if m.armed {
 			r.dropTicks(m)
@@ -254,7 +265,7 @@ func (r *run) clockMayMove() bool {
 	case r.standstill.returned:
 		return r.isInGrace(next) || len(r.dueFinalizers()) > 0
 	default:
-		return next != never
+		return next != never || len(r.dueFinalizers()) > 0
 	}
 }
 

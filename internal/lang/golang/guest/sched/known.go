@@ -1,9 +1,6 @@
 package sched
 
-import (
-	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
-	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
-)
+import "github.com/ravel/ravel/internal/lang/golang/guest/wire"
 
 // knownStates are the states at which a run ends, since the search goes on from them in other runs.
 type knownStates struct {
@@ -48,13 +45,4 @@ func (r *run) isKnown() bool {
 	_, repeated := k.ofRun[state]
 	k.ofRun[state] = struct{}{}
 	return (searched || repeated) && len(r.prefix) == 0
-}
-
-// seldomConflicts reports whether an operation can nearly always go first with no other order being tried.
-func seldomConflicts(op hook.Op) bool {
-	switch op {
-	case hook.Start, hook.Unlock, hook.ReadUnlock, hook.WriteUnlock, hook.GroupAdd:
-		return true
-	}
-	return false
 }

@@ -18,6 +18,10 @@ func (r *run) mapOrder(t *task, c *call) uint64 {
 		r.note(wire.RangedOverMap, c.site)
 		return 0
 	}
+	t.ranged = true
+	if start, ahead := r.lookAheadAtRandom(); ahead {
+		return start
+	}
 	if varied() {
 		if r.runSeed == 0 {
 			return 0
@@ -40,8 +44,11 @@ func (r *run) mapOrder(t *task, c *call) uint64 {
 
 // skipsNewEntry reports whether a loop over a map ends without an entry that was added after the loop began.
 func (r *run) skipsNewEntry(t *task, c *call) (skips bool) {
+	random, ahead := r.lookAheadAtRandom()
 	switch {
 	case c.site.class != visible:
+	case ahead:
+		skips = random%2 == 0
 	case varied():
 		skips = r.runSeed != 0 && r.vary(t, c.site)%2 == 0
 	default:
@@ -55,6 +62,9 @@ func (r *run) skipsNewEntry(t *task, c *call) (skips bool) {
 
 // visitsNewKeys reports whether a loop that has gone through a list of keys goes on with those that were added since.
 func (r *run) visitsNewKeys(t *task, c *call) bool {
+	if random, ahead := r.lookAheadAtRandom(); ahead {
+		return c.site.class == visible && random%2 == 0
+	}
 	return c.site.class == visible && r.runSeed != 0 && r.vary(t, c.site)%2 == 0
 }
 

@@ -120,7 +120,7 @@ func ruleOf(op hook.Op) rule {
 func (r *run) usesOf(o option, uses []use) []use {
 	c := &o.task.call
 	if c.cases != nil {
-		return r.channelUses(o, meetingUses(o, uses))
+		return r.channelUses(o, r.meetingUses(o, uses))
 	}
 	if c.op == hook.IO {
 		return r.ioUses(c, uses)
@@ -209,6 +209,7 @@ func (r *run) apply(t *task, kase int32) {
 	c := &t.call
 	if t.answer = uint64(int64(kase)); c.cases != nil {
 		if kase != planned.NoCase {
+			r.useTimerCase(t, c.cases[kase])
 			r.applyCase(c.cases[kase], false)
 		}
 		return
@@ -226,13 +227,16 @@ func (r *run) apply(t *task, kase int32) {
 		r.useFiles()
 	case hook.WriteFile:
 		r.useFiles()
+		r.seeEarlyClock(t) // files have times
 		t.answer = 1
 	case hook.Load, hook.Store, hook.Update, hook.Swap, hook.CompareAndSwap:
 		t.answer = uint64(c.site.pc)
 	case hook.Sleep:
+		r.useEarlyClock(t)
 		r.reach(int64(c.n), t.bubble)
 		r.noteRunOut(c.site, r.Waits[t.wait].Since, t.bubble == nil && guards(c.site, int64(c.m)))
 	case hook.Fire:
+		r.useEarlyClock(t)
 		r.reach(int64(c.n), t.bubble)
 		c.object.timer.task = nil
 		t.g = newGoroutine(*(*func())(unsafe.Pointer(&c.q)), c.p)
@@ -266,6 +270,7 @@ func (r *run) apply(t *task, kase int32) {
 
 func (r *run) applyQuietly(t *task) {
 	if t.answer = 0; t.call.cases != nil {
+		r.useTimerCase(t, t.call.cases[0])
 		r.applyCase(t.call.cases[0], true)
 		return
 	}

@@ -73,7 +73,7 @@ func (r *run) addOptions(t *task) {
 		from := len(r.options)
 		r.addChannelOptions(t, except)
 		if meetsExactly() {
-			r.options = r.options[:from+len(slices.DeleteFunc(r.options[from:], option.isTooLate))]
+			r.options = r.options[:from+len(slices.DeleteFunc(r.options[from:], r.isTooLate))]
 		}
 	case r.ready(t, &t.call):
 		r.options = append(r.options, option{task: t})

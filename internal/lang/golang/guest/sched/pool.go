@@ -87,7 +87,12 @@ func (r *run) chooseItem(t *task, p *pool, at *site) int {
 		return -1
 	}
 	var shift int // from the usual item, where 0 stands for none
+	random, ahead := r.lookAheadAtRandom()
 	switch {
+	case ahead && random%2 == 0:
+		return usual
+	case ahead:
+		shift = int(random / 2 % uint64(count))
 	case !varied():
 		if count > hook.MaxStarts {
 			r.note(wire.UsedPool, at)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ravel/ravel/internal/lang/golang/guest/hook"
+	"github.com/ravel/ravel/internal/lang/golang/guest/memory"
 	"github.com/ravel/ravel/internal/lang/golang/guest/wire"
 	"github.com/ravel/ravel/internal/planned"
 )
@@ -25,6 +26,7 @@ func (r *run) readClock(t *task, at *site) int64 {
 	setsTimeout := at.user.file == "" && hasPrefix(at.callee, "testing.") // as each run does first
 	if at.class != ignored && !setsTimeout {
 		r.needs(wire.Times)
+		r.seeEarlyClock(t)
 	}
 	if t.bubble != nil {
 		return t.bubble.now
@@ -72,20 +74,67 @@ func (r *run) chargeForWork(t *task) {
 // orderReading deals with the order in which tasks read the clock. To search it is costly, and most
 // programs have one order only. So a search without stalls merely notes that two readings
 // could have been the other way round, and in one with stalls all readings conflict.
+//
+// A hash of memory does not say which steps follow which. So a run that merges notes any two tasks that read the clock.
 func (r *run) orderReading(t *task, at *site) {
 	c := &r.clock
 	if proc.booting || c.lastRead == r.step {
 		return
 	}
-	if !c.raced && c.lastRead > r.barrier && !r.follows(c.lastRead) {
+	if !c.raced && c.lastRead > r.barrier && (r.merges() && c.reader != t || !r.follows(c.lastRead)) {
 		c.raced = true
 		r.note(wire.RacedToClock, at)
 	}
-	if c.lastRead = r.step; proc.MaxStall == 0 {
+	c.lastRead, c.reader = r.step, t
+	if proc.MaxStall != 0 {
+		r.useClock(t)
+	}
+}
+
+// relateToClock adds to a state which task has read the clock, for as long as a reading by another is yet to be noted.
+func (r *run) relateToClock(h *hasher) {
+	c := &r.clock
+	if proc.MaxStall != 0 || c.raced || c.lastRead <= r.barrier {
 		return
 	}
+	h.Note(memory.FixedSpot(0), readClock)
+	r.relate(h, c.reader, readClock, memory.FixedSpot(0))
+}
+
+// seeEarlyClock is called when a task learns the time. If waits may end early, that depends on which of them have.
+func (r *run) seeEarlyClock(t *task) {
+	if eager(t.bubble) {
+		r.Needs |= wire.EarlyClock
+		r.useEarlyClock(t)
+	}
+}
+
+// useEarlyClock is called when a task reads the clock, sets a deadline by it, or moves it by ending a wait early.
+func (r *run) useEarlyClock(t *task) {
+	if eager(t.bubble) && proc.Points&wire.EarlyClock != 0 && !proc.booting {
+		r.useClock(t)
+	}
+}
+
+// useTimerCase is called when a task takes a case, which may be that of a timer.
+func (r *run) useTimerCase(t *task, k channelCase) {
+	switch {
+	case k.channel.timer == nil:
+	case k.value != (memory.Value{}):
+		r.seeEarlyClock(t)
+	default:
+		r.useEarlyClock(t)
+	}
+}
+
+// useClock makes the step being taken conflict with all others that call it.
+func (r *run) useClock(t *task) {
+	c := &r.clock
 	if c.face == nil {
 		c.face = r.newObject(nil)
+	}
+	if c.face.touched == r.step {
+		return
 	}
 	r.sleepers = r.sleepers[:0] // any of them may be about to read the clock too
 	reading := use{object: c.face, mode: planned.Write, rivals: writes}

@@ -54,6 +54,7 @@ type run struct {
 	seedChange uint64 // one for all generators that are seeded with the time, so that equal seeds stay equal
 	finalizers finalizers
 	measured   bool // the program has read the figures of the heap
+	metLate    bool // two tasks have met although neither could block; see meeting.go
 	over       bool
 	killing    bool
 
@@ -91,7 +92,7 @@ func (r *run) play(plan *planned.Plan) {
 	r.reset(plan)
 	r.clock, r.Output = proc.early.clock, r.text(proc.early.output)
 	r.clock.epoch++
-	r.cores = proc.early.cores
+	r.cores, r.finalizers.all = proc.early.cores, slices.Clone(proc.early.finalizers)
 	r.root = r.newTask(nil, 1)
 	r.root.g, r.root.runsTest = newGoroutine(proc.entry, nil), true
 	r.arrive(r.root, call{op: hook.Start, site: proc.sites.unknown()})
@@ -124,6 +125,7 @@ func (r *run) loop() {
 		r.noteState()
 		if len(r.options) == 0 {
 			r.conclude()
+			r.retrySpins()
 			break
 		}
 		if r.isKnown() {
@@ -146,6 +148,8 @@ func (r *run) loop() {
 	r.Work = r.step
 	r.cutBack()
 	r.recordBusyTasks()
+	r.noteGarbage()
+	r.concludeMeetings()
 	r.concludeStall()
 	r.recordBootOutput()
 	r.stopAtFailure()

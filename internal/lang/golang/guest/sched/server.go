@@ -45,6 +45,8 @@ type early struct {
 	notes   []wire.Note
 	cores   uint64
 	foreign bool // see [unread]
+
+	finalizers []finalizer
 }
 
 const (
@@ -107,7 +109,7 @@ func (p *process) boot(main unsafe.Pointer) {
 	raceAcquire(p.controller)
 	pools, items := r.keepPools()
 	p.early.pools = pools
-	p.early.foreign = r.unread.foreign
+	p.early.foreign, p.early.finalizers = r.unread.foreign, r.inheritedFinalizers()
 	p.hasher.Snapshot.Take(p.Regions, items)
 	if p.Debugger == 0 && !p.Inspected {
 		p.hasher.Snapshot.Guard()

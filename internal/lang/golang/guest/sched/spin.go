@@ -21,6 +21,7 @@ type loop struct {
 	locks      int    // that it holds
 	busy       int    // steps since the clock moved
 	polls      int    // those of them that changed nothing
+	ranged     bool   // over a map, in an order that it can see
 	reader
 }
 
@@ -39,7 +40,9 @@ const (
 	maxStackWords = 4096
 )
 
-func (l *loop) progress() { l.laps, l.spin, l.progressed = l.laps[:0], nil, l.progressed+1 }
+func (l *loop) progress() {
+	l.laps, l.spin, l.progressed, l.ranged = l.laps[:0], nil, l.progressed+1, false
+}
 
 // findSpin reports whether a task that has come to a call spins.
 func (l *loop) findSpin(c *call, frame unsafe.Pointer) bool {

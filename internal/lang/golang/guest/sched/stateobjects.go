@@ -28,6 +28,9 @@ const (
 	usedPool
 	heldUp
 	putItem
+	resetTimer
+	foundRunOut
+	readClock
 )
 
 // noteObjects lists the objects that the search has heard of, and adds the state of all.
@@ -66,6 +69,10 @@ func (r *run) noteObject(h *hasher, o *object, spot memory.Spot) {
 	r.relate(h, o.asker, asksForLock, spot)
 	if o.cancelled {
 		h.Note(spot, 1)
+	}
+	if meetsExactly() && o.timer != nil && o.timer.resetBy != nil {
+		h.Note(spot, 2)
+		r.relate(h, o.timer.resetBy, resetTimer, spot)
 	}
 	if o.bubble != nil && o.counter() != 0 {
 		h.Note(spot, uint64(o.bubble.id))
@@ -135,8 +142,10 @@ func (r *run) relate(h *hasher, t *task, role uint64, spot memory.Spot) {
 	}
 }
 
-// relateTasks adds how tasks stand to pools and to a stall.
+// relateTasks adds how tasks stand to time, to pools and to a stall.
 func (r *run) relateTasks(h *hasher) {
+	r.relateToTimers(h)
+	r.relateToClock(h)
 	for p, pool := range r.pools {
 		spot, reachable := h.Locate(p)
 		if !reachable {

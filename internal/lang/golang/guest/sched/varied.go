@@ -80,6 +80,9 @@ func (r *run) shuffleContexts(t *task, c *call) uint64 {
 		at = t.origin
 	}
 	r.note(wire.CancelledSiblings, at)
+	if random, ahead := r.lookAheadAtRandom(); ahead {
+		return random
+	}
 	if r.runSeed == 0 {
 		return 0
 	}
@@ -119,7 +122,8 @@ func (r *run) inheritedNotes() (notes []wire.Note) {
 		}
 		always := note.Kind == wire.ReadCores || note.Kind == wire.ReadDate
 		sampled := note.Kind == wire.RangedOverMap || note.Kind == wire.SeededHash || note.Kind == wire.CancelledSiblings
-		if !seen[note.Kind] && (always || sampled && proc.sites.all[note.Site].user.own()) {
+		ifOwn := sampled || note.Kind == wire.SetFinalizer
+		if !seen[note.Kind] && (always || ifOwn && proc.sites.all[note.Site].user.own()) {
 			seen[note.Kind], notes = true, append(notes, wire.Note{Site: note.Site, Kind: note.Kind})
 		}
 	}

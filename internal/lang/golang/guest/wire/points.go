@@ -24,6 +24,10 @@ const (
 	// meeting that Go does not allow, and so that run does not count even if it has failed.
 	Meetings
 
+	// EarlyClock makes the steps that use the clock conflict, if a timer may fire at any step and so move it.
+	// It is needed if the program reads the time.
+	EarlyClock
+
 	// Details are the parts of a state.
 	Details = Times | MapLayouts | KeyOrders
 )
