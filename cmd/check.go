@@ -71,7 +71,7 @@ names that. Words after -- go to Go code, as they would from go test.`,
 				return err
 			}
 			if isSuite {
-				err = a.checkSuite(a.newSuiteRun(s, began, noCache), &o, rules, tests)
+				err = a.checkSuite(a.newSuiteRun(s, tests, began, noCache), &o, rules, tests)
 			} else {
 				err = a.checkOne(&s, &o, rules, tests[0])
 			}

@@ -46,6 +46,11 @@ func (c *check) target() target {
 // isBuiltIn reports whether the test is a program on package sim, and not code on disk.
 func (c check) isBuiltIn() bool { return c.from.program != nil && c.from.code == nil }
 
+func (c check) isCacheable() bool {
+	_, is := c.Program.(model.Cacheable)
+	return is
+}
+
 // gather reads check's arguments, and reports whether they are more than one
 // program. Among several, a suite that cannot be listed is one broken test.
 func (a *app) gather(s *flags.Search, args []string, filter suite.Filter) (all []check, isSuite bool, err error) {

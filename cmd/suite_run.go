@@ -33,19 +33,23 @@ type suiteRun struct {
 	app     *app
 	ctx     context.Context // the processes of all tests count towards one limit on memory
 	flags   flags.Search
-	command string // see [replayCommand]
-	cache   *suite.Cache
-	noCache bool // verdicts are kept, but none is used
+	command string       // see [replayCommand]
+	cache   *suite.Cache // nil if no verdict can be kept
+	noCache bool         // verdicts are kept, but none is used
 
 	// Each check holds this for reading, except one that needs the machine to itself.
 	machine sync.RWMutex
 }
 
-func (a *app) newSuiteRun(s flags.Search, began time.Time, noCache bool) *suiteRun {
+func (a *app) newSuiteRun(s flags.Search, checks []check, began time.Time, noCache bool) *suiteRun {
 	s.Timeout = cmp.Or(s.Timeout, suiteTimeout)
 	s.Options.Workers = cmp.Or(s.Options.Workers, runtime.GOMAXPROCS(0))
 	ctx, _ := child.Metered(a.signals.context())
-	return &suiteRun{app: a, ctx: ctx, flags: s, command: replayCommand(&s), cache: suite.OpenCache(began), noCache: noCache}
+	run := &suiteRun{app: a, ctx: ctx, flags: s, command: replayCommand(&s), noCache: noCache}
+	if slices.ContainsFunc(checks, check.isCacheable) { // opening the cache reads all of ravel's binary
+		run.cache = suite.OpenCache(began)
+	}
+	return run
 }
 
 // checkAll checks some tests, and hands each on in their order as soon as it and those before it are done.
