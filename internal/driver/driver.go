@@ -119,7 +119,7 @@ func (o *opened) shakeHands(given map[string]string) error {
 	}
 	o.info = model.Info{
 		Name: model.HideInName(config.Path), External: true, Entry: config.Entry, Args: args, Capabilities: greeting.Capabilities,
-		Notes: append(model.Notes(model.Assumption, greeting.Assumes...), model.Notes(model.Advice, greeting.Advice...)...),
+		Notes: model.Notes(model.Assumption, greeting.Assumes...),
 	}
 	o.info.Own, o.info.Tick = greeting.Own, time.Millisecond
 	if o.real != nil {

@@ -105,7 +105,6 @@ type reply struct {
 	Params []parameter `json:"params"`
 	model.Capabilities
 	Assumes      []string         `json:"assumes"`      // what a proof rests on, the riskiest first
-	Advice       []string         `json:"advice"`       // how to make a state space smaller
 	Own          model.OwnOptions `json:"own"`          // what a test sets for itself
 	Unrepeatable string           `json:"unrepeatable"` // what may make two runs of one schedule differ
 	Skipped      string           `json:"skipped"`      // why a test has nothing to explore; no start follows

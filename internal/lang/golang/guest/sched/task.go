@@ -184,7 +184,7 @@ func (r *run) arrive(t *task, c call) {
 		r.spare[want.Object].wanted = true
 	}
 	r.Waits = append(r.Waits, planned.Wait{Task: t.id, Since: r.step, Wants: since(r.Wants, from)})
-	record := wire.Call{Op: c.op, Site: c.site.id, Amount: int64(c.n), Cases: int32(len(c.cases)), Spins: t.spin != nil, Polls: c.polls}
+	record := wire.Call{Op: c.op, Site: c.site.id, Amount: int64(c.n), Cases: int32(len(c.cases)), Spins: t.spin != nil}
 	if c.op == hook.Sleep {
 		record.Amount = int64(c.m)
 	}

@@ -157,7 +157,6 @@ type Call struct {
 	Nil    uint32 // has a bit for each of the first cases whose channel is nil
 	Op     hook.Op
 	Spins  bool // the task has come back to it with nothing changed
-	Polls  bool // it is a channel operation that does not block
 
 	Library    Library // that makes the call, if one does
 	Trusted    bool    // a step that starts with it is a stretch of operations in trusted libraries
