@@ -60,5 +60,5 @@ func nameFiles(err error, paths []string) error {
 	for _, i := range refused.Which {
 		names = append(names, strconv.Quote(paths[i]))
 	}
-	return errors.New(strings.Join(names, " and ") + " " + refused.Complaint)
+	return errors.New(strings.Join(names, " and ") + " " + refused.Reason)
 }

@@ -121,13 +121,17 @@ const testSeparator = "::"
 // It runs nothing.
 func (f *Flags) Find(name string) *Code {
 	path, test, _ := strings.Cut(name, testSeparator)
+	include := strings.Join(f.include, ",")
 	if isPython(name) {
-		program := python.Program{Path: strings.TrimSuffix(name, test) + secret.Reveal(test), Entry: f.Entry, Python: f.python, Include: strings.Join(f.include, ",")}
+		revealed := strings.TrimSuffix(name, test) + secret.Reveal(test)
+		program := python.Program{Path: revealed, Entry: f.Entry, Python: f.python, Include: include}
 		return &Code{program, "a Python asyncio file", stem(path, test)}
 	}
 	if isGo(path) {
-		program := golang.Program{Package: path, Test: secret.Reveal(test), Tags: f.tags, Flags: f.goFlags(), AllowLeak: f.allowLeak, Include: strings.Join(f.include, ",")}
-		program.Debug = f.Debug
+		program := golang.Program{
+			Package: path, Test: secret.Reveal(test), Tags: f.tags, Flags: f.goFlags(),
+			AllowLeak: f.allowLeak, Include: include, Debug: f.Debug,
+		}
 		return &Code{program, "Go code", stem(strings.TrimSuffix(path, "..."), test)}
 	}
 	return nil

@@ -13,15 +13,15 @@ import (
 
 // Unmergeable is an error of [Merge] that is about one or two of the tables.
 type Unmergeable struct {
-	Which     []int  // their indexes
-	Complaint string // the rest of a sentence that starts with their names
+	Which  []int  // their indexes
+	Reason string // the rest of a sentence that starts with their names
 }
 
 func (u *Unmergeable) Error() string {
 	if len(u.Which) == 1 {
-		return fmt.Sprintf("graph %d %s", u.Which[0]+1, u.Complaint)
+		return fmt.Sprintf("graph %d %s", u.Which[0]+1, u.Reason)
 	}
-	return fmt.Sprintf("graphs %d and %d %s", u.Which[0]+1, u.Which[1]+1, u.Complaint)
+	return fmt.Sprintf("graphs %d and %d %s", u.Which[0]+1, u.Which[1]+1, u.Reason)
 }
 
 // Merge joins sampled tables. See graph.Merge.

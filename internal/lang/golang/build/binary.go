@@ -126,7 +126,7 @@ func (v *variant) read(compiled map[string]listed) {
 	if !isTest {
 		root = compiled[v.ImportPath]
 	}
-	var complaints []string
+	var errorLines []string
 	ids := slices.Clone(v.linker)
 	v.users, v.own = map[string]bool{"main": true}, map[string]bool{"main": !isTest}
 	v.sources = nil
@@ -144,18 +144,18 @@ func (v *variant) read(compiled map[string]listed) {
 		}
 		for line := range strings.SplitSeq(strings.TrimSpace(strings.TrimPrefix(l.Error.Pos+": "+l.Error.Err, ": ")), "\n") {
 			line = v.toolchain.FromHere(line)
-			if !strings.HasPrefix(line, "# ") && !slices.Contains(complaints, line) { // a package is compiled again for its tests
-				complaints = append(complaints, line)
+			if !strings.HasPrefix(line, "# ") && !slices.Contains(errorLines, line) { // a package is compiled again for its tests
+				errorLines = append(errorLines, line)
 			}
 		}
 	}
 	v.key = toolchain.Digest(ids...)
-	if len(complaints) > 0 {
-		v.broken = broken(strings.Join(complaints, "\n"))
+	if len(errorLines) > 0 {
+		v.broken = broken(strings.Join(errorLines, "\n"))
 	}
 }
 
-func broken(complaint string) error { return model.Broken(errors.New(secret.Mask(complaint))) }
+func broken(message string) error { return model.Broken(errors.New(secret.Mask(message))) }
 
 // fromFiles is the import path of a package that is given as a file.
 const fromFiles = "command-line-arguments"

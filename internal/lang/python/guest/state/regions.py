@@ -28,8 +28,8 @@ from .digest import Region
 
 _MAX_TASKS = 60  # among more, no step is repeated
 # With these a program could look at another task, and that would not be noted.
-_PRYING = frozenset({"gc", "cr_frame", "cr_await", "cr_suspended", "getcoroutinestate"})
-_PRYING |= {"getcoroutinelocals", "print_call_graph", "format_call_graph", "capture_call_graph"}
+_INSPECTORS = frozenset({"gc", "cr_frame", "cr_await", "cr_suspended", "getcoroutinestate"})
+_INSPECTORS |= {"getcoroutinelocals", "print_call_graph", "format_call_graph", "capture_call_graph"}
 
 
 def can_divide(run: Run) -> bool:
@@ -90,7 +90,7 @@ class Regions:
             or len(actors) > _MAX_TASKS
             or templates.has_met_inner_coroutine
             or any(machinery.added_attributes(a.work) for a in actors if not a.work.ravel_plain)
-            or not _PRYING.isdisjoint(sources.words)
+            or not _INSPECTORS.isdisjoint(sources.words)
         )
 
     def reach(self, names: set[str]) -> set[str]:
