@@ -35,7 +35,8 @@ func readSources(t *table.Table, machine model.Machine) map[string]string {
 			lines = readLines(path)
 			files[path] = lines
 		}
-		if n, err := strconv.Atoi(step.Where[colon+1:]); err == nil && 1 <= n && n <= len(lines) && strings.ContainsFunc(lines[n-1], unicode.IsLetter) {
+		n, err := strconv.Atoi(step.Where[colon+1:])
+		if err == nil && 1 <= n && n <= len(lines) && strings.ContainsFunc(lines[n-1], unicode.IsLetter) {
 			source[step.Where] = secret.Mask(strings.TrimSpace(lines[n-1]))
 		}
 	}

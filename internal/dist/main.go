@@ -87,7 +87,8 @@ func build(p platform, version string) (file, error) {
 		binary.name += ".exe"
 	}
 	path := filepath.Join(folder, binary.name)
-	if _, err := p.goCommand("build", "-trimpath", "-buildvcs=false", "-o", path, "-ldflags", "-s -w -X "+module+"/cmd.version="+version, module); err != nil {
+	linking := "-s -w -X " + module + "/cmd.version=" + version
+	if _, err := p.goCommand("build", "-trimpath", "-buildvcs=false", "-o", path, "-ldflags", linking, module); err != nil {
 		return file{}, err
 	}
 	binary.content, err = os.ReadFile(path)

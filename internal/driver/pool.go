@@ -74,7 +74,10 @@ func (p *pool) launch(user *learner) (*process, *reply, error) {
 		started.send(c.Preamble)
 	}
 	started.isUsed = true
-	started.send(request{Open: &opening{protocolVersion, c.Path, c.Entry, c.Patience.Seconds(), c.Options, p.isReal, secret.List(), c.debugging}})
+	started.send(request{Open: &opening{
+		Version: protocolVersion, Path: c.Path, Entry: c.Entry, Patience: c.Patience.Seconds(), Options: c.Options,
+		Real: p.isReal, Secrets: secret.List(), Debug: c.debugging,
+	}})
 	greeting, err := started.receive()
 	if greeting != nil && c.AfterOpen != nil {
 		c.AfterOpen(started.folder)

@@ -142,7 +142,8 @@ func (t *Table) merge(g grouping, futures *futures) *Table {
 			}
 			n, added := worded.Add(hash.Join(hash.Join(uint64(pair), 1), wording(e)))
 			if added {
-				positions, merged[pair] = append(positions, len(merged[pair])), append(merged[pair], MergedStep{Text: textWithChanges(wordedStep(e)), Edge: e})
+				positions = append(positions, len(merged[pair]))
+				merged[pair] = append(merged[pair], MergedStep{Text: textWithChanges(wordedStep(e)), Edge: e})
 			}
 			step := &merged[pair][positions[n]]
 			if step.Runs += t.RunsOf(e); g.chance != nil {

@@ -224,7 +224,7 @@ func (e *Engine) Fail(message string) { e.caller("Failf").end(&op{kind: opFail, 
 
 // Misuse reports that the running actor breaks a rule of the simulator, in words
 // that follow its name. It does not return.
-func (e *Engine) Misuse(complaint string) { e.caller("the simulator").abort("%s", complaint) }
+func (e *Engine) Misuse(message string) { e.caller("the simulator").abort("%s", message) }
 
 // CheckCaller panics, naming the call, if it comes from a goroutine that the scheduler does not run.
 func (e *Engine) CheckCaller(call string) { e.caller(call) }

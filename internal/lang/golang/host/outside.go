@@ -30,7 +30,10 @@ func (r *runner) refuseOutsideServer(plan *planned.Plan) error {
 		return nil
 	}
 	for seed := range uint64(outsideTrials) {
-		trial := planned.Plan{Policy: planned.Priority, Seed: seed, Length: len(r.run.Steps), Horizon: unplannedSteps, MaxSteps: plan.MaxSteps + unplannedSteps}
+		trial := planned.Plan{
+			Policy: planned.Priority, Seed: seed, Length: len(r.run.Steps),
+			Horizon: unplannedSteps, MaxSteps: plan.MaxSteps + unplannedSteps,
+		}
 		if _, err := r.once(&trial, m.fresh.Load()); err != nil {
 			return err
 		}

@@ -63,7 +63,8 @@ func (p *Program) typeAt(offset dwarf.Offset) *goType {
 		t.elem, t.length = p.typeOf(e, dwarf.AttrType), attribute[int64](children[0], dwarf.AttrCount)
 	case t.kind == reflect.Struct, t.kind == reflect.Invalid && e.Tag == dwarf.TagStructType: // as that of a channel is
 		for _, member := range children {
-			t.fields = append(t.fields, field{nameOf(member), p.typeOf(member, dwarf.AttrType), attribute[int64](member, dwarf.AttrDataMemberLoc)})
+			offset := attribute[int64](member, dwarf.AttrDataMemberLoc)
+			t.fields = append(t.fields, field{nameOf(member), p.typeOf(member, dwarf.AttrType), offset})
 		}
 	case t.own:
 		t.constants = constantNames(p.constants[offset])

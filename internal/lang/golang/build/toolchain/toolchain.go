@@ -120,9 +120,9 @@ func (t *Toolchain) link() error {
 
 // Run runs the go command and returns its output. An error is in go's own words.
 func (t *Toolchain) Run(ctx context.Context, args ...string) ([]byte, error) {
-	var output, complaint bytes.Buffer
+	var output, stderr bytes.Buffer
 	command := exec.Command(t.command, args...)
-	command.Dir, command.Stdout, command.Stderr = Locate(t.dir), &output, &complaint
+	command.Dir, command.Stdout, command.Stderr = Locate(t.dir), &output, &stderr
 	command.Env = append(command.Environ(), t.env...)
 	process, err := child.Start(ctx, command)
 	if err != nil {
@@ -132,7 +132,7 @@ func (t *Toolchain) Run(ctx context.Context, args ...string) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, fmt.Errorf("the build was stopped: %w", context.Cause(ctx))
 	case !command.ProcessState.Success():
-		return nil, &Error{secret.Mask(strings.TrimSpace(complaint.String()))}
+		return nil, &Error{secret.Mask(strings.TrimSpace(stderr.String()))}
 	}
 	return output.Bytes(), nil
 }

@@ -198,7 +198,8 @@ func (p *Process) request(plan *planned.Plan) *wire.Request {
 
 func (p *Process) isComing(plan *planned.Plan) bool {
 	c := &p.coming
-	return len(plan.Prefix)+len(c.Prefix) == 0 && plan.Policy == c.Policy && plan.Seed == c.Seed && plan.Length == c.Length && plan.Horizon == c.Horizon && plan.MaxSteps == c.MaxSteps &&
+	return len(plan.Prefix)+len(c.Prefix) == 0 && plan.Policy == c.Policy && plan.Seed == c.Seed &&
+		plan.Length == c.Length && plan.Horizon == c.Horizon && plan.MaxSteps == c.MaxSteps &&
 		plan.Merge == c.Merge && plan.Brief == c.Brief
 }
 
