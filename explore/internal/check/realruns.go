@@ -14,9 +14,9 @@ import (
 type RealRuns struct {
 	Passed  bool           // some run has ended, and none has failed
 	Failure *model.Outcome // of the run that failed
-	Took    time.Duration  // that run
+	Took    time.Duration  // how long the failed run took
 	TooSlow time.Duration  // if set, no run could end within this time
-	Err     error          // why there was none
+	Err     error          // why no real run could be made
 }
 
 // runForReal makes a few real runs, if the program can.
