@@ -31,6 +31,9 @@ type Branch struct {
 	from  *state
 	nth   int     // its place among the state's planned options
 	picks []int64 // all of them once it has run; until then, those that are prescribed
+	// lastPick, unless it is 0, is still to be added to picks. Pending branches share the picks before
+	// their last, as a copy for each would need memory in the square of their number.
+	lastPick int64
 }
 
 type state struct {
@@ -52,6 +55,11 @@ func (s *Search) Next(n int) []*Branch {
 	next := slices.Clone(s.pending[rest:])
 	clear(s.pending[rest:])
 	s.pending = s.pending[:rest]
+	for _, b := range next {
+		if b.lastPick != 0 {
+			b.picks, b.lastPick = append(slices.Clip(b.picks), b.lastPick), 0
+		}
+	}
 	return next
 }
 
@@ -104,8 +112,8 @@ func (s *Search) Add(a *Analysis) int {
 func (s *Search) addPicks(b *Branch, picks []planned.Pick) {
 	for _, p := range picks[min(len(b.picks), len(picks)):] {
 		for value := int64(1); value < p.Of && !p.Wide; value++ {
-			s.pending = append(s.pending, &Branch{from: b.from, nth: b.nth, picks: append(slices.Clip(b.picks), value)})
+			s.pending = append(s.pending, &Branch{from: b.from, nth: b.nth, picks: b.picks, lastPick: value})
 		}
-		b.picks = append(slices.Clip(b.picks), p.Value)
+		b.picks = append(b.picks, p.Value)
 	}
 }

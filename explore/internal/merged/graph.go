@@ -32,15 +32,16 @@ type Graph struct {
 	// Unreadable is set once the memory of a state could not be read.
 	Unreadable bool
 
-	rule    rule
-	merge   planned.Merge
-	known   planned.Known
-	byKey   map[uint64]*state
-	pending []*Branch
-	unsure  []*state // from which no way to an end was found yet
-	shapes  interned[shape]
-	waits   interned[waits]
-	effects interned[effect]
+	rule     rule
+	merge    planned.Merge
+	known    planned.Known
+	byKey    map[uint64]*state
+	pending  []*Branch
+	unlisted int      // how many more branches are planned; see picks.go
+	unsure   []*state // from which no way to an end was found yet
+	shapes   interned[shape]
+	waits    interned[waits]
+	effects  interned[effect]
 }
 
 // A rule says which steps a search must take.
@@ -111,6 +112,7 @@ type Branch struct {
 	from   *state
 	option int32 // of the state's shape
 	picks  []int64
+	made   []planned.Pick // if the branch changes one pick of an earlier step, all the picks of that step
 
 	way     *way             // to that state; Next sets it
 	choices []planned.Choice // that follow the way
@@ -138,15 +140,14 @@ func newGraph(r rule, merge planned.Merge) *Graph {
 }
 
 // Pending returns how many branches are planned.
-func (g *Graph) Pending() int { return len(g.pending) }
+func (g *Graph) Pending() int { return len(g.pending) + g.unlisted }
 
 // Next removes and returns up to n branches. It takes the oldest first, which keeps ways short in a graph with cycles.
 func (g *Graph) Next(n int) []*Branch {
-	n = min(n, len(g.pending))
-	next := slices.Clone(g.pending[:n])
-	clear(g.pending[:n])
-	g.pending = g.pending[n:]
-	for _, b := range next {
+	next := make([]*Branch, min(n, g.Pending()))
+	for i := range next {
+		b := g.removeOldest()
+		next[i] = b
 		if b.from != nil && !b.leaves {
 			b.way = b.from.way
 			b.choices = []planned.Choice{{Option: b.way.options[b.option], Picks: b.picks}}
@@ -256,24 +257,13 @@ func (g *Graph) Settle() { g.rule.settle() }
 // take notes that an edge takes an option, and plans the other values of the picks that were not given to it.
 func (g *Graph) take(e *edge, option int32, picks []planned.Pick, given int) {
 	e.from.tried[option], e.stalls = true, e.from.shape.options[option].stalls
-	for i := given; i < len(picks); i++ {
-		for value := int64(1); value < picks[i].Of && !picks[i].Wide; value++ {
-			g.plan(&Branch{from: e.from, option: option, picks: append(valuesOf(picks[:i]), value)})
-		}
-	}
+	g.planOtherPicks(e.from, option, picks, given)
 }
 
 func (g *Graph) addEdge(e *edge) *edge {
 	e.from.out = append(e.from.out, e)
 	g.Transitions++
 	return e
-}
-
-func valuesOf(picks []planned.Pick) (values []int64) {
-	for _, p := range picks {
-		values = append(values, p.Value)
-	}
-	return values
 }
 
 // visit returns the state of a stop, and whether it is new.

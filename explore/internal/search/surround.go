@@ -10,6 +10,8 @@ import (
 type detour struct {
 	before []model.Choice
 	choice model.Choice // with its first picks; the others are left to the run
+	// lastPick follows those picks, unless it is the zero Pick. Detours share the ones before it until they are taken.
+	lastPick model.Pick
 }
 
 // Surround adds the runs around a failing one to a planner's graph, until one of them ends well.
@@ -51,12 +53,16 @@ func (s *Space) Surround(g *RunGraph, found *Counterexample) {
 				break
 			}
 			visited[state] = true
-			pending = slices.Concat(pending, otherActors(run.Choices, i, actors[i]), otherPicks(run.Choices, i, 0))
+			pending = append(pending, otherActors(run.Choices, i, actors[i])...)
+			pending = append(pending, otherPicks(run.Choices, i, 0)...)
 		}
 		if len(pending) == 0 {
 			return
 		}
 		fixed, pending = pending[len(pending)-1], pending[:len(pending)-1]
+		if fixed.lastPick.Of > 0 {
+			fixed.choice.Picks = append(slices.Clip(fixed.choice.Picks), fixed.lastPick)
+		}
 		prefix = append(slices.Clip(fixed.before), fixed.choice)
 	}
 }
@@ -64,7 +70,7 @@ func (s *Space) Surround(g *RunGraph, found *Counterexample) {
 func otherActors(choices []model.Choice, step int, actors []string) (detours []detour) {
 	for _, actor := range actors {
 		if actor != choices[step].Actor {
-			detours = append(detours, detour{choices[:step], model.Choice{Actor: actor}})
+			detours = append(detours, detour{before: choices[:step], choice: model.Choice{Actor: actor}})
 		}
 	}
 	return detours
@@ -77,8 +83,7 @@ func otherPicks(choices []model.Choice, step, kept int) (detours []detour) {
 		other := made.Picks[i]
 		for other.Value = 0; other.Value < other.Of && !other.Wide; other.Value++ {
 			if other.Value != made.Picks[i].Value {
-				picks := append(slices.Clone(made.Picks[:i]), other)
-				detours = append(detours, detour{choices[:step], model.Choice{Actor: made.Actor, Picks: picks}})
+				detours = append(detours, detour{choices[:step], model.Choice{Actor: made.Actor, Picks: made.Picks[:i]}, other})
 			}
 		}
 	}
