@@ -65,3 +65,12 @@ func TestAdviceAtTheLimitOnStepsNamesTheLoop(t *testing.T) {
 		}
 	}
 }
+
+func TestAStepListsOnlyItsFirstDraws(t *testing.T) {
+	testenv.Go(t)
+	program := golang.Program{Package: "testdata/awkward/long", Test: "TestManyDraws"}
+	text := textOf(t, verdictOf(t, program, explore.Options{Workers: 1}))
+	if want := strings.Repeat(", draws 0", 8) + ", draws 12 more numbers"; !strings.Contains(text, want) {
+		t.Errorf("no %q in:\n%s", want, text)
+	}
+}

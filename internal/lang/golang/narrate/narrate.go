@@ -273,12 +273,8 @@ func (n *Narrator) action(step int32) model.Step {
 		s.Text += ", wakes " + text.Count(len(woken), "goroutine")
 	}
 	s.Text += n.firstReading(step)
-	for _, p := range planned.In(n.run.Picks, taken.Picks) {
-		if p.Fault && p.Value == 1 {
-			break // the next pick says how the step deviates, and is no draw
-		} else if !p.Fault && !p.Wide && !n.failsInStall(step) {
-			s.Text += fmt.Sprintf(", draws %d", p.Value)
-		}
+	if !n.failsInStall(step) {
+		s.Text += draws(planned.In(n.run.Picks, taken.Picks))
 	}
 	for _, note := range n.notes(step) {
 		if words := deviation(note.Kind, Where(&n.run.Sites[note.Site])); words != "" {
@@ -286,6 +282,27 @@ func (n *Narrator) action(step int32) model.Step {
 		}
 	}
 	return s
+}
+
+// draws lists the first random numbers that a step has drawn, and counts the rest.
+func draws(picks []planned.Pick) (words string) {
+	const listed = 8
+	count := 0
+	for _, p := range picks {
+		if p.Fault && p.Value == 1 {
+			break // the next pick says how the step deviates, and is no draw
+		}
+		if p.Fault || p.Wide {
+			continue
+		}
+		if count++; count <= listed {
+			words += fmt.Sprintf(", draws %d", p.Value)
+		}
+	}
+	if count > listed {
+		words += ", draws " + text.Count(count-listed, "more number")
+	}
+	return words
 }
 
 // notes returns the notes of one step.
