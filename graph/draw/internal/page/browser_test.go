@@ -93,12 +93,18 @@ func eval[T any](p tab, body string, args ...any) (result T) {
 
 func (p tab) press(keys string) { p.Helper(); p.window.keys(keys); p.until("true") }
 
-// enter goes to a text box by its key, and types over what is there.
+// enter goes to a text box by its key, and replaces what is there. Each key makes the page search and
+// paint again, so only the last two are really typed.
 func (p tab) enter(key, text string) {
 	p.Helper()
 	eval[bool](p, `document.activeElement.blur(); return true`)
-	p.press(key)
-	p.press(text)
+	p.window.keys(key)
+	letters := []rune(text)
+	pasted := max(len(letters)-2, 0)
+	if pasted > 0 {
+		eval[string](p, `return document.activeElement.value = %q`, string(letters[:pasted]))
+	}
+	p.press(string(letters[pasted:]))
 }
 
 func (p tab) clickAt(at point, count int) { p.Helper(); p.window.clicks(at, count); p.until("true") }

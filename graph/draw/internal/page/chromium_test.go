@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
@@ -23,7 +24,7 @@ import (
 // startChromium starts Chromium for one test and all its subtests.
 func startChromium(t testing.TB) browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Need(t, "chromium")), chromedp.StartTimeout(patience), chromedp.WindowSize(1280, 900),
+		chromedp.ExecPath(testenv.Need(t, "chromium")), chromedp.StartTimeout(patience),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0)) // as root it does not start otherwise
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -33,13 +34,17 @@ func startChromium(t testing.TB) browser {
 	if err := chromedp.Do(ctx); err != nil {
 		t.Fatal(err)
 	}
+	// The subtests share one tab, as each new one would start a process.
+	stopWatching := func() {}
 	return func(t testing.TB, address string) window {
-		ctx, closeTab := chromedp.NewContext(ctx)
-		t.Cleanup(closeTab)
-		watch(ctx, t)
+		stopWatching()
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		t.Cleanup(cancel)
+		stopWatching = cancel
+		watch(ctx, t)
 		w := chromium{t, ctx}
+		w.resize(1280, 815)
+		call(w, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{}})
 		w.do(chromedp.Navigate(address))
 		return w
 	}

@@ -33,6 +33,15 @@ const illegible = `
 		const width = e.placeholder ? pen.measureText(e.placeholder).width + 16 : e.scrollWidth;
 		if (e.clientWidth && width > e.clientWidth + 1) faults.push("cut: " + (e.placeholder ?? e.textContent));
 	}
+	// A name must stay within its lane, and a step within its row of the timeline.
+	const box = (e) => e.getBoundingClientRect();
+	for (const e of document.querySelectorAll(".lane b")) {
+		if (box(e).width > box(e.parentElement).width) faults.push("spills: " + e.textContent);
+	}
+	for (const e of document.querySelectorAll(".turn")) {
+		const name = [...document.querySelectorAll(".name")].find((other) => other.style.gridRowStart === e.style.gridRowStart);
+		if (box(e).height > box(name).height) faults.push("spills: " + e.textContent);
+	}
 	if (document.documentElement.scrollWidth > window.innerWidth) faults.push("the page is too wide");
 
 	const probe = document.getElementById("probe");

@@ -23,8 +23,8 @@ import (
 var (
 	//go:embed page.html
 	markup string
-	//go:embed page.css
-	style string
+	//go:embed css/*.css
+	sheets embed.FS
 	//go:embed js/*.js
 	scripts embed.FS
 )
@@ -53,10 +53,20 @@ func Write(w io.Writer, graphs []*graph.Graph, overlay *Overlay, colors Colors) 
 		"Open":     palette.Open,
 		"Doomed":   palette.Doomed,
 		"Deciding": palette.Deciding,
-		"Style":    template.CSS(style),
+		"Style":    template.CSS(style()),
 		"Modules":  template.HTML(importMap()), // html/template does not know that this is JSON
 		"Data":     d,
 	})
+}
+
+// style joins the style sheets. The order matters, as a later rule overrides an earlier one.
+func style() []byte {
+	var joined []byte
+	for _, name := range []string{"base", "header", "picture", "symbols", "panel", "timeline", "sequence", "help", "phone"} {
+		sheet, _ := sheets.ReadFile("css/" + name + ".css") // reading embedded files cannot fail
+		joined = append(joined, sheet...)
+	}
+	return joined
 }
 
 // importMap gives the scripts as data URLs, by the names that they import each

@@ -126,12 +126,15 @@ func shownOutcome(o graph.Outcome) string {
 // outcomesOfSeeds types each seed, and reads the outcome of the state at which its run ends.
 func (p tab) outcomesOfSeeds(seeds int) []string {
 	return eval[[]string](p, `const box = document.getElementById("seed");
-		return Array.from({ length: %d }, (_, seed) => {
+		document.body.style.display = "none"; // laying out each run would take most of the time
+		const outcomes = Array.from({ length: %d }, (_, seed) => {
 			box.value = seed;
 			box.dispatchEvent(new window.Event("input"));
 			if (document.querySelector("#schedule-title b")?.textContent !== "Seed " + seed) return "the seed is missing";
 			return document.querySelector("#state .banner:not(.doomed)")?.firstChild.textContent ?? "";
-		})`, seeds)
+		});
+		document.body.style.display = "";
+		return outcomes`, seeds)
 }
 
 // rareOrder is an order of steps that the first thousand seeds of hiddenOrder do not have.

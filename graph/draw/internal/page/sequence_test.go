@@ -108,6 +108,10 @@ func testPythonService(t *testing.T, open opener) {
 	testenv.Need(t, "python3")
 	p := open(explored(t, asyncio.Program{Path: "testdata/test_service.py::TestService::test_echo"}, explore.Options{Seeds: 1}))
 	p.want(".outcome .grow", "passed")
+	p.enter("s", "0"+enter)
+	if lanes := p.texts(".name"); !slices.Contains(lanes, "socket") || len(slices.Compact(slices.Sorted(slices.Values(lanes)))) < len(lanes) {
+		t.Errorf("want a lane of the timeline for each name, got %q", lanes)
+	}
 	p.press("d")
 	p.want(".label", `b'ping\n' | b'PING\n'`)
 	p.wantMatch(strings.Join(p.arrows(), "; "), `^\S*test_echo\S* \d+ received the server \d+; the server \d+ received \S*test_echo\S* \d+$`)

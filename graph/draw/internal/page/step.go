@@ -50,9 +50,11 @@ func (v *view) stepNumber(t *table.Table, edge uint32, colors Colors) int {
 
 // newStep keeps what the scripts read of a step.
 func (v *view) newStep(t *table.Table, basic, detailed *model.Step, colors Colors) step {
+	named := *basic
+	named.Name = detailed.Name // as in the list of tasks, where equal names may have numbers
 	s := step{
-		Actor: basic.Actor, Kind: basic.Kind, Name: Plain(basic.Name), Text: Plain(basic.Text),
-		Sentence: Plain(table.StepText(basic)), Where: Plain(words.Line(detailed.Where)),
+		Actor: basic.Actor, Kind: basic.Kind, Name: Plain(named.Name), Text: Plain(basic.Text),
+		Sentence: Plain(table.StepText(&named)), Where: Plain(words.Line(detailed.Where)),
 		Library: Plain(basic.Library), Routine: basic.Routine,
 	}
 	if details := t.Whole().Details; details != nil {

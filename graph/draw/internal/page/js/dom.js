@@ -43,7 +43,7 @@ export function fill(id, children) {
 
 /** Lets a name such as TestPool.func1#2 break between its words. @param {string} name */
 export const breakable = (name) =>
-  name.split(/(?<=\.)|(?=[#(])|(?<=[a-z_])(?=[A-Z])|(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
+  name.split(/(?<=[./]|::)|(?=[#(])|(?<=[a-z_])(?=[A-Z])|(?<=_)/).flatMap((part) => [part, element("wbr", {})]);
 
 /** Returns the first line of a text, and says if more follow. @param {string} text */
 export function firstLine(text) {

@@ -45,11 +45,11 @@ const fullGraph = () => graphOf(views.find((view) => view.tab === graph.view.tab
 const shownWalk = () => (walk.graph === graph ? walk : walk.projected(graph));
 /** The kind of view that the reader last asked for, which the overlay does not change. */
 let kind = graph.view.kind;
-/** Whether the run's sequence diagram takes the place of the picture, which is then of the full graph. */
+/** Whether the run's sequence diagram is shown in place of the picture. If so, `graph` is the full graph. */
 let showsSequence = false;
 /** What is highlighted, and why. @type {{part?: Subgraph, outcome?: number, found?: number[]}} */
 let highlight = {};
-/** Tests ask it where states are drawn. */
+/** It is exported for the tests, which ask it where states are drawn. */
 export const picture = new Picture(canvas, walk);
 
 /** Returns a handler that makes a change and shows it. @template {unknown[]} Args @param {(...args: Args) => void} change */
@@ -84,8 +84,9 @@ function showRun() {
 }
 
 /**
- * Keeps the highlight and the run. In another program, it keeps the seed or the failing run.
- * @param {View} view @param {boolean} asSequence By default, that is kept only on going to another program.
+ * Goes to a view, and keeps the highlight and the run. In another program, it shows the same seed, or the failing run.
+ * @param {View} view
+ * @param {boolean} asSequence By default, the sequence diagram stays only on going to another program.
  */
 function openView(view, asSequence = showsSequence && view.tab !== graph.view.tab && !view.overlay) {
   const { seed, marked } = walk.origin;
@@ -119,7 +120,7 @@ function openRun() {
   if (graph.view.nodeOf) walk = runToGroup(fullGraph(), graph, walk.state) ?? walk;
 }
 
-/** From a group that leads to no other, it goes on to a real run. @param {number | undefined} edge */
+/** Takes a step. From a group that has no edges, it opens a real run to that group instead. @param {number | undefined} edge */
 function stepForward(edge = walk.choice) {
   if (edge === undefined && walk.graph.merged) openRun();
   else walk.forward(edge);

@@ -1,6 +1,6 @@
 // Shows what is known of a whole view: its figures, notes, outcomes and groups.
 
-import { byId, element, fill, inputById, span } from "ravel/dom";
+import { breakable, byId, element, fill, inputById, span } from "ravel/dom";
 import { tint } from "ravel/theme";
 
 /** @import { View } from "ravel/data" */
@@ -22,7 +22,7 @@ export function showHeader(views, view, kind, showsSequence, open) {
   const own = views.filter((other) => other.tab === view.tab);
   const { seeds, mark } = own[0];
 
-  fill("programs", tabs.length > 1 ? tabs : [element("h1", {}, view.title)]);
+  fill("programs", tabs.length > 1 ? tabs : [element("h1", {}, ...breakable(view.title))]);
   fill(
     "kinds",
     view.overlay

@@ -11,8 +11,9 @@ import { wrap } from "ravel/wrap";
 /** @import { Context, StatePainter } from "ravel/states" */
 /** @import { Walk } from "ravel/walk" */
 
-/** The units of work done in one frame, and what an edge and a state cost at each level of detail. */
+/** How much is painted in one frame, in the units of COST. */
 const SLICE = 3000;
+/** About how long it takes to paint an edge and a state, at each level of detail. */
 const COST = { dot: { edge: 2, state: 1 }, pill: { edge: 4, state: 20 }, card: { edge: 4, state: 10 } };
 /** More edges than this cannot be followed one by one. */
 const MANY_EDGES = 2500;
@@ -20,7 +21,7 @@ const MANY_EDGES = 2500;
 const DIMMED = 0.16;
 /** More labels than this could not be read. */
 const MAX_LABELS = 150;
-/** In pixels, of the outcome under an end that is too small for a card. */
+/** An end that is too small for a card has its outcome written under it, at most so many pixels wide. */
 const MAX_END_WIDTH = 420;
 
 export class Painter {
@@ -113,7 +114,7 @@ export class Painter {
   walk(ctx, walk) {
     const { from, view } = this.graph;
     const [taken, loop] = [new Set(walk.edges.slice(0, walk.at)), new Set(walk.edges.slice(walk.loopStart))];
-    const isRun = !this.graph.merged || walk.origin.projected;
+    const isRun = walk.origin.projected || this.graph.hasRun(walk.edges);
     const path = [...new Set(isRun ? walk.edges : [])].filter((edge) => this.shows(from[edge], view.to[edge]));
     for (const edge of path) {
       ctx.globalAlpha = loop.has(edge) ? 0.6 : 0.36;

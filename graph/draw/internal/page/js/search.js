@@ -88,7 +88,7 @@ function* statesCarrying(graph, has) {
     if (!known.has(transit)) known.set(transit, has(`${routeOf(transit, nameOf)} ${transit.text}`));
     return known.get(transit);
   };
-  /** @param {Transit[]} before @param {Step} step @param {number} number Any that no earlier step on the path had. */
+  /** @param {Transit[]} before @param {Step} step @param {number} number It need only differ from those of earlier steps. */
   const after = (before, step, number) => {
     const waiting = step.messages ? [...before] : before;
     pass(waiting, step, number);

@@ -16,8 +16,10 @@ import { tint } from "ravel/theme";
 const MAX_STEPS_EACH_SIDE = 150;
 /** Of the messages that are never received, only so many are drawn. */
 const MAX_UNRECEIVED = 24;
-/** In pixels. Lanes narrower than `roomy` have long names on end, and their arrows have no labels. */
+/** In pixels. Between lanes narrower than `roomy`, arrows have no labels. */
 const LANE = { least: 26, roomy: 64, most: 170 };
+/** A heading with more lines than this scrolls away, or it would hide the diagram. */
+const MAX_STAIRS_IN_SIGHT = 8;
 /** How far below the top of its row a step's dot is. */
 const DOT_DEPTH = 13;
 
@@ -49,9 +51,10 @@ export function showSequence(walk, seek) {
   const current = pane.querySelector('[aria-current="true"]');
   if (!(current instanceof HTMLElement)) return;
   const [top, bottom] = [current.offsetTop, (diagram.isAtEnd ? rows[rows.length - 1] : current).offsetTop];
+  const covered = heading.matches(".tall") ? 0 : heading.offsetHeight;
   const room = Math.min(60, pane.clientHeight / 6);
   const least = bottom + current.offsetHeight + room - pane.clientHeight;
-  pane.scrollTop = Math.min(Math.max(pane.scrollTop, least), top - heading.offsetHeight - room);
+  pane.scrollTop = Math.min(Math.max(pane.scrollTop, least), top - covered - room);
 }
 
 class Diagram {
@@ -95,15 +98,18 @@ class Diagram {
     return tint(this.walk.graph.view.colors[actor ?? ""]);
   }
 
+  /** Names that do not fit their narrow lanes stand one below the other, each starting at its lane. */
   heading() {
-    const names = this.lanes.map((lane) =>
+    const fits = this.laneWidth >= LANE.roomy || this.lanes.every(({ name }) => name.length * 8 + 10 <= this.laneWidth);
+    const names = this.lanes.map((lane, index) =>
       element(
         "span",
-        { className: lane.name.length * 8 + 10 > this.laneWidth ? "lane long" : "lane", style: this.tintOf(lane) },
-        element("b", {}, ...breakable(lane.name)),
+        { className: "lane", style: `${this.tintOf(lane)}; --nth: ${index + 1}` },
+        element("b", {}, ...(fits ? breakable(lane.name) : [lane.name])),
       ),
     );
-    return element("div", { className: "heading" }, ...names);
+    const className = fits ? "heading" : `heading stairs${names.length > MAX_STAIRS_IN_SIGHT ? " tall" : ""}`;
+    return element("div", { className, style: `--count: ${names.length}` }, ...names);
   }
 
   /** @param {(at: number) => void} seek */
@@ -167,7 +173,12 @@ class Diagram {
             `${[...new Set(steps.map(({ library }) => library))].join(", ")}: ${count(steps.length, "step")}`,
           ),
         ]
-      : [element("b", {}, step.name), step.sentence.slice(step.name.length), " ", span("where", step.where)];
+      : [
+          element("b", {}, ...breakable(step.name)),
+          step.sentence.slice(step.name.length),
+          " ",
+          span("where", step.where),
+        ];
     const lastChance = graph.view.mark?.lastChance ?? 0;
     return element(
       "span",
@@ -187,7 +198,7 @@ class Diagram {
     );
   }
 
-  /** Returns the arrow's label. @param {Transit} transit @param {Party | undefined} receiver @param {Arrow["fate"]} fate @param {number} at */
+  /** Adds an arrow, and returns its label. @param {Transit} transit @param {Party | undefined} receiver @param {Arrow["fate"]} fate @param {number} at */
   addArrow(transit, receiver, fate, at) {
     const [from, to] = [this.run.laneOf(transit.from), receiver && this.run.laneOf(receiver)];
     const [start, end] = [this.x(from), this.x(to ?? from)];

@@ -20,7 +20,7 @@ export const FONT = "system-ui, sans-serif";
 const CARD = { minWidth: 156, maxWidth: 320, line: 15, padding: 7, maxLines: 12 };
 /** The most lines that an outcome takes on a card, and that anything else does. */
 const MAX_WRAPPED = { outcome: 5, other: 3 };
-/** A card only counts more messages than this. */
+/** With more messages in flight than this, a card only says how many there are. */
 const MAX_MESSAGES = 3;
 /** More symbols than this would run together in a pill. */
 const MAX_SYMBOLS = 48;
@@ -37,7 +37,7 @@ const GAP = { x: 34, y: 58 };
 const fontOf = ({ color, remark }) => `${color && !remark ? "bold " : ""}12px ${FONT}`;
 /** @param {Row} row */
 const indentOf = ({ task, continued, color }) => (task ? 15 : continued && !color ? 10 : 2);
-/** It only measures text. */
+/** A context that is never shown, for measuring text. */
 const ruler = /** @type {Context} */ (document.createElement("canvas").getContext("2d"));
 
 /** Returns the room between the cards of the outcomes view, whose labels list several steps. @param {Graph} graph */
@@ -66,7 +66,7 @@ export class StatePainter {
     // A sample sets that size; it is smaller in a deep graph, where that is slow.
     const depth = graph.pathTo(graph.order[graph.size - 1]).length;
     const stride = Math.ceil(graph.size / Math.min(200, 2 + 20_000 / depth));
-    // It has an end of each outcome, as those are the cards that people read.
+    // The sample includes an end of each outcome, as those are the cards that people read.
     const ends = graph.view.outcomes.slice(-10).flatMap((outcome) => outcome.states.slice(0, 1));
     const sample = [...graph.order.filter((_, i) => i % stride === 0), ...ends];
     this.width = Math.min(CARD.maxWidth, Math.max(CARD.minWidth, ...sample.map((state) => this.neededWidth(state))));

@@ -15,6 +15,7 @@ const MAX_LANES = 100;
 /**
  * @typedef {object} Lane
  * @property {string} name
+ * @property {string} actor Whose colour it has.
  * @property {number[]} turns The numbers of the steps that it took.
  * @property {{after: number, task: Task}[]} changes What it was after each step that changed it.
  */
@@ -50,9 +51,9 @@ export function showTimeline(walk, seek) {
       element("button", { className, ariaCurrent, tabIndex: -1, style: area(n, n, 1), onclick: () => seek(n) }, label),
     );
   }
-  for (const [index, [actor, lane]] of lanes(steps, first).entries()) {
+  for (const [index, lane] of lanes(steps, first).entries()) {
     const row = index + 2;
-    const color = tint(graph.view.colors[actor]);
+    const color = tint(graph.view.colors[lane.actor]);
     cells.push(
       element(
         "span",
@@ -107,33 +108,40 @@ function scrollToCurrent(pane, corner) {
   pane.scrollTop = Math.min(Math.max(pane.scrollTop, least), most);
 }
 
-/** All the tasks of a library share one lane. @param {Step} step */
-const laneKey = ({ actor, library }) => library ?? actor;
+/**
+ * All the tasks of a library share one lane. Rules and callbacks go by their names, as one actor may run several.
+ * @param {Step} step
+ */
+const laneKey = ({ actor, kind, name, library }) => library ?? (kind === "rule" ? `rule ${name}` : actor);
 
 /** Returns the lanes that have something to show from a step on. @param {Step[]} steps @param {number} first */
 function lanes(steps, first) {
   /** @type {Map<string, Lane>} */
-  const byActor = new Map();
-  /** @param {string} actor @param {string} name */
-  const lane = (actor, name = "") => {
-    const found = byActor.get(actor) ?? { name, turns: [], changes: [] };
-    byActor.set(actor, found);
+  const byKey = new Map();
+  /** @param {string} key @param {string} actor @param {string} name */
+  const laneFor = (key, actor, name) => {
+    const found = byKey.get(key) ?? { name, actor, turns: [], changes: [] };
+    byKey.set(key, found);
     return found;
   };
   for (const [n, step] of steps.entries()) {
-    if (n >= first) Object.assign(lane(laneKey(step)), { name: step.library ?? step.name }).turns.push(n);
+    if (n >= first) {
+      const lane = laneFor(laneKey(step), step.library ?? step.actor, step.name);
+      lane.name = step.library ?? step.name; // a task may be renamed
+      lane.turns.push(n);
+    }
     for (const task of step.tasks ?? []) {
       // A task that goes back into its library is shown no further.
-      if (!task.library) lane(task.place, task.name).changes.push({ after: n, task });
-      else byActor.get(task.place)?.changes.push({ after: n, task: { ...task, status: "done" } });
+      if (!task.library) laneFor(task.place, task.place, task.name).changes.push({ after: n, task });
+      else byKey.get(task.place)?.changes.push({ after: n, task: { ...task, status: "done" } });
     }
   }
   /** @param {Lane} lane */
   const alive = ({ changes }) =>
     changes.some(({ after, task }, i) => after >= first || (i === changes.length - 1 && task.status !== "done"));
-  return [...byActor]
-    .filter(([, lane]) => lane.turns.length || (byActor.size <= MAX_LANES && alive(lane)))
-    .sort(([a], [b]) => comparePlaces(a, b));
+  return [...byKey.values()]
+    .filter((lane) => lane.turns.length || (byKey.size <= MAX_LANES && alive(lane)))
+    .sort((a, b) => comparePlaces(a.actor, b.actor));
 }
 
 /** @param {Walk} walk */

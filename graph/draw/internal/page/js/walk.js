@@ -3,17 +3,26 @@
 /** @import { Step } from "ravel/data" */
 /** @import { Graph } from "ravel/graph" */
 
+/**
+ * @typedef {object} Origin Where a schedule came from.
+ * @property {string} [title]
+ * @property {string} [seed]
+ * @property {boolean} [marked] It is the failing run.
+ * @property {number} [loop] How many of its last steps repeat for ever.
+ * @property {boolean} [projected] It is what a view of groups shows of a real run.
+ */
+
 export class Walk {
   /**
    * Starts at the end of a schedule.
    * @param {Graph} graph
    * @param {number[]} edges
-   * @param {{title?: string, seed?: string, marked?: boolean, loop?: number, projected?: boolean}} origin
+   * @param {Origin} origin
    */
   constructor(graph, edges = [], origin = {}) {
     this.graph = graph;
     this.edges = [...edges];
-    /** Where the schedule came from, until the reader leaves it. */
+    /** It is emptied when the reader leaves the schedule. */
     this.origin = origin;
     /** How many steps have been taken. */
     this.at = 0;
@@ -65,7 +74,8 @@ export class Walk {
   /** Returns what a view that merges states shows of this run. @param {Graph} graph */
   projected(graph) {
     const { nodeOf = [], to } = graph.view;
-    const shown = new Walk(graph, [], { ...this.origin, loop: 0 });
+    const shown = new Walk(graph);
+    const projected = this.graph.hasRun(this.edges);
     let [node, at, loop] = [0, 0, 0];
     for (const [i, edge] of this.edges.entries()) {
       const crossing = graph.out(node).find((e) => to[e] === nodeOf[this.graph.view.to[edge]]);
@@ -76,7 +86,7 @@ export class Walk {
       if (i < this.at) at++;
       if (i >= this.loopStart) loop++;
     }
-    return Object.assign(shown, { at, choice: undefined, origin: { ...this.origin, loop, projected: true } });
+    return Object.assign(shown, { at, choice: undefined, origin: { ...this.origin, loop, projected } });
   }
 
   /** Goes to a state: along the schedule, by one step, or else by a shortest path. @param {number} state */
