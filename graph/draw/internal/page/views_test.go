@@ -114,7 +114,9 @@ func testOutcomesView(t *testing.T, open opener) {
 	p.wantDrawn("can still reach", "decided", "50% of runs", "bob sets counter = 1, returns", "4 states")
 
 	sample, _ := builtIn(t, "philosophers", 20).View("outcomes")
-	open(sample).wantDrawn("found so far", "other outcomes are not ruled out", "sampled runs", "!decided")
+	p = open(sample)
+	p.wantDrawn("found so far", "other outcomes are not ruled out", "sampled runs", "!decided")
+	p.want(".banner:last-child", "other outcomes are not ruled out")
 }
 
 func testGroups(t *testing.T, open opener) {

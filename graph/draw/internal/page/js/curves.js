@@ -47,7 +47,9 @@ function across({ width, height }, scale, { a, b, parallel }) {
 
 /** A loop, or an edge that leads up, swings out to the side. @type {Router} */
 function back({ width, height }, scale, { a, b, rows, parallel, side }) {
-  const loop = Math.max(10, Math.min(height, width * 0.22)) * (1 + parallel * 0.4);
+  // A curve reaches three quarters of the way to its control points. A loop must not reach the next card.
+  const room = rows ? Infinity : ((scale.x - width) / 0.75) * (1 - 0.5 / (1 + parallel));
+  const loop = Math.max(10, Math.min(Math.min(height, width * 0.22) * (1 + parallel * 0.4), room));
   const swing = side * (loop + Math.min(Math.sqrt(a.y - b.y) * 3, scale.x));
   const start = { x: a.x + (side * width) / 2, y: a.y + height / 5 };
   const end = { x: b.x + (side * width) / 2, y: b.y - height / 5 };

@@ -104,7 +104,7 @@ export interface Party {
 export interface Line {
   text: string;
   color?: string;
-  /** It qualifies the line before. */
+  /** It qualifies the line before, if that has the same colour, or else all of them. */
   remark?: boolean;
   /** The kind of outcome, for where there is no room for the text. */
   short?: string;

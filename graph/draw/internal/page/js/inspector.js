@@ -117,8 +117,10 @@ function heading({ graph, state, at }, shown) {
 function banners(graph, state) {
   /** @type {HTMLElement[]} */
   const made = [];
-  for (const { text, color, remark } of graph.lines(state)) {
-    if (remark) made.at(-1)?.append(span("remark", text));
+  const lines = graph.lines(state);
+  for (const [i, { text, color, remark }] of lines.entries()) {
+    // A remark in another colour is about the whole state, and not about the outcome before it.
+    if (remark && color === lines[i - 1].color) made.at(-1)?.append(span("remark", text));
     else made.push(element("p", color ? { className: "banner", style: tint(color) } : { className: "prospect" }, text));
   }
   const group = graph.stateGroup(state);

@@ -173,9 +173,12 @@ export class Painter {
     });
     const top = isAbove ? y - this.shape.height / 2 - 7 - 13 * wrapped.length : y + this.shape.height / 2 + 7;
     for (const [i, line] of wrapped.entries()) {
+      const needed = ctx.measureText(line.text).width + 4;
+      const middle = x >= 0 && x <= size.x ? within(x, needed, size.x) : x;
+      ctx.fillStyle = color("translucent"); // hides the edges that pass behind
+      ctx.fillRect(middle - needed / 2, top + 13 * i - 1, needed, 13);
       ctx.fillStyle = ink(line.color ?? "text");
-      const isInSight = x >= 0 && x <= size.x;
-      ctx.fillText(line.text, isInSight ? within(x, ctx.measureText(line.text).width + 4, size.x) : x, top + 13 * i);
+      ctx.fillText(line.text, middle, top + 13 * i);
     }
   }
 
