@@ -34,6 +34,12 @@ class T(unittest.IsolatedAsyncioTestCase):
 
     async def test_reads_all(self):
         dict(os.environ), datetime.date.today()
+
+    async def test_reads_unseen(self):
+        import ctypes, ssl
+        ssl.create_default_context(capath=HERE / "listed")
+        ctypes.CDLL(None).getpid
+        os.path.exists("/proc/cpuinfo")
 `
 
 // inputsOf checks a test, and returns what it has read.
@@ -65,7 +71,10 @@ func wantInputs(t *testing.T, python string) {
 	}
 	want(true, "f@/test_it.py f@/helper.py f@/data.txt f@/linked.txt f@/shop.db m@/absent.txt l@/listed l@/written vSHOP_MODE")
 	want(true, "m@/sqlite3.py") // which would hide the standard one
-	want(false, "l@ f@/unread.txt e d u")
+	want(false, "l@ f@/unread.txt e d")
+	if i := slices.IndexFunc(got, func(i inputs.Input) bool { return i[:1] == inputs.Unknown }); i >= 0 {
+		t.Errorf("no verdict would be kept, because of %s", got[i])
+	}
 	if !slices.ContainsFunc(got, func(i inputs.Input) bool { return strings.HasSuffix(string(i), "/asyncio/tasks.py") }) {
 		t.Error("the standard library is not among the inputs")
 	}
@@ -76,13 +85,15 @@ func wantInputs(t *testing.T, python string) {
 	}
 	got = inputsOf(t, tests[1])
 	want(true, "e d f@/test_it.py")
+	got = inputsOf(t, tests[2])
+	want(true, "f@/listed/a uctypes u/proc/cpuinfo")
 
 	identities := map[string]bool{}
 	for _, test := range append(tests, listTests(t, py.Program{Path: tests[0].File, Python: python})...) {
 		identities[test.Program.(model.Cacheable).Identity(model.Settings{})] = true
 	}
-	if len(identities) != 2 {
-		t.Errorf("two tests, listed twice, have the identities %v", identities)
+	if len(identities) != 3 {
+		t.Errorf("three tests, listed twice, have the identities %v", identities)
 	}
 }
 

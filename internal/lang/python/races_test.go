@@ -106,8 +106,19 @@ def count():
     global last
     for last in range(20): pass
 threading.Thread(target=count).start(); last`},
-		"a long computation is not followed to its end": {verdict: "proved", words: words("in 1,000 rounds"), program: `
-both(lambda: sum(i for i in range(3000)), int)`},
+		"a very long computation beside a thread that it cannot meet": {verdict: "proved", program: `
+(thread := threading.Thread(target=int)).start()
+sum(i * i for i in range(110_000)); thread.join()`},
+		"two long computations that are watched to their ends": {verdict: "proved", program: `
+both(lambda: [i for i in range(1100)])`},
+		"a race in a late round": {verdict: "violated", program: `
+class Counter: n = 0
+shared = Counter()
+def add(counter): counter.n += 1
+def add_to_many():
+    for i in range(1501): add(shared if i == 1500 else Counter())
+(thread := threading.Thread(target=add_to_many)).start(); shared.n += 1; thread.join()
+assert shared.n == 2`},
 		"results that only an operand holds": {verdict: "violated", program: `
 made = None
 def get():

@@ -105,6 +105,12 @@ async def main():
         while time.monotonic() < end:
             await asyncio.sleep(0)
     assert end <= time.monotonic() < end + 1`, "proved", ""},
+		{"and in one that counts its rounds", `
+async def main():
+    task, rounds = asyncio.create_task(asyncio.sleep(0.01)), 0
+    while not task.done():
+        rounds += 1
+        await asyncio.sleep(0)`, "inconclusive", "a busy loop never repeats a state"},
 		{"but not while another task waits to start", `
 async def main():
     task, start = asyncio.create_task(asyncio.sleep(0)), time.monotonic()

@@ -35,7 +35,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 		{program: "pct_far", options: explore.Options{Seeds: 300, PCT: true}, verdict: "violated", words: words("far ahead")},
 		{program: "background_deadlock", verdict: "proved", words: words("worker is blocked for good", "waits for lock b")},
 		{program: "clock_still", verdict: "proved", words: words("code takes no time to run")},
-		{program: "task_gc", verdict: "inconclusive", words: words("A real run fails", "a waiting task to which the program has kept no reference")},
+		{program: "task_gc", verdict: "violated", words: words("background() can be destroyed while it is pending")},
 	} {
 		t.Run(c.program, func(t *testing.T) {
 			c.run(t, py.Program{Path: "testdata/stock/" + c.program + ".py", Python: python})

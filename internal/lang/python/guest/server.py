@@ -15,6 +15,7 @@ from .code import dependencies, digests, entry, imports
 from .debug import session
 from .describe import outcomes, secrets, steps
 from .describe.variables import Shown
+from .loop import lost
 from .races import points, sites
 from .real import server as real
 from .schedule import lifecycle, reduction, runs, trust
@@ -191,6 +192,8 @@ class Server:
         reply = self._list_moves()
         if reply.get("moves") == []:
             return self._report(reply, *outcomes.deadlock(run))
+        if (task := lost.find(run)) is not None:
+            return self._report({"moves": []}, *outcomes.lost(task))
         return self._report(reply, None, [])
 
     def _list_moves(self) -> wire.Message:
@@ -239,6 +242,7 @@ class Server:
         regions = None
         if outcome is None or outcome["kind"] == "deadlock":
             reply["id"], apart, regions = self.states.current()
+            run.busy.note_state(run, reply["id"])
             if run.threads:
                 self._note_id("step", reply["id"], apart)
         else:

@@ -43,7 +43,8 @@ def _is_irrelevant(kind: str, name: str) -> bool:
         return True
     if kind == inputs.LISTING and not imports.is_installed(name):
         return _is_search_for_modules() or _is_for_runner()
-    return (kind == inputs.ENVIRONMENT or "/.pytest_cache" in name) and _is_for_runner()
+    is_of_runner = kind == inputs.ENVIRONMENT or "/.pytest_cache" in name
+    return (is_of_runner or inputs.is_of_kernel(name)) and _is_for_runner()
 
 
 def _is_search_for_modules() -> bool:
@@ -86,8 +87,19 @@ def _note_start() -> None:
         _note_search(name, sys.path)
 
 
+def _adapt_ctypes(ctypes: Any) -> None:
+    """No hook sees what a native function reads. Each is looked up before it is called."""
+
+    def look_up(library: Any, name: Any) -> Any:
+        inputs.note(inputs.UNKNOWN, "ctypes")
+        return stock_look_up(library, name)
+
+    stock_look_up, ctypes.CDLL.__getitem__ = ctypes.CDLL.__getitem__, look_up
+
+
 def install() -> None:
     inputs.is_irrelevant = _is_irrelevant
     imports.before_search.append(_note_search)
     _Environ.__getitem__, _Environ.__iter__ = _get, _iterate
+    imports.after_import("ctypes", _adapt_ctypes)
     _note_start()

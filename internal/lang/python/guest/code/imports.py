@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import wire
 from ..files import store, tree
-from . import sources
+from . import package_globals, sources
 
 _STANDARD = os.path.dirname(os.path.realpath(os.__file__))
 _Location = tuple[str, list[str] | None]  # a module's file, if it has one, and a package's folders
@@ -99,7 +99,8 @@ class Finder:
                 sources.shown.setdefault(place, self._as_shown(place))
                 sources.execute(module, place)
             else:
-                stock(loader, module)
+                with package_globals.importing(module):
+                    stock(loader, module)
 
         stock = SourceFileLoader.exec_module
         SourceFileLoader.exec_module = exec_module  # type: ignore[assignment]

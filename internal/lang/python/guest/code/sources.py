@@ -96,6 +96,16 @@ def execute(module: ModuleType, path: str | None) -> None:
         exec(file.code, vars(module))
 
 
+def sees_lifetimes() -> bool:
+    """Tells whether the program may notice when an object is freed."""
+    return not words.isdisjoint(("weakref", "gc", "__del__"))
+
+
+def hears_of_lost_exceptions() -> bool:
+    """Tells whether the program may listen when asyncio reports an exception as never retrieved."""
+    return not words.isdisjoint(("set_exception_handler", "assertLogs", "assertNoLogs", "caplog"))
+
+
 def is_test_file(path: str, given: str) -> bool:
     """Tells whether a file holds tests or their helpers, or is the one that was given to ravel."""
     *folders, name = path.split(os.sep)

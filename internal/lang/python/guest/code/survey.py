@@ -13,7 +13,7 @@ from typing import Any
 from ..describe import assumptions
 from ..schedule import runs
 from ..stdlib import libraries
-from . import imports, sources
+from . import imports, package_globals, sources
 
 _ABSENT = object()
 
@@ -26,11 +26,13 @@ def _read(path: str, _: bytes, tree: ast.Module) -> None:
     nodes = list(ast.walk(tree))
     aliases = _aliases(nodes)
     imported = sorted({module.partition(".")[0] for module, _ in aliases.values()})
-    found: list[tuple[str, ...]] = [
-        (assumptions.PACKAGE, name)
+    packages = [
+        name
         for name in imported
         if name not in libraries.UNDERSTOOD and imports.finder.is_installed_package(name)
     ]
+    package_globals.follow(packages)
+    found: list[tuple[str, ...]] = [(assumptions.PACKAGE, name) for name in packages]
     _assumed[path] = found
     if any(getattr(node, "id", "") == "hash" for node in nodes):
         _hashing.add(path)
@@ -114,6 +116,7 @@ def install() -> None:
 
 
 def reset() -> None:
+    package_globals.restore()
     for owner, name, original in _originals.values():
         if vars(owner).get(name, _ABSENT) is original:
             continue

@@ -8,6 +8,7 @@ from ..code import call_sites, frames
 from ..races import accesses, objects
 from ..races.history import WHOLE, Access
 from ..races.sites import Kind, Site
+from ..races.unwatched import Outside
 from . import names, show
 
 _UNSET = object()
@@ -53,8 +54,8 @@ def _location(site: Site, frame: FrameType, access: Access) -> str:
             return show.clip(ast.unparse(node))
         case Kind.USE, ast.Compare(_, [ast.In() | ast.NotIn()], [container]):
             return show.clip(ast.unparse(container))
-    if item is objects.Outside:
-        return "a file" if field != objects.Outside.DATABASES else "a database"
+    if item is Outside:
+        return "a file" if field != Outside.DATABASES else "a database"
     name = names.of(item, frame) or f"a {type(item).__name__}"
     return name if field == WHOLE else f"{name}.{field}"
 

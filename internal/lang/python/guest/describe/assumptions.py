@@ -8,8 +8,6 @@ THREADS = (
     "a call into the standard library or an installed package is atomic, "
     "except where it blocks or calls your code (see --include)"
 )
-MANY_ROUNDS = 1000
-LONG_LOOPS = f"a loop that has met no other thread in {MANY_ROUNDS:,} rounds meets none in the rest"
 SET_ORDER = "nothing depends on the order of a set, except where your own code goes through it"
 OTHER_SETS = (
     "nothing depends on the orders of two sets at once, or on one that is used before the first "
@@ -19,10 +17,7 @@ SOME_ORDERS = (
     f"nothing depends on the order of more than {ALL_UP_TO} members of a set, "
     "or timers with one deadline, of which only some orders are tried"
 )
-COLLECTOR = (
-    "the garbage collector frees no cycle, "
-    "such as a waiting task to which the program has kept no reference, and none delays a finalizer"
-)
+COLLECTOR = "nothing depends on when the garbage collector frees objects that refer to each other"
 CLOCK = "code takes no time to run, on a machine that has been up for 12 days"
 MAX_WAKINGS = 4
 LONG_STALLS = f"no stall outlasts {MAX_WAKINGS} timers in a row of a thread or task that goes on"
@@ -43,7 +38,6 @@ EARLY_CONNECT = "a client that comes before its server is refused only once that
 _RISKIEST_FIRST = (
     SKIPPED_GUARD,
     PACKAGE,
-    LONG_LOOPS,
     THREADS,
     LONG_STALLS,
     EARLY_CONNECT,

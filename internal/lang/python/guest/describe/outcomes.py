@@ -12,7 +12,7 @@ from .. import wire
 from ..code import frames, sources
 from ..schedule import runs
 from ..schedule.runs import Run
-from . import secrets, show
+from . import secrets, show, waits
 
 _MAX_LINES = 40
 _MAX_EXPLANATION = 20  # lines of one exception's message
@@ -33,10 +33,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
     for future in _failed_unseen(run):
         outcome, lines = failed(future._exception, is_unseen=True)
         return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
-    try:
-        value = repr(run.result)
-    except Exception:  # which is no fault of the run
-        value = show.value(run.result)
+    value = show.in_full(run.result)
     if run.shows_output():
         value += ", printed: " + "".join(run.printed).removesuffix("\n")
     return {"kind": "returned", "value": show.without_addresses(value)}, []
@@ -104,6 +101,17 @@ def deadlock(run: Run) -> tuple[wire.Message, list[str]]:
         cause = f"{_who(future)} failed with {line(future._exception)}, which nobody retrieved"
         return {"kind": "deadlock", "value": cause}, _traceback(future._exception)
     return {"kind": "deadlock", "value": ""}, []
+
+
+def lost(task: Any) -> tuple[wire.Message, list[str]]:
+    words, where = waits.of_task(task)
+    value = f"{_who(task)} can be destroyed while it is pending, as nothing refers to it"
+    lines = [
+        f"{where}: {_who(task)} {words}, which only it keeps alive.",
+        'The garbage collector may free both: "Task was destroyed but it is pending!"',
+        "Keep the result of create_task until the task is done, or cancel the task.",
+    ]
+    return {"kind": "failed", "value": value, "cause": "panic", "unseen": True}, lines
 
 
 def _who(future: Any) -> str:

@@ -29,6 +29,13 @@ _BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}"
 _ADDRESS = re.compile(r" at 0x[0-9A-Fa-f]{6,}(?=[>;,]| [a-z])")
 
 
+def in_full(item: object) -> str:
+    try:
+        return repr(item)
+    except Exception:  # which is no fault of the run
+        return value(item)
+
+
 def without_addresses(text: str) -> str:
     """Also leaves out the name of the process's own folder, which differs between processes too."""
     return store.without_name(_ADDRESS.sub("", text) if " at 0x" in text else text)

@@ -3,9 +3,10 @@
 import dis
 import functools
 from types import CodeType, CoroutineType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..code import frames, sources
+from ..loop.tasks import Task
 from ..schedule import runs
 from ..schedule.actors import Actor
 from ..schedule.ready import CALLBACK, CLOCK, DUE, SOCKET, STOP
@@ -24,6 +25,51 @@ _CALLBACKS = {
     "_wait": "wait",
     "_chain_future": "executor",
 }
+
+
+class _Ended(NamedTuple):
+    """Takes the place of a task that is done."""
+
+    words: str = ""
+    where: str = ""
+
+
+class _Called(NamedTuple):
+    """Takes the place of a callback that has run."""
+
+    name: str = ""
+    phrases: tuple[str, ...] = ()
+
+
+def _let_go(run: Run) -> None:
+    """Keeps only the words for what has ended in a step.
+
+    Python frees those objects at once, so their finalizers must run within the step.
+    """
+
+    def ended(actor: Actor, work: Any) -> Any:
+        if actor.work is not None or not isinstance(work, Task):
+            return work
+        return _Ended(*_doing(actor, work)) if run.is_described else _Ended()
+
+    if run.actor.work is None:
+        run.actor = run.tree.top  # for what a finalizer starts
+    born = run.born.copy()  # it keeps the tasks until the list is whole again
+    run.born = [(actor, ended(actor, work)) for actor, work in born]
+    run.work = ended(run.mover, run.work)
+    if run.handle is not None:
+        run.handle = _called(*run.handle) if run.is_described else _Called()
+
+
+def _called(callback: Any, args: Any) -> _Called:
+    if name := transports.step_name(callback):
+        return _Called(name)
+    ended = (f"sees {a.ravel_actor.name} end" for a in args if hasattr(type(a), "get_coro"))
+    return _Called(_callback(callback), tuple(ended))
+
+
+def install() -> None:
+    runs.let_go_of_step = _let_go
 
 
 def describe(run: Run, move: str, printed: str, elapsed: int) -> Message:
@@ -89,11 +135,8 @@ def _other(run: Run, move: str, elapsed: int) -> tuple[str, str, list[str]]:
     if move.startswith(STOP):
         return "rule", "loop", ["stops"]
     if move.startswith((CALLBACK, SOCKET)):
-        callback, args = run.handle
-        if name := transports.step_name(callback):
-            return "rule", name, []
-        ended = [f"sees {a.ravel_actor.name} end" for a in args if hasattr(type(a), "get_coro")]
-        return "rule", _callback(callback), ended
+        called = run.handle if isinstance(run.handle, _Called) else _called(*run.handle)
+        return "rule", called.name, [*called.phrases]
     if move == DUE:  # no step of the clock, or else a busy loop could hide behind it
         return "rule", "loop", ["fires the timers that are due"]
     if move != CLOCK:
@@ -161,6 +204,8 @@ def _may_stay_blocked(thread: ProgramThread) -> bool:
 
 def _doing(actor: Actor, work: Any) -> tuple[str, str]:
     """Says how an actor's last step ended, and where."""
+    if isinstance(work, _Ended):
+        return work
     if actor.wait is not None:
         return waits.of_blocking_call(actor.wait)
     if isinstance(work, ProgramThread):

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..code import imports
-from . import calls, store, tree
+from . import calls, inputs, store, tree
 from .calls import Call
 
 _OF_SQLITE = "-journal", "-wal", "-shm"  # what it adds to a database's name for its other files
@@ -103,14 +103,38 @@ def _reading(method: Call, *paths: str) -> Call:
     return call
 
 
+def _note_certificates(folder: Any) -> None:
+    """OpenSSL reads those in a folder only when it needs them."""
+    with contextlib.suppress(OSError, TypeError, ValueError):
+        calls.note_read(folder, kind=inputs.LISTING)
+        for name in store.stock.listdir(folder):
+            calls.note_read(os.path.join(folder, name))
+
+
 def _adapt_ssl(ssl: Any) -> None:
     context, key_log = ssl.SSLContext, ssl.SSLContext.keylog_filename
 
     def set_key_log(self: object, path: Any) -> None:
         key_log.__set__(self, path and _private(os.fsdecode(path)))
 
+    def load_locations(
+        self: object, cafile: Any = None, capath: Any = None, cadata: Any = None
+    ) -> None:
+        if capath:
+            _note_certificates(capath)
+        stock_load_locations(self, cafile, capath, cadata)
+
+    def load_defaults(self: object) -> None:
+        paths = ssl.get_default_verify_paths()
+        calls.note_read(paths.cafile or paths.openssl_cafile)
+        _note_certificates(paths.capath or paths.openssl_capath)
+        stock_load_defaults(self)
+
+    stock_load_locations = _reading(context.load_verify_locations, "cafile", "capath")
+    stock_load_defaults = context.set_default_verify_paths
+    context.load_verify_locations, context.set_default_verify_paths = load_locations, load_defaults
+    context.load_dh_params = _reading(context.load_dh_params, "path")
     context.load_cert_chain = _reading(context.load_cert_chain, "certfile", "keyfile")
-    context.load_verify_locations = _reading(context.load_verify_locations, "cafile", "capath")
     context.keylog_filename = property(key_log.__get__, set_key_log)
 
 

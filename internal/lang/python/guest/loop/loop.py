@@ -10,13 +10,14 @@ from types import BuiltinMethodType, CoroutineType, FunctionType
 from typing import Any
 
 from ..code import call_sites, frames, sources
-from ..describe import assumptions, waits
+from ..describe import assumptions, show, waits
 from ..races import history
 from ..schedule import ready, runs
 from ..schedule.threads import Suspension
 from ..schedule.timers import NEVER, Timer, nanoseconds
 from ..stdlib import clock
 from ..threads import jobs, starting, waiting
+from . import unretrieved
 from .tasks import Future, JobFuture, StockTask, Task
 
 _BaseEventLoop: Any = asyncio.BaseEventLoop
@@ -59,6 +60,8 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         self.is_asleep = False  # it does not know of what another thread has made ready
         self.is_debugging = False
         self.signals: frozenset[int] = frozenset()  # that have a handler
+        # What a real loop would keep alive: the handlers of signals, and timers that never fire.
+        self.kept: dict[object, object] = {}
         self._debug = False  # or else asyncio would record stacks and read the clock
         super().__init__()
         self._asyncgens = Generators()
@@ -174,6 +177,8 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         timer.deadline, timer.is_absolute = deadline, is_absolute
         if deadline < NEVER:
             self.run.set_timer(timer)
+        else:
+            self.kept[object()] = timer
         return timer
 
     def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
@@ -193,7 +198,7 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             for thread in sorted(executor._threads, key=lambda thread: int(thread.ident)):
                 await starting.ending_of(thread, self)
 
-    def add_signal_handler(self, sig: Any, callback: Any, *_: object) -> None:
+    def add_signal_handler(self, sig: Any, callback: Any, *args: object) -> None:
         """No signal ever arrives, but the errors are those of the real loop."""
         if not callable(callback):
             callback = callback if asyncio.iscoroutine(callback) else print
@@ -205,21 +210,32 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         if sig in _UNCATCHABLE:
             raise RuntimeError(f"sig {sig:d} cannot be caught")
         self.signals |= {int(sig)}
+        self.kept[sig] = callback, args
         self.run.assume(assumptions.SIGNALS)
 
     def remove_signal_handler(self, sig: Any) -> bool:
         _check_signal(sig)
+        self.kept.pop(sig, None)
         had_handler, self.signals = sig in self.signals, self.signals - {sig}
         return had_handler
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
-        # The run knows of these by itself, and not only when the garbage is collected.
-        collected = context.get("message", "").endswith("never retrieved")
-        if not (self.run.over or collected):
+        if self.run.over:
+            return
+        if not unretrieved.is_report(context):
             super().call_exception_handler(context)
+        elif not sources.hears_of_lost_exceptions():
+            unretrieved.note_freed(context["future"])
+        elif "set_exception_handler" in sources.words:
+            super().call_exception_handler(context)
+        else:  # any handler is that of a test runner
+            self.default_exception_handler(context)
 
     def default_exception_handler(self, context: dict[str, Any]) -> None:
-        if context.get("exception") is None or _is_reported_by_user(context):
+        if unretrieved.is_report(context):
+            unretrieved.note_freed(context["future"])
+            super().default_exception_handler(context)
+        elif context.get("exception") is None or _is_reported_by_user(context):
             super().default_exception_handler(context)
         else:
             self.run.fail_unseen(context["exception"])
@@ -236,11 +252,15 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
         is_new = not asyncio.isfuture(future)
         future = asyncio.ensure_future(future, loop=self)
         future.add_done_callback(ready.stop)
-        run.pinned.append(future)
+        pinned = [future]
         if isinstance(future, Task) and not is_cleanup:
+            if run.entry is not None and run.entry.work is None:
+                run.ended_entries.add(run.entry.place)
             run.entry = future.ravel_actor
+            run.ended_entries.discard(future.ravel_actor.place)
             if type(future._coro) is CoroutineType and future._coro.cr_frame is not None:
-                run.pinned += frames.variables(future._coro.cr_frame).values()
+                pinned += frames.variables(future._coro.cr_frame).values()
+        run.pinned.append(pinned)
         try:
             self._take_steps(is_cleanup)
         except BaseException as error:
@@ -250,11 +270,13 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             raise
         finally:
             future.remove_done_callback(ready.stop)
+            if _frees_entries(run):
+                run.pinned = [other for other in run.pinned if other is not pinned]
         if not future.done():
             raise RuntimeError("Event loop stopped before Future completed.")
         if not is_cleanup:
             waits.note_tasks_left_at_locks(run)
-            run.result = future.result()
+            run.result = _Repr(future.result()) if _frees_entries(run) else future.result()
         return future.result()
 
     def _has_nothing_to_shut_down(self) -> bool:
@@ -288,10 +310,11 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
 
         A running frame does not show its operand stack, and a framework's frames are not read.
         What they hold follows from the state in which a loop last stopped, so the id of that
-        state is part of all that follow. The clean-up of asyncio.run hides nothing new.
+        state is part of all that follow. The clean-up of asyncio.run hides nothing new,
+        as long as the entry is pinned.
         """
         run, thread = self.run, self.run.thread
-        if is_cleanup and thread.loop_entry is not None:
+        if is_cleanup and thread.loop_entry is not None and not _frees_entries(run):
             origin = thread.loop_entry.origin
         else:
             origin = run.origin
@@ -309,6 +332,21 @@ class Loop(_BaseEventLoop):  # type: ignore[misc]
             thread.loop_entry.frames, thread.loop_entry.operands = None, []
             asyncio._set_running_loop(None)
             sys.set_asyncgen_hooks(*hooks)
+
+
+def _frees_entries(run: runs.Run) -> bool:
+    """Tells whether the program could notice if a loop's result outlived its own references."""
+    return sources.sees_lifetimes() and not run.is_last_loop
+
+
+class _Repr:
+    """Has the repr that a value had, and does not keep the value alive."""
+
+    def __init__(self, value: object) -> None:
+        self.text = show.in_full(value)
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 def _is_reported_by_user(context: dict[str, Any]) -> bool:

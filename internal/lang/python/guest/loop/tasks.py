@@ -86,7 +86,10 @@ class Task(StockTask, Future):  # type: ignore[misc]
 
     def __setattr__(self, name: str, value: object) -> None:
         _set(self, name, value)
-        if name not in ("_asyncio_future_blocking", "_log_destroy_pending"):
+        if name == "_log_destroy_pending":
+            is_by_asyncio = sys._getframe(1).f_globals.get("__package__") == "asyncio"
+            self.ravel_actor.may_be_lost = not (value or is_by_asyncio)
+        elif name != "_asyncio_future_blocking":
             _note_look(self)
             _set(self, "ravel_plain", False)
 
@@ -148,7 +151,7 @@ def _fail_watched(self: Any, error: BaseException) -> None:
     """Fails a future that stands for tasks or a job, whose exception must then be retrieved."""
     StockFuture.set_exception(self, error)
     if not isinstance(error, asyncio.CancelledError):
-        runs.current.raised.append(self)
+        runs.current.note_raised(self)
 
 
 class JobFuture(Future):

@@ -8,6 +8,7 @@ from ..code.operands import Empty
 from . import calls, objects
 from .history import Access
 from .sites import Kind, Site
+from .unwatched import ATTRIBUTES, CONTENTS, Use
 
 
 def of(site: Site, frame: FrameType) -> list[Access]:
@@ -30,6 +31,18 @@ def of(site: Site, frame: FrameType) -> list[Access]:
     for operand in operands[1:]:
         found += objects.use(operand)
     return found
+
+
+def possible(site: Site) -> list[Use]:
+    """Returns all that an instruction could touch, whatever its operands are."""
+    match site.kind:
+        case Kind.GLOBAL | Kind.CELL:
+            return [(site.name, site.writes)]
+        case Kind.ATTRIBUTE:
+            return [(site.name, site.writes), (CONTENTS, False)]
+        case Kind.CALL | Kind.SPREAD_CALL | Kind.DEEP_USE:
+            return [(CONTENTS, True), (ATTRIBUTES, False)]
+    return [(CONTENTS, True)]  # even a look at an iterator or a defaultdict may change it
 
 
 def call(site: Site, frame: FrameType) -> tuple[Any, Any, list[Any]]:

@@ -9,7 +9,8 @@ from ..code import sources
 from ..schedule import runs
 from . import objects
 from .history import WHOLE, Access
-from .objects import Outside, Sort
+from .objects import Sort
+from .unwatched import Outside
 
 
 def _names(words: str) -> frozenset[str]:

@@ -11,21 +11,27 @@ racy that is not costs only time, as a race is no failure, but a place to switch
 
 import sys
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from ..schedule.threads import Clock, ProgramThread
+from .unwatched import Unwatched
 
 WHOLE = ""  # the field that stands for all that an object holds
 Access = tuple[Any, str, bool]  # an object, one of its fields, and whether that is written
 
 _address = object.__hash__
 _FEW_KEPT = 256
+_MAX_NEW_ROUNDS, _MAX_POINTS = 8, 100  # beyond either, a place is learned for all of its rounds
+
+before_sending: list[Callable[[], None]] = []  # each is called before a thread sends a message
 
 
 class History:
-    def __init__(self, points: frozenset[str]) -> None:
+    def __init__(self, points: frozenset[str], unwatched: Unwatched) -> None:
         self.points = set(points)  # those at which this run stops
         self.learned: set[str] = set()  # those at which it should have
+        self.unwatched = unwatched
         self.writes = 0
         self._numbers = 0  # that have been given to threads
         # By address: a weak reference if there can be one, and what is known of each field.
@@ -34,8 +40,12 @@ class History:
         self._most_kept = _FEW_KEPT
 
     def learn(self, point: str) -> None:
-        if point not in self.points:
-            self.learned.add(point)
+        """The point of a place may be followed by a space and that of one round, which will do."""
+        place, _, of_round = point.partition(" ")
+        if not place or place in self.points or of_round in self.points or of_round in self.learned:
+            return
+        has_room = len(self.learned) < _MAX_NEW_ROUNDS and len(self.points) < _MAX_POINTS
+        self.learned.add(of_round if of_round and has_room else place)
 
     def start(self, thread: ProgramThread, message: Clock) -> None:
         """Gives a thread a new number, and no other past than what a message tells.
@@ -64,7 +74,7 @@ class History:
 
     def let_go(self) -> None:
         """Frees the objects that the program no longer holds, as Python would have by now."""
-        kept, unshared = self._kept, _UNSHARED
+        kept, unshared = self._kept, UNSHARED
         while unused := [address for address in kept if sys.getrefcount(kept[address]) == unshared]:
             for address in unused:
                 del self._objects[address], kept[address]
@@ -84,6 +94,7 @@ class History:
                         self.learn(other_point)
             (writes_before if writes else reads_before)[me, point, locks] = clock[me]
             self.writes += writes
+            self.unwatched.note_access(thread, item, field, writes)
         if len(self._kept) > self._most_kept:
             self.let_go()
 
@@ -108,6 +119,8 @@ class History:
 
 def send(thread: ProgramThread) -> Clock:
     """Returns what a message tells of its sender's past. What the sender does next is not in it."""
+    for function in before_sending:
+        function()
     message = thread.clock.copy()
     thread.clock[thread.number] += 1
     return message
@@ -125,4 +138,4 @@ def _references_to_unshared() -> int:
     return sys.getrefcount(kept[0])
 
 
-_UNSHARED = _references_to_unshared()
+UNSHARED = _references_to_unshared()  # the count of a value that only one dict holds

@@ -15,6 +15,7 @@ from ..code import sources
 from ..describe.show import SIMPLE, attributes
 from ..state.routines import is_immutable
 from .history import WHOLE, Access
+from .unwatched import Outside
 
 
 class Sort(enum.Enum):
@@ -26,12 +27,6 @@ class Sort(enum.Enum):
     DATABASE = enum.auto()
     OWN = enum.auto()  # its code is watched, so only its attributes are locations
     LIBRARY = enum.auto()  # its code is not watched, so any call may change all of it
-
-
-class Outside:
-    """Its fields are the paths of files, and these."""
-
-    LISTINGS, DATABASES, OUTPUT = "listings of folders", "databases", "output"
 
 
 _ANY_NAME = "any name"  # the field of a dict that is written with each attribute or global in it

@@ -10,6 +10,11 @@ def name(words: str) -> str:
     return base64.b32encode(hashlib.blake2b(words.encode()).digest())[:_LENGTH].decode().lower()
 
 
+def of_round(point: str, count: int) -> str:
+    """Names one of the many times that a step passes a place."""
+    return f"{(int(point, 36) + count) % 16**_LENGTH:0{_LENGTH}x}"
+
+
 def parse(text: str) -> frozenset[str]:
     return frozenset(text[start : start + _LENGTH] for start in range(0, len(text), _LENGTH))
 
@@ -24,5 +29,8 @@ RELEASE = name("the release of a lock")
 THREAD_END = name("the end of a thread")
 JOB_END = name("the end of a job")
 JOB_RUNNING = name("the time for which a job cannot be cancelled and is not done")
+
+# It is no place to stop at. Once it is learned, long loops are watched for longer.
+LONG_LOOPS = name("the late rounds of a loop may race")
 
 TARGET = name("the call of a thread's or a job's function, if that is not the user's")

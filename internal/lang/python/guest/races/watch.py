@@ -12,15 +12,20 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..code import call_sites, frames, sources
-from ..describe import accessing, assumptions
+from ..describe import accessing
 from ..schedule import runs, threads
 from ..schedule.runs import Run
 from ..threads import waiting
 from . import accesses, calls, objects, points, sites
-from .history import WHOLE, Access, History
+from .history import WHOLE, Access, History, before_sending
+from .repeats import Repeats
 from .sites import Kind, Site
+from .unwatched import Outside, Unwatched
 
 _MAX_WRITES = 16  # the racy writes in `for` loops at which a thread stops, between blocking calls
+_MANY_ROUNDS = 1000  # after which a step no longer watches a site, unless that could hide a race
+_MAX_VISITS = 200_000  # of all sites in one step, after which it does not even then
+_STOPS_AFTER_LATE_RACE = 8
 _TOOL = 4  # a number that sys.monitoring leaves to anyone
 _monitoring: Any = getattr(sys, "monitoring", None)
 _monitored: list[CodeType] = []
@@ -30,27 +35,39 @@ is_tracing_shared = False  # a debugger has the trace function, and calls tracer
 
 
 class Watcher:
-    def __init__(self, run: Run, history: History) -> None:
-        self.run, self.history = run, history
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.history = History(run.settings.points, Unwatched(self._note_possible_race))
         self.is_active = False  # the program's code is running, and not the driver's
-        self.sees_lifetimes = not sources.words.isdisjoint(("weakref", "gc", "__del__"))
+        self.sees_lifetimes = sources.sees_lifetimes()
         # The calls that may run the user's code and then store its result, by the calling frame.
         self.open_calls: dict[int, tuple[int, Access]] = {}
         # Of this step:
         self.counts: collections.Counter[Site] = collections.Counter()
+        self.visits = 0
         self.snapshots: dict[Site, list[Any]] = {}
+        self.used: set[tuple[Site, int]] = set()  # each site with the addresses that it has touched
+        self.muted: set[Site] = set()  # since the thread last sent a message
+        self.repeats = Repeats(run)
         self.is_muted = False  # it no longer looks at any site
         self.has_muted_sites = False
 
     def leave(self) -> None:
         """Is called when a step has ended."""
+        if self.is_active and _MANY_ROUNDS < self.visits < _MAX_VISITS:
+            self.repeats.remember()
+        self.repeats.forget_accesses()
         self.is_active = False
         _set_trace(None)
 
     def enter(self) -> None:
-        """Is called on the thread that takes a step, before it does."""
-        self.is_active, self.is_muted = True, False
+        """Is called on the thread that takes a step, before it does, and before each job."""
+        if self.is_active:
+            self.leave()
+        self.is_active, self.is_muted, self.visits = True, False, 0
         self.counts.clear()
+        self.used.clear()
+        self.repeats.begin_step()
         self.snapshots.clear()
         _set_trace(_trace_call)
         self.unmute_sites()
@@ -59,14 +76,18 @@ class Watcher:
         if self.has_muted_sites and _monitoring is not None:
             _monitoring.restart_events()
         self.has_muted_sites = False
+        self.muted.clear()
 
     def visit(self, site: Site, frame: FrameType) -> bool:
         """Tells whether the site is still of interest in this step."""
         run, history = self.run, self.history
         if not self.is_active or run.over or threads.real_ident() != run.thread.real_ident:
             return True
+        if site in self.muted:
+            return False
         count = self.counts[site] = self.counts[site] + 1
-        if self.is_muted or (count >= assumptions.MANY_ROUNDS and self._is_stale(site, frame)):
+        self.visits += 1
+        if self.is_muted or (count >= _MANY_ROUNDS and self._mutes(site, frame)):
             self.has_muted_sites = True
             return False
         if site.is_forced:
@@ -80,14 +101,50 @@ class Watcher:
             history.let_go()
         if not touched:
             return True
-        if site.point in history.points and self._may_stop(frame, touched):
-            self._stop(site, frame, touched[0])
-        history.record(run.thread, site.point, touched)
-        if touched[0][0] is objects.Outside:
+        if count > _MANY_ROUNDS and self._is_repeat(site, touched):
+            history.writes += touched[0][2]
+            return True
+        point = self._stop_if_racy(site, frame, touched)
+        history.record(run.thread, point, touched)
+        if touched[0][0] is Outside:
             history.let_go()  # a file that nothing holds must be closed by now
         elif site.kind in (Kind.CALL, Kind.ITEM) and _may_store_result(touched[0]):
             self.open_calls[object.__hash__(frame)] = frame.f_lasti, touched[0]
         return True
+
+    def _is_repeat(self, site: Site, touched: list[Access]) -> bool:
+        """Tells whether an access needs neither a stop nor a record."""
+        may_stop = self.run.thread.stops_left or site.point in self.history.points
+        if may_stop or self.sees_lifetimes or _may_store_result(touched[0]):
+            self.repeats.forget_accesses()
+        return self.repeats.is_repeat(site, self.counts[site], touched)
+
+    def _stop_if_racy(self, site: Site, frame: FrameType, touched: list[Access]) -> str:
+        """Returns the point to learn if this access turns out to race.
+
+        A loop over many objects may share just one of them. It then stops in that round alone, and
+        at the few accesses that follow, as its first rounds would use up all the stops it has.
+        """
+        thread, known, count = self.run.thread, self.history.points, self.counts[site]
+        if thread.stops_left and self._can_stop(frame):
+            thread.stops_left -= 1
+            self._stop(site, frame, touched[0])
+            return ""
+        if site.point in known:
+            if self._can_stop(frame) and self._spend_stop(frame, touched):
+                self._stop(site, frame, touched[0])
+            return site.point
+        use = site, object.__hash__(touched[0][0])
+        is_new = use not in self.used
+        self.used.add(use)
+        if count <= _MAX_WRITES:
+            return site.point
+        of_round = points.of_round(site.point, count)
+        if of_round in known and self._can_stop(frame):
+            thread.stops_left = _STOPS_AFTER_LATE_RACE
+            self._stop(site, frame, touched[0])
+            return ""
+        return f"{site.point} {of_round}" if is_new else site.point
 
     def _stored_result(self, frame: FrameType) -> list[Access]:
         """A cache calls the user's function between its look and its store, as lru_cache does."""
@@ -98,33 +155,52 @@ class Watcher:
         offset, access = self.open_calls.get(object.__hash__(caller), (-1, None))
         return [access] if access and caller and caller.f_lasti == offset else []
 
-    def _is_stale(self, site: Site, frame: FrameType) -> bool:
-        """Judges a site that a step has passed many times: it either computes, or spins.
-
-        A loop that changes nothing waits for another thread, and so needs a scheduling point.
-        """
-        count, history = self.counts[site], self.history
-        if count > assumptions.MANY_ROUNDS + 1:
+    def _mutes(self, site: Site, frame: FrameType) -> bool:
+        """Stops watching a site that a step has passed many times, if it may. Tells whether so."""
+        run = self.run
+        if self.counts[site] <= _MANY_ROUNDS + 1:
+            self._check_for_spinning(site, frame)
+            return False
+        if self.repeats.has_only_repeats_left(site, self.counts[site]):
+            self.muted.add(site)
             return True
+        if run.stops_at(points.LONG_LOOPS) and self.visits < _MAX_VISITS:
+            return False
+        self.muted.add(site)
+        self.history.unwatched.note_rounds(run.thread, accesses.possible(site), run.where(frame))
+        return True
+
+    def _note_possible_race(self, where: str) -> None:
+        run = self.run
+        if not run.stops_at(points.LONG_LOOPS):
+            run.learn(points.LONG_LOOPS)
+            return
+        run.caveat = run.caveat or (
+            f"{where} is in a loop that is too long to be watched to its end, "
+            "and may race with another thread there"
+        )
+
+    def _check_for_spinning(self, site: Site, frame: FrameType) -> None:
+        """A loop that changes nothing waits for another thread, and so needs a scheduling point."""
+        history = self.history
         own = (f for f in frames.callers(frame) if frames.is_own(f) and frames.is_function(f))
         values = [value for f in own for value in frames.variables(f).values()]
         _keep_variables(frame)
-        if count == assumptions.MANY_ROUNDS:
+        if self.counts[site] == _MANY_ROUNDS:
             self.snapshots[site] = [history.writes, *values]
-            return False
+            return
         writes, *before = self.snapshots.pop(site)
         if writes == history.writes and [*map(id, before)] == [*map(id, values)]:
             history.learn(site.point)
             history.points.add(site.point)
-            return False
-        self.run.assume(assumptions.LONG_LOOPS)
-        return True
 
-    def _may_stop(self, frame: FrameType, touched: list[Access]) -> bool:
+    def _can_stop(self, frame: FrameType) -> bool:
         """A thread that imports a module holds a real lock, at which another could hang."""
-        run, stack = self.run, list(frames.callers(frame))
-        if len(run.threads) < 2 or any(map(frames.is_importer, stack)):
-            return False
+        return len(self.run.threads) > 1 and not any(map(frames.is_importer, frames.callers(frame)))
+
+    def _spend_stop(self, frame: FrameType, touched: list[Access]) -> bool:
+        """Tells whether the thread has one left. Only those at writes in loops are counted."""
+        run, stack = self.run, frames.callers(frame)
         if not (touched[0][2] and call_sites.is_in_for_loop(filter(frames.is_own, stack))):
             return True
         if run.thread.racy_writes < _MAX_WRITES:
@@ -186,8 +262,8 @@ def call(function: Any, args: Any) -> None:
 def begin(run: Run) -> History:
     """Is called when a run starts its first thread."""
     global _watcher
-    run.races = History(run.settings.points)
-    run.watcher = _watcher = Watcher(run, run.races)
+    run.watcher = _watcher = Watcher(run)
+    run.races = _watcher.history
     if _monitoring is not None:
         _monitoring.set_events(_TOOL, _monitoring.events.PY_START | _monitoring.events.PY_RESUME)
     for frame in frames.callers(sys._getframe()):
@@ -232,7 +308,16 @@ def tracer_of(frame: FrameType) -> Any:
     return trace
 
 
+def _watch_again() -> None:
+    """What a muted site does after a message must be noted anew, as that does not cover it."""
+    if _watcher is not None:
+        _watcher.repeats.forget_accesses()
+        if _watcher.muted:
+            _watcher.unmute_sites()
+
+
 def install() -> None:
+    before_sending.append(_watch_again)
     if _monitoring is not None:
         events = _monitoring.events
         _monitoring.use_tool_id(_TOOL, "ravel")

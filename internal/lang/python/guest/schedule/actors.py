@@ -20,6 +20,7 @@ class Actor:
         "first_steps",
         "is_of_library",
         "label",
+        "may_be_lost",
         "number",
         "place",
         "reusable",
@@ -40,6 +41,7 @@ class Actor:
         self.alias = ""  # its name in a report of one run, if another has had the same
         self.site = ""  # the line that started it, if it runs none of the user's
         self.is_of_library = False  # a trusted one has started it
+        self.may_be_lost = False  # the program has told asyncio not to report that
         self.children = 0
         self.work: Any = None  # the Task or the ProgramThread, until it ends
         self.step: Any = None  # the handle of a task that is runnable

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..code import frames, imports, survey
+from ..describe import steps
 from ..files import contents, native, sqlite_simulation, temporary, times
-from ..loop import loop, tasks, unordered
+from ..loop import loop, tasks, unordered, unretrieved
 from ..races import watch
 from ..sockets import transports
 from ..state import identity, kinds, natives
@@ -33,7 +34,7 @@ from . import draws, runs, trust
 # Modules with an install function, which is called once, or a reset function for each run, or both.
 _MODULES: list[Any] = [patches, frames, tasks, sets, unordered, loop, clock, draws, logs, identity]
 _MODULES += locks, local, queues, semaphores, starting, methods, jobs, watch, trust
-_MODULES += natives, exits, survey, libraries, transports, guards, breakpoints
+_MODULES += natives, exits, survey, libraries, transports, guards, breakpoints, steps, unretrieved
 _MODULES += environment, contents, temporary, native, sqlite_simulation, times
 _RESET = [module.reset for module in _MODULES if hasattr(module, "reset")]
 

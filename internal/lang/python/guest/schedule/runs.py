@@ -2,6 +2,7 @@
 
 import re
 import sys
+import weakref
 from collections.abc import Callable
 from contextvars import Context
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from ..describe.written import Written
 from ..races import history
 from . import orders
 from .actors import EVERY_TASK, Actor, Tree
+from .busy import BusyLoop
 from .ready import CALLBACK, CLOCK, DUE, SOCKET, STOP, Call, Scheduled, cancelled
 from .stalls import Stall
 from .threads import ProgramThread, Wait
@@ -96,12 +98,14 @@ class Run:
         self.is_last_loop = False  # no code of the program's follows the loop that now runs
         self.on_entry: Callable[[Any], Any] | None = None  # sees the coroutines handed to a loop
         self.entry: Actor | None = None  # the task that run_until_complete last waited for
+        self.ended_entries: set[str] = set()  # the places of those before it
         self.pinned: list[Any] = []  # part of the state, as the callers of the loop may hold it
         self.result: Any = None
         self.allowed_leaks: list[re.Pattern[str]] = []  # of the threads that may outlive a test
         self.tasks_made = 0
         self.tokens_made: dict[str, int] = {}  # by place
         self.raised: list[Any] = []  # the futures whose exceptions someone must retrieve
+        self.raised_weakly: list[weakref.ref[Any]] = []  # the same, if the program may see them go
         self.failure: BaseException | None = None  # it ends the run at once
         self.stray_error: BaseException | None = None  # the failure, if of a callback or a thread
         self.early_draws = 0  # in set-up
@@ -116,6 +120,7 @@ class Run:
         self.watchers: set[str] = set()  # the tasks that have read the clock and then yielded
         self.spun = 0  # the time that has passed in busy loops since a timer fired
         self.polls = 0  # the steps of busy loops since a timer fired
+        self.busy = BusyLoop()
         self.ticks = 0  # the microseconds that have been added to readings, so that they differ
         self.readers: set[str] = set()  # the actors that have seen the present reading
         self.saw_still_clock = False  # the user's code has read the same time twice
@@ -146,6 +151,8 @@ class Run:
     def moves(self) -> list[str]:
         if self.failure is not None:
             return []
+        if self.busy.moves_clock(self):
+            return [CLOCK]
         moves: list[str]
         moves = self._moves_of_threads() if self.threads else self.main.loop.ready.moves()
         of_timers = self.timers.moves(self.now, bool(moves))
@@ -200,12 +207,17 @@ class Run:
                         self.end(actor)
                 if self.has_read_clock and actor.step is not None:
                     self.note_poll(actor)
+                handle._callback = handle._args = None  # its creator may still list it
             elif move.startswith(STOP):
                 return
             else:
                 self.handle = handle._callback, handle._args
                 handle._run()
             handle = work = None  # they must not keep the program's objects alive
+            if self.handle is not None or self.born or self.mover.work is None:
+                let_go_of_step(self)
+            if self.raised:
+                self._forget_retrieved()
             if self.races is not None:
                 self.races.let_go()
             if self.over:
@@ -266,6 +278,7 @@ class Run:
         """Takes the clock's steps, and returns the first move that some thread must make."""
         if self.tree.unnumbered:
             self.tree.number_namesakes(self.settings.lines)
+        self.busy.note_step(self)
         while True:
             if self.poll is not None:
                 self.poll(self)
@@ -281,6 +294,8 @@ class Run:
                     return STOP + thread.suffix
             move = self.director.choose(self)
             self._begin(move)
+            if move == CLOCK and self.busy.moves_clock(self):
+                self.caveat = self.busy.caveat()
             if move == CLOCK and self.stall.is_offered(self) and self.stall.move_clock(self):
                 pass
             elif move == CLOCK and self.is_spinning():
@@ -318,7 +333,11 @@ class Run:
             actor.step = None
         if self.watchers:
             self.watchers.discard(move)
-        if self.raised and (len(self.raised) < _FEW_RAISED or not self.steps % len(self.raised)):
+        if self.raised:
+            self._forget_retrieved()
+
+    def _forget_retrieved(self) -> None:
+        if len(self.raised) < _FEW_RAISED or not self.steps % len(self.raised):
             self.raised = [future for future in self.raised if future._log_traceback]
 
     def owner_of(self, move: str) -> ProgramThread:
@@ -380,6 +399,7 @@ class Run:
             for function in before_advancing:
                 function()
             self.now = to
+            self.busy.steps = 0
             self.readers.clear()
             if self.roundings or to % _EXACT_IN_FLOATS:
                 self.roundings += 1
@@ -423,8 +443,15 @@ class Run:
     def end(self, actor: Actor) -> None:
         """Notes that a task is done."""
         if actor.work._log_traceback:
-            self.raised.append(actor.work)
+            self.note_raised(actor.work)
         self.tree.end(actor)
+
+    def note_raised(self, future: Any) -> None:
+        """Notes an asyncio future whose exception someone must retrieve."""
+        if sources.hears_of_lost_exceptions() or sources.sees_lifetimes():
+            self.raised_weakly.append(weakref.ref(future))
+        else:
+            self.raised.append(future)
 
     def fail_unseen(self, error: BaseException | None) -> None:
         """Fails the run with an exception that has left a callback or a thread."""
@@ -439,7 +466,8 @@ class Run:
             self.tree.end(self.main.actor)
 
     def unretrieved(self) -> list[Any]:
-        failed = [future for future in self.raised if future._log_traceback]
+        futures = [*self.raised, *(reference() for reference in self.raised_weakly)]
+        failed = [future for future in futures if future is not None and future._log_traceback]
         return sorted(
             failed, key=lambda f: f.ravel_actor.place if hasattr(f, "ravel_actor") else ""
         )
@@ -500,5 +528,6 @@ class Run:
 
 # Tells whether the present call is for a trusted library, which works at any time of day.
 is_called_by_library: Callable[[], bool] = bool
+let_go_of_step: Callable[[Run], object] = bool  # drops the tasks and callbacks that have ended
 before_advancing: list[Callable[[], None]] = []  # each is called before the clock moves
 current: Run  # also while it is cleared away

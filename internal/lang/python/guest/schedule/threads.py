@@ -70,6 +70,7 @@ class ProgramThread:
         self.result: BaseException | None = None  # the exception that ended it
         self.refused_to_end = 0  # how often it went on after its run was abandoned
         self.racy_writes = 0  # at which it has stopped in loops, since its last blocking call
+        self.stops_left = 0  # before its next accesses, after a race in a late round of a loop
         # For finding races. These are no part of the state.
         self.number = 0
         self.clock: Clock = {} if body else {0: 1}

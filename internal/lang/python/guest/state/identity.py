@@ -13,6 +13,8 @@ import functools
 import re
 import sys
 import typing
+import weakref
+from collections.abc import Callable
 from types import BuiltinMethodType, CodeType, MethodType
 from typing import Any
 
@@ -27,7 +29,7 @@ _INSPECTING = "typing_", "pydantic", "_pytest", "pluggy"
 _HIDE_BASES = "__without last bases__"
 
 numbered: list[object] = []  # in this run, and so part of its state
-_numbers: dict[int, int] = {}  # by address
+_numbers: dict[int, tuple[int, Callable[[], object]]] = {}  # by address, with a way to the object
 _changing_classes: set[str] = set()  # the files that assign __class__
 
 
@@ -35,10 +37,12 @@ def _id(item: object, /) -> int:
     address = id(item)
     if sys._getframe(1).f_code.co_name == "__deepcopy__":  # it shares a memo with module copy
         return address
-    if address not in _numbers:
-        numbered.append(item)
-        _numbers[address] = (1 << 24) + 16 * len(numbered)
-    return _numbers[address]
+    if address not in _numbers or _numbers[address][1]() is not item:
+        may_go = sources.sees_lifetimes() and type(item).__weakrefoffset__
+        get: Any = weakref.ref(item) if may_go else lambda: item
+        numbered.append(get if may_go else item)
+        _numbers[address] = (1 << 24) + 16 * len(numbered), get
+    return _numbers[address][0]
 
 
 def _repr(item: object) -> str:

@@ -5,7 +5,7 @@ import itertools
 from types import FrameType
 from typing import Any, NamedTuple
 
-from ..code import call_sites, frames, sources, survey
+from ..code import call_sites, frames, package_globals, sources, survey
 from ..files import contents
 from ..loop import tasks
 from ..schedule import draws
@@ -78,6 +78,7 @@ class States:
             run.shows_output() and self._output(),
             bool(run.tokens_made) and str(sorted(run.tokens_made.items())),
             run.tree.top.children,
+            run.busy.steps_in_state(run),
             draws.shared if draws.shared.is_seeded or draws.shared.gauss_next else None,
         ]
         groups = (
@@ -85,11 +86,12 @@ class States:
             *map(_thread, run.threads or (run.main,)),
             run.timers.parts(run.now, clocked),
             run.stall.parts(run),
-            run.raised and run.unretrieved(),
+            (run.raised or run.raised_weakly) and run.unretrieved(),
             run.pinned,
             [sources.modules[name] for name in sorted(sources.modules)],
             output.replaced(),
             survey.patches(),
+            package_globals.changes(),
             patches.parts(),
             environment.parts(),
             contents.parts(),
@@ -118,7 +120,7 @@ def _time(run: Run) -> str:
 
 
 def _thread(thread: ProgramThread) -> list[Any]:
-    parts: list[Any] = [thread.loop, thread.racy_writes]
+    parts: list[Any] = [thread.loop, thread.racy_writes, thread.stops_left]
     if thread.loop_entry is not None:
         parts += _below_loop(thread.loop_entry)
     if thread.wait is not None:

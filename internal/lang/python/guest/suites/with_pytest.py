@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..code import imports, sources
+from ..loop import unretrieved
 from ..schedule import runs
 from ..state import kinds
 from ..stdlib import output
@@ -91,6 +92,8 @@ class _Runner:
     @around
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Iterator[None]:
         self.held.fixtures.append((fixturedef, request))
+        if fixturedef.argname == "caplog":
+            sources.words.add("caplog")
         yield
 
     @first
@@ -175,6 +178,8 @@ class Framework:
         kinds.BY_BASE[internals.LogCaptureHandler] = self._logged
         for cls in internals.CaptureIO, internals.EncodedFile:  # of capsys and of capfd
             output.show_writes_to(cls)
+        for name in "text", "records":  # the other ways to read it use the second
+            unretrieved.excuse_when_read(pytest.LogCaptureFixture, name)
         output.repeaters.add(internals.PASS_ON_CAPTURED)
         output.input_error = "pytest: reading from stdin while output is captured!"
 
