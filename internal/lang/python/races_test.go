@@ -67,6 +67,19 @@ stream = io.BufferedReader(io.FileIO(__file__))
 with futures.ThreadPoolExecutor() as pool:
     pool.submit(stream.detach).result().close()
     assert type(pool.submit(stream.flush).exception()) is ValueError`},
+		"objects that raise when they are looked at": {verdict: "proved", program: `
+import weakref
+class Bag(dict):
+    __getattr__ = dict.__getitem__
+    def __call__(self, *_): return "called"
+class NoPath:
+    def __fspath__(self): raise KeyError
+async def main():
+    asyncio.get_running_loop().call_soon(Bag())
+    assert await asyncio.to_thread(Bag()) == "called"
+    for job in [os.stat, NoPath()], [weakref.proxy(Bag())]:
+        try: await asyncio.to_thread(*job)
+        except (KeyError, ReferenceError): pass`},
 		"a lock on a file": {verdict: "proved", program: `
 import fcntl, tempfile
 path, n = tempfile.mkdtemp() + "/lock", 0

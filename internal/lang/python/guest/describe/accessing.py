@@ -4,7 +4,7 @@ import ast
 from types import FrameType
 from typing import Any
 
-from ..code import call_sites, frames
+from ..code import call_sites, callables, frames
 from ..races import accesses, objects
 from ..races.history import WHOLE, Access
 from ..races.sites import Kind, Site
@@ -90,8 +90,8 @@ def _attribute(item: Any, name: str) -> Any:
 
 def _call(site: Site, frame: FrameType) -> str:
     function, _, args = accesses.call(site, frame)
-    node, name = call_sites.expression(frame), getattr(function, "__name__", "")
-    if hasattr(function, "looks_at"):  # the driver has put it around what a loop goes through
+    node, name = call_sites.expression(frame), callables.member(function, "__name__", "")
+    if callables.member(function, "looks_at"):  # the driver put it around what a loop goes through
         return f"iter({show.clip(ast.unparse(node)) if node else ''})"
     if name == "__exit__":
         return "__exit__() at the end of a `with`"

@@ -124,9 +124,9 @@ def listed(words: Iterable[str]) -> str:
 
 
 def name(function: Any) -> str:
-    while isinstance(function, functools.partial):
+    while issubclass(type(function), functools.partial):
         function = function.func
-    named = isinstance(function, FunctionType | MethodType | BuiltinFunctionType | type)
+    named = issubclass(type(function), FunctionType | MethodType | BuiltinFunctionType | type)
     return str(function.__name__ if named else type(function).__name__)
 
 

@@ -5,7 +5,7 @@ import functools
 from types import CodeType, CoroutineType
 from typing import Any, NamedTuple
 
-from ..code import frames, sources
+from ..code import callables, frames, sources
 from ..loop.tasks import Task
 from ..schedule import runs
 from ..schedule.actors import Actor
@@ -167,8 +167,8 @@ def _held_up(run: Run) -> list[Message]:
 
 
 def _callback(callback: Any) -> str:
-    code = getattr(getattr(callback, "__func__", callback), "__code__", None)
-    if not isinstance(code, CodeType) or code.co_filename in sources.shown:
+    code = callables.code_of(callback)
+    if code is None or code.co_filename in sources.shown:
         return f"callback {show.name(callback)}"
     maker = code.co_qualname.partition(".")[0]
     return f"{_CALLBACKS.get(maker, maker.strip('_'))} callback"

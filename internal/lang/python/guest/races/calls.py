@@ -5,7 +5,7 @@ import os
 from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType, ModuleType
 from typing import Any
 
-from ..code import sources
+from ..code import callables, sources
 from ..schedule import runs
 from . import objects
 from .history import WHOLE, Access
@@ -48,7 +48,7 @@ def unbound(function: Any, args: list[Any], has_self: bool) -> tuple[Any, Any, l
         function, args, has_self = function.func, [*function.args, *args], False
     if type(function) is MethodType:
         return function.__func__, function.__self__, args
-    if isinstance(function, BuiltinFunctionType | MethodWrapperType):
+    if issubclass(type(function), BuiltinFunctionType | MethodWrapperType):
         owner = function.__self__
         return function, None if issubclass(type(owner), ModuleType) else owner, args
     if args and (has_self or hasattr(type(function), "__objclass__")):
@@ -71,12 +71,13 @@ def accesses(function: Any, owner: Any, args: list[Any]) -> list[Access]:
         return [(function, WHOLE, True)]
     if objects.sorts[type(function)] is Sort.OWN:
         return []
-    name, package = getattr(function, "__name__", ""), objects.package(function)
+    name, package = callables.member(function, "__name__", ""), objects.package(function)
     if owner is not None and (found := _of_method(package, name, owner, args)) is not None:
         return found
     if package == "builtins" and name in _OF_ATTRIBUTE and args[1:] and type(args[1]) is str:
         return objects.attribute(args[0], args[1], _OF_ATTRIBUTE[name])
-    if name == "open" or (package in _FILE_PACKAGES and not isinstance(function, type)):
+    is_class = issubclass(type(function), type)
+    if name == "open" or (package in _FILE_PACKAGES and not is_class):
         return _of_files(name, args if owner is None else [owner, *args])
     if name == "print" or package == "logging":
         return _of_output(args)
@@ -85,7 +86,7 @@ def accesses(function: Any, owner: Any, args: list[Any]) -> list[Access]:
     if package in objects.SYNCHRONISING or package in ("asyncio", "_pytest", "contextlib"):
         is_iterating = bool(args) and isinstance(args[0], getattr(function, "looks_at", ()))
         return objects.use(args[0]) if is_iterating else []
-    if isinstance(function, type) and function.__module__ in sources.modules:
+    if is_class and function.__module__ in sources.modules:
         return []
     return _of_library_function(function, name, package, args)
 
@@ -129,7 +130,7 @@ def _of_files(name: str, args: list[Any]) -> list[Access]:
         modes = [arg for arg in args[1:] if type(arg) is str and set(arg) <= set("rwxabt+")]
         reads = all(set(mode) <= set("rbt") for mode in modes) and int not in map(type, args)
         return objects.file(args[0], not reads) if args else []
-    paths = [arg for arg in args if isinstance(arg, str | os.PathLike)]
+    paths = [arg for arg in args if issubclass(type(arg), str | os.PathLike)]
     if name.startswith("write"):
         return []  # Path.write_text and write_bytes are watched
     return [a for path in paths or [""] for a in objects.file(path, name not in _READING_FILES)]

@@ -11,7 +11,7 @@ import sys
 from types import FunctionType, GeneratorType, MethodDescriptorType, ModuleType
 from typing import Any
 
-from ..code import sources
+from ..code import callables, sources
 from ..describe.show import SIMPLE, attributes
 from ..state.routines import is_immutable
 from .history import WHOLE, Access
@@ -40,7 +40,7 @@ _INERT_MODULES |= {"datetime", "decimal", "fractions", "uuid", "ipaddress", "zon
 
 
 def package(item: Any) -> str:
-    return str(getattr(item, "__module__", "")).partition(".")[0]
+    return str(callables.member(item, "__module__", "")).partition(".")[0]
 
 
 def _sort(cls: type) -> Sort:
@@ -168,6 +168,9 @@ def attribute(item: Any, name: str, writes: bool) -> list[Access]:
 
 def file(path: Any, writes: bool) -> list[Access]:
     """Writers of different files do not race with each other, but each does with a listing."""
-    name = os.path.abspath(os.fsdecode(path)) if isinstance(path, str | bytes | os.PathLike) else ""
+    try:
+        name = os.path.abspath(os.fsdecode(path))
+    except Exception:  # it is a descriptor, or else the call itself will fail on it
+        name = ""
     found: list[Access] = [(Outside, name, writes)]
     return [*found, (Outside, Outside.LISTINGS, False)] if writes else found

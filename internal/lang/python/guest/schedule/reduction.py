@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from ..code import sources
+from ..code import callables, sources
 from .ready import AnyOrder
 from .runs import Run
 
@@ -21,10 +21,9 @@ def is_callback_inert(run: Run) -> bool:
     if not isinstance(ready, AnyOrder) or not ready.callbacks:
         return False
     handle = ready.callbacks[0]
-    function = getattr(handle._callback, "__func__", handle._callback)
-    code = getattr(function, "__code__", None)
+    code = callables.code_of(handle._callback)
     if code is _GATHER:
-        cells = dict(zip(_GATHER.co_freevars, function.__closure__, strict=True))
+        cells = dict(zip(_GATHER.co_freevars, handle._callback.__closure__, strict=True))
         left = cells["nfuts"].cell_contents - cells["nfinished"].cell_contents
     elif code is _TASK_GROUP:
         left = len(handle._callback.__self__._tasks)

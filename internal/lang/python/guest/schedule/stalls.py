@@ -9,6 +9,7 @@ import asyncio
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
+from ..code import callables
 from ..describe import assumptions
 from .ready import DUE
 from .threads import ProgramThread
@@ -73,7 +74,7 @@ class Stall:
         others = [t for t in pending if t._loop is newest._loop and t is not newest]
         fixed = {t.deadline for t in others if t not in self.later}
         found = [(d - newest.deadline, True) for d in fixed if newest.deadline < d < first_guard]
-        is_timeout = getattr(newest._callback, "__func__", None) is _ON_TIMEOUT
+        is_timeout = callables.function_of(newest._callback) is _ON_TIMEOUT
         if is_timeout and others and others[0].deadline <= newest.deadline < first_guard:
             found.append((newest.deadline - run.now, False))
         return sorted(delay for delay in found if delay[0] <= self.longest)

@@ -16,7 +16,7 @@ from collections.abc import Iterable
 from types import CodeType, FrameType
 from typing import Any
 
-from ..code import frames, imports, sources
+from ..code import callables, frames, imports, sources
 from ..races import points
 from . import runs
 from .actors import Actor
@@ -105,8 +105,8 @@ def _library_of_callback(run: Run, move: str) -> str:
 
 
 def _package_of_function(function: Any) -> str:
-    code = getattr(getattr(function, "__func__", function), "__code__", None)
-    return _package(code) if isinstance(code, CodeType) else _STANDARD
+    code = callables.code_of(function)
+    return _package(code) if code else _STANDARD
 
 
 def _applies(run: Run) -> bool:
@@ -221,7 +221,7 @@ def note_cancellation(victims: Iterable[Actor]) -> None:
 def _is_task_group(run: Run) -> bool:
     """asyncio's cancels its tasks from a callback, when one has failed."""
     return run.handle is not None and isinstance(
-        getattr(run.handle[0], "__self__", None), asyncio.TaskGroup
+        callables.member(run.handle[0], "__self__"), asyncio.TaskGroup
     )
 
 

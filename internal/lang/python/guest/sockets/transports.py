@@ -10,6 +10,7 @@ from asyncio import selector_events, trsock
 from contextvars import Context
 from typing import Any
 
+from ..code import callables
 from ..loop.loop import Loop
 from ..schedule import runs
 from . import addresses, descriptors, network, network_packages, polling, socket_files, sockets
@@ -165,7 +166,7 @@ async def _send_no_file(*_: object) -> None:
 def _default_exception_handler(loop: Loop, context: dict[str, Any]) -> None:
     """Some versions of start_server log an error whenever the task of a connection is cancelled."""
     callback = getattr(context.get("handle"), "_callback", None)
-    is_streams = getattr(callback, "__module__", "") == "asyncio.streams"
+    is_streams = callables.member(callback, "__module__") == "asyncio.streams"
     if not (is_streams and isinstance(context.get("exception"), asyncio.CancelledError)):
         _fail(loop, context)
 
@@ -174,8 +175,8 @@ def step_name(callback: Any) -> str:
     """Names the step of a callback, if that is one of the sockets' own."""
     if callback is polling.on_ready:
         return "network"
-    function = getattr(callback, "__func__", None) or getattr(callback, "func", callback)
-    name = getattr(getattr(function, "__func__", function), "__name__", "")
+    function = callables.function_of(callables.member(callback, "func", callback))
+    name = callables.member(function, "__name__")
     is_ours = name in ("_call_connection_lost", "_sock_read_done", "_sock_write_done")
     return "socket" if is_ours or function is _open or function is _serve else ""
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from types import CoroutineType, MethodType
 from typing import Any
 
-from ..code import set_uses, sources
+from ..code import callables, set_uses, sources
 from ..describe import assumptions, show
 from ..schedule import draws, runs
 from ..state import identity
@@ -138,8 +138,8 @@ def _description(item: Any) -> str:
     """Gives an order that is the same in every run to what hashes by address, if it can."""
     if type(item) is CoroutineType:
         return show.call(item)
-    line = getattr(getattr(item, "__code__", None), "co_firstlineno", 0)
-    return f"{show.name(item)} {line} {show.value(getattr(item, '__self__', item))}"
+    line = getattr(callables.code_of(item), "co_firstlineno", 0)
+    return f"{show.name(item)} {line} {show.value(callables.member(item, '__self__', item))}"
 
 
 def _live_orders() -> list[list[Any]]:

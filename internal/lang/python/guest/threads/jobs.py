@@ -53,7 +53,7 @@ def _run(item: Any, *context: Any) -> None:
     """Makes a worker thread's step say which job it runs."""
     function, args, *_ = getattr(item, "task", None) or (item.fn, item.args)
     # to_thread submits a partial of Context.run.
-    if isinstance(function, functools.partial) and show.name(function.func) == "run":
+    if type(function) is functools.partial and show.name(function.func) == "run":
         function, *args = function.args or (function,)
     if runs.current.stops_at(points.JOB_END) or runs.current.stops_at(points.JOB_RUNNING):
         waiting.keep_apart()  # from the job before
