@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"testing"
 
@@ -137,4 +138,16 @@ func checked(t testing.TB, p explore.Program) *graph.Graph {
 		t.Fatal(err)
 	}
 	return report.Graph
+}
+
+// slowGraphs are kept for the other browser.
+var slowGraphs = map[string]*graph.Graph{}
+
+// once returns a graph that is slow to make. The key tells apart those of one subtest.
+func once(t *testing.T, key any, makeGraph func() *graph.Graph) *graph.Graph {
+	name := fmt.Sprint(path.Base(t.Name()), key)
+	if slowGraphs[name] == nil {
+		slowGraphs[name] = makeGraph()
+	}
+	return slowGraphs[name]
 }

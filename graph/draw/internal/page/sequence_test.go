@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/ravel/ravel/explore"
+	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/testenv"
@@ -121,16 +122,20 @@ func goTest(name string) goroutine.Program {
 	return goroutine.Program{Package: "testdata/gotests", Test: name}
 }
 
+func checkedGoTest(t *testing.T, name string) *graph.Graph {
+	return once(t, name, func() *graph.Graph { return checked(t, goTest(name)) })
+}
+
 func testGoChannels(t *testing.T, open opener) {
 	testenv.Go(t)
-	p := open(checked(t, goTest("TestBroadcast")))
+	p := open(checkedGoTest(t, "TestBroadcast"))
 	p.wantArrows("TestBroadcast 2 received TestBroadcast 7", "TestBroadcast 3 received TestBroadcast.func1 5", "TestBroadcast.func1 6 received TestBroadcast 6")
 	p.wantPart(".task:has(.failed)", "TestBroadcast failed")
 	p.wantPart(".printed", "<b>one</b> is left")
 	p.press(up)
 	p.wantPart(".output", "<b>one</b> is left")
 
-	p = open(checked(t, goTest("TestBytes")))
+	p = open(checkedGoTest(t, "TestBytes"))
 	p.want(".label", "2 bytes | 3 bytes")
 	p.want(".transit .grow", "TestBytes → 3 bytes")
 }
@@ -139,10 +144,14 @@ func testGoChannels(t *testing.T, open opener) {
 func testGoEqualValues(t *testing.T, open opener) {
 	testenv.Go(t)
 	program := goTest("TestEqualValues")
-	whole, sample := explored(t, program, explore.Options{}), explored(t, program, explore.Options{Seeds: 30})
-	if err := annotate.Lines(t.Context(), program, nil, table.Of(whole), true); err != nil {
-		t.Fatal(err)
-	}
+	sample := once(t, "sample", func() *graph.Graph { return explored(t, program, explore.Options{Seeds: 30}) })
+	whole := once(t, "whole", func() *graph.Graph {
+		g := explored(t, program, explore.Options{})
+		if err := annotate.Lines(t.Context(), program, nil, table.Of(g), true); err != nil {
+			t.Fatal(err)
+		}
+		return g
+	})
 	if got, most := sample.Summary().Transitions, whole.Summary().Transitions; got > most {
 		t.Errorf("a sample has %d transitions, and the whole graph %d", got, most)
 	}
@@ -178,7 +187,8 @@ func testGoEqualValues(t *testing.T, open opener) {
 
 func testGoService(t *testing.T, open opener) {
 	testenv.Go(t)
-	p := open(explored(t, goroutine.Program{Package: goExamples + "signup", Test: "TestRegister"}, explore.Options{Seeds: 1}))
+	program := goroutine.Program{Package: goExamples + "signup", Test: "TestRegister"}
+	p := open(once(t, "", func() *graph.Graph { return explored(t, program, explore.Options{Seeds: 1}) }))
 	p.press("d")
 	labels := p.texts(".label")
 	slices.Sort(labels)
@@ -195,22 +205,25 @@ func testGoService(t *testing.T, open opener) {
 func testGoLastChance(t *testing.T, open opener) {
 	testenv.Go(t)
 	for _, maxStates := range []int{0, 30} {
-		report, err := explore.Check(t.Context(), goTest("TestLateRace"), explore.Options{MaxStates: maxStates})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if complete := report.Graph.Summary().Complete; complete != (maxStates == 0) {
+		g := once(t, maxStates, func() *graph.Graph {
+			report, err := explore.Check(t.Context(), goTest("TestLateRace"), explore.Options{MaxStates: maxStates})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return report.Graph
+		})
+		if complete := g.Summary().Complete; complete != (maxStates == 0) {
 			t.Errorf("with a limit of %d states, complete is %v", maxStates, complete)
 		}
 
 		// The second load of the balance loses the update, unless the other task stores first.
-		p := open(report.Graph)
+		p := open(g)
 		p.click("#chance")
 		p.wantPart(`.choice[aria-current="true"]`, "loads balance")
 		p.wantPart(".choice:has(.hopeful)", "stores to balance")
 	}
 
-	p := open(checked(t, goTest("TestLeaksAfterAStall")))
+	p := open(checkedGoTest(t, "TestLeaksAfterAStall"))
 	p.press("l")
 	p.wantPart(".choice:has(.hopeful)", "TestLeaksAfterAStall")
 }
