@@ -129,6 +129,16 @@ func TestStatesShowTheirVariables(t *testing.T) {
 	}
 }
 
+func TestAFailedTaskHasItsOwnSymbol(t *testing.T) {
+	for name, fails := range map[string]bool{"send-after-close": true, "lost-update": false} {
+		p := drawSVG(t, explored(t, name, explore.Options{}))
+		// One cross is in the legend.
+		if crosses := strings.Count(p.source, "l7.4 7.4"); crosses > 1 != fails || slices.Contains(p.text, "failed") != fails {
+			t.Errorf("%s has %d crosses, and shows %q", name, crosses, p.text)
+		}
+	}
+}
+
 func TestTheOverlayShowsFib1InsideFib2(t *testing.T) {
 	p := drawSVG(t, explored(t, "fib1", explore.Options{}), explored(t, "fib2", explore.Options{}))
 	if !p.shows("in both: 10 groups, 9 transitions") || !p.shows("only in fib2: 16 groups, 36 transitions") || p.shows("only in fib1") {

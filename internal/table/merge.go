@@ -69,7 +69,10 @@ func Merge(tables []*Table) (*Table, error) {
 		merged.Paths = slices.DeleteFunc(merged.Paths, func(p Path) bool { return !merged.IsEarly(p.Seed) })
 	}
 	merged.Loaded = slices.ContainsFunc(tables, func(t *Table) bool { return t.Loaded })
-	if merged.Isolated && merged.hasAmbiguousChoice() {
+	// On a cycle, one choice can rightly have two edges: a task is found to spin only in a later round.
+	// So such a graph is judged by its code alone, if that is known.
+	knowsCode := !slices.ContainsFunc(tables, func(t *Table) bool { return len(t.Code) == 0 })
+	if merged.Isolated && merged.hasAmbiguousChoice() && (!knowsCode || !merged.Figures().Cyclic) {
 		return nil, changedProgram(merged, "the same choice leads to different states")
 	}
 	return merged, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/ravel/ravel/explore"
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/lang/golang"
+	"github.com/ravel/ravel/internal/table"
 	"github.com/ravel/ravel/internal/testenv"
 )
 
@@ -35,5 +36,23 @@ func TestShardsOfAnEditedProgramDoNotMerge(t *testing.T) {
 	}
 	if _, err := graph.Merge(shards...); err == nil || !strings.Contains(err.Error(), "the package app has changed") {
 		t.Errorf("got %v, want a refusal that names the package", err)
+	}
+}
+
+// One choice has two edges in this graph, which must not be taken for a sign of an edit.
+func TestShardsOfSpinningGoroutinesMerge(t *testing.T) {
+	testenv.Go(t)
+	t.Parallel()
+	program := golang.Program{Package: "testdata/cases/primitives", Test: "TestBuggySpinForEachOther"}
+	found, err := explore.Explore(t.Context(), program, explore.Options{Seeds: 10, Shards: 2, MaxSteps: 300, Workers: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := graph.Merge(found.Graph); err != nil {
+		t.Error(err)
+	}
+	table.Of(found.Graph).Code = nil
+	if _, err := graph.Merge(found.Graph); err == nil {
+		t.Error("no choice has two edges, so this test shows nothing")
 	}
 }
