@@ -120,6 +120,12 @@ func (l *lap) currentVersion() uint64 {
 	return version
 }
 
+// mayDiffer reports whether a lap could go another way if it were repeated now.
+func (l *lap) mayDiffer() bool {
+	tries := l.op == hook.TryLock || l.op == hook.TryReadLock || l.op == hook.TryWriteLock
+	return l.currentVersion() != l.version || tries && l.changesNothing() != l.failed
+}
+
 type spinState uint8
 
 const (
@@ -129,7 +135,7 @@ const (
 )
 
 func (r *run) spinState(t *task) spinState {
-	if t.spin == nil || slices.ContainsFunc(t.spin, func(l lap) bool { return l.currentVersion() != l.version }) {
+	if t.spin == nil || slices.ContainsFunc(t.spin, func(l lap) bool { return l.mayDiffer() }) {
 		return movesOn
 	}
 	for i := range t.spin {

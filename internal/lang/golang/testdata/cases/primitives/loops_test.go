@@ -2,6 +2,7 @@ package primitives
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,6 +20,28 @@ func TestBuggySpinForEachOther(t *testing.T) {
 		runtime.Gosched()
 	}
 	first.Store(true)
+}
+
+func TestSpinUntilAGoroutineEnds(t *testing.T) {
+	before := runtime.NumGoroutine()
+	go time.Sleep(time.Second)
+	for runtime.NumGoroutine() > before {
+		runtime.Gosched()
+	}
+}
+
+func TestSpinUntilAWriterWaits(t *testing.T) {
+	var mu sync.RWMutex
+	mu.RLock()
+	defer mu.RUnlock()
+	go func() {
+		mu.Lock()
+		defer mu.Unlock()
+	}()
+	for mu.TryRLock() {
+		mu.RUnlock()
+		runtime.Gosched()
+	}
 }
 
 func TestBuggyLoopBesideSlowWork(t *testing.T) {
