@@ -119,6 +119,8 @@ func TestRefusals(t *testing.T) {
 		"refused::TestSignal":     "sends a signal to another process, at refused_test.go:16",
 		"refused::TestEndless":    "or other step, at refused_test.go:1",
 		"refused::TestHeap":       "fails after it has measured the heap",
+		"refused::TestWeak":       "fails after it has collected garbage and read a weak pointer",
+		"refused::TestFreeMemory": "collects garbage to make a finalizer run",
 		"refused::TestSkip":       "skipped",
 		"refused::TestSoket":      `has no test "TestSoket"; did you mean "TestSocket"?`,
 		"refused::TestTable/two":  "has no such subtest",

@@ -126,6 +126,7 @@ const (
 	Round                    // TestMain runs the tests
 	Parallel                 // a top test calls Parallel
 	Printed                  // p: where to put the string that the run has printed
+	ReadWeak                 // a weak pointer is followed
 )
 
 // Default is the answer to a channel operation that is not to happen.

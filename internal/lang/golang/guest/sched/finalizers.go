@@ -24,6 +24,9 @@ type finalizers struct {
 	checked bool        // the test has returned, and no task has ended since the last search for garbage
 
 	ranAhead bool // some have started in steps that are dropped from the record; see cutBack
+
+	collected bool // the program has called runtime.GC
+	sawWeak   bool // and has read a weak pointer since
 }
 
 type finalizer struct {
@@ -38,15 +41,27 @@ type finalizer struct {
 //go:linkname finalize runtime.ravelFinalize
 func finalize(record, object unsafe.Pointer)
 
-// useFinalizers handles [hook.Finalizer] and [hook.Collect]. The standard library's own finalizers are left to Go.
+// collect handles [hook.Collect].
+func (r *run) collect(t *task, c *call) {
+	if len(r.finalizers.all) > 0 && !proc.booting {
+		r.stop(wire.Refused, t, "collects garbage to make a finalizer run")
+	}
+	r.finalizers.collected = true
+	r.agePools(t, c.site)
+}
+
+// readWeak handles [hook.ReadWeak]. The scheduler keeps a pointer to each lock and channel that it has seen,
+// so a collection does not clear all the weak pointers that it would in a real run.
+func (r *run) readWeak(frame unsafe.Pointer) {
+	if f := &r.finalizers; f.collected && hasPrefix(proc.sites.at(hook.ReadWeak, frame).callee, "weak.") {
+		f.sawWeak = true
+	}
+}
+
+// useFinalizers handles [hook.Finalizer]. The standard library's own finalizers are left to Go.
 func (r *run) useFinalizers(t *task, c *call) uint64 {
 	f := &r.finalizers
 	switch {
-	case c.op == hook.Collect:
-		if len(f.all) > 0 && !proc.booting {
-			r.stop(wire.Refused, t, "collects garbage to make a finalizer run")
-		}
-		return 1
 	case c.site.class != visible:
 		return 0
 	case c.q == nil:

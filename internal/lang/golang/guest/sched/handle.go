@@ -170,12 +170,17 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 	case hook.MapSort:
 		r.sortKeys(unsafe.Slice((*uint64)(c.p), c.n), c.m)
 		return 0
+	case hook.ReadWeak:
+		r.readWeak(frame)
+		return 0
 	case hook.Serial:
 		t.serials++
 		return planned.Mix(t.place, t.serials)
 	case hook.Fail:
 		if r.measured {
 			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
+		} else if r.finalizers.sawWeak {
+			r.stop(wire.Refused, t, "fails after it has collected garbage and read a weak pointer, whose object ravel may keep alive")
 		} else if !r.goesOnAfterFailure(t, *(*string)(c.p)) {
 			r.stop(wire.Failed, t, *(*string)(c.p))
 		}
@@ -243,8 +248,10 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		r.note(wire.DialledNobody, c.site)
 	case hook.Dirty:
 		proc.dirty = true
-	case hook.Finalizer, hook.Collect:
+	case hook.Finalizer:
 		return r.useFinalizers(t, c)
+	case hook.Collect:
+		r.collect(t, c)
 	}
 	return 0
 }

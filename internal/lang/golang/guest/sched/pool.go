@@ -20,6 +20,7 @@ type pooled struct {
 	value  any
 	place  uint64 // of the task that put it
 	serial uint64
+	aged   bool // garbage has been collected since it was put
 }
 
 // usePool does a Put or a Get. The standard library's own pools stay empty, as an item that
@@ -28,27 +29,47 @@ func (r *run) usePool(t *task, c *call) {
 	if c.site.class != visible {
 		return
 	}
-	if r.pools == nil {
-		r.pools = map[unsafe.Pointer]*pool{}
-	}
-	p := r.pools[c.p]
-	if p == nil {
-		p = &pool{user: t, items: slices.Clone(proc.early.pools[c.p])}
-		r.pools[c.p] = p
-	}
-	if p.user != t {
-		r.note(wire.UsedPool, c.site)
-	}
-	p.user = t
+	p := r.openPool(t, c.p, c.site)
 	if c.op == hook.PoolPut {
 		t.pooled++
 		proc.hasher.Races.PassItem(t.g, (*any)(c.q), true)
-		p.items = slices.Insert(p.items, p.endOf(t), pooled{*(*any)(c.q), t.place, t.pooled})
+		p.items = slices.Insert(p.items, p.endOf(t), pooled{*(*any)(c.q), t.place, t.pooled, false})
 	} else if at := r.chooseItem(t, p, c.site); at >= 0 {
 		item := p.items[at]
 		*(*any)(c.q), p.items = item.value, slices.Delete(p.items, at, at+1)
 		proc.hasher.Races.PassItem(t.g, (*any)(c.q), false)
 		r.fold(planned.Mix(item.place, item.serial))
+	}
+}
+
+// openPool returns the pool at an address, and records that a task uses it.
+func (r *run) openPool(t *task, address unsafe.Pointer, at *site) *pool {
+	if r.pools == nil {
+		r.pools = map[unsafe.Pointer]*pool{}
+	}
+	p := r.pools[address]
+	if p == nil {
+		p = &pool{user: t, items: slices.Clone(proc.early.pools[address])}
+		r.pools[address] = p
+	}
+	if p.user != t {
+		r.note(wire.UsedPool, at)
+	}
+	p.user = t
+	return p
+}
+
+// agePools is called when the program collects garbage. As in Go, an item outlasts one collection, but not two.
+func (r *run) agePools(t *task, at *site) {
+	for address := range proc.early.pools {
+		r.openPool(t, address, at)
+	}
+	for address := range r.pools {
+		p := r.openPool(t, address, at)
+		p.items = slices.DeleteFunc(p.items, func(item pooled) bool { return item.aged })
+		for i := range p.items {
+			p.items[i].aged = true
+		}
 	}
 }
 

@@ -178,6 +178,7 @@ func (r *run) hashPools(h *hasher) {
 			words := (*[2]unsafe.Pointer)(unsafe.Pointer(&item.value))
 			h.AddPointer(words[0])
 			h.AddPointer(words[1])
+			h.AddFlags(item.aged)
 			if !h.symmetric {
 				h.Add(item.place)
 			}

@@ -50,3 +50,13 @@ func TestRetryByPool(t *testing.T) {
 func TestBuggyRetryThatNoOrderEnds(t *testing.T) { <-retry(nap, picks(4)) }
 
 func TestBuggySpinThatNoOrderEnds(t *testing.T) { <-retry(runtime.Gosched, picks(4)) }
+
+func TestTwoCollectionsEmptyAPool(t *testing.T) {
+	var pool sync.Pool
+	pool.Put(1)
+	runtime.GC()
+	runtime.GC()
+	if pool.Get() != nil {
+		t.Error("the item is still there")
+	}
+}
