@@ -127,53 +127,6 @@ func fold(steps []model.Event) (lines []line) {
 	return lines
 }
 
-// blocked returns the tasks that wait at the end.
-func (s trace) blocked() (waiting []model.Task) {
-	for _, task := range model.TasksAfter(s) {
-		if task.Status == model.Blocked && !task.Idle {
-			waiting = append(waiting, *task)
-		}
-	}
-	return waiting
-}
-
-func (s trace) writeWaits(b *strings.Builder, width int) {
-	const most = 20
-	tasks := s.blocked()
-	if len(tasks) > 0 {
-		b.WriteString("\nWho waits for what:\n")
-	}
-	// Among many, those that wait alike share a line, so that they do not hide the one that matters.
-	type wait struct{ detail, where string }
-	alike := map[wait]int{}
-	if len(tasks) > most {
-		tasks = slices.DeleteFunc(tasks, func(t model.Task) bool {
-			alike[wait{t.Detail, t.Where}]++
-			return alike[wait{t.Detail, t.Where}] > 1
-		})
-	}
-	for _, task := range tasks[:min(len(tasks), most)] {
-		line := task.Name + " " + task.Detail
-		if others := alike[wait{task.Detail, task.Where}] - 1; others > 0 {
-			line = fmt.Sprintf("%s, like %s, %s", task.Name, text.Count(others, "other"), task.Detail)
-		}
-		if task.Daemon && len(task.Holders) == 0 { // a wait for a lock may be the deadlock itself
-			line += ", as a daemon may"
-		}
-		if task.Where != "" {
-			line += " (" + task.Where + ")"
-		}
-		fmt.Fprintf(b, "  %s\n", strings.Join(text.Wrap(text.Plain(line), width-4), "\n    "))
-	}
-	if len(tasks) > most {
-		more := 0
-		for _, t := range tasks[most:] {
-			more += alike[wait{t.Detail, t.Where}]
-		}
-		fmt.Fprintf(b, "  and %d more\n", more)
-	}
-}
-
 func (s trace) writeTraceback(b *strings.Builder) {
 	if len(s) > 0 && len(s[len(s)-1].Traceback) > 0 {
 		b.WriteString("\nTraceback:\n")
