@@ -10,6 +10,7 @@ from typing import Any
 
 from .. import wire
 from ..code import frames, sources
+from ..files import native
 from ..schedule import runs
 from ..schedule.runs import Run
 from . import secrets, show, waits
@@ -33,6 +34,7 @@ def of_script(run: Run, error: BaseException | None) -> tuple[wire.Message, list
     for future in _failed_unseen(run):
         outcome, lines = failed(future._exception, is_unseen=True)
         return outcome, [f"Nobody retrieved the exception of {_who(future)}.", *lines]
+    run.hints += native.warnings()
     value = show.in_full(run.result)
     if run.shows_output():
         value += ", printed: " + "".join(run.printed).removesuffix("\n")

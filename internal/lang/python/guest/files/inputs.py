@@ -25,6 +25,7 @@ _WITHOUT_DATA = re.compile(
 
 _log: int = stock.open(f"{store.folder}/inputs", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 _noted: set[tuple[str, str]] = set()
+native_files: set[str] = set()  # the extensions that this process has looked at, and does not know
 
 
 def _never(kind: str, name: str) -> bool:
@@ -67,4 +68,5 @@ def note(kind: str, name: str = "") -> None:
         kind = MISSING
     elif kind == FILE and _may_read_unseen(name):
         kind = UNKNOWN
+        native_files.add(name)
     stock.write(_log, os.fsencode(f"{kind}{name}\0"))

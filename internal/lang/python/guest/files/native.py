@@ -1,6 +1,7 @@
 """Gives private paths to the parts of the standard library that open files in native code."""
 
 import contextlib
+import functools
 import importlib
 import os
 import re
@@ -136,6 +137,26 @@ def _adapt_ssl(ssl: Any) -> None:
     context.load_dh_params = _reading(context.load_dh_params, "path")
     context.load_cert_chain = _reading(context.load_cert_chain, "certfile", "keyfile")
     context.keylog_filename = property(key_log.__get__, set_key_log)
+
+
+@functools.cache
+def _is_confined() -> bool:
+    """Landlock forbids opening this file to write, and macOS has no such file."""
+    try:
+        store.stock.close(store.stock.open("/proc/self/comm", os.O_WRONLY))
+    except OSError:
+        return True
+    return False
+
+
+def warnings() -> list[str]:
+    """Returns what a report must say if the system lets native code change the user's files."""
+    if not inputs.native_files or _is_confined():
+        return []
+    return [
+        "Nothing kept native extensions from changing your files in each run: "
+        "that needs Landlock, as in Linux 5.19 or later."
+    ]
 
 
 def _refuse_calls(module: str, names: str, reason: str) -> None:
