@@ -177,11 +177,12 @@ func (r *run) within(t *task, c *call, frame unsafe.Pointer) uint64 {
 		t.serials++
 		return planned.Mix(t.place, t.serials)
 	case hook.Fail:
-		if r.measured {
+		switch {
+		case r.measured:
 			r.stop(wire.Refused, t, "fails after it has measured the heap, to which ravel adds its own allocations")
-		} else if r.finalizers.sawWeak {
+		case r.finalizers.sawWeak:
 			r.stop(wire.Refused, t, "fails after it has collected garbage and read a weak pointer, whose object ravel may keep alive")
-		} else if !r.goesOnAfterFailure(t, *(*string)(c.p)) {
+		case !r.goesOnAfterFailure(t, *(*string)(c.p)):
 			r.stop(wire.Failed, t, *(*string)(c.p))
 		}
 		return 0
