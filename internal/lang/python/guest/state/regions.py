@@ -74,7 +74,8 @@ class Regions:
         self.hashes = {region.name: region.hash() for region in regions}
         self.id, self.unknown = sum(self.hashes.values()) & (1 << 64) - 1, walk.unknown
         self._lenders = {region.name: region.lenders for region in regions}
-        self._definitions, self._numbers, self._now = walk.definitions, walk.numbers, run.now
+        self._definitions = walk.definitions  # is only kept, so that their addresses stay unique
+        self._numbers, self._now = walk.numbers, run.now
         self._sets = {
             digest.address(items): {*map(digest.address, items)}
             for items in walk.sets
