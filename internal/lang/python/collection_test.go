@@ -24,7 +24,7 @@ func saveAll(t *testing.T, files map[string]string) string {
 }
 
 func TestServicesListWhatPytestCollects(t *testing.T) {
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	for name, c := range map[string]struct {
 		files  map[string]string
 		errors []string // words for each thing that cannot be collected
@@ -101,7 +101,7 @@ async def test_skip_in_some_orders():
 class Cases(unittest.IsolatedAsyncioTestCase):
     async def test_xfail(self): pytest.xfail("known")
 `})
-	wantSuite(t, servicesPython(t), filepath.Join(folder, "test_it.py"), map[string][]string{
+	wantSuite(t, testenv.ServicesPython(t), filepath.Join(folder, "test_it.py"), map[string][]string{
 		"test_xfail":               {"skipped", "expected to fail"},
 		"test_skip_in_a_task":      {"skipped", "not here"},
 		"test_skip_in_some_orders": {"proved"},

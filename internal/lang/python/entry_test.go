@@ -11,7 +11,7 @@ import (
 )
 
 func TestEntries(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	const both = `
 async def main(n=1, rate=0.5, name="x", on=False, other=None):
     return n, rate, name, on

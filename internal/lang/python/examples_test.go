@@ -15,7 +15,7 @@ func example(name, python string) py.Program {
 
 // The answers were found by another program, which ran every schedule on CPython 3.11.
 func TestExamplesHaveTheKnownOutcomes(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	const (
 		none     = "returned None"
 		asserted = "failed AssertionError: "

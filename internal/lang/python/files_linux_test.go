@@ -54,7 +54,7 @@ func compareWithRealFiles(t *testing.T, python, forRavel string, runs uint64) {
 }
 
 func TestARunSeesWhatItWouldOnRealFiles(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	compareWithRealFiles(t, testenv.Need(t, "python3"), "python3", 12)
 }
 

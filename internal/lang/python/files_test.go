@@ -16,7 +16,7 @@ async def main():
 
 // Each program would fail if it saw the files of an earlier run, or did not see its own.
 func TestEachWayToWriteIsPrivate(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	cases := map[string]string{
 		"logging": `
 import logging.handlers
@@ -137,7 +137,7 @@ with concurrent.futures.ThreadPoolExecutor() as pool:
 }
 
 func TestSQLiteWaitsAndTellsTheTimeAsTheProgramDoes(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		verdictCase{verdict: "proved", absent: words("differs", "kept apart")}.run(t, app(t, python, `
 import sqlite3, threading

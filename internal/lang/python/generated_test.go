@@ -112,7 +112,7 @@ func TestManyGeneratedPrograms(t *testing.T) {
 }
 
 func testGenerated(t *testing.T, first, end int) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		for seed := first; seed < end; seed++ {
 			timed := seed%2 == 1

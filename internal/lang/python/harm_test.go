@@ -13,7 +13,7 @@ import (
 
 func TestServicesFaultsWithFilesAndSuites(t *testing.T) {
 	t.Parallel()
-	python, ravel := servicesPython(t), testenv.BuildRavel(t)
+	python, ravel := testenv.ServicesPython(t), testenv.BuildRavel(t)
 	hasNoSecret := func(t *testing.T, _ string, result testenv.Result) {
 		if strings.Contains(result.Stdout+result.Stderr, "FAKE-") {
 			t.Errorf("the secret is in: %s", result.Stdout)

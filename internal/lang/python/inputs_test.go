@@ -105,7 +105,7 @@ func TestInputsUnderUnittest(t *testing.T) {
 
 func TestServicesInputsUnderPytest(t *testing.T) {
 	t.Parallel()
-	wantInputs(t, servicesPython(t))
+	wantInputs(t, testenv.ServicesPython(t))
 }
 
 func TestPreparedTestsKeepTheirProcesses(t *testing.T) {

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	py "github.com/ravel/ravel/internal/lang/python"
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 func TestTasksThatTheCollectorCouldDestroy(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	cases := map[string]verdictCase{
 		"only a weak reference leads to its future": {verdict: "violated", words: words("wait() can be destroyed", "app.py:6"), program: `
 import weakref
@@ -54,7 +55,7 @@ async def main():
 
 // Each program also passes in stock Python.
 func TestObjectsAreFreedAsInStockPython(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	programs := map[string]string{
 		"results": `
 freed = []
@@ -116,7 +117,7 @@ async def main():
 }
 
 func TestServicesALostExceptionPassesOnlyIfItsLogIsRead(t *testing.T) {
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	t.Parallel()
 	path := save(t, filepath.Join(t.TempDir(), "test_it.py"), `import asyncio
 async def fail(): raise KeyError

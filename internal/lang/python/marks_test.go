@@ -8,6 +8,7 @@ import (
 
 	py "github.com/ravel/ravel/internal/lang/python"
 	"github.com/ravel/ravel/internal/model"
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 const marked = `import threading
@@ -45,7 +46,7 @@ func TestServicesMarksSetATestsFlags(t *testing.T) {
 	t.Parallel()
 	file := save(t, filepath.Join(t.TempDir(), "test_marked.py"), marked)
 	save(t, filepath.Join(filepath.Dir(file), "pytest.ini"), "[pytest]\naddopts = --strict-markers\nfilterwarnings = error\n")
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	wantSuite(t, python, file, map[string][]string{
 		"TestSkipped::test_it":   {"skipped", "too large"},
 		"TestSkipped::test_leak": {"violated", "deadlock"},

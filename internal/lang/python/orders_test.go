@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheOrderOfAsyncioIsSearchedBeforeAFailureIsExplained(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	p := app(t, testenv.Need(t, "python3"), `
 async def note(log, n): log.append(n)
@@ -37,7 +37,7 @@ async def main():
 }
 
 func TestAFinalizerMayCancelTheNextCallback(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	p := app(t, testenv.Need(t, "python3"), `
 class Canceller:

@@ -107,7 +107,7 @@ async def test_it(capsys, caplog):
     print("read")
     assert False
 `)
-	got := outputs(t, py.Program{Path: file + "::test_it", Python: servicesPython(t)})
+	got := outputs(t, py.Program{Path: file + "::test_it", Python: testenv.ServicesPython(t)})
 	if want := []string{"test_it(): captured\nINFO shop: sold [1]\nread\n"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -23,7 +23,7 @@ def session(): return Session()
 `
 
 func TestGlobalsOfAnInstalledPackage(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	installed := filepath.Join(t.TempDir(), "site-packages")
 	save(t, filepath.Join(installed, "shop", "__init__.py"), statefulPackage)
 	save(t, filepath.Join(installed, "shop", "plugin.py"), "import shop\nshop.register('plugin')\n")

@@ -81,7 +81,7 @@ func threadedFile(seed int) string {
 }
 
 func TestGeneratedThreads(t *testing.T) {
-	servicesPython(t) // it needs no packages, but is too slow for make test
+	testenv.ServicesPython(t) // it needs no packages, but is too slow for make test
 	testGeneratedThreads(t, 0, 1)
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func TestFaultsOfThreadsSetsAndClocks(t *testing.T) {
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	t.Parallel()
 	testenv.Faults{Folder: "testdata/faults/threads", Flags: []string{"--python", python, "--workers", "1"}}.Run(t)
 }
@@ -24,7 +24,7 @@ def both(f, g=None):
         return [job.result() for job in [pool.submit(f), pool.submit(g or f)]]`
 
 func TestRacesBetweenThreads(t *testing.T) {
-	servicesPython(t) // it needs no packages, but is too slow for make test
+	testenv.ServicesPython(t) // it needs no packages, but is too slow for make test
 	cases := map[string]verdictCase{
 		"both lines and the values are shown": {verdict: "violated", words: words("reads n = 0", "app.py:8", "writes n = 1", "app.py:10"), program: `
 n = 0
@@ -164,7 +164,7 @@ ready.wait()`},
 
 // What a lock guards or a message hands over adds no step, so the search is as small as without it.
 func TestAccessesThatCannotRaceAreNoSteps(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	const program = `
 lock, jobs, box = threading.Lock(), queue.Queue(), {"n": 0}
 def produce():
@@ -188,7 +188,7 @@ ACCESS(box.clear())`
 }
 
 func TestAProgramWithOneThreadIsNotWatched(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		p := app(t, python, `
 def is_watched():
@@ -202,7 +202,7 @@ async def main(threaded=False):
 }
 
 func TestARaceInAnIncludedPackageReplaysWithAnyWorkers(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	installed := filepath.Join(t.TempDir(), "site-packages")
 	save(t, filepath.Join(installed, "tally.py"), "class Tally:\n    n = 0\n    def add(self): self.n += 1\n")
 	t.Setenv("PYTHONPATH", installed)

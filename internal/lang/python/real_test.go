@@ -33,7 +33,7 @@ func runForReal(t *testing.T, p py.Program, params map[string]string) (outcome m
 const isReal = "\ndef is_real(): return time.sleep.__module__ == 'time'"
 
 func TestARealRunIsOfTheSameProgramOnStockPython(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	const main = `
 async def main(n=1):
     with open(__file__ + ".new", "x"):
@@ -60,7 +60,7 @@ async def main(n=1):
 }
 
 func TestARealRunKeepsItsSocketsToItself(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +93,7 @@ async def main(port=0):
 }
 
 func TestAnExceptionThatIsOnlyLogged(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	for name, c := range map[string]verdictCase{
 		"is not put down to the simulation": {verdict: "violated", absent: words("real runs pass"), program: `
@@ -119,7 +119,7 @@ async def main():
 }
 
 func TestARealRunThatHangsIsCutShort(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	p := app(t, testenv.Need(t, "python3"), "\nasync def main(): await asyncio.sleep(3600)")
 	opened, err := p.Open(model.Settings{Context: t.Context()})
 	if err != nil {
@@ -143,14 +143,14 @@ def checked(tmp_path):
     assert not is_real(), "in the teardown"
 @pytest.mark.asyncio
 async def test_it(checked): await asyncio.sleep(0)`)
-	outcome, err := runForReal(t, py.Program{Path: file + "::test_it", Python: servicesPython(t)}, nil)
+	outcome, err := runForReal(t, py.Program{Path: file + "::test_it", Python: testenv.ServicesPython(t)}, nil)
 	if err != nil || outcome.Value != "AssertionError: in the teardown" {
 		t.Errorf("a real run gives %v, %v", outcome, err)
 	}
 }
 
 func TestAFailureUnderAnotherHashSeedIsFoundAndReplayed(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	p := app(t, testenv.Need(t, "python3"), `
 async def main():
     await asyncio.sleep(0)

@@ -35,7 +35,7 @@ func caught(statement string) string {
 }
 
 func TestProgramsThatCannotBeExplored(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	cases := []struct{ source, words string }{
 		{"\nasync def main(:", "app.py:2: SyntaxError"},
 		{"\nx = 1", "no entry"},
@@ -111,7 +111,7 @@ func TestAnInterruptEndsAnImportThatHangs(t *testing.T) {
 }
 
 func TestStepsThatDoNotEnd(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for statement, words := range map[string]string{

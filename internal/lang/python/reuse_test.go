@@ -194,7 +194,7 @@ func TestManyReusedStepsEqualThoseThatAreRun(t *testing.T) {
 }
 
 func testReuse(t *testing.T, first, end uint64) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		for seed := first; seed < end; seed++ {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -231,7 +231,7 @@ func TestMostStepsOfSeparateTasksAreReusedByAnyWorkers(t *testing.T) {
 
 func TestServicesReusedStepsEqualThoseThatAreRun(t *testing.T) {
 	t.Parallel()
-	p := py.Program{Path: filepath.Join(examples, "tickets/tests/test_tickets.py") + "::test_one_seat", Python: servicesPython(t)}
+	p := py.Program{Path: filepath.Join(examples, "tickets/tests/test_tickets.py") + "::test_one_seat", Python: testenv.ServicesPython(t)}
 	for _, isCheck := range []bool{false, true} {
 		if compareReuse(t, p, model.Settings{Check: isCheck, Clocked: true}, 1000) == 0 {
 			t.Errorf("no step was reused, with Check %v", isCheck)

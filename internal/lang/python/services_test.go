@@ -5,11 +5,12 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	py "github.com/ravel/ravel/internal/lang/python"
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 func TestServicesOnCommonPackages(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	for _, c := range []verdictCase{
 		{program: "anyio_move_on_after", verdict: "proved", absent: words("differs between runs", "keeps no state")},
 		{program: "anyio_no_merge", verdict: "proved"},
@@ -30,7 +31,7 @@ func TestServicesOnCommonPackages(t *testing.T) {
 
 func TestServicesClientsOfFastAPI(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	for name, source := range map[string]string{
 		"a client that runs the loop on a thread": `
 from fastapi.testclient import TestClient
@@ -53,7 +54,7 @@ async def main():
 
 func TestServicesMergeUnderAnyioAsUnderAsyncio(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	with := search(t, py.Program{Path: "testdata/services/anyio_no_merge.py", Python: python}, explore.Options{})
 	without := search(t, app(t, python, `
 async def main():

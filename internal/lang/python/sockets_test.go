@@ -56,14 +56,14 @@ func unusedListener(t *testing.T) (port int) {
 
 func needLinux(t *testing.T) {
 	t.Helper()
-	skipIfShort(t)
+	testenv.Long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("needs Linux, whose sockets those in memory are compared with")
 	}
 }
 
 func TestSocketBugsAreFoundAndRepairsProved(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for name, want := range map[string][]string{
@@ -176,7 +176,7 @@ async def main():
 }
 
 func TestWhatSocketsInMemoryRefuse(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	python, port := testenv.Need(t, "python3"), unusedListener(t)
 	const server = "s = await asyncio.start_server(print, '127.0.0.1', 0); "
@@ -197,7 +197,7 @@ func TestWhatSocketsInMemoryRefuse(t *testing.T) {
 }
 
 func TestARealSocketThatAPackageMadeOnImportCannotConnect(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	installed := filepath.Join(t.TempDir(), "site-packages")
 	save(t, filepath.Join(installed, "early.py"), "import _socket\nsock = _socket.socket()\n")
@@ -226,7 +226,7 @@ func TestAUnixServerLeavesARealSocketsFileAlone(t *testing.T) {
 
 func TestServicesOnSockets(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	merged := words("kept apart", "a value that differs")
 	for name, c := range map[string]verdictCase{
 		"aiohttp's server and client": {program: "aiohttp_site", verdict: "proved", absent: merged},

@@ -15,13 +15,13 @@ import (
 )
 
 func TestFaultsThatNeedAStall(t *testing.T) {
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	t.Parallel()
 	testenv.Faults{Folder: "testdata/faults/late", Flags: []string{"--python", python, "--workers", "1"}}.Run(t)
 }
 
 func TestStalls(t *testing.T) {
-	servicesPython(t) // it needs no packages, but is too slow for make test
+	testenv.ServicesPython(t) // it needs no packages, but is too slow for make test
 	const slowJob = `
 async def main():
     await asyncio.wait_for(asyncio.to_thread(int), %s)`
@@ -103,7 +103,7 @@ while not done.wait(0.01): pass`},
 
 // A long timer is a guard only if a test file has set it.
 func TestATimerOfTheCodeUnderTestIsNoGuard(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	p := app(t, testenv.Need(t, "python3"), "\nfrom client import main")
 	save(t, strings.Replace(p.Path, "app.py", "client.py", 1), `import asyncio
@@ -119,7 +119,7 @@ func TestManyGeneratedProgramsWithStalls(t *testing.T) {
 }
 
 func testGeneratedStalls(t *testing.T, first, end int) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		gained := 0
 		for seed := first; seed < end; seed++ {

@@ -14,7 +14,7 @@ import (
 )
 
 func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	source, err := os.ReadFile("testdata/hiding.py")
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +36,7 @@ func TestNoHidingPlaceLosesAnOutcome(t *testing.T) {
 }
 
 func TestLibraryIsUnderstood(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		s := search(t, py.Program{Path: "testdata/library.py", Python: python}, explore.Options{})
 		testenv.Golden(t, "testdata/library.txt", []byte(strings.Join(outcomes(s), "\n")+"\n"))
@@ -47,7 +47,7 @@ func TestLibraryIsUnderstood(t *testing.T) {
 }
 
 func TestVerdicts(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	cases := []struct{ name, source, verdict, words string }{
 		{"polling hides no timer", `
 async def main():
@@ -203,7 +203,7 @@ async def main():
 }
 
 func TestReductionKeepsEveryOutcome(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	onBothEnds(t, func(t *testing.T, python string) {
 		p := py.Program{Path: "testdata/library.py", Python: python}
 		all, states := reachable(t, p, model.Settings{}, model.AllMoves)

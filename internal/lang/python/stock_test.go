@@ -15,7 +15,7 @@ import (
 
 // Each of these files does something on stock Python that a simulation can easily miss.
 func TestVerdictsAgreeWithStockPython(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for _, c := range []verdictCase{
@@ -46,7 +46,7 @@ func TestVerdictsAgreeWithStockPython(t *testing.T) {
 }
 
 func TestOwnCodeIsAllThatIsNotInstalled(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	p := py.Program{Path: "testdata/stock/layout/tests/drive_counter.py", Python: testenv.Need(t, "python3")}
 	racing := verdictCase{verdict: "violated", words: words("counter.py:5", "counter.total: 0 → 1")}
 	t.Setenv("PYTHONPATH", "testdata/stock/layout/src")
@@ -69,7 +69,7 @@ async def main():
 
 func TestTheRealOutcomeIsAmongThoseFound(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	// The first two never end. For the others, the report names what the simulation does otherwise.
 	others := []string{"reduction_hides_endless.py", "lockstep_livelock.py", "clock_still.py", "task_gc.py"}
 	shipped, _ := filepath.Glob(examples + "*.py")
@@ -98,7 +98,7 @@ func TestTheRealOutcomeIsAmongThoseFound(t *testing.T) {
 
 // The same kinds of difference as in testdata/stock, in other forms.
 func TestMoreOfStockPython(t *testing.T) {
-	servicesPython(t) // it needs no packages, but is too slow for make test
+	testenv.ServicesPython(t) // it needs no packages, but is too slow for make test
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	for name, c := range map[string]verdictCase{

@@ -141,12 +141,12 @@ func TestUnittestWithoutPytest(t *testing.T) {
 
 func TestServicesUnittestUnderPytest(t *testing.T) {
 	t.Parallel()
-	wantTestCases(t, servicesPython(t))
+	wantTestCases(t, testenv.ServicesPython(t))
 }
 
 func TestServicesFixtures(t *testing.T) {
 	t.Parallel()
-	wantSuite(t, servicesPython(t), suites+"strict/tests/test_fixtures.py", map[string][]string{
+	wantSuite(t, testenv.ServicesPython(t), suites+"strict/tests/test_fixtures.py", map[string][]string{
 		"test_each_scope_is_fresh":            {"proved"},
 		"test_lost_update":                    {"violated", "\nfailed: AssertionError: assert 1 == 2\n", "where 1 = <counter.Counter object>.n", "fixture counter()"},
 		"test_locked[a::b]":                   {"proved"},
@@ -163,7 +163,7 @@ func TestServicesFixtures(t *testing.T) {
 
 func TestServicesMarks(t *testing.T) {
 	t.Parallel()
-	wantSuite(t, servicesPython(t), suites+"strict/tests/test_marks.py", map[string][]string{
+	wantSuite(t, testenv.ServicesPython(t), suites+"strict/tests/test_marks.py", map[string][]string{
 		"test_relies_on_fifo":          {onlyOutOfOrder},
 		"test_fifo":                    {"proved", "--order fifo"},
 		"test_any_timers":              {"violated", "TimeoutError"},
@@ -183,7 +183,7 @@ func TestServicesMarks(t *testing.T) {
 
 func TestServicesPatches(t *testing.T) {
 	t.Parallel()
-	wantSuite(t, servicesPython(t), suites+"strict/tests/test_patches.py", map[string][]string{
+	wantSuite(t, testenv.ServicesPython(t), suites+"strict/tests/test_patches.py", map[string][]string{
 		"test_monkeypatch":                               {"proved"},
 		"test_patch_that_is_never_stopped":               {"proved"},
 		"test_only_a_module_holds_the_mock":              {onlyOutOfOrder},
@@ -201,7 +201,7 @@ func TestServicesPatches(t *testing.T) {
 
 func TestServicesOtherPlugins(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	wantSuite(t, python, suites+"strict/tests/deeper", map[string][]string{
 		"test_anyio.py::test_group[add]":        {"violated", "test_group()", "== 3"},
 		"test_anyio.py::test_group[add_locked]": {"proved"},
@@ -215,7 +215,7 @@ func TestServicesOtherPlugins(t *testing.T) {
 
 func TestServicesFilesThatDoNotLoad(t *testing.T) {
 	t.Parallel()
-	tests := listTests(t, py.Program{Path: suites + "strict", Python: servicesPython(t)})
+	tests := listTests(t, py.Program{Path: suites + "strict", Python: testenv.ServicesPython(t)})
 	var got []string
 	for _, test := range tests {
 		if !strings.Contains(test.Name, "::") {
@@ -231,7 +231,7 @@ func TestServicesFilesThatDoNotLoad(t *testing.T) {
 
 func TestServicesTestsNamedAlone(t *testing.T) {
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	for path, want := range map[string][]string{
 		"testdata/services/test_fixture.py::test_inc":          {"violated: ", "assert 1 == 2"},
 		suites + "strict/tests/test_patches.py::test_tmp_path": {"proved: "},
@@ -250,7 +250,7 @@ func TestServicesTestsNamedAlone(t *testing.T) {
 
 func TestServicesOwnOptionsReachEveryCommand(t *testing.T) {
 	t.Parallel()
-	p := py.Program{Path: suites + "strict/tests/test_marks.py::test_fifo", Python: servicesPython(t)}
+	p := py.Program{Path: suites + "strict/tests/test_marks.py::test_fifo", Python: testenv.ServicesPython(t)}
 	wantOutcomes(t, search(t, p, explore.Options{}), "returned passed")
 
 	p.Path = suites + "strict/tests/test_marks.py::test_any_timers"
@@ -302,7 +302,7 @@ func TestWhichFilesAreSuites(t *testing.T) {
 
 func TestServicesListTellsWhereEachTestIs(t *testing.T) {
 	const file = "testdata/faults/suites/py_broken/test_ok.py"
-	tests := listTests(t, py.Program{Path: file, Python: servicesPython(t)})
+	tests := listTests(t, py.Program{Path: file, Python: testenv.ServicesPython(t)})
 	if len(tests) != 1 || tests[0].File != file || tests[0].Line != 2 {
 		t.Errorf("got %+v", tests)
 	}

@@ -20,16 +20,6 @@ const (
 	examples     = "../../../programs/asyncio/examples/"
 )
 
-// servicesPython returns an interpreter that has pytest, anyio, FastAPI and the like.
-func servicesPython(t *testing.T) string {
-	t.Helper()
-	python := os.Getenv("RAVEL_SERVICES_PYTHON")
-	if python == "" {
-		t.Skip("needs Python with pytest, anyio, FastAPI and other packages; see make test-python")
-	}
-	return python
-}
-
 // onBothEnds runs a test with the oldest Python, and under make test-python with the newest instead.
 func onBothEnds(t *testing.T, test func(t *testing.T, python string)) {
 	if os.Getenv("RAVEL_SERVICES_PYTHON") != "" {
@@ -145,14 +135,6 @@ func (c verdictCase) run(t *testing.T, p py.Program) {
 }
 
 func words(each ...string) []string { return each }
-
-// skipIfShort skips a test whose time goes to Python, where the race detector has nothing to see.
-func skipIfShort(t *testing.T) {
-	t.Helper()
-	if testing.Short() {
-		t.Skip("is not short")
-	}
-}
 
 // contentOf lists all that is in a folder, with modes, times, contents and the targets of links.
 func contentOf(t testing.TB, folder string) string {

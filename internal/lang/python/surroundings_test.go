@@ -17,7 +17,7 @@ async def main():
     assert read() == "b"`
 
 func TestWhatARunChangesOutsideItsModulesIsPartOfTheState(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	cases := map[string]string{
 		"a temporary file": `
 import pathlib, tempfile
@@ -97,7 +97,7 @@ def read(): return os.altsep`,
 }
 
 func TestTemporaryFilesMergeAndAreRemoved(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	python := testenv.Need(t, "python3")
 	p := app(t, python, `
 import tempfile, weakref

@@ -6,10 +6,11 @@ import (
 
 	"github.com/ravel/ravel/explore"
 	py "github.com/ravel/ravel/internal/lang/python"
+	"github.com/ravel/ravel/internal/testenv"
 )
 
 func TestThreads(t *testing.T) {
-	skipIfShort(t)
+	testenv.Long(t)
 	const threads = "\nimport queue, threading, concurrent.futures as futures"
 	cases := map[string]verdictCase{
 		"locks in opposite orders, with no event loop": {verdict: "violated", words: words("deadlock", "waits for lock b, which thread take() #2 holds", "waits for thread one to end"), program: `
@@ -231,7 +232,7 @@ async def main():
     await asyncio.gather(note(1), note(2))
     return await asyncio.to_thread(work)`
 	t.Parallel()
-	python := servicesPython(t)
+	python := testenv.ServicesPython(t)
 	for _, body := range []string{
 		"return (first(), pause())[0]",
 		"for x in 0, first():\n        pause()\n    return x",

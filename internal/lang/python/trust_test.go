@@ -91,7 +91,7 @@ func endsOfCheck(t *testing.T, p py.Program, scope model.Scope) (ends map[model.
 }
 
 func compareWithFullGranularity(t *testing.T, first, end uint64) {
-	python, trusting := servicesPython(t), 0
+	python, trusting := testenv.ServicesPython(t), 0
 	for seed := first; seed < end; seed++ {
 		p := app(t, python, randomService(seed))
 		all, states, _ := endsOfCheck(t, p, model.AllMoves)
@@ -121,7 +121,7 @@ func TestServicesTrustKeepsEveryOutcomeOfManyPrograms(t *testing.T) {
 
 func TestServicesAnIncludedLibraryIsNotTrusted(t *testing.T) {
 	t.Parallel()
-	p := app(t, servicesPython(t), `
+	p := app(t, testenv.ServicesPython(t), `
 import aiosqlite
 async def main():
     async with aiosqlite.connect(":memory:") as db:
@@ -133,5 +133,5 @@ async def main():
 
 func TestServicesAShopGetsItsVerdicts(t *testing.T) {
 	t.Parallel()
-	testenv.Faults{Folder: "testdata/faults/services", Flags: []string{"--python", servicesPython(t)}}.Run(t)
+	testenv.Faults{Folder: "testdata/faults/services", Flags: []string{"--python", testenv.ServicesPython(t)}}.Run(t)
 }
