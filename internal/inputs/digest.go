@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,10 @@ func (i Input) describe(w io.Writer, began time.Time) (ok bool) {
 	kind, name := string(i[:min(len(i), 1)]), string(i[min(len(i), 1):])
 	switch kind {
 	case File, Missing, Listing:
-		return isOfKernel(name) || describePath(w, kind, name, began)
+		if isOfKernel(name) {
+			return withoutData.MatchString(name)
+		}
+		return describePath(w, kind, name, began)
 	case Variable:
 		value, isSet := os.LookupEnv(name)
 		fmt.Fprintf(w, "%q %t", value, isSet)
@@ -42,12 +46,16 @@ func (i Input) describe(w io.Writer, began time.Time) (ok bool) {
 	return true
 }
 
-// isOfKernel reports whether a path is a device or describes the running system. Those differ from
-// one moment to the next, and hold no data of the test's.
+// isOfKernel reports whether a path is a device or describes the running system. Such a file changes
+// with no trace in its size or times, so a verdict that rests on it cannot be kept.
 func isOfKernel(path string) bool {
 	isBelow := func(folder string) bool { return strings.HasPrefix(path+"/", folder+"/") }
 	return isBelow("/proc") || isBelow("/sys") || isBelow("/dev") && !isBelow("/dev/shm")
 }
+
+// withoutData matches the kernel's files that are the same each time, are only random, or lead to files that are logged.
+var withoutData = regexp.MustCompile(`^(/dev(/(null|zero|full|u?random|tty|std(in|out|err)|fd(/.*)?))?` +
+	`|/proc(/(self|\d+)(/(exe|fd(/.*)?))?)?|/sys)$`)
 
 // describePath goes by a file's size and times, as go test does, since a test may read those too.
 func describePath(w io.Writer, kind, path string, began time.Time) (ok bool) {

@@ -67,6 +67,17 @@ func TestAFileThatChangedDuringTheCheckHasNoDigest(t *testing.T) {
 	}
 }
 
+func TestOfTheKernelsFilesOnlyThoseWithoutDataHaveADigest(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/dev/null": true, "/dev/urandom": true, "/proc": true, "/proc/self/exe": true, "/proc/12/fd/3": true,
+		"/proc/cpuinfo": false, "/proc/self/status": false, "/sys/fs/cgroup/cpu.max": false, "/dev/nullb0": false,
+	} {
+		if _, ok := Digest([]Input{Input(File + path)}, time.Now()); ok != want {
+			t.Errorf("%s has a digest: %v", path, ok)
+		}
+	}
+}
+
 func TestLog(t *testing.T) {
 	folder := t.TempDir()
 	_, set := Collect(context.Background())

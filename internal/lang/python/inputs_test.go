@@ -86,7 +86,7 @@ func wantInputs(t *testing.T, python string) {
 	got = inputsOf(t, tests[1])
 	want(true, "e d f@/test_it.py")
 	got = inputsOf(t, tests[2])
-	want(true, "f@/listed/a uctypes u/proc/cpuinfo")
+	want(true, "f@/listed/a uctypes f/proc/cpuinfo")
 
 	identities := map[string]bool{}
 	for _, test := range append(tests, listTests(t, py.Program{Path: tests[0].File, Python: python})...) {

@@ -4,7 +4,6 @@ Each record is a letter for its kind, a path or a name, and a NUL, as package in
 """
 
 import os
-import re
 from collections.abc import Callable
 
 from . import store
@@ -17,11 +16,6 @@ _OPEN_NO_FILE = """aiohttp charset_normalizer coverage frozenlist greenlet httpt
     multidict propcache pydantic_core uvloop websockets yaml yarl"""
 
 _PRIVATE = os.path.dirname(store.folder) + "/"  # has another name each time
-# The kernel's files that are the same each time, are only random, or lead to files that are logged.
-_WITHOUT_DATA = re.compile(
-    r"/dev/((null|zero|full|u?random|tty|std(in|out|err)|fd(/.*)?)/)?"
-    r"|/proc/((self|\d+)/(fd(/.*)?/)?)?|/sys/"
-)
 
 _log: int = stock.open(f"{store.folder}/inputs", os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 _noted: set[tuple[str, str]] = set()
@@ -34,10 +28,6 @@ def _never(kind: str, name: str) -> bool:
 
 # Tells whether the present call reads something that cannot change what a test does.
 is_irrelevant: Callable[[str, str], bool] = _never
-
-
-def _holds_no_input(path: str) -> bool:
-    return path.startswith(_PRIVATE) or bool(_WITHOUT_DATA.fullmatch(path))
 
 
 def is_of_kernel(path: str) -> bool:
@@ -59,12 +49,11 @@ def note(kind: str, name: str = "") -> None:
     if (kind, name) in _noted:
         return
     is_path = kind in (FILE, LISTING)
-    if "\0" in name or (is_path and _holds_no_input(f"{name}/")) or is_irrelevant(kind, name):
+    is_private = is_path and f"{name}/".startswith(_PRIVATE)
+    if "\0" in name or is_private or is_irrelevant(kind, name):
         return
     _noted.add((kind, name))
-    if is_path and is_of_kernel(name):
-        kind = UNKNOWN
-    elif is_path and not stock.access(name, os.F_OK):
+    if is_path and not stock.access(name, os.F_OK):
         kind = MISSING
     elif kind == FILE and _may_read_unseen(name):
         kind = UNKNOWN
