@@ -31,6 +31,11 @@ func TestGoEarlyTimersConflictWithReadings(t *testing.T) {
 	if r := compareSearches(t, program, 0, s, mode); r == nil || len(r.reduced) != times || len(r.merged) != times {
 		t.Errorf("want %d outcomes from each search: %+v", times, r)
 	}
+	// A context reads the clock twice as it is made, and has run out if an early timer comes between the two.
+	s.Goroutines = [][]op{{{Kind: "cancel", A: 1}}, {{Kind: "deadline", A: 1}}}
+	if r := compareSearches(t, program, 0, s, mode); r == nil || len(r.merged) != 2 {
+		t.Errorf("want a context that has run out and one that has not: %+v", r)
+	}
 	for seed := *firstScript; seed < *firstScript+*scripts/30; seed++ {
 		compareSearches(t, program, seed, clockScript(seed), mode)
 	}

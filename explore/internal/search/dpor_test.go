@@ -133,7 +133,11 @@ func searchEachWay(space *search.Space) (r trial, err error) {
 	reduced := space.NewDPOR()
 	r.reduced = outcomes{}
 	reduced.Visit = func(o model.Outcome, _ uint64) { r.reduced[o] = true }
-	if err = reduced.Advance(20_000); err != nil || reduced.Diverged {
+	runs := 20_000
+	if space.Mode.AnyTimers {
+		runs = 2500 // all steps that use the clock conflict, so some scripts are far out of reach
+	}
+	if err = reduced.Advance(runs); err != nil || reduced.Diverged {
 		return trial{}, errors.Join(err, errors.New("the reduced search did not end cleanly"))
 	} else if !reduced.Over() {
 		return trial{}, errTooLarge

@@ -7,18 +7,18 @@ import (
 	"time"
 )
 
-// The lock orders the two readings if the first goroutine takes it first. Both orders meet in one state before the second reading.
+// The two readings have an order if len comes before the send. That is no order to the race detector,
+// so both ways meet in one state before the second reading.
 func TestReadingsThatOneOrderLeavesOpen(t *testing.T) {
-	var mu sync.Mutex
+	queue := make(chan bool, 1)
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		time.Now()
-		mu.Lock()
-		mu.Unlock()
+		opaque(len(queue))
 	})
 	wg.Go(func() {
-		mu.Lock()
-		mu.Unlock()
+		queue <- true
+		runtime.Gosched()
 		runtime.Gosched()
 		time.Now()
 	})
