@@ -17,7 +17,6 @@ import (
 // The edit is in a test file, and changes no state of any run.
 func TestShardsOfAnEditedProgramDoNotMerge(t *testing.T) {
 	testenv.Go(t)
-	t.Parallel()
 	const source = "package app\nimport \"testing\"\nfunc TestApp(t *testing.T) { if t.Failed() { t.Log(%d) } }\n"
 	folder := t.TempDir()
 	var shards []*graph.Graph
