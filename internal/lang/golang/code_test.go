@@ -41,7 +41,6 @@ func TestShardsOfAnEditedProgramDoNotMerge(t *testing.T) {
 // One choice has two edges in this graph, which must not be taken for a sign of an edit.
 func TestShardsOfSpinningGoroutinesMerge(t *testing.T) {
 	testenv.Go(t)
-	t.Parallel()
 	program := golang.Program{Package: "testdata/cases/primitives", Test: "TestBuggySpinForEachOther"}
 	found, err := explore.Explore(t.Context(), program, explore.Options{Seeds: 10, Shards: 2, MaxSteps: 300, Workers: 1})
 	if err != nil {
