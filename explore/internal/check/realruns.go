@@ -33,7 +33,9 @@ func (c *checker) runForReal() (runs RealRuns) {
 	if timeout := session.Timeout(); timeout > 0 {
 		allowed = min(allowed, (timeout / time.Duration(budgets.RealShare)).Round(time.Millisecond))
 	}
-	if c.virtualTime() >= allowed {
+	// A run that has waited for a finalizer until its limit says nothing of how long a real one takes.
+	mayBeQuicker := c.result.Found != nil && c.result.observed.Finalizes
+	if !mayBeQuicker && c.virtualTime() >= allowed {
 		return RealRuns{TooSlow: allowed}
 	}
 	ctx, cancel := context.WithTimeout(session.Context(), allowed)
