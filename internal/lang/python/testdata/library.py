@@ -294,7 +294,7 @@ async def failure_in_cleanup():
         finally:
             await fail("while it was cancelled")
 
-    asyncio.create_task(serve())
+    _task = asyncio.create_task(serve())
     await asyncio.sleep(1)
 
 
@@ -306,7 +306,7 @@ async def hang_in_cleanup():
             except BaseException:
                 pass
 
-    asyncio.create_task(stubborn())
+    _task = asyncio.create_task(stubborn())
     await asyncio.sleep(1)
 
 
