@@ -20,6 +20,7 @@ import (
 const racyLine = 18 // of race.py
 
 func TestReplayUnderPdb(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	followRace(t, testenv.Need(t, "python3"))
 }
@@ -69,6 +70,7 @@ func TestServicesPdbShowsEachTaskOfADeadlock(t *testing.T) {
 }
 
 func TestDebugSaysHowToInstallDebugpy(t *testing.T) {
+	testenv.Long(t)
 	t.Parallel()
 	python := testenv.Need(t, "python3")
 	if exec.Command(python, "-c", "import debugpy").Run() == nil {

@@ -11,6 +11,7 @@ import (
 )
 
 func TestReplayAsksBeforeItRunsAFile(t *testing.T) {
+	testenv.Long(t)
 	testenv.Need(t, "python3")
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("a b.py", []byte("async def main(): assert False\n"), 0o644); err != nil {

@@ -307,6 +307,7 @@ func TestASampledCheckAgreesWithRun(t *testing.T) {
 }
 
 func TestPCTLetsATaskGetFarAhead(t *testing.T) {
+	testenv.Long(t)
 	for _, lead := range []int{40, 1000} {
 		p := isolated(func(s *sim.Scheduler) {
 			stop := sim.NewVar(s, "stop", false)

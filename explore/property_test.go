@@ -84,6 +84,7 @@ func TestSamplesLieInsideTheWholeGraph(t *testing.T) {
 }
 
 func TestFiguresNeedNoGraph(t *testing.T) {
+	testenv.Long(t)
 	eachProgram(t, 100, func(t *rapid.T, p recipe, o explore.Options) bool {
 		for _, o.MaxStates = range []int{0, 12} {
 			o.NoGraph = false
@@ -149,6 +150,7 @@ func detailsOf(t tester, r *explore.Report) details {
 }
 
 func TestReductionKeepsEveryVerdict(t *testing.T) {
+	testenv.Long(t)
 	eachProgram(t, 10, func(t *rapid.T, p recipe, o explore.Options) bool {
 		o.NoGraph = true
 		reduced := check(t, p.program(), o)

@@ -63,6 +63,7 @@ func keepsFindings(t *rapid.T, c cluster, o explore.Options) (states int, comple
 }
 
 func TestReductionOfRulesAndHandlersKeepsAllFindings(t *testing.T) {
+	testenv.Long(t)
 	eachCluster(t, false, 15, func(t *rapid.T, c cluster, o explore.Options) bool {
 		_, smaller := keepsFindings(t, c, o)
 		return smaller
@@ -116,6 +117,7 @@ func TestSymmetryKeepsEveryVerdict(t *testing.T) {
 }
 
 func TestAFalseClaimOfSymmetryChangesNoVerdict(t *testing.T) {
+	testenv.Long(t)
 	eachCluster(t, false, 20, func(t *rapid.T, c cluster, o explore.Options) bool {
 		c.odd = 1
 		got, _ := verdicts(t, c, o)

@@ -13,6 +13,7 @@ import (
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs"
 	"github.com/ravel/ravel/sim"
 )
@@ -35,6 +36,7 @@ func shard(i, n int) *graph.Graph {
 }
 
 func TestAnyOrderAndGroupingGivesOneRun(t *testing.T) {
+	testenv.Long(t)
 	rapid.Check(t, func(r *rapid.T) {
 		p := rapid.SampledFrom(append(programs.All(), plainRace)).Draw(r, "program")
 		o := explore.Options{

@@ -16,6 +16,7 @@ import (
 	"github.com/ravel/ravel/graph"
 	"github.com/ravel/ravel/internal/model"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/programs"
 )
 
@@ -56,6 +57,7 @@ func TestFibIsReadableOnAScreen(t *testing.T) {
 }
 
 func TestCardsAndLabelsCoverNoOther(t *testing.T) {
+	testenv.Long(t)
 	labelled := 0
 	for _, program := range programs.All() {
 		g := explored(t, program.Name, explore.Options{Seeds: 8})
@@ -176,6 +178,7 @@ func TestAPictureTooSmallToReadSaysSo(t *testing.T) {
 }
 
 func TestEverySizeGetsAPicture(t *testing.T) {
+	testenv.Long(t)
 	manyTasks, parallel, wordy := chain(3), chain(2), chain(3)
 	manyTasks.tasks, manyTasks.vars = 10_000, 10_000
 	parallel.next = func(state int) []int { return slices.Repeat([]int{1}, 1000*(1-state)) }

@@ -34,6 +34,7 @@ func named(k testGraph, word string, vars int) *graph.Graph {
 }
 
 func TestNamesStayTextInSVG(t *testing.T) {
+	testenv.Long(t)
 	for word, want := range awkward {
 		small := named(chain(3), word, 1)
 		for _, graphs := range [][]*graph.Graph{

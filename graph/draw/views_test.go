@@ -13,6 +13,7 @@ import (
 	"github.com/ravel/ravel/graph/draw/internal/palette"
 	"github.com/ravel/ravel/internal/annotate"
 	"github.com/ravel/ravel/internal/table"
+	"github.com/ravel/ravel/internal/testenv"
 	"github.com/ravel/ravel/sim"
 	"github.com/ravel/ravel/sim/network"
 )
@@ -120,6 +121,7 @@ func TestOnlyBadEndsRemainInTintedStates(t *testing.T) {
 }
 
 func TestAPictureThatIsHardToReadNamesAView(t *testing.T) {
+	testenv.Long(t)
 	for _, c := range []struct{ name, param, value, want string }{
 		{"fib2", "n", "3", ""},
 		{"fib2", "n", "4", "--view tasks"},

@@ -14,7 +14,9 @@ import (
 // the arguments of ravel check, then "=>" and the verdicts or exit codes that are right:
 //
 //	CGO_ENABLED=0 ./counter::TestAdd => violated|inconclusive  # a comment
-//	./broken/... => exit 2
+//	./broken/... => exit 2  # slow
+//
+// A line whose comment starts with "slow" is left to [Slow].
 type Faults struct {
 	Folder    string
 	Ravel     Ravel    // is built if it is empty
@@ -36,10 +38,15 @@ func (f Faults) Run(t *testing.T) {
 		f.Ravel = BuildRavel(t)
 	}
 	for line := range strings.Lines(string(expected)) {
-		line, _, _ = strings.Cut(line, "#")
+		line, comment, _ := strings.Cut(line, "#")
 		call, right, ok := strings.Cut(strings.TrimSpace(line), " => ")
 		if ok {
-			t.Run(strings.NewReplacer("./", "", "/", "_").Replace(call), func(t *testing.T) { f.check(t, call, right) })
+			t.Run(strings.NewReplacer("./", "", "/", "_").Replace(call), func(t *testing.T) {
+				if strings.HasPrefix(comment, " slow") {
+					Slow(t)
+				}
+				f.check(t, call, right)
+			})
 		} else if call != "" {
 			t.Fatalf("expected.txt: %q has no =>", call)
 		}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -96,7 +97,10 @@ func TestTrustKeepsEveryOutcome(t *testing.T) {
 	trusting := tests[0].Program.(golang.Program)
 	including := trusting
 	including.Include = "net/http"
-	scripts := strings.Fields("order cancel close shutdown flush upload raw")
+	scripts := strings.Fields("order cancel close flush upload raw")
+	if os.Getenv("RAVEL_SLOW") != "" {
+		scripts = append(scripts, "shutdown")
+	}
 	for seed := range *serviceScripts {
 		scripts = append(scripts, serviceScript(seed))
 	}

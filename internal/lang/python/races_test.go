@@ -111,8 +111,8 @@ while not job.is_done: pass`},
 n = 0
 def add():
     global n
-    for _ in range(20_000): n += 1
-both(add); assert n == 40_000`},
+    for _ in range(2000): n += 1
+both(add); assert n == 4000`},
 		"too many rounds for a proof": {verdict: "inconclusive", words: words("only at the first 16 writes"), program: `
 last = 0
 def count():

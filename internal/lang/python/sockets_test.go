@@ -76,9 +76,8 @@ func TestSocketBugsAreFoundAndRepairsProved(t *testing.T) {
 		"counter":           {"AssertionError", "from client(2) to the server"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			isLarge := name == "counter" || name == "both_write"
-			if isLarge && os.Getenv("RAVEL_SERVICES_PYTHON") == "" {
-				t.Skip("slow; see make test-python")
+			if name == "counter" || name == "both_write" {
+				testenv.Slow(t)
 			}
 			t.Parallel()
 			p := py.Program{Path: "testdata/sockets/" + name + ".py", Python: python}
