@@ -17,6 +17,7 @@ type fake struct {
 	tasks [][]fakeOp
 	end   func(*fakeWorld) model.Outcome // of a run whose tasks are all done; nil for one that passes
 	uses  model.Varied
+	notes []model.Note
 	// readable makes it hash its states from memory, if a plan asks for that.
 	readable bool
 	real     func(ctx context.Context) (model.Outcome, error)
@@ -148,7 +149,7 @@ func (m *fakeMachine) Info() model.Info {
 	info := model.Info{Name: "fake", External: true, Capabilities: model.Capabilities{Mergeable: true, Plans: true, Stalls: true}}
 	info.Observe = func() model.Observation {
 		timed := slices.ContainsFunc(slices.Concat(f.tasks...), func(o fakeOp) bool { return o.kind == deadline })
-		return model.Observation{MayStall: timed, Uses: f.uses}
+		return model.Observation{MayStall: timed, Uses: f.uses, Notes: f.notes}
 	}
 	if f.real != nil {
 		info.RunForReal = func(ctx context.Context, _ int) (model.Outcome, error) { return f.real(ctx) }

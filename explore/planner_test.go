@@ -198,6 +198,12 @@ func TestStalls(t *testing.T) {
 	}
 }
 
+func TestAMarginDoesNotHideWhyThereIsNoProof(t *testing.T) {
+	p := deadlines(map[time.Duration]model.Outcome{time.Minute: asserted}, time.Minute)
+	p.notes = model.Notes(model.Caveat, "a wide draw")
+	wantReport(t, check(t, p, explore.Options{}), explore.Inconclusive, "(a wide draw)", `"margin_ns":60000000000`)
+}
+
 func TestAProgramWithoutTimersIsSearchedOnce(t *testing.T) {
 	p := &fake{tasks: [][]fakeOp{increment, increment}}
 	if r := check(t, p, explore.Options{}); r.Verdict != explore.Proved || p.stalledPlans.Load() > 0 || says(t, r, "stall") {

@@ -169,14 +169,14 @@ func Remark(r *check.Result) string {
 		return "a real run fails, and no schedule does"
 	case r.Limit != "":
 		return words.StoppedBy(string(r.Limit))
-	case r.Excused.Stall() > 0:
-		return margin(r.Excused)
-	case r.Excused != nil:
+	case r.Excused != nil && r.Excused.Stall() == 0:
 		return "every schedule fails, and real runs pass"
-	case r.Verdict == check.Timed:
-		return "stalls were only sampled"
 	case r.Verdict == check.Inconclusive && len(r.Caveats) > 0:
 		return r.Caveats[0]
+	case r.Excused != nil:
+		return margin(r.Excused)
+	case r.Verdict == check.Timed:
+		return "stalls were only sampled"
 	}
 	return ""
 }
