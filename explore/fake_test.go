@@ -18,6 +18,8 @@ type fake struct {
 	end   func(*fakeWorld) model.Outcome // of a run whose tasks are all done; nil for one that passes
 	uses  model.Varied
 	notes []model.Note
+	// slowsLoops makes it say that time was made to pass in a busy loop.
+	slowsLoops bool
 	// readable makes it hash its states from memory, if a plan asks for that.
 	readable bool
 	real     func(ctx context.Context) (model.Outcome, error)
@@ -149,7 +151,7 @@ func (m *fakeMachine) Info() model.Info {
 	info := model.Info{Name: "fake", External: true, Capabilities: model.Capabilities{Mergeable: true, Plans: true, Stalls: true}}
 	info.Observe = func() model.Observation {
 		timed := slices.ContainsFunc(slices.Concat(f.tasks...), func(o fakeOp) bool { return o.kind == deadline })
-		return model.Observation{MayStall: timed, Uses: f.uses, Notes: f.notes}
+		return model.Observation{MayStall: timed, Uses: f.uses, Notes: f.notes, SlowsLoops: f.slowsLoops}
 	}
 	if f.real != nil {
 		info.RunForReal = func(ctx context.Context, _ int) (model.Outcome, error) { return f.real(ctx) }

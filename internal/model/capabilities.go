@@ -67,6 +67,8 @@ type Observation struct {
 	Uses Varied
 	// Finalizes is set if some run has set a finalizer that a real collector may run earlier.
 	Finalizes bool
+	// SlowsLoops is set if time was made to pass during a busy loop, which a real machine runs much faster.
+	SlowsLoops bool
 }
 
 // A Note qualifies the result of a search that found nothing wrong.

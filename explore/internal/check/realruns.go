@@ -33,8 +33,8 @@ func (c *checker) runForReal() (runs RealRuns) {
 	if timeout := session.Timeout(); timeout > 0 {
 		allowed = min(allowed, (timeout / time.Duration(budgets.RealShare)).Round(time.Millisecond))
 	}
-	// A run that has waited for a finalizer until its limit says nothing of how long a real one takes.
-	mayBeQuicker := c.result.Found != nil && c.result.observed.Finalizes
+	// A run that has waited for a finalizer, or for a busy loop, says nothing of how long a real one takes.
+	mayBeQuicker := c.result.Found != nil && (c.result.observed.Finalizes || c.result.SlowsLoops())
 	if !mayBeQuicker && c.virtualTime() >= allowed {
 		return RealRuns{TooSlow: allowed}
 	}
@@ -93,10 +93,19 @@ func (r *Result) alwaysFails() bool {
 }
 
 // onlyFailsInSimulation reports whether every schedule fails an assertion while real runs pass, and the simulation
-// explains that: in it, computing takes no time, and allocating starts no collection of garbage.
+// explains that: in it, computing takes no time, busy loops are slow, and allocating starts no collection of garbage.
 func (r *Result) onlyFailsInSimulation() bool {
-	return r.Real.Passed && r.Found.Violation.IsAssertion() && (r.ReadsClock() || r.observed.Finalizes)
+	return r.Real.Passed && r.Found.Violation.IsAssertion() && (r.ReadsClock() || r.SlowsLoops() || r.observed.Finalizes)
 }
+
+// needsARealRun reports whether only a real run, which was not made, could tell a failure from the effect of a slow loop.
+func (r *Result) needsARealRun() bool {
+	mayAlwaysFail := r.Odds == nil && r.LastChance == nil || r.alwaysFails()
+	return r.SlowsLoops() && r.Found.Violation.IsAssertion() && r.Stall() == 0 && r.Real.Failure == nil && mayAlwaysFail
+}
+
+// SlowsLoops reports whether time was made to pass during a busy loop in some run.
+func (r *Result) SlowsLoops() bool { return r.observed.SlowsLoops }
 
 // ReadsClock reports whether the program's own code has read the clock in some run.
 func (r *Result) ReadsClock() bool { return r.observed.Uses&model.VariedPhase != 0 }

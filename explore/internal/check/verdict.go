@@ -29,11 +29,19 @@ func Check(session *search.Session, o Options) (*Result, error) {
 	if err := r.confirm(session); err != nil {
 		return nil, err
 	}
+	undecided := &Result{
+		Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table,
+		States: r.States, Transitions: r.Transitions, Schedules: r.Schedules, Reduced: r.Reduced, Seeds: r.Seeds,
+	}
 	if r.onlyFailsInSimulation() {
-		return &Result{
-			Info: r.Info, Options: r.Options, Limits: r.Limits, Verdict: Inconclusive, Table: r.Table, Real: r.Real, Excused: r,
-			States: r.States, Transitions: r.Transitions, Schedules: r.Schedules, Reduced: r.Reduced, Seeds: r.Seeds,
-		}, nil
+		undecided.Real, undecided.Excused = r.Real, r
+		return undecided, nil
+	}
+	if why := session.StoppedBy(); why != "" && r.needsARealRun() {
+		undecided.Limit = why
+		undecided.Caveats = []string{"a run that fails after time was made to pass in a busy loop, as no real run could confirm it: " +
+			r.Found.Violation.Message}
+		return undecided, nil
 	}
 	if r.hasOwnOrder() {
 		r.UnderFIFO = underFIFO(session, r)

@@ -100,7 +100,9 @@ func (w *writer) inconclusive() {
 	}
 	if w.r.Excused != nil && w.r.Excused.Stall() == 0 {
 		why := "sets a finalizer, and in ravel's simulation allocating collects no garbage"
-		if w.r.Excused.ReadsClock() {
+		if w.r.Excused.SlowsLoops() {
+			why = "has a busy loop, which in ravel's simulation takes far longer than on a real machine"
+		} else if w.r.Excused.ReadsClock() {
 			why = "reads the clock, and in ravel's simulation computing takes no time"
 		}
 		w.say("%s, but real runs pass. The program %s.", allFail(w.r.Excused), why)

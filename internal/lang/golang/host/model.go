@@ -171,6 +171,7 @@ func (m *Model) observe() (seen model.Observation) {
 		}
 	}
 	seen.Finalizes = m.notes[wire.SetFinalizer] != nil
+	seen.SlowsLoops = m.notes[wire.KeptClockWaiting] != nil
 	m.observeTime(&seen)
 	return seen
 }
